@@ -1,0 +1,128 @@
+//! The core language: the paper's **Figure 1**, with lambdas and assignment added.
+//!
+//! Names are resolved: each variable is bound in one place, and has an id of its own.
+
+use std::ops::Index;
+
+use crate::primitives::{Control, Primitive};
+use crate::support::id;
+use crate::syntax::{Datum, Span, Symbol};
+
+id!(ExpressionId);
+id!(VariableId);
+id!(GlobalId);
+id!(LambdaId);
+
+/// A user's file, with the library definitions that it needs.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// In the order in which they run: the library's first.
+    pub forms: Vec<Form>,
+    pub expressions: Vec<Expression>,
+    pub variables: Vec<Variable>,
+    pub globals: Vec<Global>,
+    pub lambdas: Vec<Lambda>,
+    /// The library procedure `(%signal message)`, which hands a primitive's failure to the
+    /// current exception handler and does not return. Absent if no handler can be installed.
+    pub signal: Option<GlobalId>,
+}
+
+/// A top-level definition or expression.
+#[derive(Clone, Debug)]
+pub struct Form {
+    pub defines: Option<GlobalId>,
+    pub value: ExpressionId,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expression {
+    pub kind: ExpressionKind,
+    /// Unknown in library procedures. What a built-in macro or derived form writes has the place
+    /// of its use, and each list that a quasiquotation builds has the place of its template.
+    pub span: Span,
+}
+
+/// Operands are evaluated from left to right, after the operator. No expression has two parents.
+#[derive(Clone, Debug)]
+pub enum ExpressionKind {
+    Constant(Datum),
+    Unspecified,
+    Local(VariableId),
+    Global(GlobalId),
+    SetLocal(VariableId, ExpressionId),
+    SetGlobal(GlobalId, ExpressionId),
+    /// `(and a b)` is `(if a b #f)`, and `(or a b)` is `(let ((t a)) (if t t b))`.
+    If(ExpressionId, ExpressionId, ExpressionId),
+    Let(VariableId, ExpressionId, ExpressionId),
+    /// `letrec*`: internal definitions, and the loop of a named `let` or a `do`.
+    Letrec(Vec<(VariableId, ExpressionId)>, ExpressionId),
+    /// At least one expression.
+    Sequence(Vec<ExpressionId>),
+    Lambda(LambdaId),
+    Call(ExpressionId, Vec<ExpressionId>),
+    /// A native primitive with as many operands as it takes. Used in any other way, a primitive
+    /// is a library global that holds a lambda.
+    Primitive(Primitive, Vec<ExpressionId>),
+    Control(Control, Vec<ExpressionId>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Lambda {
+    /// The name that it is defined or bound under.
+    pub name: Option<Symbol>,
+    pub parameters: Vec<VariableId>,
+    pub rest: Option<VariableId>,
+    pub body: ExpressionId,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// As the source spells it; not unique.
+    pub name: Symbol,
+    pub span: Span,
+    /// Whether a `set!` names it.
+    pub assigned: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub name: Symbol,
+    /// Where it is first defined, if the user defines it.
+    pub span: Span,
+    pub origin: Origin,
+    /// Whether a `set!` names it, or more than one form defines it.
+    pub assigned: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    User,
+    /// A library definition. A user's definition of the same name is another global.
+    Library,
+    /// Defined nowhere: an error once it is reached. Each use has a global of its own, since
+    /// the advice (a similar name in scope there, or why the name is refused) depends on the use.
+    Unknown {
+        advice: Option<String>,
+    },
+}
+
+macro_rules! arena {
+    ($($field:ident[$id:ty]: $item:ty),*) => {$(
+        impl Index<$id> for Program {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+    )*};
+}
+
+arena!(
+    expressions[ExpressionId]: Expression,
+    variables[VariableId]: Variable,
+    globals[GlobalId]: Global,
+    lambdas[LambdaId]: Lambda
+);

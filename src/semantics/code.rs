@@ -1,0 +1,176 @@
+//! The core language laid out for the machine: operands named, control made explicit.
+//!
+//! A procedure's frame holds its closure in slot 0, then its parameters, then temporaries. Slots
+//! are used as a stack, which gives two invariants:
+//!
+//! - At a call, every slot below the callee's has been written by this activation. A collector
+//!   can therefore take the whole stack up to the last argument as its roots.
+//! - Jumps go forward only, and a slot in scope at a jump's target is not written on the way
+//!   there, the jump's own `result` aside. Branches can therefore share one frame.
+
+use crate::diagnostic::Diagnostic;
+use crate::expand::{Global, GlobalId, Origin};
+use crate::primitives::Primitive;
+use crate::support::id;
+use crate::syntax::{Datum, Span, Symbol};
+
+id!(
+    /// The position of an instruction. It also identifies a call site or an allocation site.
+    Label
+);
+id!(ProcedureId);
+id!(ConstantId);
+
+/// An index into the current frame.
+pub type Slot = u32;
+
+#[derive(Clone, Debug, Default)]
+pub struct Code {
+    pub instructions: Vec<Instruction>,
+    /// The place of each instruction; unknown in the library.
+    pub spans: Vec<Span>,
+    /// In the order of their entries, each one's instructions being contiguous.
+    pub procedures: Vec<Procedure>,
+    pub constants: Vec<Datum>,
+    /// The program's globals, then one for each closed local procedure.
+    pub globals: Vec<Global>,
+    /// A procedure of no arguments and no captures for each top-level form, in order.
+    pub forms: Vec<ProcedureId>,
+    /// See [`crate::expand::Program::signal`].
+    pub signal: Option<GlobalId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Procedure {
+    pub name: Option<Symbol>,
+    /// Its own name, or that of the nearest named procedure around it.
+    pub owner: Option<Symbol>,
+    /// Unknown in the library.
+    pub span: Span,
+    pub entry: Label,
+    /// The names of the parameters, the rest parameter included.
+    pub parameters: Vec<Symbol>,
+    pub required: u32,
+    pub has_rest: bool,
+    pub frame_size: u32,
+    /// Where its creator finds each variable that it closes over.
+    pub captures: Vec<Capture>,
+    /// The procedures that can reach each other by name share a component.
+    pub component: u32,
+    /// The number of instructions in its component if that is a cycle, or else 0.
+    pub recursion_size: u32,
+    /// The number of its own instructions.
+    pub size: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Capture {
+    Local(Slot),
+    Captured(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Local(Slot),
+    Constant(ConstantId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Instruction {
+    Move {
+        to: Slot,
+        from: Operand,
+    },
+    Captured {
+        to: Slot,
+        index: u32,
+    },
+    Global {
+        to: Slot,
+        global: GlobalId,
+    },
+    SetGlobal {
+        global: GlobalId,
+        from: Operand,
+    },
+    Closure {
+        to: Slot,
+        procedure: ProcedureId,
+    },
+    Unary {
+        primitive: Primitive,
+        to: Slot,
+        operand: Operand,
+    },
+    Binary {
+        primitive: Primitive,
+        to: Slot,
+        left: Operand,
+        right: Operand,
+    },
+    /// The operands are in the `count` slots from `to` on.
+    Primitive {
+        primitive: Primitive,
+        to: Slot,
+        count: u32,
+    },
+    /// Goes on if the test's truth is `expected`, and else to `otherwise`.
+    Cond {
+        test: Operand,
+        expected: bool,
+        otherwise: Label,
+    },
+    /// Leaves a branch, whose value is in `result` if it is wanted.
+    Jump {
+        to: Label,
+        result: Option<Slot>,
+    },
+    /// The arguments follow the callee's slot, which takes the result. A call is `direct` if its
+    /// operator is a global or a variable bound to a lambda.
+    Call {
+        callee: Slot,
+        count: u32,
+        direct: bool,
+    },
+    TailCall {
+        callee: Slot,
+        count: u32,
+        direct: bool,
+    },
+    /// A tail call on the elements of the list that follows the callee's slot.
+    Apply {
+        callee: Slot,
+    },
+    Return {
+        from: Operand,
+    },
+    Continuation {
+        to: Slot,
+    },
+    Throw {
+        continuation: Operand,
+        value: Operand,
+    },
+}
+
+impl Code {
+    /// The procedure that an instruction belongs to.
+    pub fn procedure_at(&self, at: Label) -> &Procedure {
+        &self.procedures[self.procedures.partition_point(|procedure| procedure.entry <= at) - 1]
+    }
+
+    /// The error of using, at `span`, a global that has no value.
+    pub fn unbound(&self, global: GlobalId, span: Span) -> Box<Diagnostic> {
+        let Global { name, origin, span: definition, .. } = &self.globals[global.index()];
+        match origin {
+            Origin::Unknown { advice } => {
+                let error = Diagnostic::error(span, format!("`{name}` is not defined"));
+                advice.iter().fold(error, |error, advice| error.help(advice))
+            }
+            Origin::User | Origin::Library => {
+                Diagnostic::error(span, format!("`{name}` has no value"))
+                    .label(*definition, "this definition failed or has not run yet")
+            }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The factorized semantics: one core, and the combinators that it leaves open.
+//!
+//! [`machine`] is the paper's Figure 2 and [`Interpretation`] the signature of its Figure 3.
+//! Neither knows an instance.
+
+mod code;
+mod interpretation;
+mod machine;
+
+pub use code::*;
+pub use interpretation::{Branch, Callee, Interpretation};
+pub use machine::{Frame, Stack, run};
