@@ -5,8 +5,10 @@
 
 mod code;
 mod interpretation;
+mod lower;
 mod machine;
 
 pub use code::*;
 pub use interpretation::{Branch, Callee, Interpretation};
+pub use lower::lower;
 pub use machine::{Frame, Stack, run};
