@@ -289,8 +289,7 @@ impl Lowering<'_> {
     fn as_or(&self, id: ExpressionId) -> Option<(ExpressionId, ExpressionId)> {
         let ExpressionKind::Let(variable, first, body) = self.program[id].kind else { return None };
         let ExpressionKind::If(test, yes, second) = self.program[body].kind else { return None };
-        let names_it =
-            |id| matches!(self.program[id].kind, ExpressionKind::Local(v) if v == variable);
+        let names_it = |id: ExpressionId| matches!(self.program[id].kind, ExpressionKind::Local(v) if v == variable);
         (names_it(test) && names_it(yes) && self.survey.variables[variable.index()].count == 2)
             .then_some((first, second))
     }
