@@ -26,6 +26,14 @@ impl Span {
     /// The place of library code and of computed data.
     pub const NONE: Self = Self { file: FileId::NONE, start: 0, end: 0 };
 
+    /// The bytes from `start` to `end`, or [`Span::NONE`] in text that the user cannot see.
+    pub fn new(file: FileId, start: usize, end: usize) -> Self {
+        if file == FileId::NONE {
+            return Self::NONE;
+        }
+        Self { file, start: start as u32, end: end as u32 }
+    }
+
     /// Whether this is a place in one of the user's files.
     pub fn is_known(self) -> bool {
         self.file != FileId::NONE

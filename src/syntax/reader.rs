@@ -1,0 +1,130 @@
+//! Text to data. The parser keeps its own stack, so data may be nested to any depth.
+
+use std::collections::VecDeque;
+
+use lalrpop_util::{ParseError, lalrpop_mod};
+
+use super::{Atom, Datum, FileId, Lexer, Mode, Number, Span, Token};
+use crate::diagnostic::{Diagnostic, Result};
+
+lalrpop_mod!(parser, "/datum.rs");
+
+/// Every datum in the text. With [`FileId::NONE`] no span is known.
+pub fn read_all(text: &str, file: FileId) -> Result<Vec<Datum>> {
+    parse(Lexer::new(text, file, Mode::Data), text, file)
+}
+
+/// Every datum in the text, as if it began with `#!fold-case`.
+pub fn read_folded(text: &str, file: FileId) -> Result<Vec<Datum>> {
+    parse(Lexer::new(text, file, Mode::Data).folding(), text, file)
+}
+
+/// The forms of a program. One that spells `define` only with capitals, as was usual when Scheme
+/// ignored case, is folded to lower case.
+pub fn read_program(text: &str, file: FileId) -> Result<Vec<Datum>> {
+    let forms = read_all(text, file)?;
+    if has_capital_keywords(&forms) { read_folded(text, file) } else { Ok(forms) }
+}
+
+/// Whether these forms define things only with `DEFINE`, `Define` and the like.
+pub fn has_capital_keywords(forms: &[Datum]) -> bool {
+    let mut keywords = (forms.iter())
+        .filter_map(|form| Some(form.as_list()?.first()?.as_symbol()?.as_str()))
+        .filter(|head| head.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("define")))
+        .peekable();
+    keywords.peek().is_some() && keywords.all(|keyword| !keyword.starts_with("define"))
+}
+
+/// The first datum and the byte offset after it. What follows is not looked at.
+pub fn read_first(text: &str) -> Result<Option<(Datum, usize)>> {
+    let mut lexer = Lexer::new(text, FileId::NONE, Mode::Data);
+    let (mut wanted, mut offset) = (1usize, 0);
+    let tokens = std::iter::from_fn(|| {
+        let next = if wanted == 0 { None } else { lexer.next() }?;
+        if let Ok((_, token, end)) = &next {
+            offset = *end;
+            match token {
+                _ if lexer.depth() > 0 => {}
+                Token::Comment => wanted += 1,
+                Token::Prefix(_) | Token::Label(_) => {}
+                _ => wanted -= 1,
+            }
+        }
+        Some(next)
+    });
+    let first = parse(tokens, text, FileId::NONE)?.pop();
+    Ok(first.map(|datum| (datum, offset)))
+}
+
+fn parse(
+    tokens: impl Iterator<Item = Result<(usize, Token, usize)>>,
+    text: &str,
+    file: FileId,
+) -> Result<Vec<Datum>> {
+    parser::DataParser::new().parse(file, tokens).map_err(|error| match error {
+        ParseError::User { error } => error,
+        ParseError::UnrecognizedEof { location, .. } | ParseError::InvalidToken { location } => {
+            let span = Span::new(file, location, location);
+            Diagnostic::error(span, "expected a datum, but the text ends here")
+        }
+        ParseError::UnrecognizedToken { token: (start, token, end), .. }
+        | ParseError::ExtraToken { token: (start, token, end) } => {
+            let span = Span::new(file, start, end);
+            match token {
+                Token::Close => {
+                    let found = &text[start..end];
+                    Diagnostic::error(span, format!("expected a datum, found `{found}`"))
+                }
+                Token::Dot => misplaced_dot(span),
+                _ => Diagnostic::error(span, "more than one datum follows the dot")
+                    .help("a dotted list ends with exactly one tail, as in `(a b . c)`"),
+            }
+        }
+    })
+}
+
+fn misplaced_dot(span: Span) -> Box<Diagnostic> {
+    Diagnostic::error(span, "unexpected `.`")
+        .help("a dot stands before the tail of a list, as in `(a b . c)`")
+}
+
+/// A list that can still grow at the front, so that `(a . (b . (c ...)))` is read in linear time.
+pub struct Chain {
+    items: VecDeque<Datum>,
+    tail: Option<Box<Datum>>,
+}
+
+impl Chain {
+    pub fn proper(items: Vec<Datum>) -> Self {
+        Self { items: items.into(), tail: None }
+    }
+
+    pub fn tail(tail: Datum) -> Self {
+        Self { items: VecDeque::new(), tail: Some(Box::new(tail)) }
+    }
+
+    /// `(items ... . self)`
+    pub fn after(mut self, items: Vec<Datum>, dot: Span) -> Result<Self> {
+        if items.is_empty() {
+            return Err(misplaced_dot(dot));
+        }
+        items.into_iter().rev().for_each(|item| self.items.push_front(item));
+        Ok(self)
+    }
+
+    pub fn finish(self, span: Span) -> Datum {
+        match self.tail {
+            None => Datum::list(self.items.into(), span),
+            Some(tail) => Datum::dotted(self.items.into(), *tail, span),
+        }
+    }
+}
+
+/// The bytevector with these elements.
+pub fn bytevector(items: &[Datum]) -> Result<Atom> {
+    let byte = |item: &Datum| match item.as_atom() {
+        Some(&Atom::Number(Number::Small(byte @ 0..=255))) => Ok(byte as u8),
+        _ => Err(Diagnostic::error(item.span, "a bytevector holds only integers from 0 to 255")),
+    };
+    items.iter().map(byte).collect::<Result<_>>().map(Atom::Bytes)
+}

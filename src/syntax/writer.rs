@@ -1,0 +1,141 @@
+//! Data to text on one line, as `write` and `display` give it.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use super::numeral::{self, Refusal};
+use super::{Atom, Datum, Kind, Number, spelling};
+
+/// As `write`. `(quote x)` is not abbreviated.
+impl Display for Datum {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        write_datum(out, self, |out, atom| atom.fmt(out))
+    }
+}
+
+/// As `display`: strings, characters and symbols stand for themselves.
+pub fn displayed(datum: &Datum) -> String {
+    let mut text = String::new();
+    // Writing to a string cannot fail.
+    let _ = write_datum(&mut text, datum, |out, atom| match atom {
+        Atom::String(string) => out.write_str(string),
+        Atom::Symbol(name) => out.write_str(name.as_str()),
+        Atom::Char(character) => out.write_char(*character),
+        _ => write!(out, "{atom}"),
+    });
+    text
+}
+
+fn write_datum<W: Write>(
+    out: &mut W,
+    mut datum: &Datum,
+    write_atom: impl Fn(&mut W, &Atom) -> fmt::Result,
+) -> fmt::Result {
+    // For each open list, the items still to write and whether the last is a dotted tail.
+    let mut open: Vec<(&[Datum], bool)> = Vec::new();
+    loop {
+        match &datum.kind {
+            Kind::Atom(atom) => write_atom(out, atom)?,
+            Kind::Reference(label) => write!(out, "#{label}#")?,
+            Kind::Labelled(label, items) => {
+                write!(out, "#{label}=")?;
+                datum = &items[0];
+                continue;
+            }
+            kind @ (Kind::List(items) | Kind::Dotted(items) | Kind::Vector(items)) => {
+                out.write_str(if matches!(kind, Kind::Vector(_)) { "#(" } else { "(" })?;
+                if let Some((first, rest)) = items.split_first() {
+                    open.push((rest, matches!(kind, Kind::Dotted(_))));
+                    datum = first;
+                    continue;
+                }
+                out.write_char(')')?;
+            }
+        }
+        datum = loop {
+            let Some((items, dotted)) = open.pop() else { return Ok(()) };
+            if let Some((next, rest)) = items.split_first() {
+                out.write_str(if dotted && rest.is_empty() { " . " } else { " " })?;
+                open.push((rest, dotted));
+                break next;
+            }
+            out.write_char(')')?;
+        };
+    }
+}
+
+/// As `write`, in the spelling that most Schemes read.
+impl Display for Atom {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Null => out.write_str("()"),
+            Self::Boolean(truth) => out.write_str(if *truth { "#t" } else { "#f" }),
+            Self::Number(Number::Small(small)) => write!(out, "{small}"),
+            Self::Number(number) => out.write_str(&number.to_text(10)),
+            Self::Char(character) => write_character(out, *character),
+            Self::String(string) => write_string(out, string),
+            Self::Symbol(name) if is_plain(name.as_str()) => out.write_str(name.as_str()),
+            Self::Symbol(name) => write_barred(out, name.as_str()),
+            Self::Bytes(bytes) => {
+                let bytes: Vec<_> = bytes.iter().map(u8::to_string).collect();
+                write!(out, "#u8({})", bytes.join(" "))
+            }
+            Self::Procedure(Some(name)) => write!(out, "#<procedure {name}>"),
+            Self::Procedure(None) => out.write_str("#<procedure>"),
+            Self::Opaque(name) => write!(out, "#<{name}>"),
+        }
+    }
+}
+
+fn write_character(out: &mut Formatter<'_>, character: char) -> fmt::Result {
+    match spelling::CHARACTER_NAMES.iter().find(|row| row.1 == character) {
+        Some((name, _)) => write!(out, "#\\{name}"),
+        None if character.is_control() || spelling::is_blank(character) => {
+            write!(out, "#\\x{:x}", u32::from(character))
+        }
+        None => write!(out, "#\\{character}"),
+    }
+}
+
+fn write_string(out: &mut Formatter<'_>, string: &str) -> fmt::Result {
+    out.write_char('"')?;
+    for character in string.chars() {
+        match character {
+            '"' | '\\' => write!(out, "\\{character}")?,
+            '\x07' => out.write_str("\\a")?,
+            '\x08' => out.write_str("\\b")?,
+            '\t' => out.write_str("\\t")?,
+            '\n' => out.write_str("\\n")?,
+            '\r' => out.write_str("\\r")?,
+            _ if character.is_control() || character == '\u{2028}' => write_hex(out, character)?,
+            _ => out.write_char(character)?,
+        }
+    }
+    out.write_char('"')
+}
+
+fn write_hex(out: &mut Formatter<'_>, character: char) -> fmt::Result {
+    write!(out, "\\x{:x};", u32::from(character))
+}
+
+/// Whether the name, written as it is, reads back as that symbol.
+fn is_plain(name: &str) -> bool {
+    !matches!(name, "" | ".")
+        && spelling::plain_length(name) == name.len()
+        && !name.contains(|character: char| character.is_control() || character == '\'')
+        && (!name.starts_with('#') || spelling::is_hash_symbol(name))
+        && numeral::read(name, 10) == Err(Refusal::NotANumber)
+}
+
+fn write_barred(out: &mut Formatter<'_>, name: &str) -> fmt::Result {
+    out.write_char('|')?;
+    for (offset, character) in name.char_indices() {
+        match character {
+            '|' => out.write_str("\\|")?,
+            // In the grammar notation, a bar before white space separates alternatives.
+            _ if offset == 0 && character.is_whitespace() => write_hex(out, character)?,
+            _ if character == '\\' || character.is_control() => write_hex(out, character)?,
+            _ => out.write_char(character)?,
+        }
+    }
+    out.write_char('|')
+}
