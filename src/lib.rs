@@ -6,6 +6,7 @@ mod diagnostic;
 mod expand;
 mod grammar;
 mod primitives;
+mod report;
 mod semantics;
 mod standard;
 mod support;

@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 
 /// The parenthesis at `opener` is still open at the end of the text.
 pub fn unclosed(text: &str, file: FileId, mode: Mode, opener: usize) -> Box<Diagnostic> {
-    let at = |offset| Span::new(file, offset, offset + 1);
+    let at = |offset| character_at(text, file, offset);
     let error = Diagnostic::error(at(opener), format!("unclosed `{}`", &text[opener..=opener]));
     let guess = file != FileId::NONE;
     match guess.then(|| left_open(text, mode, opener)).flatten() {
@@ -24,7 +24,7 @@ pub fn unclosed(text: &str, file: FileId, mode: Mode, opener: usize) -> Box<Diag
 
 /// The parenthesis at `closer` closes nothing.
 pub fn unopened(text: &str, file: FileId, mode: Mode, closer: usize) -> Box<Diagnostic> {
-    let at = |offset| Span::new(file, offset, offset + 1);
+    let at = |offset| character_at(text, file, offset);
     let message = format!("unexpected `{}`: nothing is open here", &text[closer..=closer]);
     let error = Diagnostic::error(at(closer), message);
     match (file != FileId::NONE).then(|| closed_early(&text[..closer], mode)).flatten() {
@@ -35,10 +35,14 @@ pub fn unopened(text: &str, file: FileId, mode: Mode, closer: usize) -> Box<Diag
 
 /// A parenthesis is closed by a bracket, or the reverse.
 pub fn mismatched(text: &str, file: FileId, opener: usize, closer: usize) -> Box<Diagnostic> {
-    let at = |offset| Span::new(file, offset, offset + 1);
+    let at = |offset| character_at(text, file, offset);
     let (open, close) = (&text[opener..=opener], &text[closer..=closer]);
     Diagnostic::error(at(closer), format!("`{close}` cannot close `{open}`"))
         .label(at(opener), "opened here")
+}
+
+fn character_at(text: &str, file: FileId, offset: usize) -> Span {
+    Span::new(file, offset, text.ceil_char_boundary(offset + 1))
 }
 
 /// A token with its place in the layout.

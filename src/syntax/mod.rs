@@ -2,6 +2,8 @@
 
 mod balance;
 mod datum;
+mod encoding;
+mod layout;
 mod lexer;
 mod number;
 mod numeral;
@@ -9,13 +11,18 @@ mod reader;
 mod source;
 mod spelling;
 mod symbol;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 pub use datum::{Atom, Datum, Items, Kind};
+pub use layout::pretty;
 pub use lexer::{Lexer, Mode, Token};
 pub use number::Number;
-pub use reader::{bytevector, read_all, read_first, read_program};
-pub use source::{FileId, SourceFile, Sources, Span};
+pub use reader::{
+    bytevector, has_capital_keywords, read_all, read_first, read_folded, read_program,
+};
+pub use source::{FileId, Position, SourceFile, Sources, Span};
 pub use spelling::clipped;
 pub use symbol::Symbol;
 pub use writer::displayed;

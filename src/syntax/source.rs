@@ -1,6 +1,8 @@
 //! The files that have been read, and places in them.
 
-use std::sync::Arc;
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use crate::support::id;
 
@@ -34,6 +36,11 @@ impl Span {
         Self { file, start: start as u32, end: end as u32 }
     }
 
+    /// A file as a whole, with no line to show.
+    pub fn whole(file: FileId) -> Self {
+        Self::new(file, 0, 0)
+    }
+
     /// Whether this is a place in one of the user's files.
     pub fn is_known(self) -> bool {
         self.file != FileId::NONE
@@ -45,6 +52,35 @@ pub struct SourceFile {
     /// The path as the user gave it.
     pub name: String,
     pub text: Arc<str>,
+    /// The offset at which each line starts, found when a place is first shown.
+    lines: OnceLock<Vec<u32>>,
+}
+
+impl SourceFile {
+    /// The number, from 1, of the line that holds this offset, and its bytes without the line end.
+    pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
+        let starts = self.lines.get_or_init(|| {
+            let breaks = self.text.match_indices('\n').map(|(offset, _)| offset as u32 + 1);
+            std::iter::once(0).chain(breaks).collect()
+        });
+        let number = starts.partition_point(|&start| start as usize <= offset);
+        let end = starts.get(number).map_or(self.text.len(), |&next| next as usize - 1);
+        (number, starts[number - 1] as usize..end)
+    }
+}
+
+/// Where a span starts, as editors count: lines and characters, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position<'a> {
+    pub file: &'a str,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl fmt::Display for Position<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}:{}", self.file, self.line, self.column)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,11 +90,19 @@ pub struct Sources {
 
 impl Sources {
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<Arc<str>>) -> FileId {
-        self.files.push(SourceFile { name: name.into(), text: text.into() });
+        let (name, text) = (name.into(), text.into());
+        self.files.push(SourceFile { name, text, lines: OnceLock::new() });
         FileId::from(self.files.len() - 1)
     }
 
     pub fn get(&self, file: FileId) -> Option<&SourceFile> {
         self.files.get(file.index())
+    }
+
+    pub fn position(&self, span: Span) -> Option<Position<'_>> {
+        let file = self.get(span.file)?;
+        let (line, bytes) = file.line_at(span.start as usize);
+        let column = file.text.get(bytes.start..span.start as usize)?.chars().count() + 1;
+        Some(Position { file: &file.name, line, column })
     }
 }

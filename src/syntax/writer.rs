@@ -8,7 +8,7 @@ use super::{Atom, Datum, Kind, Number, spelling};
 /// As `write`. `(quote x)` is not abbreviated.
 impl Display for Datum {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        write_datum(out, self, |out, atom| atom.fmt(out))
+        write_datum(out, self, Form::OneLine, |out, atom| atom.fmt(out))
     }
 }
 
@@ -16,7 +16,7 @@ impl Display for Datum {
 pub fn displayed(datum: &Datum) -> String {
     let mut text = String::new();
     // Writing to a string cannot fail.
-    let _ = write_datum(&mut text, datum, |out, atom| match atom {
+    let _ = write_datum(&mut text, datum, Form::OneLine, |out, atom| match atom {
         Atom::String(string) => out.write_str(string),
         Atom::Symbol(name) => out.write_str(name.as_str()),
         Atom::Char(character) => out.write_char(*character),
@@ -25,14 +25,44 @@ pub fn displayed(datum: &Datum) -> String {
     text
 }
 
+/// As `write`, with quotations abbreviated and a line break wherever a space would part two data.
+pub fn word_to_a_line(datum: &Datum) -> String {
+    let mut text = String::new();
+    let _ = write_datum(&mut text, datum, Form::Words, |out, atom| write!(out, "{atom}"));
+    text
+}
+
+/// The prefix and the operand, if this is `(quote x)` or one of its kin that every Scheme reads.
+pub fn abbreviation(datum: &Datum) -> Option<(&'static str, &Datum)> {
+    let [head, operand] = datum.as_list()? else { return None };
+    let head = head.as_symbol()?.as_str();
+    let (prefix, _) = spelling::ABBREVIATIONS.iter().find(|(_, long)| *long == head)?;
+    let would_splice = operand.as_symbol().is_some_and(|name| name.as_str().starts_with('@'));
+    (!prefix.starts_with('#') && !would_splice).then_some((prefix, operand))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    OneLine,
+    Words,
+}
+
 fn write_datum<W: Write>(
     out: &mut W,
     mut datum: &Datum,
+    form: Form,
     write_atom: impl Fn(&mut W, &Atom) -> fmt::Result,
 ) -> fmt::Result {
     // For each open list, the items still to write and whether the last is a dotted tail.
     let mut open: Vec<(&[Datum], bool)> = Vec::new();
     loop {
+        if form == Form::Words
+            && let Some((prefix, operand)) = abbreviation(datum)
+        {
+            out.write_str(prefix)?;
+            datum = operand;
+            continue;
+        }
         match &datum.kind {
             Kind::Atom(atom) => write_atom(out, atom)?,
             Kind::Reference(label) => write!(out, "#{label}#")?,
@@ -54,7 +84,10 @@ fn write_datum<W: Write>(
         datum = loop {
             let Some((items, dotted)) = open.pop() else { return Ok(()) };
             if let Some((next, rest)) = items.split_first() {
-                out.write_str(if dotted && rest.is_empty() { " . " } else { " " })?;
+                out.write_char(if form == Form::Words { '\n' } else { ' ' })?;
+                if dotted && rest.is_empty() {
+                    out.write_str(". ")?;
+                }
                 open.push((rest, dotted));
                 break next;
             }
