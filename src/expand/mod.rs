@@ -1,6 +1,7 @@
 //! Data to the core language: macros, derived forms and scope. Knows no interpretation.
 
 mod language;
+mod library;
 
 pub use language::*;
 

@@ -1,0 +1,85 @@
+//! The built-in procedures and macros that are written in Scheme. Both interpretations run them,
+//! so each is sound by construction, and its style decides how precisely it is analysed:
+//!
+//! - Lists are built by direct recursion, never by mutation or by accumulating and reversing.
+//! - The first step of a loop is peeled off where that keeps a non-empty list non-empty.
+//! - Optional operands are told apart by `(null? rest)`, which each call site decides.
+//! - A failure never returns.
+//!
+//! Each definition starts in the first column. Only library code can name one that starts with `%`.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use crate::syntax::{Datum, Symbol, read_first};
+
+/// The `define` or `define-syntax` form of a name. Only the forms asked for are ever parsed.
+pub fn definition(name: Symbol) -> Option<Datum> {
+    let (form, _) = read_first(INDEX.get(name.as_str())?).ok()??;
+    Some(form)
+}
+
+/// The names that users may see, in a fixed order.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    definitions().map(|(name, _)| name).filter(|name| !name.starts_with('%'))
+}
+
+macro_rules! files {
+    ($($topic:literal),*) => { &[$(include_str!(concat!("library/", $topic, ".scm"))),*] };
+}
+
+const FILES: &[&str] = files![
+    "alists",
+    "builders",
+    "bytevectors",
+    "characters",
+    "control",
+    "exceptions",
+    "folds",
+    "lists",
+    "numbers",
+    "ports",
+    "searches",
+    "sorting",
+    "strings",
+    "syntax",
+    "system",
+    "tables",
+    "vectors"
+];
+
+static INDEX: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| definitions().collect());
+
+/// Each defined name, with the rest of its file from the start of its definition.
+fn definitions() -> impl Iterator<Item = (&'static str, &'static str)> {
+    FILES.iter().flat_map(|file| {
+        file.match_indices('\n').filter_map(|(end_of_line, _)| {
+            let text = &file[end_of_line + 1..];
+            let (_, header) = text.strip_prefix("(define")?.split_once(' ')?;
+            let name = header.trim_start_matches('(').split([' ', ')', '\n']).next()?;
+            Some((name, text))
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::primitives::Primitive;
+    use crate::syntax::{FileId, read_all};
+
+    #[test]
+    fn every_form_is_indexed_under_a_name_of_its_own() {
+        let forms: Vec<_> =
+            FILES.iter().flat_map(|file| read_all(file, FileId::NONE).unwrap()).collect();
+        assert_eq!(forms.len(), definitions().count());
+        for (form, (name, _)) in forms.iter().zip(definitions()) {
+            assert!(
+                definition(Symbol::new(name)).as_ref() == Some(form),
+                "{name} is defined twice"
+            );
+            assert_eq!(Primitive::named(name), None, "{name} is also a primitive");
+        }
+    }
+}

@@ -1,0 +1,139 @@
+;;; Applying, multiple values, continuations, parameters, promises and boxes.
+
+(define true #t)
+(define false #f)
+(define (void . ignored) (%unspecified))
+(define *unspecified* (%unspecified))
+(define (unspecified? x) (eq? x (%unspecified)))
+(define void? unspecified?)
+
+(define (boolean=? a b . rest) (%all-same? boolean? 'boolean=? (cons* a b rest)))
+(define (symbol=? a b . rest) (%all-same? symbol? 'symbol=? (cons* a b rest)))
+
+(define (%all-same? kind? who items)
+  (if (%every kind? items)
+      (%chain? eq? items)
+      (error who "wrong type of operand among" items)))
+
+(define (apply f first . rest) (%apply f (if (null? rest) first (%spread first rest))))
+(define (identity x) x)
+(define (const value) (lambda ignored value))
+(define (negate f) (lambda operands (not (apply f operands))))
+(define (and=> value f) (and value (f value)))
+
+(define (compose . procedures)
+  (reduce-right (lambda (f g)
+                  (lambda operands (call-with-values (lambda () (%apply g operands)) f)))
+                values
+                procedures))
+
+;;; Any number of values but one travels as a record.
+
+(define (values . items) (%list->values items))
+
+(define (%list->values items)
+  (if (and (pair? items) (null? (cdr items))) (car items) (%record 'values items)))
+
+(define (call-with-values producer consumer)
+  (let ((result (producer)))
+    (if (%record? result 'values)
+        (%apply consumer (%record-ref result 'values 0))
+        (consumer result))))
+
+;;; Continuations
+
+;; The calls of `dynamic-wind` that are in progress, innermost first.
+(define %winds '())
+
+(define (call-with-current-continuation f)
+  (let ((point (%continuation)) (winds %winds) (handler %handler))
+    (f (lambda results
+         (if (not (eq? winds %winds)) (%rewind winds))
+         (set! %handler handler)
+         (%throw point (%list->values results))))))
+(define call/cc call-with-current-continuation)
+(define call/1cc call-with-current-continuation)
+(define call/ec call-with-current-continuation)
+(define call-with-escape-continuation call-with-current-continuation)
+
+(define (dynamic-wind before thunk after)
+  (before)
+  (let ((outer %winds))
+    (set! %winds (cons (%record 'wind before after %handler (%+ (%wind-depth outer) 1)) outer))
+    (let ((result (thunk)))
+      (set! %winds outer)
+      (after)
+      result)))
+
+(define (%wind-depth winds) (if (null? winds) 0 (%record-ref (car winds) 'wind 3)))
+
+;; Leaves the extents that are not among `target`, then enters the rest of those.
+(define (%rewind target)
+  (let ((here %winds))
+    (cond ((eq? here target))
+          ((%> (%wind-depth here) (%wind-depth target))
+           (set! %winds (cdr here))
+           (set! %handler (%record-ref (car here) 'wind 2))
+           ((%record-ref (car here) 'wind 1))
+           (%rewind target))
+          (else (%rewind (cdr target))
+                (set! %handler (%record-ref (car target) 'wind 2))
+                ((%record-ref (car target) 'wind 0))
+                (set! %winds target)))))
+
+;;; Parameters. One operand sets the value, as in Chez and Guile. Two are a request from
+;;; `parameterize`.
+
+(define (make-parameter initial . converter)
+  (define (convert value) (if (null? converter) value ((car converter) value)))
+  (let ((value (convert initial)))
+    (lambda operands
+      (cond ((null? operands) value)
+            ((null? (cdr operands)) (set! value (convert (car operands))))
+            (else ((car (cdr operands)) convert (lambda (new) (set! value new))))))))
+
+;; Gives a thunk that exchanges the parameter's value with the one that it holds.
+(define (%parameter-swapper parameter value)
+  (parameter 'parameterize
+             (lambda (convert store!)
+               (let ((held (convert value)))
+                 (lambda ()
+                   (let ((current (parameter)))
+                     (store! held)
+                     (set! held current)))))))
+
+;;; Promises. A chain of `delay-force` shares one state, so that forcing it takes constant space.
+;;; The state holds a list of the result, if there is one yet, and else a thunk giving a promise.
+
+(define (%lazy thunk) (%record 'promise (%record 'promise-state '() thunk)))
+(define (%eager value) (%record 'promise (%record 'promise-state (cons value '()) #f)))
+(define (%promise-state promise) (%record-ref promise 'promise 0))
+(define (%promise-result promise) (%record-ref (%promise-state promise) 'promise-state 0))
+(define (%promise-thunk promise) (%record-ref (%promise-state promise) 'promise-state 1))
+(define (promise? x) (%record? x 'promise))
+(define (make-promise value) (if (promise? value) value (%eager value)))
+
+(define (force promise)
+  (cond ((not (%record? promise 'promise)) promise)
+        ((pair? (%promise-result promise)) (car (%promise-result promise)))
+        (else (let* ((next ((%promise-thunk promise))) (state (%promise-state promise)))
+                ;; The thunk may itself have forced this promise.
+                (when (null? (%promise-result promise))
+                  (%record-set! state 'promise-state 0 (%promise-result next))
+                  (%record-set! state 'promise-state 1 (%promise-thunk next))
+                  (%record-set! next 'promise 0 state))
+                (force promise)))))
+
+(define the-empty-stream '())
+(define stream-nil '())
+(define (stream-null? stream) (null? stream))
+(define (stream-pair? x) (and (pair? x) (promise? (cdr x))))
+(define (stream-car stream) (car stream))
+(define (stream-cdr stream) (force (cdr stream)))
+
+;;; Boxes
+
+(define (box value) (%record 'box value))
+(define (box? x) (%record? x 'box))
+(define (unbox box) (%record-ref box 'box 0))
+(define (set-box! box value) (%record-set! box 'box 0 value))
