@@ -1,6 +1,6 @@
 //! What goes wrong, as a value: the library makes these, and `report` draws them.
 
-use crate::syntax::Span;
+use crate::syntax::{FileId, Span};
 
 /// An error or a warning about a place in the user's files.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,6 +55,14 @@ impl Diagnostic {
 
     pub fn label(mut self: Box<Self>, span: Span, text: impl Into<String>) -> Box<Self> {
         self.labels.push((span, text.into()));
+        self
+    }
+
+    /// Names the file at fault, unless a place is known already.
+    pub fn within(mut self: Box<Self>, file: FileId) -> Box<Self> {
+        if !self.labels.iter().any(|(span, _)| span.is_known()) {
+            self.labels = vec![(Span::whole(file), String::new())];
+        }
         self
     }
 

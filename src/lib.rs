@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports, unused_macros)]
 
 mod analysis;
+mod cli;
 mod diagnostic;
 mod expand;
 mod grammar;
@@ -9,5 +10,8 @@ mod primitives;
 mod report;
 mod semantics;
 mod standard;
+mod subject;
 mod support;
 mod syntax;
+
+pub use cli::main;

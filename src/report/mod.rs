@@ -2,5 +2,8 @@
 //! not wanted.
 
 mod diagnostics;
+pub mod json;
+mod run;
 
 pub use diagnostics::diagnostic;
+pub use run::{result, statistics};

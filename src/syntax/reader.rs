@@ -19,11 +19,15 @@ pub fn read_folded(text: &str, file: FileId) -> Result<Vec<Datum>> {
     parse(Lexer::new(text, file, Mode::Data).folding(), text, file)
 }
 
-/// The forms of a program. One that spells `define` only with capitals, as was usual when Scheme
-/// ignored case, is folded to lower case.
-pub fn read_program(text: &str, file: FileId) -> Result<Vec<Datum>> {
+/// The forms of a program, and whether they were folded to lower case. They are if it spells
+/// `define` only with capitals, as was usual when Scheme ignored case.
+pub fn read_program(text: &str, file: FileId) -> Result<(Vec<Datum>, bool)> {
     let forms = read_all(text, file)?;
-    if has_capital_keywords(&forms) { read_folded(text, file) } else { Ok(forms) }
+    if has_capital_keywords(&forms) {
+        Ok((read_folded(text, file)?, true))
+    } else {
+        Ok((forms, false))
+    }
 }
 
 /// Whether these forms define things only with `DEFINE`, `Define` and the like.

@@ -65,7 +65,7 @@ fn each_fault_is_named_and_placed() {
 
 #[test]
 fn only_a_program_with_capital_keywords_is_folded() {
-    let first = |text| read_program(text, FileId(0)).unwrap()[0].to_string();
+    let first = |text| read_program(text, FileId(0)).unwrap().0[0].to_string();
     assert_eq!(first("(DEFINE X \"Y\")"), "(define x \"Y\")");
     assert_eq!(first("(define X 'Y)"), "(define X (quote Y))");
 }

@@ -1,0 +1,68 @@
+//! The arguments that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::subject::{Generator, Workspace};
+use crate::syntax::{self, Datum, FileId, Span};
+
+#[derive(Args)]
+pub struct Entry {
+    /// The procedure to call [default: `main`, or else the one that no other calls]
+    #[arg(long = "entry", value_name = "NAME")]
+    name: Option<String>,
+}
+
+impl Entry {
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// Write the answer to this file, whole or not at all
+    #[arg(short = 'o', long = "output", value_name = "FILE")]
+    pub path: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+/// The data that these words stand for as inputs of the generator: each is a datum, or `@FILE`.
+pub fn data(workspace: &mut Workspace, words: &[String], of: &Generator) -> Result<Vec<Datum>> {
+    let read = if of.folds_case { syntax::read_folded } else { syntax::read_all };
+    let mut data = Vec::new();
+    for (word, number) in words.iter().zip(1..) {
+        let path = word.strip_prefix('@').filter(|path| !path.is_empty());
+        let file = match path {
+            Some(path) => workspace.open(Path::new(path))?,
+            None => workspace.sources.add(format!("<argument {number}>"), word.as_str()),
+        };
+        let mut forms = read(workspace.text(file), file)?;
+        data.push(match (forms.len(), path) {
+            (0, _) => return Err(no_datum(file)),
+            (1, _) => forms.remove(0),
+            (_, Some(_)) => Datum::list(forms, Span::whole(file)),
+            (_, None) => {
+                return Err(Diagnostic::error(forms[1].span, "an argument is a single datum")
+                    .help("put parentheses around a list, and double quotes around a string"));
+            }
+        });
+        if path.is_none() && word.contains('.') && Path::new(word).is_file() {
+            let warning = Diagnostic::warning(Span::NONE, format!("`{word}` is taken as a symbol"));
+            workspace.warn(&[*warning.help(format!("`@{word}` passes the data in that file"))]);
+        }
+    }
+    Ok(data)
+}
+
+fn no_datum(file: FileId) -> Box<Diagnostic> {
+    Diagnostic::error(Span::whole(file), "expected a datum, but this is empty")
+        .help("the empty list is `()`, and the empty string is `\"\"`")
+}

@@ -1,0 +1,111 @@
+//! The command line: the only code that opens files or prints. Each command has a file.
+
+mod arguments;
+mod files;
+mod limits;
+mod run;
+mod terminal;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Parser, Subcommand};
+
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::subject::Workspace;
+use crate::syntax::Number;
+use terminal::Terminal;
+
+/// Prints a grammar of everything that a Scheme code generator can generate.
+#[derive(Parser)]
+#[command(name = "absint", version, arg_required_else_help = true)]
+#[command(override_usage = "absint [OPTIONS] <FILE>\n       absint <COMMAND> ...")]
+#[command(after_help = "\
+Examples:
+  absint samples/figure-6.scm
+  absint run samples/figure-6.scm '(a b)' '(c d)' -o residual.scm
+  absint check samples/figure-6.scm residual.scm
+
+Exit codes: 0 done or yes, 1 no, 2 bad usage or input, 3 undecided or a limit reached")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    limits: limits::Flags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+}
+
+impl Command {
+    fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
+        match self {
+            Self::Run(command) => command.execute(workspace, terminal),
+        }
+    }
+}
+
+/// How a command ends. Of several endings, the greatest stands for them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Yes = 0,
+    No = 1,
+    BadInput = 2,
+    Undecided = 3,
+}
+
+impl From<&Diagnostic> for Exit {
+    fn from(error: &Diagnostic) -> Self {
+        if error.severity == Severity::Limit { Self::Undecided } else { Self::BadInput }
+    }
+}
+
+/// Runs the `absint` command on the arguments of this process.
+pub fn main() -> ExitCode {
+    let cli = parse(std::env::args_os().collect()).unwrap_or_else(|error| error.exit());
+    let terminal = Terminal::new(cli.limits.max_file_size);
+    let mut workspace = Workspace::new(&terminal, cli.limits.limits());
+    let exit = cli.command.execute(&mut workspace, &terminal).unwrap_or_else(|error| {
+        terminal.report(&error, &workspace.sources);
+        Exit::from(&*error)
+    });
+    ExitCode::from(exit as u8)
+}
+
+/// Parses the command line, in which `grammar` may go unsaid.
+fn parse(mut words: Vec<OsString>) -> std::result::Result<Cli, clap::Error> {
+    for word in &mut words {
+        // clap would take `-1/2` for an option. A space hides the sign from it, not from Scheme.
+        if let Some(text) = word.to_str().filter(|text| is_negative_number(text)) {
+            *word = format!(" {text}").into();
+        }
+    }
+    let error = match Cli::try_parse_from(&words) {
+        Ok(cli) => return Ok(cli),
+        Err(error) => error,
+    };
+    let lacks_command = match error.kind() {
+        ErrorKind::InvalidSubcommand => !is_misspelt_command(&error),
+        ErrorKind::UnknownArgument => !words[1].to_str().is_some_and(Command::has_subcommand),
+        _ => false,
+    };
+    if !lacks_command {
+        return Err(error);
+    }
+    words.insert(1, "grammar".into());
+    Cli::try_parse_from(words)
+}
+
+fn is_negative_number(word: &str) -> bool {
+    word.starts_with('-') && Number::parse(word, 10).is_some()
+}
+
+fn is_misspelt_command(error: &clap::Error) -> bool {
+    let word = error.get(ContextKind::InvalidSubcommand).map(ToString::to_string);
+    error.get(ContextKind::SuggestedSubcommand).is_some()
+        && word.is_some_and(|word| !word.contains(['.', '/']) && !Path::new(&word).exists())
+}

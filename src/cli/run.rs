@@ -1,0 +1,58 @@
+//! `absint run`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::arguments::{self, Entry, Format, Output};
+use super::{Exit, Terminal};
+use crate::diagnostic::Result;
+use crate::report;
+use crate::subject::Workspace;
+
+/// Call a program's entry on some data and print its result
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  absint run samples/figure-6.scm '(a b)' '(c d)'
+  absint run samples/cps.scm @expression.scm -o converted.scm")]
+pub struct Run {
+    /// A Scheme program; `-` is standard input
+    file: PathBuf,
+
+    /// A datum, which is not evaluated, or `@FILE` for the data in a file
+    #[arg(value_name = "ARG")]
+    arguments: Vec<String>,
+
+    #[command(flatten)]
+    entry: Entry,
+
+    /// The form of the answer
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+
+    #[command(flatten)]
+    output: Output,
+
+    /// Report steps, allocation and collections on standard error
+    #[arg(long)]
+    stats: bool,
+}
+
+impl Run {
+    pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
+        let generator = workspace.generator(&self.file, self.entry.name())?;
+        let arguments = arguments::data(workspace, &self.arguments, &generator)?;
+        terminal.working_on("running");
+        let (result, statistics) = workspace.run(&generator, &arguments);
+        if self.stats {
+            terminal.remark(&report::statistics(&statistics, &workspace.limits.run));
+        }
+        let answer = match self.format {
+            Format::Text => report::result(&result?),
+            Format::Json => report::json::result(&result?),
+        };
+        terminal.answer(&answer, &self.output)?;
+        Ok(Exit::Yes)
+    }
+}
