@@ -94,3 +94,124 @@ pub fn is_name_separator(c: char) -> bool {
 pub fn has_stem(name: &str, stem: &str) -> bool {
     name.strip_prefix(stem).is_some_and(is_name_suffix)
 }
+
+/// Adds `more` to `places`, which stay in order and without repeats.
+pub fn unite(places: &mut Vec<Span>, more: &[Span]) {
+    for place in more {
+        if let Err(index) = places.binary_search(place) {
+            places.insert(index, *place);
+        }
+    }
+}
+
+impl Grammar {
+    pub fn add(&mut self, rule: Rule) -> RuleId {
+        self.rules.push(rule);
+        RuleId::from(self.rules.len() - 1)
+    }
+
+    /// The number of rules and alternatives.
+    pub fn size(&self) -> usize {
+        self.rules.iter().map(|rule| 1 + rule.alternatives.len()).sum()
+    }
+}
+
+impl std::ops::Index<RuleId> for Grammar {
+    type Output = Rule;
+
+    fn index(&self, id: RuleId) -> &Rule {
+        &self.rules[id.index()]
+    }
+}
+
+impl Rule {
+    /// Whether the user chose this rule's name.
+    pub fn is_given(&self) -> bool {
+        self.hint.is_some_and(|hint| hint.role == Role::Given)
+    }
+
+    /// The shape of the only alternative.
+    pub fn only_shape(&self) -> Option<&Shape> {
+        match &self.alternatives[..] {
+            [only] => Some(&only.shape),
+            _ => None,
+        }
+    }
+}
+
+impl Hint {
+    /// The hint with the earlier role; on a tie, the first.
+    pub fn better(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        first.into_iter().chain(second).min_by_key(|hint| hint.role)
+    }
+}
+
+impl Shape {
+    /// The rules that this refers to.
+    pub fn rules(&self) -> impl Iterator<Item = RuleId> + use<> {
+        let rules = match *self {
+            Self::Atom(_) | Self::Sort(_) | Self::Stem(_) => [None, None],
+            Self::Pair(first, rest) => [Some(first), Some(rest)],
+            Self::Vector(rule) | Self::Bytes(rule) | Self::Rule(rule) => [Some(rule), None],
+        };
+        rules.into_iter().flatten()
+    }
+
+    /// The same shape over other rules.
+    pub fn map(&self, mut rename: impl FnMut(RuleId) -> RuleId) -> Self {
+        match *self {
+            Self::Atom(_) | Self::Sort(_) | Self::Stem(_) => self.clone(),
+            Self::Pair(first, rest) => Self::Pair(rename(first), rename(rest)),
+            Self::Vector(items) => Self::Vector(rename(items)),
+            Self::Bytes(items) => Self::Bytes(rename(items)),
+            Self::Rule(rule) => Self::Rule(rename(rule)),
+        }
+    }
+
+    /// Whether all that `other` matches is matched by this, as far as their own sorts tell: the
+    /// rules that they refer to are not consulted.
+    pub fn covers(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Sort(Sort::Any), _)
+            | (Self::Sort(Sort::Number), Self::Sort(Sort::Integer))
+            | (Self::Sort(Sort::Symbol), Self::Stem(_)) => true,
+            (Self::Sort(sort), Self::Atom(atom)) => sort.contains(atom),
+            (Self::Stem(stem), Self::Atom(Atom::Symbol(name))) => {
+                has_stem(name.as_str(), stem.as_str())
+            }
+            (Self::Stem(short), Self::Stem(long)) => {
+                let more = long.as_str().strip_prefix(short.as_str());
+                more.is_some_and(|more| more.chars().all(is_suffix_char))
+            }
+            _ => self == other,
+        }
+    }
+}
+
+impl Sort {
+    pub fn contains(self, atom: &Atom) -> bool {
+        match (self, atom) {
+            (Self::Integer, Atom::Number(number)) => number.is_exact_integer(),
+            (Self::Any, _)
+            | (Self::Symbol, Atom::Symbol(_))
+            | (Self::Number, Atom::Number(_))
+            | (Self::String, Atom::String(_))
+            | (Self::Char, Atom::Char(_))
+            | (Self::Boolean, Atom::Boolean(_))
+            | (Self::Procedure, Atom::Procedure(_))
+            | (Self::Opaque, Atom::Opaque(_)) => true,
+            _ => false,
+        }
+    }
+}
+
+fn is_suffix_char(c: char) -> bool {
+    c.is_ascii_digit() || is_name_separator(c)
+}
+
+/// Every stem whose `ID-stem` matches the symbol `name`.
+pub fn stems_of(name: &str) -> impl Iterator<Item = &str> {
+    let is_numbered = name.ends_with(|c: char| c.is_ascii_digit());
+    let shortest = if is_numbered { name.trim_end_matches(is_suffix_char).len() } else { name.len() };
+    (shortest..name.len()).map(|length| &name[..length])
+}

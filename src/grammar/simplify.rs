@@ -1,0 +1,85 @@
+//! Makes a grammar small without changing its language.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::bisimulation::merge_bisimilar;
+use super::subsumption::drop_subsumed;
+use super::trim::{tidy, trim};
+use super::{Alternative, Grammar, Rule, RuleId, Shape, unite};
+
+/// Each round can expose work for the next, but real grammars settle in three or four.
+const MOST_ROUNDS: usize = 8;
+
+/// An equivalent grammar with no useless, duplicate or subsumed parts.
+///
+/// Merged alternatives unite their places, and merged rules keep the best hint.
+pub fn simplify(grammar: &Grammar) -> Grammar {
+    let mut grammar = merge_bisimilar(trim(grammar));
+    for _ in 0..MOST_ROUNDS {
+        if !drop_subsumed(&mut grammar) && !unite_elements(&mut grammar) {
+            break;
+        }
+        grammar = merge_bisimilar(trim(&grammar));
+    }
+    grammar
+}
+
+/// Rewrites `(a . <rest>) | (b . <rest>)` to `(<a-or-b> . <rest>)` in rules that continue a list,
+/// which is what lets a list of several kinds of element be written with `...`.
+fn unite_elements(grammar: &mut Grammar) -> bool {
+    let count = grammar.rules.len();
+    let (mut is_element, mut is_tail) = (vec![false; count], vec![false; count]);
+    is_element[grammar.start.index()] = true;
+    for alternative in grammar.rules.iter().flat_map(|rule| &rule.alternatives) {
+        match alternative.shape {
+            Shape::Pair(first, rest) => {
+                is_element[first.index()] = true;
+                is_tail[rest.index()] = true;
+            }
+            Shape::Vector(items) | Shape::Bytes(items) => is_tail[items.index()] = true,
+            _ => {}
+        }
+    }
+    let mut unions: FxHashMap<Vec<RuleId>, RuleId> = FxHashMap::default();
+    for index in (0..count).filter(|&index| is_tail[index]) {
+        if grammar.rules[index].alternatives.len() < 2 {
+            continue;
+        }
+        let mut by_rest: IndexMap<RuleId, Vec<RuleId>, FxBuildHasher> = IndexMap::default();
+        for alternative in &grammar.rules[index].alternatives {
+            if let Shape::Pair(first, rest) = alternative.shape {
+                by_rest.entry(rest).or_default().push(first);
+            }
+        }
+        // In a rule that is also an element, `(+ a b) | (< a b)` are forms in their own right.
+        by_rest.retain(|&rest, firsts| {
+            firsts.len() > 1 && (!is_element[index] || grammar[rest].alternatives.len() > 1)
+        });
+        let mut united = FxHashMap::default();
+        for (rest, mut firsts) in by_rest {
+            firsts.sort_unstable();
+            let union = unions.entry(firsts).or_insert_with_key(|firsts| add_union(grammar, firsts));
+            united.insert(rest, *union);
+        }
+        for alternative in &mut grammar.rules[index].alternatives {
+            if let Shape::Pair(first, rest) = &mut alternative.shape {
+                *first = united.get(rest).copied().unwrap_or(*first);
+            }
+        }
+        tidy(&mut grammar.rules[index].alternatives);
+    }
+    !unions.is_empty()
+}
+
+fn add_union(grammar: &mut Grammar, members: &[RuleId]) -> RuleId {
+    let alternatives = members.iter().map(|&member| {
+        let mut places = Vec::new();
+        for alternative in &grammar[member].alternatives {
+            unite(&mut places, &alternative.places);
+        }
+        Alternative { shape: Shape::Rule(member), places }
+    });
+    let rule = Rule { hint: None, alternatives: alternatives.collect() };
+    grammar.add(rule)
+}
