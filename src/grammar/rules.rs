@@ -32,6 +32,8 @@ pub struct Hint {
 pub enum Role {
     /// The rule has this name in a `.bnf` file, or is the result of the entry of this name.
     Given,
+    /// It defines the residual procedures that have this stem.
+    Defined,
     /// It is the result of this recursive procedure.
     Recursive,
     /// It is the result of this procedure.
@@ -125,6 +127,12 @@ impl std::ops::Index<RuleId> for Grammar {
 }
 
 impl Rule {
+    /// A rule with no hint and no places.
+    pub fn of(shapes: &[Shape]) -> Self {
+        let placeless = |shape: &Shape| Alternative { shape: shape.clone(), places: Vec::new() };
+        Self { hint: None, alternatives: shapes.iter().map(placeless).collect() }
+    }
+
     /// Whether the user chose this rule's name.
     pub fn is_given(&self) -> bool {
         self.hint.is_some_and(|hint| hint.role == Role::Given)
@@ -212,6 +220,7 @@ fn is_suffix_char(c: char) -> bool {
 /// Every stem whose `ID-stem` matches the symbol `name`.
 pub fn stems_of(name: &str) -> impl Iterator<Item = &str> {
     let is_numbered = name.ends_with(|c: char| c.is_ascii_digit());
-    let shortest = if is_numbered { name.trim_end_matches(is_suffix_char).len() } else { name.len() };
+    let shortest =
+        if is_numbered { name.trim_end_matches(is_suffix_char).len() } else { name.len() };
     (shortest..name.len()).map(|length| &name[..length])
 }

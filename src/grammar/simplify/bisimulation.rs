@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::trim::quotient;
-use super::{Grammar, RuleId, Shape};
+use crate::grammar::{Grammar, RuleId, Shape};
 
 /// A rule's alternatives over classes, as a sorted set.
 type Signature = SmallVec<[(u8, u32, u32); 2]>;
@@ -68,8 +68,11 @@ impl Partition {
             let name = rule.hint.filter(|_| is_named).map(|hint| hint.name);
             groups.entry((name, leaves)).or_default().push(index);
         }
-        let mut partition =
-            Self { classes: vec![RuleId(0); count], members: Vec::new(), positions: vec![0; count] };
+        let mut partition = Self {
+            classes: vec![RuleId(0); count],
+            members: Vec::new(),
+            positions: vec![0; count],
+        };
         groups.into_values().for_each(|group| partition.place(partition.members.len(), group));
         partition
     }

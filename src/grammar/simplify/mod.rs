@@ -1,12 +1,18 @@
 //! Makes a grammar small without changing its language.
 
+mod bisimulation;
+mod subsumption;
+mod trim;
+
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::bisimulation::merge_bisimilar;
-use super::subsumption::drop_subsumed;
-use super::trim::{tidy, trim};
 use super::{Alternative, Grammar, Rule, RuleId, Shape, unite};
+use bisimulation::merge_bisimilar;
+pub use subsumption::Simulation;
+use subsumption::drop_subsumed;
+use trim::tidy;
+pub use trim::trim;
 
 /// Each round can expose work for the next, but real grammars settle in three or four.
 const MOST_ROUNDS: usize = 8;
@@ -59,7 +65,8 @@ fn unite_elements(grammar: &mut Grammar) -> bool {
         let mut united = FxHashMap::default();
         for (rest, mut firsts) in by_rest {
             firsts.sort_unstable();
-            let union = unions.entry(firsts).or_insert_with_key(|firsts| add_union(grammar, firsts));
+            let union =
+                unions.entry(firsts).or_insert_with_key(|firsts| add_union(grammar, firsts));
             united.insert(rest, *union);
         }
         for alternative in &mut grammar.rules[index].alternatives {

@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Grammar, RuleId, Shape, Sort, unite};
+use crate::grammar::{Grammar, RuleId, Shape, Sort, unite};
 use crate::support::deeper;
 use crate::syntax::Atom;
 
@@ -49,7 +49,7 @@ enum Key<'g> {
     Head(&'g Atom),
 }
 
-struct Simulation<'g> {
+pub struct Simulation<'g> {
     grammar: &'g Grammar,
     /// A rule's alternatives by key, so that 2,000 keywords are not compared with each other.
     keyed: FxHashMap<(RuleId, Option<Key<'g>>), Vec<usize>>,
@@ -60,7 +60,7 @@ struct Simulation<'g> {
 }
 
 impl<'g> Simulation<'g> {
-    fn new(grammar: &'g Grammar) -> Self {
+    pub fn new(grammar: &'g Grammar) -> Self {
         let mut keyed: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         for (index, rule) in grammar.rules.iter().enumerate() {
             if rule.alternatives.len() > 1 {
@@ -138,7 +138,8 @@ impl<'g> Simulation<'g> {
             || candidates.iter().any(|&wide| self.shape_within(shape, &alternatives[wide].shape))
     }
 
-    fn within(&mut self, narrow: RuleId, wide: RuleId) -> bool {
+    /// Whether all that `narrow` matches is surely matched by `wide`.
+    pub fn within(&mut self, narrow: RuleId, wide: RuleId) -> bool {
         if narrow == wide {
             return true;
         }

@@ -4,7 +4,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-use super::{Alternative, Grammar, Hint, Rule, RuleId, Shape, Sort, unite};
+use crate::grammar::{Alternative, Grammar, Hint, Rule, RuleId, Shape, Sort, unite};
 use crate::syntax::Atom;
 
 /// An equivalent grammar in which every rule is reachable and (the start aside) matches something,
@@ -25,7 +25,8 @@ pub fn tidy(alternatives: &mut Vec<Alternative>) {
     if alternatives.len() < 2 {
         return;
     }
-    let is = |alternative: &Alternative, value| alternative.shape == Shape::Atom(Atom::Boolean(value));
+    let is =
+        |alternative: &Alternative, value| alternative.shape == Shape::Atom(Atom::Boolean(value));
     let both = [true, false].iter().all(|&value| alternatives.iter().any(|a| is(a, value)));
     let mut positions: FxHashMap<Shape, usize> = FxHashMap::default();
     for mut alternative in std::mem::take(alternatives) {
@@ -141,7 +142,8 @@ fn open_units(mut grammar: Grammar) -> Grammar {
         for alternative in std::mem::take(&mut grammar.rules[index].alternatives) {
             match alternative.shape {
                 Shape::Rule(other)
-                    if !grammar[other].is_given() && grammar[other].alternatives.len() <= budget =>
+                    if !grammar[other].is_given()
+                        && grammar[other].alternatives.len() <= budget =>
                 {
                     budget -= grammar[other].alternatives.len();
                     opened.extend(grammar[other].alternatives.iter().cloned().map(|mut inner| {

@@ -1,0 +1,141 @@
+//! A grammar as a deterministic bottom-up tree automaton, built only as far as the data need it.
+//!
+//! A state is the set of all rules that match a datum. There can be exponentially many, but a datum
+//! meets at most one for each of its parts, and a new one costs no more than the grammar's size.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::grammar::{Grammar, RuleId, Shape, Sort, stems_of};
+use crate::support::id;
+use crate::syntax::{Atom, Number, Symbol};
+
+id!(StateId);
+
+#[derive(Default)]
+pub struct Automaton {
+    /// Each is sorted.
+    states: IndexSet<Box<[RuleId]>, FxBuildHasher>,
+    /// The rules that have each shape as an alternative, pairs aside.
+    owners: FxHashMap<Shape, Vec<RuleId>>,
+    /// For each rule, the pairs that it starts: their rests and their owners.
+    pairs: Vec<Vec<(RuleId, RuleId)>>,
+    sorts: Vec<Sort>,
+    stems: FxHashMap<&'static str, Symbol>,
+    known: FxHashMap<Input, StateId>,
+}
+
+/// All that the next state depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Input {
+    Symbol(Symbol),
+    /// Another atom that the grammar names.
+    Literal(Atom),
+    /// An atom of which only the sorts matter, as bits in the order of `sorts`.
+    Sorts(u16),
+    Pair(StateId, StateId),
+    Vector(StateId),
+    Bytes(StateId),
+}
+
+impl Automaton {
+    /// The state of all rules.
+    pub const EVERYTHING: StateId = StateId(0);
+
+    pub fn new(grammar: &Grammar) -> Self {
+        let mut automaton =
+            Self { pairs: vec![Vec::new(); grammar.rules.len()], ..Self::default() };
+        automaton.states.insert((0..grammar.rules.len()).map(RuleId::from).collect());
+        for (index, rule) in grammar.rules.iter().enumerate() {
+            for shape in rule.alternatives.iter().map(|alternative| &alternative.shape) {
+                match *shape {
+                    Shape::Pair(first, rest) => {
+                        automaton.pairs[first.index()].push((rest, index.into()));
+                        continue;
+                    }
+                    Shape::Sort(sort) if !automaton.sorts.contains(&sort) => {
+                        automaton.sorts.push(sort);
+                    }
+                    Shape::Stem(stem) => _ = automaton.stems.insert(stem.as_str(), stem),
+                    _ => {}
+                }
+                automaton.owners.entry(shape.clone()).or_default().push(index.into());
+            }
+        }
+        automaton
+    }
+
+    pub fn contains(&self, state: StateId, rule: RuleId) -> bool {
+        self.states[state.index()].binary_search(&rule).is_ok()
+    }
+
+    pub fn atom(&mut self, atom: &Atom) -> StateId {
+        let input = match atom {
+            Atom::Symbol(name) => Input::Symbol(*name),
+            _ if self.owners.contains_key(&Shape::Atom(atom.clone())) => {
+                Input::Literal(atom.clone())
+            }
+            _ => Input::Sorts(
+                self.sorts.iter().fold(0, |bits, sort| bits << 1 | u16::from(sort.contains(atom))),
+            ),
+        };
+        self.next(input, |this| {
+            let sorts = this.sorts.iter().filter(|sort| sort.contains(atom));
+            let mut shapes: Vec<_> = sorts.map(|&sort| Shape::Sort(sort)).collect();
+            shapes.push(Shape::Atom(atom.clone()));
+            if let Atom::Symbol(name) = atom {
+                let stems = stems_of(name.as_str()).filter_map(|stem| this.stems.get(stem));
+                shapes.extend(stems.map(|&stem| Shape::Stem(stem)));
+            }
+            shapes.iter().flat_map(|shape| this.owners(shape)).collect()
+        })
+    }
+
+    pub fn byte(&mut self, byte: u8) -> StateId {
+        self.atom(&Atom::Number(Number::Small(byte.into())))
+    }
+
+    pub fn pair(&mut self, first: StateId, rest: StateId) -> StateId {
+        self.next(Input::Pair(first, rest), |this| {
+            let pairs =
+                this.states[first.index()].iter().flat_map(|rule| &this.pairs[rule.index()]);
+            pairs.filter(|pair| this.contains(rest, pair.0)).map(|pair| pair.1).collect()
+        })
+    }
+
+    pub fn vector(&mut self, items: StateId) -> StateId {
+        self.next(Input::Vector(items), |this| this.wrapping(items, Shape::Vector))
+    }
+
+    pub fn bytes(&mut self, items: StateId) -> StateId {
+        self.next(Input::Bytes(items), |this| this.wrapping(items, Shape::Bytes))
+    }
+
+    fn wrapping(&self, items: StateId, wrap: fn(RuleId) -> Shape) -> Vec<RuleId> {
+        self.states[items.index()].iter().flat_map(|&rule| self.owners(&wrap(rule))).collect()
+    }
+
+    fn owners(&self, shape: &Shape) -> impl Iterator<Item = RuleId> + use<'_> {
+        self.owners.get(shape).into_iter().flatten().copied()
+    }
+
+    /// `direct` gives the rules that match by an alternative of the input's own kind.
+    fn next(&mut self, input: Input, direct: impl FnOnce(&Self) -> Vec<RuleId>) -> StateId {
+        if let Some(&state) = self.known.get(&input) {
+            return state;
+        }
+        let mut pending = direct(self);
+        pending.extend(self.owners(&Shape::Sort(Sort::Any)));
+        let mut rules = FxHashSet::default();
+        while let Some(rule) = pending.pop() {
+            if rules.insert(rule) {
+                pending.extend(self.owners(&Shape::Rule(rule)));
+            }
+        }
+        let mut rules: Box<[RuleId]> = rules.into_iter().collect();
+        rules.sort_unstable();
+        let state = self.states.insert_full(rules).0.into();
+        self.known.insert(input, state);
+        state
+    }
+}

@@ -1,0 +1,109 @@
+//! A grammar as it is written: named rules whose alternatives are S-expression patterns.
+
+mod layout;
+mod lower;
+mod marks;
+mod read;
+
+pub use layout::{Piece, Style};
+pub(super) use lower::Lowered;
+pub(super) use marks::{is_predefined, is_writable_stem};
+pub use read::parse;
+
+use super::Sort;
+use crate::support::id;
+use crate::syntax::{Atom, Span, Symbol};
+
+id!(ProductionId);
+id!(PatternId);
+
+/// The first production is the start. A pattern's parts come before it in `patterns`.
+#[derive(Clone, Debug, Default)]
+pub struct Notation {
+    pub productions: Vec<Production>,
+    pub patterns: Vec<Pattern>,
+}
+
+/// `<name> ::= choice | choice`
+#[derive(Clone, Debug)]
+pub struct Production {
+    /// Without its angle brackets.
+    pub name: Symbol,
+    pub choices: Vec<Choice>,
+}
+
+/// One printed alternative.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub pattern: PatternId,
+    /// The places in the user's source that build it, in order.
+    pub places: Vec<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Pattern {
+    Atom(Atom),
+    Sort(Sort),
+    /// `ID-stem`
+    Stem(Symbol),
+    /// `C`
+    Constant,
+    /// `<none>`
+    Nothing,
+    /// `<name>`
+    Production(ProductionId),
+    /// Never without items: that is [`Atom::Null`].
+    List(Sequence),
+    Vector(Sequence),
+    Bytes(Sequence),
+}
+
+/// What stands between a pattern's parentheses.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Sequence {
+    pub items: Vec<Item>,
+    /// What follows the dot.
+    pub tail: Option<PatternId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Item {
+    pub pattern: PatternId,
+    /// Whether `...` follows it.
+    pub is_repeated: bool,
+}
+
+/// The sorts of `C`, which also matches `(quote <any>)`.
+pub const CONSTANT_SORTS: [Sort; 4] = [Sort::Number, Sort::String, Sort::Char, Sort::Boolean];
+
+impl Notation {
+    pub fn add(&mut self, pattern: Pattern) -> PatternId {
+        self.patterns.push(pattern);
+        PatternId::from(self.patterns.len() - 1)
+    }
+}
+
+impl Pattern {
+    pub fn sequence(&self) -> Option<&Sequence> {
+        match self {
+            Self::List(sequence) | Self::Vector(sequence) | Self::Bytes(sequence) => Some(sequence),
+            _ => None,
+        }
+    }
+}
+
+impl std::ops::Index<ProductionId> for Notation {
+    type Output = Production;
+
+    fn index(&self, id: ProductionId) -> &Production {
+        &self.productions[id.index()]
+    }
+}
+
+impl std::ops::Index<PatternId> for Notation {
+    type Output = Pattern;
+
+    fn index(&self, id: PatternId) -> &Pattern {
+        &self.patterns[id.index()]
+    }
+}

@@ -1,0 +1,40 @@
+//! From a grammar of pairs to the notation that people read. The language stays the same.
+//!
+//! [`chains`] turns chains of pairs into lists with `...`; [`factoring`] shares the alternatives
+//! that rules have in common; [`outline`] decides which rules are printed and which are written in
+//! place; [`names`] names them. Each is near-linear.
+
+mod chains;
+mod draft;
+mod factoring;
+mod names;
+mod outline;
+
+use super::{Grammar, Notation, Shape, Sort, is_writable_stem, simplify};
+
+/// The grammar, simplified, as it is printed.
+///
+/// The one thing that the notation cannot say is a stem that is empty or would need bars. That is
+/// widened to `<symbol>`.
+pub fn present(grammar: &Grammar) -> Notation {
+    let mut grammar = simplify(grammar);
+    if widen_unwritable_stems(&mut grammar) {
+        grammar = simplify(&grammar);
+    }
+    let mut draft = chains::draft(&grammar);
+    factoring::factor(&mut draft, &grammar);
+    let (mut notation, hints) = outline::outline(draft);
+    names::name(&mut notation, &hints);
+    notation
+}
+
+fn widen_unwritable_stems(grammar: &mut Grammar) -> bool {
+    let mut has_changed = false;
+    for alternative in grammar.rules.iter_mut().flat_map(|rule| &mut rule.alternatives) {
+        if matches!(alternative.shape, Shape::Stem(stem) if !is_writable_stem(stem)) {
+            alternative.shape = Shape::Sort(Sort::Symbol);
+            has_changed = true;
+        }
+    }
+    has_changed
+}
