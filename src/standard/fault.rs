@@ -1,0 +1,60 @@
+//! Why an operation failed. It is put into words only if someone asks; see `explain`.
+
+use super::value::Value;
+use crate::expand::GlobalId;
+use crate::semantics::ProcedureId;
+use crate::syntax::Symbol;
+
+/// Boxed, so that a result comes back in registers.
+pub type Outcome<T = Value> = Result<T, Box<Fault>>;
+
+/// The values in it are good until the next collection.
+#[derive(Debug)]
+pub enum Fault {
+    /// A primitive wanted the first, and got the second.
+    Expected(&'static str, Value),
+    ExpectedRecord {
+        tag: Value,
+        found: Value,
+    },
+    /// Completes a sentence whose subject is the primitive.
+    Refused(String),
+    Uninitialized(Option<Symbol>),
+    Unbound(GlobalId),
+    NotProcedure(Value),
+    ArgumentCount {
+        procedure: ProcedureId,
+        given: u32,
+    },
+    Abort {
+        message: Value,
+        irritants: Value,
+    },
+    Limit(Limit),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Heap,
+    Number,
+    /// A value is too large when its shared parts are written out.
+    Tree,
+    Steps,
+}
+
+#[cold]
+pub fn expected(what: &'static str, found: Value) -> Box<Fault> {
+    Box::new(Fault::Expected(what, found))
+}
+
+#[cold]
+pub fn refused(reason: impl Into<String>) -> Box<Fault> {
+    Box::new(Fault::Refused(reason.into()))
+}
+
+impl From<Limit> for Box<Fault> {
+    #[cold]
+    fn from(limit: Limit) -> Self {
+        Box::new(Fault::Limit(limit))
+    }
+}

@@ -1,0 +1,69 @@
+//! Constant folding: the standard primitives, lent to the analysis.
+
+use super::export::export_atom;
+use super::fault::Fault;
+use super::heap::{Heap, View};
+use super::import::import_atom;
+use super::primitives::{self, World};
+use super::{Options, Silent};
+use crate::primitives::Primitive;
+use crate::syntax::Atom;
+
+/// Applies primitives to atoms. Each application has a small heap of its own.
+pub struct Folder {
+    options: Options,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Folded {
+    /// Every application to such operands gives this.
+    Atom(Atom),
+    /// Every application to such operands fails.
+    Fails,
+    /// The result is not an atom, is large, or depends on more than the operands' contents.
+    Unknown,
+}
+
+impl Default for Folder {
+    fn default() -> Self {
+        Self { options: Options { max_heap: 1 << 16, ..Options::default() } }
+    }
+}
+
+impl Folder {
+    pub fn fold(&mut self, primitive: Primitive, operands: &[Atom]) -> Folded {
+        if !depends_only_on_contents(primitive, operands) {
+            return Folded::Unknown;
+        }
+        let world =
+            &mut World { heap: Heap::new(self.options), procedures: &[], console: &mut Silent };
+        let operands: Vec<_> = operands.iter().map(|atom| import_atom(world, atom)).collect();
+        match primitives::apply(world, primitive, &operands) {
+            Ok(value) if value.is_pair() || matches!(world.view(value), View::Vector(_)) => {
+                Folded::Unknown
+            }
+            Ok(value) => match export_atom(world, value) {
+                Atom::Opaque(_) => Folded::Unknown,
+                atom => Folded::Atom(atom),
+            },
+            Err(fault) if matches!(*fault, Fault::Limit(_)) => Folded::Unknown,
+            Err(_) => Folded::Fails,
+        }
+    }
+}
+
+fn depends_only_on_contents(primitive: Primitive, operands: &[Atom]) -> bool {
+    use Primitive::*;
+    let is_written = |atom: &Atom| !matches!(atom, Atom::Procedure(_) | Atom::Opaque(_));
+    operands.iter().all(is_written)
+        && primitive.arity() == Some(operands.len())
+        && match primitive {
+            ConsoleRead | ConsoleWrite | HashEqv | Unbox | SetBox => false,
+            // Two equal strings may be one object or two.
+            Eq | Eqv => {
+                operands[0] != operands[1]
+                    || !matches!(operands[0], Atom::String(_) | Atom::Bytes(_))
+            }
+            _ => true,
+        }
+}

@@ -1,0 +1,78 @@
+//! The standard meaning of each row of the table of primitives.
+
+mod bytes;
+mod chars;
+mod equality;
+mod numbers;
+mod operands;
+mod pairs;
+mod ports;
+mod records;
+mod strings;
+#[cfg(test)]
+mod tests;
+mod tower;
+mod types;
+mod vectors;
+
+use std::ops::{Deref, DerefMut};
+
+pub use numbers::NUMBER_SHARE;
+pub use operands::{items, list_length};
+pub use tower::bits;
+
+use super::Console;
+use super::fault::Outcome;
+use super::heap::Heap;
+use super::value::Value;
+use crate::primitives::{Primitive, table};
+use crate::semantics::Procedure;
+
+/// All that a primitive can touch. Most need only the heap, to which it dereferences.
+pub struct World<'a> {
+    pub heap: Heap,
+    /// For their names.
+    pub procedures: &'a [Procedure],
+    pub console: &'a mut dyn Console,
+}
+
+impl Deref for World<'_> {
+    type Target = Heap;
+
+    #[inline(always)]
+    fn deref(&self) -> &Heap {
+        &self.heap
+    }
+}
+
+impl DerefMut for World<'_> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Heap {
+        &mut self.heap
+    }
+}
+
+/// Applies a meaning to operands that are as many as its arity says.
+macro_rules! spread {
+    ($meaning:expr, $world:ident, $operands:ident, ANY) => { $meaning($world, $operands) };
+    ($meaning:expr, $world:ident, $operands:ident, 0) => { $meaning($world) };
+    ($meaning:expr, $world:ident, $operands:ident, 1) => { spread!($meaning, $world, $operands: 0) };
+    ($meaning:expr, $world:ident, $operands:ident, 2) => { spread!($meaning, $world, $operands: 0 1) };
+    ($meaning:expr, $world:ident, $operands:ident, 3) => { spread!($meaning, $world, $operands: 0 1 2) };
+    ($meaning:expr, $world:ident, $operands:ident, 4) => { spread!($meaning, $world, $operands: 0 1 2 3) };
+    ($meaning:expr, $world:ident, $operands:ident: $($index:literal)*) => {
+        $meaning($world, $($operands[$index]),*)
+    };
+}
+
+macro_rules! dispatch {
+    ($($variant:ident $name:literal $arity:tt => $standard:expr, $grammar:expr;)*) => {
+        #[inline(always)]
+        pub fn apply(world: &mut World, primitive: Primitive, operands: &[Value]) -> Outcome {
+            match primitive {
+                $(Primitive::$variant => spread!($standard, world, operands, $arity),)*
+            }
+        }
+    };
+}
+table!(dispatch);

@@ -1,0 +1,149 @@
+//! Loading a program and calling its procedures.
+
+use super::explain::Scene;
+use super::export::export;
+use super::fault::{Fault, Outcome};
+use super::import::import;
+use super::instance::Standard;
+use super::value::Value;
+use super::{Console, Options, Statistics};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::expand::GlobalId;
+use crate::semantics::{self, Code, Frame, Instruction, Label, Stack};
+use crate::syntax::{Datum, Span};
+
+/// A program with its heap and its globals, which last from one call to the next.
+pub struct Runner<'a> {
+    code: &'a Code,
+    options: Options,
+    standard: Standard<'a>,
+    stack: Stack<Value>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(code: &'a Code, options: Options, console: &'a mut dyn Console) -> Self {
+        let standard = Standard::new(code, options, console);
+        Self { code, options, standard, stack: Stack::new(Vec::new()) }
+    }
+
+    /// Runs the top-level forms. One that fails gives a warning, but a limit is an error.
+    pub fn load(&mut self) -> Result<Vec<Diagnostic>> {
+        self.prepare()?;
+        let mut warnings = Vec::new();
+        for &form in &self.code.forms {
+            let closure = self.standard.world.closure(form, &[]);
+            match self.run(&[closure], self.code.procedures[form.index()].span) {
+                Ok(_) => {}
+                Err(limit) if limit.severity == Severity::Limit => return Err(limit),
+                Err(error) => {
+                    let error =
+                        error.note("this top-level form was abandoned, and loading went on");
+                    warnings.push(Diagnostic { severity: Severity::Warning, ..*error });
+                }
+            }
+        }
+        Ok(warnings)
+    }
+
+    pub fn call(&mut self, entry: GlobalId, arguments: &[Datum]) -> Result<Datum> {
+        self.prepare()?;
+        let span = self.code.globals[entry.index()].span;
+        let mut frame = vec![self.standard.globals[entry.index()]];
+        if frame[0] == Value::ABSENT {
+            return Err(self.code.unbound(entry, span));
+        }
+        for argument in arguments {
+            let value = import(&mut self.standard.world, argument);
+            frame.push(self.outside(value, argument.span)?);
+        }
+        let result = self.run(&frame, span)?;
+        self.outside(export(&self.standard.world, result, false), span)
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        Statistics { steps: self.standard.steps(), ..self.standard.world.statistics() }
+    }
+
+    /// Builds the constants that are not built yet, and renews the allowance of steps.
+    fn prepare(&mut self) -> Result<()> {
+        for constant in &self.code.constants[self.standard.constants.len()..] {
+            let value = import(&mut self.standard.world, constant);
+            let value = self.outside(value, constant.span)?;
+            self.standard.constants.push(value);
+        }
+        self.standard.allow(self.options.max_steps);
+        Ok(())
+    }
+
+    /// Calls the first value on the others. A failure with no better place is put at `origin`.
+    fn run(&mut self, frame: &[Value], origin: Span) -> Result<Value> {
+        self.stack.frames.clear();
+        self.stack.low_water = 0;
+        let entry = self.enter(0, frame);
+        let (mut entry, mut base) = (self.outside(entry, origin)?, 0);
+        // The last failure that was handed to the program, in case no handler takes it.
+        let mut signalled: Option<Box<Diagnostic>> = None;
+        loop {
+            let stop = semantics::run(self.code, &mut self.standard, &mut self.stack, entry, base);
+            let fault = match stop {
+                Ok(value) => return Ok(value),
+                Err(fault) => fault,
+            };
+            let scene = self.scene(Some(self.standard.failed_at), origin);
+            let error = scene.explain(&fault);
+            let Some(signal) = self.signal_for(&fault) else {
+                let error =
+                    signalled.filter(|first| first.message == error.message).unwrap_or(error);
+                return Err(scene.with_call_stack(error));
+            };
+            let message = self.standard.world.string(&*error.message);
+            signalled = Some(error);
+            base = self.suspend_failed_frame();
+            let entered = self.enter(base, &[signal, message]);
+            entry = self.outside(entered, origin)?;
+        }
+    }
+
+    /// The procedure that hands this failure to the program's handlers, if they may see it.
+    fn signal_for(&self, fault: &Fault) -> Option<Value> {
+        let is_final = matches!(fault, Fault::Limit(_) | Fault::Abort { .. } | Fault::Unbound(_));
+        let signal = self.standard.globals[self.code.signal?.index()];
+        (!is_final && signal != Value::ABSENT).then_some(signal)
+    }
+
+    /// Makes a caller of the frame that failed, so that it shows in call stacks, and gives the
+    /// base for its callee. It is never returned to, so only its closure need be kept.
+    fn suspend_failed_frame(&mut self) -> usize {
+        let base_after = |frame: &Frame| {
+            frame.base as usize
+                + match self.code.instructions[frame.resume.index() - 1] {
+                    Instruction::Call { callee, .. } => callee as usize,
+                    _ => 1,
+                }
+        };
+        let base = self.stack.frames.last().map_or(0, base_after) as u32;
+        let frame = Frame { resume: Label(self.standard.failed_at.0 + 1), base };
+        self.stack.frames.push(frame);
+        base_after(&frame)
+    }
+
+    fn enter(&mut self, base: usize, frame: &[Value]) -> Outcome<Label> {
+        let end = base + frame.len();
+        if end > self.stack.values.len() {
+            self.stack.values.resize(end, Value::ABSENT);
+        }
+        self.stack.values[base..end].copy_from_slice(frame);
+        self.standard.enter(&mut self.stack, base, frame.len() as u32 - 1)
+    }
+
+    /// Explains a failure that is not that of an instruction.
+    fn outside<T>(&self, outcome: Outcome<T>, origin: Span) -> Result<T> {
+        let scene = self.scene(None, origin);
+        outcome.map_err(|fault| scene.with_call_stack(scene.explain(&fault)))
+    }
+
+    fn scene(&self, at: Option<Label>, origin: Span) -> Scene<'_, 'a> {
+        let (world, frames) = (&self.standard.world, &self.stack.frames);
+        Scene { code: self.code, world, options: self.options, frames, at, origin }
+    }
+}
