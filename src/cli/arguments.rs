@@ -4,9 +4,30 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
+use super::Terminal;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::grammar::Grammar;
 use crate::subject::{Generator, Workspace};
 use crate::syntax::{self, Datum, FileId, Span};
+
+/// A file, with the options that say what to analyse in it.
+#[derive(Args)]
+pub struct Subject {
+    /// A generator, or a grammar in a `.bnf` file; `-` is standard input
+    #[arg(value_name = "SUBJECT")]
+    file: PathBuf,
+
+    #[command(flatten)]
+    entry: Entry,
+}
+
+impl Subject {
+    pub fn grammar(&self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Grammar> {
+        let subject = workspace.subject(&self.file, self.entry.name())?;
+        terminal.working_on("analysing");
+        workspace.grammar(&subject)
+    }
+}
 
 #[derive(Args)]
 pub struct Entry {

@@ -34,6 +34,10 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "N")]
     max_steps: Option<u64>,
 
+    /// The work that the analysis may do
+    #[arg(long, global = true, value_name = "N", default_value_t = 100_000_000)]
+    max_effort: u64,
+
     /// The garbage that a run may keep, against its live data [default: 100]
     #[arg(long, global = true, value_name = "PERCENT", value_parser = percentage)]
     space_overhead: Option<u32>,
@@ -45,6 +49,7 @@ impl Flags {
         Limits {
             expansion: expand::Limits { max_nesting, max_expansions },
             run: standard::Options { max_heap: self.max_heap.0, max_steps, space_overhead },
+            effort: self.max_effort,
         }
     }
 }

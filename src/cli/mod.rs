@@ -1,7 +1,9 @@
 //! The command line: the only code that opens files or prints. Each command has a file.
 
 mod arguments;
+mod check;
 mod files;
+mod grammar;
 mod limits;
 mod run;
 mod terminal;
@@ -38,13 +40,17 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Grammar(grammar::Grammar),
     Run(run::Run),
+    Check(check::Check),
 }
 
 impl Command {
     fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
         match self {
+            Self::Grammar(command) => command.execute(workspace, terminal),
             Self::Run(command) => command.execute(workspace, terminal),
+            Self::Check(command) => command.execute(workspace, terminal),
         }
     }
 }

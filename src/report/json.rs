@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::syntax::Datum;
+use super::Verdict;
+use crate::grammar::{Choice, Notation, Step};
+use crate::syntax::{Datum, Position, Sources, Span};
 
 /// Changes when a field is removed or changes its meaning, but not when one is added.
 const VERSION: u32 = 1;
@@ -15,4 +17,48 @@ fn answer(mut fields: Value) -> String {
 
 pub fn result(result: &Datum) -> String {
     answer(json!({ "result": result.to_string() }))
+}
+
+/// The first rule is the start.
+pub fn grammar(notation: &Notation, sources: &Sources) -> String {
+    let alternative = |choice: &Choice| {
+        let places: Value = choice.places.iter().filter_map(|&span| place(span, sources)).collect();
+        json!({ "pattern": notation.pattern_text(choice.pattern), "places": places })
+    };
+    let rules = notation.productions.iter().map(|rule| {
+        let alternatives: Value = rule.choices.iter().map(alternative).collect();
+        json!({ "name": rule.name.as_str(), "alternatives": alternatives })
+    });
+    answer(json!({ "rules": rules.collect::<Value>() }))
+}
+
+pub fn verdicts(verdicts: &[Verdict], notation: &Notation, sources: &Sources) -> String {
+    let step = |step: &Step| {
+        let rule = &notation[step.production];
+        json!({
+            "depth": step.depth,
+            "rule": rule.name.as_str(),
+            "pattern": notation.pattern_text(rule.choices[step.choice].pattern),
+            "place": place(step.part.span(), sources),
+        })
+    };
+    let residuals = verdicts.iter().map(|Verdict { file, outcome }| {
+        let mut fields = json!({ "file": file, "member": outcome.is_ok() });
+        match outcome {
+            Ok(steps) if steps.is_empty() => {}
+            Ok(steps) => fields["derivation"] = steps.iter().map(step).collect(),
+            Err(rejection) => {
+                let message = rejection.to_diagnostic().message;
+                let place = place(rejection.span, sources);
+                fields["rejection"] = json!({ "place": place, "message": message });
+            }
+        }
+        fields
+    });
+    answer(json!({ "residuals": residuals.collect::<Value>() }))
+}
+
+fn place(span: Span, sources: &Sources) -> Option<Value> {
+    let Position { file, line, column } = sources.position(span)?;
+    Some(json!({ "file": file, "line": line, "column": column }))
 }

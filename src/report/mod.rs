@@ -2,8 +2,10 @@
 //! not wanted.
 
 mod diagnostics;
+mod grammar;
 pub mod json;
 mod run;
 
 pub use diagnostics::diagnostic;
+pub use grammar::{Verdict, grammar, verdicts};
 pub use run::{result, statistics};

@@ -2,17 +2,36 @@
 //!
 //! Nothing here opens a file or prints. Both are asked of the [`Outside`].
 
+mod loader;
+mod residual;
+
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::{self, GlobalId, Program};
-use crate::semantics::{self, Code};
-use crate::standard::{self, Console, Runner, Silent, Statistics};
-use crate::syntax::{self, Datum, FileId, Mode, Sources, Span};
+use loader::Loader;
+pub use residual::Residual;
 
-/// The steps that one use of a `define-macro` may take when no limit is given. A run may go on
-/// for ever, but reading a program must not.
-const MACRO_STEPS: u64 = 100_000_000;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::expand::{self, GlobalId};
+use crate::grammar::{self, Grammar};
+use crate::semantics::{self, Code};
+use crate::standard::{self, Console, Runner, Statistics};
+use crate::syntax::{self, Datum, FileId, Lexer, Mode, Sources, Span, Token};
+
+// Stands in for `crate::analysis` until that has its interface.
+mod analysis {
+    use super::*;
+    #[derive(Clone, Debug, Default)]
+    pub struct Options {
+        pub effort: u64,
+    }
+    pub struct Analysis {
+        pub grammar: Grammar,
+        pub warnings: Vec<Diagnostic>,
+    }
+    pub fn analyse(_: &Code, _: GlobalId, _: &Options) -> Result<Analysis> {
+        Err(Diagnostic::error(Span::NONE, "the analysis is not written yet"))
+    }
+}
 
 /// The files that one command has read, and the limits that it works under.
 pub struct Workspace<'a> {
@@ -33,10 +52,18 @@ pub trait Outside {
     fn warn(&self, warning: &Diagnostic, sources: &Sources);
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub expansion: expand::Limits,
     pub run: standard::Options,
+    pub effort: u64,
+}
+
+/// What a question is asked about.
+pub enum Subject {
+    Generator(Generator),
+    /// A `.bnf` file.
+    Grammar(Grammar),
 }
 
 /// A program with its entry, ready for either interpretation.
@@ -67,10 +94,32 @@ impl<'a> Workspace<'a> {
         self.sources.get(file).map_or("", |file| &file.text)
     }
 
-    /// The program in a file.
-    pub fn generator(&mut self, path: &Path, entry: Option<&str>) -> Result<Generator> {
+    /// The program or the grammar in a file.
+    pub fn subject(&mut self, path: &Path, entry: Option<&str>) -> Result<Subject> {
         let file = self.open(path)?;
-        self.compile(file, path, entry).map_err(|error| error.within(file))
+        let subject = if !has_grammar_extension(path) && !starts_as_grammar(self.text(file)) {
+            self.compile(file, path, entry).map(Subject::Generator)
+        } else if entry.is_some() {
+            Err(Diagnostic::error(Span::NONE, "a grammar has no entry")
+                .help("leave out `--entry`: the first rule is the start"))
+        } else {
+            grammar::parse(self.text(file), file).map(Subject::Grammar)
+        };
+        subject.map_err(|error| error.within(file))
+    }
+
+    /// The program in a file, where a grammar will not do.
+    pub fn generator(&mut self, path: &Path, entry: Option<&str>) -> Result<Generator> {
+        let Subject::Generator(generator) = self.subject(path, entry)? else {
+            let message = format!("`{}` is a grammar, not a program", file_name(path));
+            return Err(Diagnostic::error(Span::NONE, message));
+        };
+        Ok(generator)
+    }
+
+    pub fn residual(&mut self, path: &Path) -> Result<Residual> {
+        let file = self.open(path)?;
+        Residual::read(self.text(file), file)
     }
 
     fn compile(&mut self, file: FileId, path: &Path, entry: Option<&str>) -> Result<Generator> {
@@ -95,6 +144,19 @@ impl<'a> Workspace<'a> {
         (result.map_err(|error| error.within(generator.file)), runner.statistics())
     }
 
+    /// Everything that the subject stands for: a generator is run under the grammar interpretation.
+    pub fn grammar(&self, subject: &Subject) -> Result<Grammar> {
+        let generator = match subject {
+            Subject::Generator(generator) => generator,
+            Subject::Grammar(grammar) => return Ok(grammar.clone()),
+        };
+        let options = analysis::Options { effort: self.limits.effort, ..Default::default() };
+        let analysis = analysis::analyse(&generator.code, generator.entry, &options)
+            .map_err(|error| error.within(generator.file))?;
+        self.warn(&analysis.warnings);
+        Ok(analysis.grammar)
+    }
+
     pub fn warn(&self, warnings: &[Diagnostic]) {
         warnings.iter().for_each(|warning| self.outside.warn(warning, &self.sources));
     }
@@ -109,76 +171,8 @@ fn has_grammar_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bnf"))
 }
 
-/// Serves the expander while it reads one program.
-struct Loader<'w, 'a> {
-    workspace: &'w mut Workspace<'a>,
-    /// The program's own file comes first.
-    loaded: Vec<Loaded>,
-}
-
-struct Loaded {
-    file: FileId,
-    path: PathBuf,
-    identity: Option<PathBuf>,
-    /// The form that loads it.
-    by: Span,
-}
-
-impl<'w, 'a> Loader<'w, 'a> {
-    fn new(workspace: &'w mut Workspace<'a>, file: FileId, path: &Path) -> Self {
-        let identity = workspace.outside.identify(path);
-        let root = Loaded { file, path: path.to_owned(), identity, by: Span::NONE };
-        Self { workspace, loaded: vec![root] }
-    }
-
-    fn holding(&self, span: Span) -> Option<&Loaded> {
-        let index = self.loaded.binary_search_by_key(&span.file, |loaded| loaded.file).ok()?;
-        self.loaded.get(index)
-    }
-}
-
-impl expand::Host for Loader<'_, '_> {
-    fn load(&mut self, name: &str, at: Span) -> Result<Vec<Datum>> {
-        if Path::new(name).has_root() || Path::new(name).is_absolute() {
-            return Err(Diagnostic::error(
-                at,
-                format!("cannot load `{name}`: the path is absolute"),
-            )
-            .help("name the file relative to the one that loads it"));
-        }
-        let loader = self.holding(at).unwrap_or(&self.loaded[0]);
-        let path = loader.path.parent().unwrap_or(Path::new("")).join(name);
-        // A pipe or a device could block, or be the user's own input.
-        let Some(identity) = self.workspace.outside.identify(&path) else {
-            let message = format!("cannot load `{}`: there is no such file", path.display());
-            return Err(Diagnostic::error(at, message));
-        };
-        let chain = || std::iter::successors(Some(loader), |inner| self.holding(inner.by));
-        let is_other = |outer: &&Loaded| outer.identity.as_ref() != Some(&identity);
-        if !chain().all(|outer| is_other(&outer)) {
-            let error = Diagnostic::error(at, format!("`{}` loads itself", path.display()));
-            return Err(chain().take_while(is_other).fold(error, |error, inner| {
-                error.at(inner.by, format!("loads `{}`", inner.path.display()))
-            }));
-        }
-        let file = self.workspace.open_at(&path, at)?;
-        self.loaded.push(Loaded { file, path, identity: Some(identity), by: at });
-        Ok(syntax::read_program(self.workspace.text(file), file)?.0)
-    }
-
-    fn transform(
-        &mut self,
-        program: &Program,
-        transformer: GlobalId,
-        operands: &[Datum],
-        at: Span,
-    ) -> Result<Datum> {
-        let mut options = self.workspace.limits.run;
-        options.max_steps.get_or_insert(MACRO_STEPS);
-        let (code, mut console) = (semantics::lower(program), Silent);
-        let mut runner = Runner::new(&code, options, &mut console);
-        // These forms run again with the whole program, and print and warn then.
-        let expansion = runner.load().and_then(|_| runner.call(transformer, operands));
-        expansion.map_err(|error| error.label(at, "while this macro use was expanded"))
-    }
+/// Whether the second word is `::=`. A grammar that comes through a pipe has no extension.
+fn starts_as_grammar(text: &str) -> bool {
+    let second = Lexer::new(text, FileId::NONE, Mode::Notation).nth(1);
+    matches!(second, Some(Ok((_, Token::Word(word), _))) if word.as_str() == "::=")
 }

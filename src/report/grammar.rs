@@ -1,0 +1,56 @@
+//! Grammars, and the answers that `check` gives in their terms.
+
+use anstyle::{AnsiColor, Style};
+
+use crate::grammar::{self, Notation, Piece, Rejection, Step};
+
+const WIDTH: usize = 100;
+/// A derivation's steps are indented no deeper than this, so that its text stays linear.
+const DEEPEST_INDENT: usize = 16;
+
+const DEFINED: Style = AnsiColor::Cyan.on_default().bold();
+const NAME: Style = AnsiColor::Cyan.on_default();
+const CLASS: Style = AnsiColor::Magenta.on_default();
+const FAINT: Style = Style::new().dimmed();
+const YES: Style = AnsiColor::Green.on_default().bold();
+const NO: Style = AnsiColor::Red.on_default().bold();
+
+pub fn grammar(notation: &Notation) -> String {
+    let painted = |Piece { style, text }| {
+        let style = match style {
+            grammar::Style::Plain => return text,
+            grammar::Style::Defined => DEFINED,
+            grammar::Style::Name => NAME,
+            grammar::Style::Class => CLASS,
+            grammar::Style::Mark => FAINT,
+        };
+        format!("{style}{text}{style:#}")
+    };
+    notation.pieces(WIDTH).into_iter().map(painted).collect()
+}
+
+/// Whether a file is a member, with its derivation if one was asked for.
+pub struct Verdict<'a> {
+    pub file: &'a str,
+    pub outcome: Result<Vec<Step<'a>>, Rejection>,
+}
+
+/// A line for each file, and under it a line for each step.
+pub fn verdicts(verdicts: &[Verdict], notation: &Notation) -> String {
+    let mut text = String::new();
+    for Verdict { file, outcome } in verdicts {
+        let (style, words) = if outcome.is_ok() { (YES, "member") } else { (NO, "not a member") };
+        text += &format!("{file}: {style}{words}{style:#}\n");
+        text.extend(outcome.iter().flatten().map(|step| step_line(step, notation)));
+    }
+    text
+}
+
+fn step_line(step: &Step, notation: &Notation) -> String {
+    let Step { depth, production, choice, part } = *step;
+    let indent = "  ".repeat(1 + depth.min(DEEPEST_INDENT));
+    let level = if depth > DEEPEST_INDENT { format!("[{depth}] ") } else { String::new() };
+    let name = notation.name_text(production);
+    let pattern = notation.pattern_text(notation[production].choices[choice].pattern);
+    format!("{indent}{level}{NAME}{name}{NAME:#} ::= {pattern}  {FAINT}; {part}{FAINT:#}\n")
+}
