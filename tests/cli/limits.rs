@@ -1,0 +1,48 @@
+//! Each limit ends with exit 3 and names its flag; large data reach none of them.
+
+use insta::assert_snapshot;
+
+use crate::Folder;
+
+#[test]
+fn each_limit_names_its_flag() {
+    let folder = Folder::new()
+        .with_sample("cps.scm")
+        .with("deep.scm", "(define (main) (list (list (list (list (list (list 1)))))))")
+        .with("macro.scm", "(define-syntax m (syntax-rules () ((_) (m))))\n(define (main) (m))")
+        .with("loop.scm", "(define (main) (main))")
+        .with("recursion.scm", "(define (down) (+ 1 (down)))\n(define (main) (list (down)))")
+        .with("vector.scm", "(define (main) (make-vector 100000000000 0))");
+    for (flag, arguments) in [
+        ("--max-file-size", ["cps.scm", "--max-file-size", "1K"].as_slice()),
+        ("--max-nesting", &["deep.scm", "--max-nesting=4"]),
+        ("--max-expansions", &["macro.scm", "--max-expansions=100"]),
+        ("--max-steps", &["run", "loop.scm", "--max-steps=1000"]),
+        ("--max-heap", &["--max-heap=8M", "run", "recursion.scm"]),
+        ("--max-heap", &["run", "vector.scm"]),
+        ("--max-effort", &["cps.scm", "--max-effort=1"]),
+    ] {
+        let stopped = folder.absint(arguments);
+        assert!(stopped.code == 3 && stopped.err.contains(flag), "{stopped}");
+        assert_eq!(stopped.out, "");
+    }
+}
+
+#[test]
+fn a_runaway_recursion_shows_its_calls() {
+    let program = "(define (down n)\n  (+ 1 (down n)))\n(define (main)\n  (list (down 0)))\n";
+    let folder = Folder::new().with("a.scm", program);
+    assert_snapshot!(folder.transcript(&[&["run", "a.scm", "--max-steps=1000"]]));
+}
+
+#[test]
+fn data_nested_a_million_deep_are_read_run_printed_and_checked() {
+    let depth = 1_000_000;
+    let folder = Folder::new()
+        .with("a.scm", "(define (main x) (if (pair? x) (list 'f (main (car x))) 'z))")
+        .with("deep", format!("{}a{}", "(".repeat(depth), ")".repeat(depth)));
+    let printed = folder.absint(&["run", "a.scm", "@deep"]).answer();
+    assert_eq!(printed.matches('f').count(), depth);
+    assert!(printed.len() < 20 * depth);
+    assert_eq!(folder.with("out", printed).absint(&["check", "a.scm", "out"]).code, 0);
+}

@@ -1,0 +1,101 @@
+//! The `absint` command, tested from outside.
+
+mod check;
+mod errors;
+mod files;
+mod limits;
+mod run;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{fmt, fs};
+
+use tempfile::TempDir;
+
+/// A folder of files in which to run the command.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    /// Adds a copy of a file in `samples/`.
+    fn with_sample(self, name: &str) -> Self {
+        self.with(name, sample(name))
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_absint"));
+        command.args(arguments).current_dir(&self.0).env_remove("CLICOLOR_FORCE");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn absint(&self, arguments: &[&str]) -> Outcome {
+        self.absint_reading("", arguments)
+    }
+
+    fn absint_reading(&self, input: &str, arguments: &[&str]) -> Outcome {
+        let mut child = self.command(arguments).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        Outcome {
+            command: arguments.join(" "),
+            code: output.status.code().expect("absint was killed by a signal"),
+            out: String::from_utf8(output.stdout).unwrap(),
+            err: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    /// What a user sees on running each of these commands, for a snapshot.
+    fn transcript(&self, commands: &[&[&str]]) -> String {
+        commands.iter().map(|arguments| format!("{}\n", self.absint(arguments))).collect()
+    }
+}
+
+struct Outcome {
+    command: String,
+    code: i32,
+    out: String,
+    err: String,
+}
+
+impl Outcome {
+    /// The standard output of a command that must have succeeded.
+    #[track_caller]
+    fn answer(self) -> String {
+        assert_eq!(self.code, 0, "{self}");
+        self.out
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "$ absint {}", self.command)?;
+        for line in self.err.trim_end().lines() {
+            writeln!(out, "{}", format!("! {line}").trim_end())?;
+        }
+        writeln!(out, "{}[exit {}]", self.out, self.code)
+    }
+}
+
+/// The text of a file, given its path from the project's root.
+fn project_file(path: &str) -> String {
+    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
+}
+
+fn sample(name: &str) -> String {
+    project_file(&format!("samples/{name}"))
+}
