@@ -66,6 +66,7 @@ impl<'a> Runner<'a> {
 
     /// Builds the constants that are not built yet, and renews the allowance of steps.
     fn prepare(&mut self) -> Result<()> {
+        self.stack.frames.clear();
         for constant in &self.code.constants[self.standard.constants.len()..] {
             let value = import(&mut self.standard.world, constant);
             let value = self.outside(value, constant.span)?;
