@@ -1,0 +1,252 @@
+//! What the tests on one path through a procedure have established.
+//!
+//! A slot holds a *term*, which names one standard value; `(car e)` is the same term each time,
+//! unless the pair can change. A *fact* narrows a term's set. Narrowing a part narrows the whole,
+//! and narrowing the result of a test narrows what was tested.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::evaluation::{Evaluation, Step, Stopped};
+use super::store::{CAR, CDR, Which};
+use super::values::kinds::{BOOLEAN, FALSE, Kinds, NULL, PAIR, TRUE};
+use super::values::{Class, Lineage, Set};
+use crate::semantics::Label;
+use crate::support::{deeper, id};
+use crate::syntax::{Atom, Number, Span};
+
+id!(Term);
+
+#[derive(Clone)]
+pub struct Facts {
+    /// A term is here once it has been tested, even if that ruled nothing out.
+    pub known: im::OrdMap<Term, Set>,
+    /// The latest instruction on the path.
+    pub at: Label,
+}
+
+/// What holds when a term is false, and when it is true.
+pub type Implied = [Vec<(Term, Set)>; 2];
+
+#[derive(Default)]
+pub struct Terms {
+    all: Vec<Definition>,
+    parts: FxHashMap<(Term, u32), Term>,
+    /// The answers of [`super::store::Store::fields`], which hold until the next evaluation.
+    fields: FxHashMap<(Set, u32), (Set, bool)>,
+}
+
+#[derive(Clone)]
+struct Definition {
+    set: Set,
+    origin: Origin,
+    implied: Option<Rc<Implied>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Unknown,
+    Constant(Span),
+    /// A boolean that matters only for what it implies.
+    Test,
+    /// A field that never changes.
+    Part {
+        whole: Term,
+        field: u32,
+        depth: u32,
+    },
+    Length(Term),
+}
+
+/// Paths into a value are followed this far.
+pub const DEEPEST_PART: u32 = 16;
+
+impl Evaluation<'_, '_> {
+    pub fn term(&mut self, set: Set, origin: Origin) -> Term {
+        self.terms.all.push(Definition { set, origin, implied: None });
+        Term::from(self.terms.all.len() - 1)
+    }
+
+    /// A term for a new value. With no value, the path stops.
+    pub fn value(&mut self, set: Set) -> Step<Term> {
+        if set == Set::EMPTY {
+            return Err(Stopped);
+        }
+        Ok(self.term(set, Origin::Unknown))
+    }
+
+    pub fn implying(&mut self, term: Term, implied: Implied) -> Term {
+        if implied.iter().any(|facts| !facts.is_empty()) {
+            self.terms.all[term.index()].implied = Some(Rc::new(implied));
+        }
+        term
+    }
+
+    /// The result of a test. An outcome that leaves some term with no value cannot happen.
+    pub fn test(&mut self, implied: Implied) -> Step<Term> {
+        let mut outcomes = BOOLEAN;
+        for (facts, outcome) in implied.iter().zip([FALSE, TRUE]) {
+            if facts.iter().any(|&(_, set)| set == Set::EMPTY) {
+                outcomes &= !outcome;
+            }
+        }
+        let set = self.values().sort(outcomes);
+        let term = self.value(set)?;
+        self.terms.all[term.index()].origin = Origin::Test;
+        Ok(self.implying(term, implied))
+    }
+
+    /// What a term may be on this path.
+    pub fn current(&mut self, term: Term) -> Set {
+        let fact = self.facts.known.get(&term).copied();
+        let Definition { set, origin, .. } = self.terms.all[term.index()];
+        let Origin::Part { whole, field, .. } = origin else { return fact.unwrap_or(set) };
+        let (set, _) = self.fields_of(whole, field);
+        fact.map_or(set, |fact| self.values().meet(set, fact))
+    }
+
+    fn fields_of(&mut self, whole: Term, field: u32) -> (Set, bool) {
+        let set = self.current(whole);
+        let store = &mut self.solver.store;
+        *self.terms.fields.entry((set, field)).or_insert_with(|| store.fields(set, field))
+    }
+
+    /// A field of a term that is known to have it.
+    pub fn part(&mut self, whole: Term, field: u32) -> Step<Term> {
+        let (set, changes) = self.fields_of(whole, field);
+        let depth = match self.terms.all[whole.index()].origin {
+            Origin::Part { depth, .. } => depth + 1,
+            _ => 1,
+        };
+        if changes || set == Set::EMPTY || depth > DEEPEST_PART {
+            return self.value(set);
+        }
+        if let Some(&term) = self.terms.parts.get(&(whole, field)) {
+            return Ok(term);
+        }
+        let term = self.term(set, Origin::Part { whole, field, depth });
+        self.terms.parts.insert((whole, field), term);
+        Ok(term)
+    }
+
+    /// Goes on with the values of these kinds, since the others make a primitive fail.
+    pub fn require(&mut self, term: Term, kinds: Kinds) -> Step<Set> {
+        let set = self.current(term);
+        let fit = self.values().select(set, kinds);
+        if fit != set || set == Set::EMPTY {
+            self.narrow(term, fit)?;
+        }
+        Ok(fit)
+    }
+
+    pub fn assume(&mut self, term: Term, truth: bool) -> Step<()> {
+        let set = self.current(term);
+        let set = self.values().select(set, if truth { !FALSE } else { FALSE });
+        self.narrow(term, set)
+    }
+
+    /// Establishes that a term is in a set, with all that follows.
+    pub fn narrow(&mut self, term: Term, to: Set) -> Step<()> {
+        let before = self.current(term);
+        let after = self.values().meet(before, to);
+        if after == Set::EMPTY {
+            return Err(Stopped);
+        }
+        let Definition { origin, implied, .. } = self.terms.all[term.index()].clone();
+        let is_recorded = !matches!(origin, Origin::Constant(_) | Origin::Test);
+        if is_recorded && self.facts.known.insert(term, after) == Some(after) {
+            return Ok(());
+        }
+        let kinds = self.values().kinds(after);
+        if let Some(implied) = implied.filter(|_| kinds == FALSE || kinds & FALSE == 0) {
+            for &(other, set) in &implied[usize::from(kinds != FALSE)] {
+                deeper(|| self.narrow(other, set))?;
+            }
+        }
+        match origin {
+            Origin::Part { whole, field, .. } => {
+                let mut wholes = self.current(whole);
+                if after != before {
+                    wholes = self.solver.store.having(wholes, field, after);
+                }
+                self.narrow(whole, wholes)
+            }
+            Origin::Length(list) => self.narrow_to_length(list, after),
+            _ => Ok(()),
+        }
+    }
+
+    fn narrow_to_length(&mut self, mut list: Term, lengths: Set) -> Step<()> {
+        let Some(&Atom::Number(Number::Small(length))) = self.values().only_atom(lengths) else {
+            return Ok(());
+        };
+        if !(0..i64::from(DEEPEST_PART)).contains(&length) {
+            return Ok(());
+        }
+        for _ in 0..length {
+            self.require(list, PAIR)?;
+            list = self.part(list, CDR)?;
+        }
+        self.require(list, NULL).map(|_| ())
+    }
+
+    pub fn is_tested(&self, term: Term) -> bool {
+        self.facts.known.contains_key(&term)
+    }
+
+    /// The set that stands for a term once it is stored, passed or returned, and facts about its
+    /// parts no longer reach it. `operand` tells apart the terms that leave by one instruction.
+    pub fn export(&mut self, term: Term, operand: usize) -> Set {
+        let set = self.with_views(term, (operand as u32) << (DEEPEST_PART + 1), 1);
+        if let Origin::Constant(place) = self.terms.all[term.index()].origin
+            && let Some(only) = self.values().only(set)
+        {
+            self.solver.store.note_place(only, place);
+        }
+        set
+    }
+
+    pub fn export_all(&mut self, terms: &[Term]) -> Vec<Set> {
+        terms.iter().enumerate().map(|(operand, &term)| self.export(term, operand)).collect()
+    }
+
+    /// Replaces input pairs by views that hold what is known of their parts. Other pairs have
+    /// producers of their own, which narrowing has already picked among.
+    fn with_views(&mut self, term: Term, operand: u32, path: u32) -> Set {
+        let set = self.current(term);
+        let parts = [CAR, CDR].map(|field| {
+            self.terms.parts.get(&(term, field)).copied().filter(|&part| self.is_tested(part))
+        });
+        if parts == [None, None] {
+            return set;
+        }
+        let mut members = self.values().members(set).to_vec();
+        if !members.iter().any(|&id| self.solver.store.is_input_pair(id)) {
+            return set;
+        }
+        let known = [CAR, CDR].map(|field| {
+            let part = parts[field as usize];
+            part.map_or(Set::UNTESTED, |part| self.with_views(part, operand, 2 * path + field))
+        });
+        let site = self.site();
+        let store = &mut self.solver.store;
+        members.retain_mut(|id| {
+            let base = match store.lineage(*id) {
+                Some(Lineage::Input) => *id,
+                Some(Lineage::View(base)) => base,
+                _ => return true,
+            };
+            let own = [CAR, CDR].map(|field| store.field(*id, field).0);
+            let narrowed = [0, 1].map(|field| store.values.meet(own[field], known[field]));
+            let is_possible = !narrowed.contains(&Set::EMPTY);
+            if is_possible && narrowed != own {
+                let class = Class::Pair(Lineage::View(base));
+                *id = store.at(site, Which::View(operand | path, base), class, 2);
+                store.fill(*id, &narrowed);
+            }
+            is_possible
+        });
+        store.values.set(members)
+    }
+}

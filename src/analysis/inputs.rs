@@ -1,0 +1,157 @@
+//! The values that exist before the program runs: its constants, and its static input.
+
+use super::store::Store;
+use super::values::kinds::{self, NULL};
+use super::values::{Class, Leaf, Lineage, Set};
+use crate::grammar::{Grammar, Shape, Sort};
+use crate::support::deeper;
+use crate::syntax::{Atom, Datum, Kind, Span};
+
+/// A loop over a constant list takes a round for each pair, so a longer one is a single producer.
+const LONGEST_CONSTANT_LIST: usize = 256;
+/// A constant with more parts than this is a table of data, and is taken as unknown.
+const LARGEST_CONSTANT: usize = 50_000;
+
+impl Store {
+    pub fn atom(&mut self, atom: Atom) -> Set {
+        self.leaf(Leaf::Atom(atom))
+    }
+
+    pub fn leaf(&mut self, leaf: Leaf) -> Set {
+        match leaf {
+            Leaf::Atom(Atom::String(_)) | Leaf::Text { .. } if self.strings_change => {
+                self.values.sort(kinds::STRING)
+            }
+            _ => self.values.leaf(leaf),
+        }
+    }
+
+    pub fn constant(&mut self, datum: &Datum) -> Set {
+        match &datum.kind {
+            Kind::Atom(atom) => self.atom(atom.clone()),
+            _ if is_small_tree(datum) => self.tree(datum),
+            _ => self.unknown.datum,
+        }
+    }
+
+    fn tree(&mut self, datum: &Datum) -> Set {
+        let null = self.values.sort(NULL);
+        let set = deeper(|| match &datum.kind {
+            Kind::Atom(atom) => self.atom(atom.clone()),
+            Kind::List(items) => self.chain(items, null, datum.span),
+            Kind::Dotted(items) => {
+                let tail = self.tree(&items[items.len() - 1]);
+                self.chain(&items[..items.len() - 1], tail, datum.span)
+            }
+            Kind::Vector(items) => {
+                let items = self.chain(items, null, datum.span);
+                let vector = self.add(Class::Vector(Lineage::Made), 1, None);
+                self.fill(vector, &[items]);
+                self.values.single(vector)
+            }
+            Kind::Labelled(..) | Kind::Reference(_) => self.unknown.datum,
+        });
+        if let Some(only) = self.values.only(set) {
+            self.note_place(only, datum.span);
+        }
+        set
+    }
+
+    fn chain(&mut self, items: &[Datum], tail: Set, place: Span) -> Set {
+        let mut elements: Vec<_> = items.iter().map(|item| self.tree(item)).collect();
+        let is_long = elements.len() > LONGEST_CONSTANT_LIST;
+        if is_long {
+            elements = vec![self.values.union_all(elements)];
+        }
+        elements.into_iter().rev().fold(tail, |rest, element| {
+            let pair = self.add(Class::Pair(Lineage::Made), 2, None);
+            let list = self.values.single(pair);
+            let rest = if is_long { self.values.union(rest, list) } else { rest };
+            self.fill(pair, &[element, rest]);
+            self.note_place(pair, place);
+            list
+        })
+    }
+
+    /// The input that a grammar allows.
+    pub fn given(&mut self, grammar: &Grammar) -> Set {
+        let mut unfilled = Vec::new();
+        let mut own = Vec::new();
+        for rule in &grammar.rules {
+            let mut sets = Vec::new();
+            for shape in rule.alternatives.iter().map(|alternative| &alternative.shape) {
+                let (class, fields) = match *shape {
+                    Shape::Pair(first, rest) => (Class::Pair(Lineage::Input), vec![first, rest]),
+                    Shape::Vector(items) => (Class::Vector(Lineage::Input), vec![items]),
+                    _ => {
+                        sets.push(self.given_leaf(shape));
+                        continue;
+                    }
+                };
+                let object = self.add(class, fields.len() as u32, None);
+                sets.push(self.values.single(object));
+                unfilled.push((object, fields));
+            }
+            own.push(self.values.union_all(sets));
+        }
+        let whole = self.with_included_rules(grammar, own);
+        for (object, fields) in unfilled {
+            let fields: Vec<_> = fields.iter().map(|rule| whole[rule.index()]).collect();
+            self.fill(object, &fields);
+        }
+        whole[grammar.start.index()]
+    }
+
+    fn given_leaf(&mut self, shape: &Shape) -> Set {
+        let kinds = match shape {
+            Shape::Atom(atom) => return self.atom(atom.clone()),
+            Shape::Stem(stem) => return self.leaf(Leaf::stem(stem.as_str())),
+            Shape::Sort(Sort::Any) => return self.unknown.datum,
+            Shape::Sort(Sort::Symbol) => kinds::SYMBOL,
+            Shape::Sort(Sort::Number) => kinds::NUMBER,
+            Shape::Sort(Sort::Integer) => kinds::INTEGER,
+            Shape::Sort(Sort::String) => kinds::STRING,
+            Shape::Sort(Sort::Char) => kinds::CHAR,
+            Shape::Sort(Sort::Boolean) => kinds::BOOLEAN,
+            Shape::Bytes(_) => kinds::BYTES,
+            // An input is written data, so it holds no procedure or opaque value.
+            _ => kinds::NOTHING,
+        };
+        self.values.sort(kinds)
+    }
+
+    /// Adds to each rule's set those of the rules that are alternatives of it.
+    fn with_included_rules(&mut self, grammar: &Grammar, mut sets: Vec<Set>) -> Vec<Set> {
+        let mut includers = vec![Vec::new(); sets.len()];
+        for (outer, rule) in grammar.rules.iter().enumerate() {
+            for alternative in &rule.alternatives {
+                if let Shape::Rule(inner) = alternative.shape {
+                    includers[inner.index()].push(outer);
+                }
+            }
+        }
+        let mut pending: Vec<_> = (0..sets.len()).collect();
+        while let Some(inner) = pending.pop() {
+            for &outer in &includers[inner] {
+                if !self.values.includes(sets[outer], sets[inner]) {
+                    sets[outer] = self.values.union(sets[outer], sets[inner]);
+                    pending.push(outer);
+                }
+            }
+        }
+        sets
+    }
+}
+
+/// Whether a constant has no shared or cyclic parts, and few enough to follow each.
+fn is_small_tree(datum: &Datum) -> bool {
+    let mut pending = vec![datum];
+    for _ in 0..LARGEST_CONSTANT {
+        match pending.pop() {
+            None => return true,
+            Some(Datum { kind: Kind::Labelled(..) | Kind::Reference(_), .. }) => return false,
+            Some(datum) => pending.extend(datum.children()),
+        }
+    }
+    false
+}

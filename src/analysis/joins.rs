@@ -1,0 +1,88 @@
+//! Where paths meet: the half of `cond` that merges both branches.
+
+use im::OrdMap;
+use im::ordmap::DiffItem;
+
+use super::evaluation::Evaluation;
+use super::facts::{Facts, Origin, Term};
+use super::values::Set;
+use super::values::kinds::FALSE;
+
+type Path = (Facts, Option<Term>);
+
+impl Evaluation<'_, '_> {
+    /// Goes on with what holds on all of these paths, and with a value that stands for each.
+    pub fn merge(&mut self, mut paths: Vec<Path>) -> Option<Term> {
+        if paths.len() == 1 {
+            let (facts, value) = paths.pop()?;
+            self.facts = facts;
+            return value;
+        }
+        let known = self.common(paths.iter().map(|(facts, _)| facts.known.clone()).collect());
+        let mut value = paths.first()?.1;
+        if paths.iter().any(|&(_, other)| other != value) {
+            value = Some(self.merge_values(&paths, &known));
+        }
+        self.facts.known = known;
+        value
+    }
+
+    fn merge_values(&mut self, paths: &[Path], known: &OrdMap<Term, Set>) -> Term {
+        let mut sets = Vec::new();
+        for (facts, value) in paths {
+            self.facts = facts.clone();
+            sets.extend(value.map(|value| self.export(value, 0)));
+        }
+        let set = self.values().union_all(sets);
+        let term = self.term(set, Origin::Unknown);
+        if !self.values().may_be(set, FALSE) {
+            return term;
+        }
+        // This is how a test whose result is kept, as in `(let ((ok (and ...)))`, still narrows.
+        let implied = [false, true].map(|truth| self.facts_given(paths, truth, known));
+        self.implying(term, implied)
+    }
+
+    /// What holds beyond `known` on all the paths whose value can have this truth.
+    fn facts_given(
+        &mut self,
+        paths: &[Path],
+        truth: bool,
+        known: &OrdMap<Term, Set>,
+    ) -> Vec<(Term, Set)> {
+        let mut possible = Vec::new();
+        for (facts, value) in paths {
+            self.facts = facts.clone();
+            if value.is_some_and(|value| self.assume(value, truth).is_ok()) {
+                possible.push(self.facts.known.clone());
+            }
+        }
+        let common = self.common(possible);
+        let news = known.diff(&common).filter_map(|difference| match difference {
+            DiffItem::Add(&term, &set) | DiffItem::Update { new: (&term, &set), .. } => {
+                Some((term, set))
+            }
+            DiffItem::Remove(..) => None,
+        });
+        news.collect()
+    }
+
+    /// Costs only as much as the maps differ, since they share the rest.
+    fn common(&mut self, maps: Vec<OrdMap<Term, Set>>) -> OrdMap<Term, Set> {
+        let merged = maps.into_iter().reduce(|so_far, next| {
+            let mut common = so_far.clone();
+            for difference in so_far.diff(&next) {
+                self.values().effort += 1;
+                match difference {
+                    DiffItem::Add(..) => None,
+                    DiffItem::Remove(term, _) => common.remove(term),
+                    DiffItem::Update { old: (&term, &a), new: (_, &b) } => {
+                        common.insert(term, self.values().union(a, b))
+                    }
+                };
+            }
+            common
+        });
+        merged.unwrap_or_default()
+    }
+}

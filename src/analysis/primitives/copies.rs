@@ -1,0 +1,64 @@
+//! Copying a list: its grammar, with another tail in place of `()`.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::contexts::Site;
+use crate::analysis::evaluation::Evaluation;
+use crate::analysis::store::{CAR, CDR, Store, Which};
+use crate::analysis::values::kinds::{NULL, PAIR};
+use crate::analysis::values::{Class, Lineage, ProducerId, Set};
+
+/// A list with more producers than this is not copied one by one.
+const LONGEST_COPY: usize = 300;
+
+/// The lists that are a copy of one of `list`, followed by `tail`.
+///
+/// Pair by pair, this keeps lengths and order. A site that copies its own copies would never be
+/// done, so it makes one pair that stands for them all: `X X ... . tail`.
+pub fn copy(e: &mut Evaluation, list: Set, tail: Set) -> Set {
+    let site = e.site();
+    let (store, summarized) = (&mut e.solver.store, &mut e.solver.lessons.summarized);
+    let spine = store.spine(list);
+    if !store.values.may_be(spine.ends, NULL) {
+        return Set::EMPTY;
+    }
+    let summaries = spine.pairs.iter().filter(|&&id| store.lineage(id) == Some(Lineage::Summary));
+    if spine.pairs.len() > LONGEST_COPY
+        || summaries.count() > 1
+        || spine.pairs.iter().any(|&id| descends_from(store, id, site))
+    {
+        summarized.insert(site.at);
+    }
+
+    let is_summary = summarized.contains(&site.at);
+    let mut copies = FxHashMap::default();
+    for &id in &spine.pairs {
+        let (which, lineage) =
+            if is_summary { (Which::Summary, Lineage::Summary) } else { (Which::CopyOf(id), Lineage::Copy(id)) };
+        copies.insert(id, store.at(site, which, Class::Pair(lineage), 2));
+    }
+    let copy_of = |store: &mut Store, set: Set| {
+        let pairs = store.values.select(set, PAIR);
+        // A pair that is missing has just been added, and this site will be evaluated again.
+        let members = store.values.members(pairs);
+        let pairs = store.values.set(members.iter().filter_map(|id| copies.get(id).copied()).collect());
+        let end = if store.values.may_be(set, NULL) { tail } else { Set::EMPTY };
+        store.values.union(pairs, end)
+    };
+    for &id in &spine.pairs {
+        let (first, rest) = (store.field(id, CAR).0, store.field(id, CDR).0);
+        let rest = copy_of(store, rest);
+        store.fill(copies[&id], &[first, rest]);
+    }
+    copy_of(store, list)
+}
+
+fn descends_from(store: &Store, mut id: ProducerId, site: Site) -> bool {
+    while let Some(Lineage::Copy(original)) = store.lineage(id) {
+        if store.values.as_object(id).is_some_and(|copy| copy.site == Some(site)) {
+            return true;
+        }
+        id = original;
+    }
+    false
+}

@@ -1,0 +1,88 @@
+//! Equality, and what each of its outcomes shows about the operands.
+
+use super::scalars::decide;
+use crate::analysis::evaluation::{Evaluation, Step};
+use crate::analysis::facts::{Implied, Origin, Term};
+use crate::analysis::values::kinds::{FLOAT, INTEGER, NUMBER, SCALAR, STRING};
+use crate::analysis::values::{Leaf, Set, Values};
+use crate::primitives::Primitive;
+use crate::syntax::{Atom, Span};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sameness {
+    Eqv,
+    Equal,
+    /// `=`, where the other operand is an exact integer.
+    Numeric,
+}
+
+impl Sameness {
+    /// Those values of `own` that may be the same as one of `other`.
+    pub fn alike(self, values: &mut Values, own: Set, other: Set) -> Set {
+        let mut by_kind = match self {
+            Self::Eqv => return values.meet(own, other),
+            Self::Equal => values.kinds(other) & !SCALAR,
+            Self::Numeric => FLOAT,
+        };
+        let mut buffers = Set::EMPTY;
+        if values.may_be(own, STRING & values.kinds(other)) {
+            // A buffer may hold anything now, and something else later.
+            let buffer = values.leaf(Leaf::Buffer);
+            by_kind |= if values.includes(other, buffer) { STRING } else { 0 };
+            buffers = values.meet(own, buffer);
+        }
+        let sets = vec![values.meet(own, other), values.select(own, by_kind), buffers];
+        values.union_all(sets)
+    }
+
+    /// Those values of `own` that may differ from one of `other`.
+    pub fn unlike(self, values: &mut Values, own: Set, other: Set) -> Set {
+        match (values.only(other), values.only_atom(other)) {
+            (_, Some(Atom::String(_))) if self == Self::Eqv => own,
+            (Some(only), Some(_)) => values.without(own, only),
+            _ => own,
+        }
+    }
+
+    /// What each outcome shows about `own`.
+    fn learn(self, e: &mut Evaluation, own: Term, other: Term, implied: &mut Implied) {
+        let (set, other) = (e.current(own), e.current(other));
+        implied[0].push((own, self.unlike(e.values(), set, other)));
+        implied[1].push((own, self.alike(e.values(), set, other)));
+    }
+
+    fn compare(self, e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+        let mut implied = Implied::default();
+        self.learn(e, operands[0], operands[1], &mut implied);
+        self.learn(e, operands[1], operands[0], &mut implied);
+        e.test(implied)
+    }
+}
+
+pub fn eqv(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    Sameness::Eqv.compare(e, operands)
+}
+
+pub fn equal(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    Sameness::Equal.compare(e, operands)
+}
+
+pub fn number_equal(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let sets = [e.require(operands[0], NUMBER)?, e.require(operands[1], NUMBER)?];
+    if let Some(implied) = decide(e, Primitive::NumberEqual, operands, &sets) {
+        return e.test(implied);
+    }
+    let mut implied = Implied::default();
+    for (own, other) in [(0, 1), (1, 0)] {
+        if e.values().kinds(sets[other]) == INTEGER {
+            Sameness::Numeric.learn(e, operands[own], operands[other], &mut implied);
+        }
+    }
+    e.test(implied)
+}
+
+pub fn is_zero(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let zero = e.values().integer(0);
+    let zero = e.term(zero, Origin::Constant(Span::NONE));
+    number_equal(e, &[operands[0], zero])
+}

@@ -1,0 +1,142 @@
+//! The primitives that walk a list.
+
+use super::copies::copy;
+use super::equality::Sameness;
+use crate::analysis::evaluation::{Evaluation, Step, Stopped};
+use crate::analysis::facts::{DEEPEST_PART, Origin, Term};
+use crate::analysis::store::{CAR, CDR, Store};
+use crate::analysis::values::kinds::{FALSE, INTEGER, NULL, PAIR};
+use crate::analysis::values::Set;
+
+pub fn is_list(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let set = e.current(operands[0]);
+    let implied = split_lists(&mut e.solver.store, set).map(|set| vec![(operands[0], set)]);
+    e.test(implied)
+}
+
+/// The members that may be other than proper lists, and those that may be proper lists.
+fn split_lists(store: &mut Store, set: Set) -> [Set; 2] {
+    let pairs = store.values.select(set, PAIR);
+    let spine = store.spine(pairs);
+    let are_lists = store.values.kinds(spine.ends) == NULL && !spine.is_assigned;
+    let others = store.values.select(set, if are_lists { !(NULL | PAIR) } else { !NULL });
+    let may_end = store.values.may_be(spine.ends, NULL);
+    let lists = store.values.select(set, if may_end { NULL | PAIR } else { NULL });
+    let unknown = store.unknown;
+    let refine = |&id| if id == unknown.pair { unknown.list_pair } else { id };
+    let members = store.values.members(lists).iter().map(refine).collect();
+    [others, store.values.set(members)]
+}
+
+/// Goes on with the values that may be proper lists.
+pub fn require_list(e: &mut Evaluation, term: Term) -> Step<()> {
+    let set = e.current(term);
+    let [_, lists] = split_lists(&mut e.solver.store, set);
+    if lists == set { Ok(()) } else { e.narrow(term, lists) }
+}
+
+pub fn length(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    require_list(e, operands[0])?;
+    let list = e.export(operands[0], 0);
+    match lengths(&mut e.solver.store, list) {
+        Set::EMPTY => Err(Stopped),
+        set => Ok(e.term(set, Origin::Length(operands[0]))),
+    }
+}
+
+pub fn lengths(store: &mut Store, mut list: Set) -> Set {
+    let mut found = Vec::new();
+    for length in 0..DEEPEST_PART as usize {
+        if store.values.may_be(list, NULL) {
+            found.push(store.values.integer(length));
+        }
+        match store.of_pairs(list, CDR) {
+            Set::EMPTY => return store.values.union_all(found),
+            rest if rest == list => break,
+            rest => list = rest,
+        }
+    }
+    store.values.sort(INTEGER)
+}
+
+pub fn append(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    require_list(e, operands[0])?;
+    let (list, tail) = (e.export(operands[0], 0), e.export(operands[1], 1));
+    let set = copy(e, list, tail);
+    e.value(set)
+}
+
+pub fn memq(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    search(e, operands, Sameness::Eqv, Among::Elements)
+}
+
+pub fn member(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    search(e, operands, Sameness::Equal, Among::Elements)
+}
+
+pub fn assq(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    search(e, operands, Sameness::Eqv, Among::Keys)
+}
+
+pub fn assoc(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    search(e, operands, Sameness::Equal, Among::Keys)
+}
+
+#[derive(Clone, Copy)]
+enum Among {
+    Elements,
+    Keys,
+}
+
+/// Finding the key shows that it is one of those in the list; not finding it, that it is none of
+/// those that the list certainly has.
+fn search(e: &mut Evaluation, operands: &[Term], sameness: Sameness, among: Among) -> Step<Term> {
+    let (key, mut list) = (e.current(operands[0]), e.export(operands[1], 1));
+    let store = &mut e.solver.store;
+    let (mut found, mut matched) = (Vec::new(), Vec::new());
+    // The pairs whose `car` is compared with the key, given some pairs of the list.
+    let mut compare = |store: &mut Store, pairs: Set, key: Set| {
+        let holders = match among {
+            Among::Elements => pairs,
+            Among::Keys => store.of_pairs(pairs, CAR),
+        };
+        for &holder in store.values.members(holders).iter() {
+            if store.values.kind(holder) == PAIR {
+                let candidate = store.field(holder, CAR).0;
+                let alike = sameness.alike(&mut store.values, key, candidate);
+                if alike != Set::EMPTY {
+                    found.push(holder);
+                    matched.push(alike);
+                }
+            }
+        }
+        holders
+    };
+
+    // While the list certainly goes on, each element that is certain rules a key out.
+    let mut unmatched = key;
+    let mut seen = Vec::new();
+    while store.values.kinds(list) == PAIR && unmatched != Set::EMPTY && !seen.contains(&list) {
+        seen.push(list);
+        let holders = compare(store, list, unmatched);
+        if store.values.kinds(holders) == PAIR {
+            let candidate = store.of_pairs(holders, CAR);
+            unmatched = sameness.unlike(&mut store.values, unmatched, candidate);
+        }
+        list = store.of_pairs(list, CDR);
+    }
+    let pairs = store.spine(list).pairs;
+    for pair in pairs {
+        let pair = store.values.single(pair);
+        compare(store, pair, unmatched);
+    }
+
+    let mut result = store.values.set(found);
+    if unmatched != Set::EMPTY {
+        let absent = store.values.sort(FALSE);
+        result = store.values.union(result, absent);
+    }
+    let matched = store.values.union_all(matched);
+    let term = e.value(result)?;
+    Ok(e.implying(term, [vec![(operands[0], unmatched)], vec![(operands[0], matched)]]))
+}

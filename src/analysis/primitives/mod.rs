@@ -1,0 +1,54 @@
+//! The grammar meaning of each native primitive: the second column of the table.
+//!
+//! A meaning may leave out the cases in which the primitive fails, since those give no result.
+
+mod copies;
+mod equality;
+mod lists;
+mod pairs;
+mod records;
+mod scalars;
+mod text;
+mod vectors;
+
+use super::evaluation::{Evaluation, Step};
+use super::facts::Term;
+use super::values::kinds::*;
+use crate::primitives::{Primitive, table};
+use Meaning::*;
+
+enum Meaning {
+    Native(fn(&mut Evaluation, &[Term]) -> Step<Term>),
+    /// True of every value of the first kinds, of some of the second, and of no others.
+    Test(Kinds, Kinds),
+    /// A function of atoms of these kinds, whose result has one of those.
+    Scalar(&'static [Kinds], Kinds),
+    /// A function of numbers that takes exact integers to an exact integer.
+    Arithmetic,
+    /// Some value of these kinds.
+    Fresh(Kinds),
+}
+
+macro_rules! meanings {
+    ($($variant:ident $name:literal $arity:tt => $standard:expr, $grammar:expr;)*) => {
+        fn meaning(primitive: Primitive) -> Meaning {
+            match primitive { $(Primitive::$variant => $grammar),* }
+        }
+    };
+}
+table!(meanings);
+
+pub fn apply(e: &mut Evaluation, primitive: Primitive, operands: &[Term]) -> Step<Term> {
+    match meaning(primitive) {
+        Native(meaning) => meaning(e, operands),
+        Test(always, sometimes) => {
+            let set = e.current(operands[0]);
+            let outcomes = [!always, always | sometimes];
+            let implied = outcomes.map(|kinds| vec![(operands[0], e.values().select(set, kinds))]);
+            e.test(implied)
+        }
+        Scalar(kinds, result) => scalars::scalar(e, primitive, operands, kinds, result),
+        Arithmetic => scalars::arithmetic(e, primitive, operands),
+        Fresh(kinds) => scalars::fresh(e, kinds),
+    }
+}

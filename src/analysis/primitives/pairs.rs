@@ -1,0 +1,46 @@
+//! Pairs.
+
+use super::scalars::fresh;
+use crate::analysis::evaluation::{Evaluation, Step};
+use crate::analysis::facts::Term;
+use crate::analysis::store::{CAR, CDR, Which};
+use crate::analysis::values::kinds::{EOF, INTEGER, PAIR, UNSPECIFIED};
+use crate::analysis::values::{Class, Lineage};
+
+pub fn cons(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    Ok(e.make(Class::Pair(Lineage::Made), operands))
+}
+
+pub fn car(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    e.require(operands[0], PAIR)?;
+    e.part(operands[0], CAR)
+}
+
+pub fn cdr(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    e.require(operands[0], PAIR)?;
+    e.part(operands[0], CDR)
+}
+
+pub fn set_car(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    set(e, operands, CAR)
+}
+
+pub fn set_cdr(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    set(e, operands, CDR)
+}
+
+fn set(e: &mut Evaluation, operands: &[Term], field: u32) -> Step<Term> {
+    let (pairs, value) = (e.require(operands[0], PAIR)?, e.export(operands[1], 1));
+    e.solver.store.assign(pairs, field, value);
+    fresh(e, UNSPECIFIED)
+}
+
+pub fn read(e: &mut Evaluation, _: &[Term]) -> Step<Term> {
+    let site = e.site();
+    let store = &mut e.solver.store;
+    let fields = [store.unknown.datum, store.values.sort(INTEGER)];
+    let found = store.make(site, Which::Only, Class::Pair(Lineage::Made), &fields);
+    let end = store.values.sort(EOF);
+    let set = store.values.union(found, end);
+    e.value(set)
+}

@@ -1,0 +1,195 @@
+//! Strings and made-up names. A string keeps its known prefix, so `"t"` and a counter give `ID-t`.
+
+use super::scalars::{computed, fresh, small_integer};
+use crate::analysis::evaluation::{Evaluation, Step};
+use crate::analysis::facts::Term;
+use crate::analysis::store::{CAR, CDR};
+use crate::analysis::values::kinds::{INTEGER, Kinds, NUMBER, STRING, SYMBOL, UNSPECIFIED};
+use crate::analysis::values::{Leaf, Producer, Set};
+use crate::grammar::is_name_separator;
+use crate::syntax::{Atom, Symbol};
+
+/// Appending gives up when there are more choices of its two operands than this.
+const MOST_CHOICES: usize = 1024;
+
+/// What is known of a string.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Text {
+    Known(String),
+    /// A prefix, then digits and separators, which end in a digit if `complete`.
+    Numbered {
+        prefix: String,
+        complete: bool,
+    },
+    Unknown,
+}
+
+impl Text {
+    /// What `display` prints for the values of a producer.
+    fn displayed(producer: &Producer) -> Self {
+        let numbered = |prefix: &str, complete| Self::Numbered { prefix: prefix.into(), complete };
+        let Producer::Leaf(leaf) = producer else { return Self::Unknown };
+        match leaf {
+            Leaf::Atom(Atom::String(text)) => Self::Known(text.to_string()),
+            Leaf::Atom(Atom::Symbol(name)) => Self::Known(name.to_string()),
+            Leaf::Atom(Atom::Char(character)) => Self::Known(character.to_string()),
+            Leaf::Atom(Atom::Number(number)) => Self::Known(number.to_text(10)),
+            Leaf::Sort(INTEGER) => numbered("", true),
+            Leaf::Stem(stem) => numbered(stem.as_str(), true),
+            Leaf::Text { stem, complete } => numbered(stem.as_str(), *complete),
+            _ => Self::Unknown,
+        }
+    }
+
+    fn then(&self, next: &Self) -> Self {
+        let is_suffix = |text: &str| text.chars().all(|c| c.is_ascii_digit() || is_name_separator(c));
+        match (self, next) {
+            (_, Self::Known(text)) if text.is_empty() => self.clone(),
+            (Self::Known(first), Self::Known(second)) => Self::Known(format!("{first}{second}")),
+            (Self::Known(first), &Self::Numbered { ref prefix, complete }) => {
+                Self::Numbered { prefix: format!("{first}{prefix}"), complete }
+            }
+            (Self::Numbered { prefix, .. }, Self::Known(more)) if is_suffix(more) => {
+                let complete = !more.ends_with(is_name_separator);
+                Self::Numbered { prefix: prefix.clone(), complete }
+            }
+            (Self::Numbered { prefix, .. }, &Self::Numbered { prefix: ref more, complete })
+                if is_suffix(more) =>
+            {
+                Self::Numbered { prefix: prefix.clone(), complete }
+            }
+            _ => Self::Unknown,
+        }
+    }
+
+    fn as_string(&self) -> Leaf {
+        match *self {
+            Self::Known(ref text) => Leaf::Atom(Atom::String(text.as_str().into())),
+            Self::Numbered { ref prefix, complete } => Leaf::Text { stem: Symbol::new(prefix), complete },
+            Self::Unknown => Leaf::Sort(STRING),
+        }
+    }
+
+    fn as_symbol(&self) -> Leaf {
+        match self {
+            Self::Known(text) => Leaf::Atom(Atom::Symbol(Symbol::new(text))),
+            Self::Numbered { prefix, complete: true } => Leaf::stem(prefix),
+            _ => Leaf::Sort(SYMBOL),
+        }
+    }
+}
+
+fn texts(e: &mut Evaluation, set: Set) -> Vec<Text> {
+    let values = e.values();
+    values.members(set).iter().map(|&id| Text::displayed(values.producer(id))).collect()
+}
+
+fn required_texts(e: &mut Evaluation, term: Term, kinds: Kinds) -> Step<Vec<Text>> {
+    let set = e.require(term, kinds)?;
+    Ok(texts(e, set))
+}
+
+fn appended(firsts: &[Text], seconds: &[Text]) -> Vec<Text> {
+    if firsts.len() * seconds.len() > MOST_CHOICES {
+        return vec![Text::Unknown];
+    }
+    let mut all: Vec<_> =
+        firsts.iter().flat_map(|first| seconds.iter().map(|second| first.then(second))).collect();
+    all.sort_unstable();
+    all.dedup();
+    all
+}
+
+fn give(e: &mut Evaluation, texts: &[Text], leaf: fn(&Text) -> Leaf) -> Step<Term> {
+    let sets = texts.iter().map(|text| computed(e, leaf(text))).collect();
+    let set = e.values().union_all(sets);
+    let place = e.solver.contexts.place(e.solver.code, e.site());
+    for &id in e.values().members(set).iter() {
+        if !matches!(e.values().producer(id), Producer::Leaf(Leaf::Sort(_))) {
+            e.solver.store.note_place(id, place);
+        }
+    }
+    e.value(set)
+}
+
+pub fn string_append(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let firsts = required_texts(e, operands[0], STRING)?;
+    let seconds = required_texts(e, operands[1], STRING)?;
+    give(e, &appended(&firsts, &seconds), Text::as_string)
+}
+
+pub fn number_to_string(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let texts = required_texts(e, operands[0], NUMBER)?;
+    if small_integer(e, operands[1]) != Some(10) {
+        return fresh(e, STRING);
+    }
+    give(e, &texts, Text::as_string)
+}
+
+pub fn symbol_to_string(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let texts = required_texts(e, operands[0], SYMBOL)?;
+    give(e, &texts, Text::as_string)
+}
+
+pub fn string_to_symbol(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let texts = required_texts(e, operands[0], STRING)?;
+    give(e, &texts, Text::as_symbol)
+}
+
+/// A name generator's name is its stem's class, even where the number happens to be known.
+pub fn numbered(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let [stems, separators] = [0, 1].map(|index| {
+        let set = e.current(operands[index]);
+        texts(e, set)
+    });
+    let number = e.current(operands[2]);
+    let kinds = e.values().kinds(number);
+    let numbers = e.values().sort(kinds & NUMBER);
+    let numbers = if kinds & !NUMBER == 0 { texts(e, numbers) } else { vec![Text::Unknown] };
+    give(e, &appended(&appended(&stems, &separators), &numbers), Text::as_symbol)
+}
+
+pub fn show(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let (set, mode) = (e.current(operands[0]), small_integer(e, operands[1]));
+    let texts = shown(e, set, mode == Some(0));
+    give(e, &texts, Text::as_string)
+}
+
+fn shown(e: &mut Evaluation, set: Set, is_display: bool) -> Vec<Text> {
+    if is_display || !e.values().may_be(set, !NUMBER) { texts(e, set) } else { vec![Text::Unknown] }
+}
+
+pub fn format(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let arguments = e.current(operands[1]);
+    let mut all = Vec::new();
+    for template in required_texts(e, operands[0], STRING)? {
+        let filled = match template {
+            Text::Known(template) => filled(e, &template, arguments),
+            _ => None,
+        };
+        all.extend(filled.unwrap_or(vec![Text::Unknown]));
+    }
+    give(e, &all, Text::as_string)
+}
+
+fn filled(e: &mut Evaluation, template: &str, mut arguments: Set) -> Option<Vec<Text>> {
+    let mut pieces = template.split('~');
+    let mut so_far = vec![Text::Known(pieces.next()?.into())];
+    for piece in pieces {
+        let (directive, literal) = piece.split_at_checked(1)?;
+        if !matches!(directive, "a" | "A" | "s" | "S" | "d" | "D") {
+            return None;
+        }
+        let argument = e.solver.store.of_pairs(arguments, CAR);
+        arguments = e.solver.store.of_pairs(arguments, CDR);
+        let texts = shown(e, argument, directive.eq_ignore_ascii_case("a"));
+        so_far = appended(&appended(&so_far, &texts), &[Text::Known(literal.into())]);
+    }
+    Some(so_far)
+}
+
+pub fn string_set(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let targets = e.require(operands[0], STRING)?;
+    e.solver.lessons.strings_change |= targets != e.values().leaf(Leaf::Buffer);
+    fresh(e, UNSPECIFIED)
+}

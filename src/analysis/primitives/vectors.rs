@@ -1,0 +1,96 @@
+//! Vectors. Their elements are held as a list, so a known index finds its own element.
+
+use super::copies::copy;
+use super::lists::{lengths, require_list};
+use super::scalars::{fresh, small_integer};
+use crate::analysis::evaluation::{Evaluation, Step, Stopped};
+use crate::analysis::facts::Term;
+use crate::analysis::store::{CAR, CDR, Which};
+use crate::analysis::values::kinds::{INTEGER, NULL, PAIR, UNSPECIFIED, VECTOR};
+use crate::analysis::values::{Class, Lineage, Set};
+
+/// Beyond this index or length, the elements are not told apart.
+const LONGEST: i64 = 32;
+
+fn wrap(e: &mut Evaluation, items: Set) -> Step<Term> {
+    if items == Set::EMPTY {
+        return Err(Stopped);
+    }
+    let site = e.site();
+    let set = e.solver.store.make(site, Which::Only, Class::Vector(Lineage::Made), &[items]);
+    e.value(set)
+}
+
+fn items(e: &mut Evaluation, vector: Term) -> Step<Set> {
+    let vectors = e.require(vector, VECTOR)?;
+    Ok(e.solver.store.fields(vectors, 0).0)
+}
+
+/// The pairs that may hold the element at an index.
+fn holders(e: &mut Evaluation, vector: Term, index: Term) -> Step<Set> {
+    let mut list = items(e, vector)?;
+    e.require(index, INTEGER)?;
+    let index = small_integer(e, index);
+    let store = &mut e.solver.store;
+    if let Some(index @ 0..=LONGEST) = index {
+        for _ in 0..index {
+            list = store.of_pairs(list, CDR);
+        }
+        return Ok(store.values.select(list, PAIR));
+    }
+    let pairs = store.spine(list).pairs;
+    Ok(store.values.set(pairs))
+}
+
+pub fn vector(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let (site, elements) = (e.site(), e.export_all(operands));
+    let items = e.solver.store.list(site, &elements);
+    wrap(e, items)
+}
+
+pub fn make(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    e.require(operands[0], INTEGER)?;
+    let (site, length, element) = (e.site(), small_integer(e, operands[0]), e.export(operands[1], 1));
+    let store = &mut e.solver.store;
+    let items = if let Some(length @ 0..=LONGEST) = length {
+        store.list(site, &vec![element; length as usize])
+    } else {
+        let pair = store.at(site, Which::Summary, Class::Pair(Lineage::Made), 2);
+        let (more, end) = (store.values.single(pair), store.values.sort(NULL));
+        let list = store.values.union(more, end);
+        store.fill(pair, &[element, list]);
+        list
+    };
+    wrap(e, items)
+}
+
+pub fn length(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let list = items(e, operands[0])?;
+    let set = lengths(&mut e.solver.store, list);
+    e.value(set)
+}
+
+pub fn get(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let holders = holders(e, operands[0], operands[1])?;
+    let set = e.solver.store.of_pairs(holders, CAR);
+    e.value(set)
+}
+
+pub fn set(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let (holders, value) = (holders(e, operands[0], operands[1])?, e.export(operands[2], 2));
+    e.solver.store.assign(holders, CAR, value);
+    fresh(e, UNSPECIFIED)
+}
+
+pub fn from_list(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    require_list(e, operands[0])?;
+    let (list, end) = (e.export(operands[0], 0), e.values().sort(NULL));
+    let items = copy(e, list, end);
+    wrap(e, items)
+}
+
+pub fn to_list(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let (list, end) = (items(e, operands[0])?, e.values().sort(NULL));
+    let set = copy(e, list, end);
+    e.value(set)
+}

@@ -1,0 +1,144 @@
+//! From the fixed point to a grammar: a rule for each set that the result can reach.
+//!
+//! Rules come from sets and not from procedures, since in continuation-passing style the
+//! interesting set is a parameter. Procedures and parameters lend their names.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::calls::Body;
+use super::solver::Solver;
+use super::store::{CAR, CDR};
+use super::values::kinds;
+use super::values::{Class, Leaf, Producer, ProducerId, Set};
+use crate::expand::GlobalId;
+use crate::grammar::{Alternative, Grammar, Hint, Role, Rule, RuleId, Shape, Sort};
+use crate::syntax::{Atom, Span, Symbol};
+
+pub fn grammar(solver: &mut Solver, entry: GlobalId, result: Set) -> Grammar {
+    let mut hints = hints(solver);
+    hints.insert(result, Hint { role: Role::Given, name: solver.code.globals[entry.index()].name });
+    let mut reading = Reading { solver, sources: IndexSet::default() };
+    let start = reading.rule(Source::Set(result));
+    let mut rules = Vec::new();
+    while let Some(&source) = reading.sources.get_index(rules.len()) {
+        rules.push(match source {
+            Source::Set(set) => Rule {
+                hint: hints.get(&set).copied().or_else(|| reading.builder(set)),
+                alternatives: reading.alternatives(set),
+            },
+            Source::Bytes => {
+                let integer = Source::Set(reading.solver.store.values.sort(kinds::INTEGER));
+                let more = Shape::Pair(reading.rule(integer), reading.rule(Source::Bytes));
+                Rule { hint: None, alternatives: [Shape::Atom(Atom::Null), more].map(unplaced).into() }
+            }
+        });
+    }
+    Grammar { start, rules }
+}
+
+/// What a rule describes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Source {
+    Set(Set),
+    /// The elements of any bytevector.
+    Bytes,
+}
+
+struct Reading<'solver, 'code> {
+    solver: &'solver mut Solver<'code>,
+    sources: IndexSet<Source, FxBuildHasher>,
+}
+
+impl Reading<'_, '_> {
+    fn rule(&mut self, source: Source) -> RuleId {
+        self.sources.insert_full(source).0.into()
+    }
+
+    fn alternatives(&mut self, set: Set) -> Vec<Alternative> {
+        let store = &mut self.solver.store;
+        // "Anything but a symbol" and the like would take a line for each other sort.
+        if [store.unknown.pair, store.unknown.vector].iter().all(|&id| store.values.covers(set, id)) {
+            return vec![unplaced(Shape::Sort(Sort::Any))];
+        }
+        let members = store.values.members(set);
+        let alternative = |&id| Alternative { shape: self.shape(id), places: self.places(id) };
+        members.iter().map(alternative).collect()
+    }
+
+    fn shape(&mut self, id: ProducerId) -> Shape {
+        let values = &self.solver.store.values;
+        let sort = match (values.producer(id), values.kind(id)) {
+            (Producer::Leaf(Leaf::Atom(atom)), _) => return Shape::Atom(atom.clone()),
+            (Producer::Leaf(Leaf::Stem(stem)), _) => return Shape::Stem(*stem),
+            (_, kinds::PAIR) => return Shape::Pair(self.field(id, CAR), self.field(id, CDR)),
+            (_, kinds::VECTOR) => return Shape::Vector(self.field(id, 0)),
+            (_, kinds::BYTES) => return Shape::Bytes(self.rule(Source::Bytes)),
+            (_, kinds::INTEGER) => Sort::Integer,
+            (_, kinds::RATIO | kinds::FLOAT) => Sort::Number,
+            (_, kinds::CHAR) => Sort::Char,
+            (_, kinds::STRING) => Sort::String,
+            (_, kinds::SYMBOL) => Sort::Symbol,
+            (_, kinds::PROCEDURE) => Sort::Procedure,
+            _ => Sort::Opaque,
+        };
+        Shape::Sort(sort)
+    }
+
+    fn field(&mut self, id: ProducerId, index: u32) -> RuleId {
+        let (set, _) = self.solver.store.field(id, index);
+        self.rule(Source::Set(set))
+    }
+
+    fn places(&self, id: ProducerId) -> Vec<Span> {
+        let Solver { code, store, contexts, .. } = &*self.solver;
+        match store.values.as_object(id).and_then(|object| object.site) {
+            Some(site) => Some(contexts.place(code, site)).into_iter().filter(|p| p.is_known()).collect(),
+            None => store.places.get(&id).cloned().unwrap_or_default(),
+        }
+    }
+
+    /// The procedure that builds the most of a set's pairs, if there are several.
+    fn builder(&mut self, set: Set) -> Option<Hint> {
+        let members = self.solver.store.values.members(set);
+        let Solver { code, store, contexts, .. } = &*self.solver;
+        let pairs = members.iter().filter_map(|&id| store.values.as_object(id));
+        let mut owners: Vec<_> = (pairs.filter(|o| matches!(o.class, Class::Pair(_)) && !o.is_input()))
+            .filter_map(|pair| code.procedure_at(contexts.user_site(code, pair.site?)?).owner)
+            .collect();
+        owners.sort_unstable();
+        let most = owners.chunk_by(|a, b| a == b).max_by_key(|run| run.len())?;
+        (members.len() > 1).then_some(Hint { role: Role::Builder, name: most[0] })
+    }
+}
+
+fn unplaced(shape: Shape) -> Alternative {
+    Alternative { shape, places: Vec::new() }
+}
+
+/// The best name for each set that is a result or a parameter of one of the user's procedures.
+fn hints(solver: &mut Solver) -> FxHashMap<Set, Hint> {
+    let mut hints: FxHashMap<Set, Hint> = FxHashMap::default();
+    for index in 0..solver.activations.all.len() {
+        let activation = solver.activations.all[index];
+        let Body::Procedure { procedure, .. } = activation.body else { continue };
+        let procedure = &solver.code.procedures[procedure.index()];
+        if !procedure.span.is_known() {
+            continue;
+        }
+        let mut offer = |cell, role: Role, name: Symbol| {
+            let best = hints.entry(solver.store.read(cell)).or_insert(Hint { role, name });
+            if role < best.role {
+                *best = Hint { role, name };
+            }
+        };
+        if let Some(name) = procedure.name {
+            let role = if procedure.recursion_size > 0 { Role::Recursive } else { Role::Result };
+            offer(activation.result, role, name);
+        }
+        for (index, &name) in (0..).zip(&procedure.parameters) {
+            offer(activation.parameter(index), Role::Variable, name);
+        }
+    }
+    hints
+}

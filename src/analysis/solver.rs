@@ -1,0 +1,94 @@
+//! The fixed point that `mk-penv` asks for, found by a worklist.
+//!
+//! A call gives its callee's nonterminal as it stands. Whatever read a nonterminal that has since
+//! grown is evaluated again, until nothing grows.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::calls::Activations;
+use super::contexts::{ContextId, Contexts, Site};
+use super::store::Store;
+use super::values::{CellId, ProducerId, Set};
+use crate::expand::GlobalId;
+use crate::semantics::{Code, ConstantId, Label};
+use crate::standard::Folder;
+
+pub struct Solver<'code> {
+    pub code: &'code Code,
+    pub store: Store,
+    pub contexts: Contexts,
+    pub activations: Activations,
+    pub lessons: Lessons,
+    pub folder: Folder,
+    /// The atoms and names that each site has computed. Bounding them makes the producers finite.
+    pub computed: FxHashMap<Site, FxHashSet<ProducerId>>,
+    /// The uses of a global that had no value at the time.
+    pub unbound: Vec<(GlobalId, Site)>,
+    globals: CellId,
+    constants: Vec<Option<Set>>,
+    effort: u64,
+}
+
+/// What one attempt finds out too late to act on, and hands to the next.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Lessons {
+    /// See [`Store::strings_change`]. An attempt that finds this out is not safe.
+    pub strings_change: bool,
+    /// The sites at which copying lists pair by pair does not end, or costs too much.
+    pub summarized: FxHashSet<Label>,
+}
+
+/// The effort ran out before the fixed point.
+pub struct Exhausted;
+
+impl<'code> Solver<'code> {
+    pub fn new(code: &'code Code, depth: usize, effort: u64, lessons: Lessons) -> Self {
+        let mut store = Store::new(lessons.strings_change);
+        Self {
+            code,
+            globals: store.cells.add(code.globals.len() as u32),
+            store,
+            contexts: Contexts::new(depth),
+            activations: Activations::default(),
+            lessons,
+            folder: Folder::default(),
+            computed: FxHashMap::default(),
+            unbound: Vec::new(),
+            constants: vec![None; code.constants.len()],
+            effort,
+        }
+    }
+
+    pub fn solve(&mut self) -> Result<(), Exhausted> {
+        while !self.is_exhausted() {
+            let Some(activation) = self.store.cells.claim_next() else { return Ok(()) };
+            self.evaluate(activation);
+        }
+        Err(Exhausted)
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.store.values.effort > self.effort
+    }
+
+    pub fn constant(&mut self, id: ConstantId) -> Set {
+        let datum = &self.code.constants[id.index()];
+        *self.constants[id.index()].get_or_insert_with(|| self.store.constant(datum))
+    }
+
+    pub fn global_cell(&self, global: GlobalId) -> CellId {
+        CellId(self.globals.0 + global.0)
+    }
+
+    pub fn global(&mut self, global: GlobalId, site: Site) -> Set {
+        let set = self.store.read(self.global_cell(global));
+        if set == Set::EMPTY {
+            self.unbound.push((global, site));
+        }
+        set
+    }
+
+    pub fn is_loading(&self, site: Site) -> bool {
+        self.contexts.root(site.context) == ContextId::LOADING
+    }
+}

@@ -1,0 +1,245 @@
+//! The abstract heap: objects by the site that makes them, with a nonterminal for each field.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cells::Cells;
+use super::contexts::Site;
+use super::values::kinds::{NULL, PAIR, SCALAR};
+use super::values::{CellId, Class, Lineage, Object, ProducerId, Set, Values};
+use crate::syntax::Span;
+
+pub const CAR: u32 = 0;
+pub const CDR: u32 = 1;
+
+pub struct Store {
+    pub values: Values,
+    pub cells: Cells,
+    pub unknown: Unknown,
+    objects: FxHashMap<(Site, Which), ProducerId>,
+    /// What has been stored in the `car`, and in the next cell the `cdr`, of any input pair.
+    overwritten: CellId,
+    /// Where the user wrote a constant, or made up a name.
+    pub places: FxHashMap<ProducerId, Vec<Span>>,
+    /// Whether `string-set!` may change a string that would otherwise be known by its content.
+    pub strings_change: bool,
+}
+
+/// The descriptions of unknown input.
+#[derive(Clone, Copy)]
+pub struct Unknown {
+    pub datum: Set,
+    pub list: Set,
+    pub pair: ProducerId,
+    /// The pairs that have passed `list?`.
+    pub list_pair: ProducerId,
+    pub vector: ProducerId,
+}
+
+/// Tells apart the objects that one site makes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Which {
+    Only,
+    /// The pair that holds this element of a list.
+    Nth(u32),
+    CopyOf(ProducerId),
+    Summary,
+    /// A view of this input producer, at this position among the site's operands.
+    View(u32, ProducerId),
+}
+
+/// The pairs that following `cdr` reaches.
+pub struct Spine {
+    pub pairs: Vec<ProducerId>,
+    /// Everything else that it reaches.
+    pub ends: Set,
+    pub is_assigned: bool,
+}
+
+impl Store {
+    pub fn new(strings_change: bool) -> Self {
+        let (mut values, mut cells) = (Values::default(), Cells::default());
+        let mut input = |class, fields, wider: &[ProducerId]| {
+            let first = cells.add(fields);
+            values.add_object(Object { class, first, fields, site: None }, wider)
+        };
+        let pair = input(Class::Pair(Lineage::Input), 2, &[]);
+        let list_pair = input(Class::Pair(Lineage::Input), 2, &[pair]);
+        let vector = input(Class::Vector(Lineage::Input), 1, &[]);
+        let [datum, list] = [(SCALAR, vec![pair, vector]), (NULL, vec![list_pair])].map(
+            |(kinds, objects)| {
+                let (atoms, objects) = (values.sort(kinds), values.set(objects));
+                values.union(atoms, objects)
+            },
+        );
+        let mut store = Self {
+            overwritten: cells.add(2),
+            values,
+            cells,
+            unknown: Unknown { datum, list, pair, list_pair, vector },
+            objects: FxHashMap::default(),
+            places: FxHashMap::default(),
+            strings_change,
+        };
+        store.fill(pair, &[datum, datum]);
+        store.fill(list_pair, &[datum, list]);
+        store.fill(vector, &[list]);
+        store
+    }
+
+    pub fn read(&mut self, cell: CellId) -> Set {
+        self.cells.read(&mut self.values, cell)
+    }
+
+    pub fn join(&mut self, cell: CellId, set: Set) {
+        self.cells.join(&mut self.values, cell, set);
+    }
+
+    /// A new producer, with empty fields.
+    pub fn add(&mut self, class: Class, fields: u32, site: Option<Site>) -> ProducerId {
+        let Unknown { pair, vector, .. } = self.unknown;
+        let wider: &[_] = match class {
+            Class::Pair(Lineage::Input) => &[pair],
+            Class::Pair(Lineage::View(base)) => &[base, pair],
+            Class::Vector(Lineage::Input) => &[vector],
+            _ => &[],
+        };
+        let first = self.cells.add(fields);
+        self.values.add_object(Object { class, first, fields, site }, wider)
+    }
+
+    /// The producer of the objects that a site makes.
+    pub fn at(&mut self, site: Site, which: Which, class: Class, fields: u32) -> ProducerId {
+        if let Some(&id) = self.objects.get(&(site, which)) {
+            return id;
+        }
+        let id = self.add(class, fields, Some(site));
+        self.objects.insert((site, which), id);
+        id
+    }
+
+    /// The objects that a site makes, which may now have these fields.
+    pub fn make(&mut self, site: Site, which: Which, class: Class, fields: &[Set]) -> Set {
+        let id = self.at(site, which, class, fields.len() as u32);
+        self.fill(id, fields);
+        self.values.single(id)
+    }
+
+    pub fn fill(&mut self, id: ProducerId, fields: &[Set]) {
+        let Some(object) = self.values.as_object(id) else { return };
+        for (cell, &set) in (object.first.0..).zip(fields) {
+            self.join(CellId(cell), set);
+        }
+    }
+
+    /// A new list of these elements.
+    pub fn list(&mut self, site: Site, elements: &[Set]) -> Set {
+        let mut list = self.values.sort(NULL);
+        for (index, &element) in elements.iter().enumerate().rev() {
+            // Counted from the end, so that a list and its tails agree.
+            let which = Which::Nth((elements.len() - index) as u32);
+            list = self.make(site, which, Class::Pair(Lineage::Made), &[element, list]);
+        }
+        list
+    }
+
+    /// What a field of one producer may hold, and whether it may change.
+    pub fn field(&mut self, id: ProducerId, index: u32) -> (Set, bool) {
+        let object = self.values.as_object(id);
+        let Some(cell) = object.and_then(|object| object.field(index)) else {
+            return (Set::EMPTY, false);
+        };
+        let own = self.read(cell);
+        if self.is_input_pair(id) {
+            let written = self.read(CellId(self.overwritten.0 + index));
+            return (self.values.union(own, written), written != Set::EMPTY);
+        }
+        (own, self.cells.is_assigned(cell))
+    }
+
+    /// What a field of any member may hold, and whether it may change.
+    pub fn fields(&mut self, set: Set, index: u32) -> (Set, bool) {
+        if let Some(only) = self.values.only(set) {
+            return self.field(only, index);
+        }
+        let (mut sets, mut changes) = (Vec::new(), false);
+        for &id in self.values.members(set).iter() {
+            let (field, is_assigned) = self.field(id, index);
+            sets.push(field);
+            changes |= is_assigned;
+        }
+        (self.values.union_all(sets), changes)
+    }
+
+    /// The `car` or `cdr` of the members that are pairs.
+    pub fn of_pairs(&mut self, set: Set, index: u32) -> Set {
+        let pairs = self.values.select(set, PAIR);
+        self.fields(pairs, index).0
+    }
+
+    /// The members whose field may hold one of the `wanted` values.
+    pub fn having(&mut self, set: Set, index: u32, wanted: Set) -> Set {
+        let mut kept = self.values.members(set).to_vec();
+        kept.retain(|&id| {
+            let (field, _) = self.field(id, index);
+            self.values.meet(field, wanted) != Set::EMPTY
+        });
+        self.values.set(kept)
+    }
+
+    pub fn assign(&mut self, targets: Set, index: u32, value: Set) {
+        for &id in self.values.members(targets).iter() {
+            let own = self.values.as_object(id).and_then(|object| object.field(index));
+            let shared = self.is_input_pair(id).then_some(CellId(self.overwritten.0 + index));
+            if let Some(cell) = shared.or(own) {
+                self.cells.assign(&mut self.values, cell, value);
+            }
+        }
+    }
+
+    pub fn lineage(&self, id: ProducerId) -> Option<Lineage> {
+        match self.values.as_object(id)?.class {
+            Class::Pair(lineage) => Some(lineage),
+            _ => None,
+        }
+    }
+
+    pub fn is_input_pair(&self, id: ProducerId) -> bool {
+        matches!(self.lineage(id), Some(Lineage::Input | Lineage::View(_)))
+    }
+
+    pub fn spine(&mut self, list: Set) -> Spine {
+        let (mut pairs, mut ends, mut is_assigned) = (Vec::new(), Vec::new(), false);
+        let (mut seen_sets, mut seen_pairs) = (FxHashSet::default(), FxHashSet::default());
+        let mut pending = vec![list];
+        while let Some(set) = pending.pop() {
+            if !seen_sets.insert(set) {
+                continue;
+            }
+            ends.push(self.values.select(set, !PAIR));
+            for &id in self.values.members(set).iter() {
+                if self.values.kind(id) == PAIR && seen_pairs.insert(id) {
+                    let (rest, changes) = self.field(id, CDR);
+                    pairs.push(id);
+                    pending.push(rest);
+                    is_assigned |= changes;
+                }
+            }
+        }
+        Spine { pairs, ends: self.values.union_all(ends), is_assigned }
+    }
+
+    /// What the `car` of any of these pairs may hold.
+    pub fn elements(&mut self, pairs: &[ProducerId]) -> Set {
+        let cars = pairs.iter().map(|&id| self.field(id, CAR).0).collect();
+        self.values.union_all(cars)
+    }
+
+    pub fn note_place(&mut self, id: ProducerId, place: Span) {
+        if place.is_known() {
+            let places = self.places.entry(id).or_default();
+            if let Err(index) = places.binary_search(&place) {
+                places.insert(index, place);
+            }
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! Sets of producers. Equal sets are one set, so most operations are a table look-up.
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::kinds::{self, Kinds};
+use super::producers::{Leaf, Object, Producer, ProducerId, Producers};
+use crate::support::id;
+use crate::syntax::{Atom, Number};
+
+id!(
+    /// A set of producers, none of which is wider than another.
+    Set
+);
+
+impl Set {
+    /// No value: the expression fails or has not returned yet.
+    pub const EMPTY: Self = Self(0);
+    /// No information. It only ever says what a test has established, and is never a value.
+    pub const UNTESTED: Self = Self(1);
+}
+
+pub struct Values {
+    producers: Producers,
+    sets: IndexSet<Rc<[ProducerId]>, FxBuildHasher>,
+    kinds: Vec<Kinds>,
+    unions: FxHashMap<(Set, Set), Set>,
+    meets: FxHashMap<(Set, Set), Set>,
+    inclusions: FxHashMap<(Set, Set), bool>,
+    selections: FxHashMap<(Set, Kinds), Set>,
+    sorts: FxHashMap<Kinds, Set>,
+    /// The work done so far, in producers and instructions visited.
+    pub effort: u64,
+}
+
+impl Default for Values {
+    fn default() -> Self {
+        Self {
+            producers: Producers::default(),
+            sets: [Rc::from([]), Rc::from([ProducerId(u32::MAX)])].into_iter().collect(),
+            kinds: vec![kinds::NOTHING, !kinds::NOTHING],
+            unions: FxHashMap::default(),
+            meets: FxHashMap::default(),
+            inclusions: FxHashMap::default(),
+            selections: FxHashMap::default(),
+            sorts: FxHashMap::default(),
+            effort: 0,
+        }
+    }
+}
+
+impl Values {
+    pub fn producer(&self, id: ProducerId) -> &Producer {
+        self.producers.get(id)
+    }
+
+    pub fn kind(&self, id: ProducerId) -> Kinds {
+        self.producers.kind(id)
+    }
+
+    pub fn as_object(&self, id: ProducerId) -> Option<Object> {
+        match *self.producer(id) {
+            Producer::Object(object) => Some(object),
+            Producer::Leaf(_) => None,
+        }
+    }
+
+    pub fn as_atom(&self, id: ProducerId) -> Option<&Atom> {
+        match self.producer(id) {
+            Producer::Leaf(Leaf::Atom(atom)) => Some(atom),
+            _ => None,
+        }
+    }
+
+    pub fn add_object(&mut self, object: Object, wider: &[ProducerId]) -> ProducerId {
+        self.producers.object(object, wider)
+    }
+
+    pub fn add_leaf(&mut self, leaf: Leaf) -> ProducerId {
+        self.producers.leaf(leaf)
+    }
+
+    pub fn members(&mut self, set: Set) -> Rc<[ProducerId]> {
+        self.effort += self.sets[set.index()].len() as u64;
+        self.sets[set.index()].clone()
+    }
+
+    pub fn len(&self, set: Set) -> usize {
+        self.sets[set.index()].len()
+    }
+
+    pub fn kinds(&self, set: Set) -> Kinds {
+        self.kinds[set.index()]
+    }
+
+    pub fn may_be(&self, set: Set, kinds: Kinds) -> bool {
+        self.kinds(set) & kinds != 0
+    }
+
+    pub fn only(&self, set: Set) -> Option<ProducerId> {
+        match *self.sets[set.index()] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    pub fn only_atom(&self, set: Set) -> Option<&Atom> {
+        self.as_atom(self.only(set)?)
+    }
+
+    /// The set's values, if it has at most `most` and all are known.
+    pub fn atoms(&self, set: Set, most: usize) -> Option<Vec<Atom>> {
+        let members = Some(&self.sets[set.index()]).filter(|members| members.len() <= most)?;
+        members.iter().map(|&id| self.as_atom(id).cloned()).collect()
+    }
+
+    pub fn single(&mut self, id: ProducerId) -> Set {
+        self.intern(&[id])
+    }
+
+    pub fn leaf(&mut self, leaf: Leaf) -> Set {
+        let id = self.add_leaf(leaf);
+        self.single(id)
+    }
+
+    pub fn atom(&mut self, atom: Atom) -> Set {
+        self.leaf(Leaf::Atom(atom))
+    }
+
+    pub fn integer(&mut self, value: usize) -> Set {
+        self.atom(Atom::Number(Number::Small(value as i64)))
+    }
+
+    /// Every value of these kinds, which must not be kinds of object.
+    pub fn sort(&mut self, kinds: Kinds) -> Set {
+        if let Some(&set) = self.sorts.get(&kinds) {
+            return set;
+        }
+        let members = kinds::each(kinds).map(|kind| self.add_leaf(Leaf::Sort(kind))).collect();
+        let set = self.set(members);
+        self.sorts.insert(kinds, set);
+        set
+    }
+
+    pub fn set(&mut self, mut members: Vec<ProducerId>) -> Set {
+        members.sort();
+        members.dedup();
+        let is_absorbed = |id: &ProducerId| {
+            self.producers.wider(*id).iter().any(|wider| members.binary_search(wider).is_ok())
+        };
+        let kept: Vec<_> = members.iter().copied().filter(|id| !is_absorbed(id)).collect();
+        self.intern(&kept)
+    }
+
+    fn intern(&mut self, members: &[ProducerId]) -> Set {
+        self.effort += members.len() as u64;
+        if let Some(index) = self.sets.get_index_of(members) {
+            return index.into();
+        }
+        self.kinds.push(members.iter().fold(0, |kinds, &id| kinds | self.kind(id)));
+        self.sets.insert_full(members.into()).0.into()
+    }
+
+    /// Whether the set describes all that this producer does.
+    pub fn covers(&self, set: Set, id: ProducerId) -> bool {
+        let has = |id: &ProducerId| self.sets[set.index()].binary_search(id).is_ok();
+        has(&id) || self.producers.wider(id).iter().any(has)
+    }
+
+    pub fn includes(&mut self, larger: Set, smaller: Set) -> bool {
+        if larger == smaller || smaller == Set::EMPTY || larger == Set::UNTESTED {
+            return true;
+        }
+        if self.kinds(smaller) & !self.kinds(larger) != 0 {
+            return false;
+        }
+        if let Some(only) = self.only(smaller) {
+            return self.covers(larger, only);
+        }
+        if let Some(&known) = self.inclusions.get(&(larger, smaller)) {
+            return known;
+        }
+        let answer = self.members(smaller).iter().all(|&id| self.covers(larger, id));
+        self.inclusions.insert((larger, smaller), answer);
+        answer
+    }
+
+    pub fn union(&mut self, a: Set, b: Set) -> Set {
+        let (a, b) = (a.min(b), a.max(b));
+        if a == b || a == Set::EMPTY {
+            return b;
+        }
+        if a == Set::UNTESTED {
+            return a;
+        }
+        if let Some(&known) = self.unions.get(&(a, b)) {
+            return known;
+        }
+        let set = self.set([&*self.sets[a.index()], &*self.sets[b.index()]].concat());
+        self.unions.insert((a, b), set);
+        set
+    }
+
+    pub fn union_all(&mut self, mut sets: Vec<Set>) -> Set {
+        sets.sort_unstable();
+        sets.dedup();
+        sets.retain(|&set| set != Set::EMPTY);
+        match sets[..] {
+            [] => Set::EMPTY,
+            [only] | [only @ Set::UNTESTED, ..] => only,
+            [a, b] => self.union(a, b),
+            _ => {
+                let members: Vec<_> =
+                    sets.iter().flat_map(|set| &*self.sets[set.index()]).copied().collect();
+                self.effort += members.len() as u64;
+                self.set(members)
+            }
+        }
+    }
+
+    /// Describes every value that both sets describe. Where it must choose, it prefers `b`.
+    pub fn meet(&mut self, a: Set, b: Set) -> Set {
+        if a == b || b == Set::UNTESTED {
+            return a;
+        }
+        if !self.may_be(a, self.kinds(b)) {
+            return Set::EMPTY;
+        }
+        if let Some(&known) = self.meets.get(&(a, b)) {
+            return known;
+        }
+        let mut common = Vec::new();
+        let [left, right] = [(a, b), (b, a)].map(|(own, other)| {
+            let mut unsure = kinds::NOTHING;
+            for &id in self.members(own).iter() {
+                if self.covers(other, id) {
+                    common.push(id);
+                } else if self.producer(id).overlaps_others() {
+                    unsure |= self.kind(id);
+                }
+            }
+            unsure
+        });
+        // Either side's description of overlapping producers is safe, as long as it is whole.
+        let is_needed = |id: &ProducerId| {
+            self.kind(*id) & left & right != 0 && self.producer(*id).overlaps_others()
+        };
+        common.extend(self.sets[b.index()].iter().copied().filter(is_needed));
+        let set = self.set(common);
+        self.meets.insert((a, b), set);
+        set
+    }
+
+    /// The members that have one of these kinds.
+    pub fn select(&mut self, set: Set, kinds: Kinds) -> Set {
+        match self.kinds(set) {
+            own if own & !kinds == 0 => return set,
+            own if own & kinds == 0 => return Set::EMPTY,
+            _ => {}
+        }
+        if let Some(&known) = self.selections.get(&(set, kinds)) {
+            return known;
+        }
+        let selected = self.filter(set, |values, id| values.kind(id) & kinds != 0);
+        self.selections.insert((set, kinds), selected);
+        selected
+    }
+
+    pub fn filter(&mut self, set: Set, mut keep: impl FnMut(&Self, ProducerId) -> bool) -> Set {
+        let kept: Vec<_> = self.members(set).iter().copied().filter(|&id| keep(self, id)).collect();
+        self.intern(&kept)
+    }
+
+    pub fn without(&mut self, set: Set, unwanted: ProducerId) -> Set {
+        if self.sets[set.index()].binary_search(&unwanted).is_err() {
+            return set;
+        }
+        self.filter(set, |_, id| id != unwanted)
+    }
+}
