@@ -114,7 +114,7 @@ macro_rules! table {
             StringLength "string-length" 1 => strings::length, Scalar(&[STRING], INTEGER);
             StringRef "string-ref" 2 => strings::get, Scalar(&[STRING, INTEGER], CHAR);
             // The only primitive that changes a string.
-            StringSet "string-set!" 3 => strings::set, Fresh(UNSPECIFIED);
+            StringSet "string-set!" 3 => strings::set, Native(text::string_set);
             Substring "%substring" 3 => strings::substring, Scalar(&[STRING, INTEGER, INTEGER], STRING);
             StringAppend "%string-append" 2 => strings::append, Native(text::string_append);
             StringEqual "%string=?" 2 => strings::equal, Native(equality::equal);

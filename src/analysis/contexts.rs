@@ -95,7 +95,10 @@ impl Contexts {
     pub fn user_site(&self, code: &Code, site: Site) -> Option<Label> {
         let context = &self.all[site.context.index()];
         let callers = context.library.iter().rev().chain(context.calls.iter().rev());
-        std::iter::once(&site.at).chain(callers).copied().find(|at| code.spans[at.index()].is_known())
+        std::iter::once(&site.at)
+            .chain(callers)
+            .copied()
+            .find(|at| code.spans[at.index()].is_known())
     }
 
     pub fn place(&self, code: &Code, site: Site) -> Span {

@@ -64,10 +64,11 @@ impl Solver<'_> {
     fn closures(&mut self, global: GlobalId) -> Vec<(ProducerId, ProcedureId)> {
         let set = self.store.read(self.global_cell(global));
         let members = self.store.values.members(set);
-        let closures = members.iter().filter_map(|&id| match self.store.values.as_object(id)?.class {
-            Class::Closure(procedure) => Some((id, procedure)),
-            _ => None,
-        });
+        let closures =
+            members.iter().filter_map(|&id| match self.store.values.as_object(id)?.class {
+                Class::Closure(procedure) => Some((id, procedure)),
+                _ => None,
+            });
         closures.collect()
     }
 
@@ -93,8 +94,15 @@ impl Solver<'_> {
             }
         }
         if let Some(mut error) = error {
-            for warning in warnings.iter().filter(|warning| warning.labels != error.labels).take(3).cloned().collect::<Vec<_>>() {
-                error = error.at(warning.labels[0].0, format!("while loading, {}", warning.message));
+            for warning in warnings
+                .iter()
+                .filter(|warning| warning.labels != error.labels)
+                .take(3)
+                .cloned()
+                .collect::<Vec<_>>()
+            {
+                error =
+                    error.at(warning.labels[0].0, format!("while loading, {}", warning.message));
             }
             return Err(error);
         }
@@ -106,7 +114,8 @@ impl Solver<'_> {
                 place.file == span.file && (span.start..span.end).contains(&place.start)
             });
             if self.store.cells.is_empty(self.result(activation)) && !is_explained {
-                warnings.push(*Diagnostic::warning(span, "this top-level form fails or never ends"));
+                warnings
+                    .push(*Diagnostic::warning(span, "this top-level form fails or never ends"));
             }
         }
 

@@ -30,7 +30,10 @@ pub fn grammar(solver: &mut Solver, entry: GlobalId, result: Set) -> Grammar {
             Source::Bytes => {
                 let integer = Source::Set(reading.solver.store.values.sort(kinds::INTEGER));
                 let more = Shape::Pair(reading.rule(integer), reading.rule(Source::Bytes));
-                Rule { hint: None, alternatives: [Shape::Atom(Atom::Null), more].map(unplaced).into() }
+                Rule {
+                    hint: None,
+                    alternatives: [Shape::Atom(Atom::Null), more].map(unplaced).into(),
+                }
             }
         });
     }
@@ -58,7 +61,8 @@ impl Reading<'_, '_> {
     fn alternatives(&mut self, set: Set) -> Vec<Alternative> {
         let store = &mut self.solver.store;
         // "Anything but a symbol" and the like would take a line for each other sort.
-        if [store.unknown.pair, store.unknown.vector].iter().all(|&id| store.values.covers(set, id)) {
+        if [store.unknown.pair, store.unknown.vector].iter().all(|&id| store.values.covers(set, id))
+        {
             return vec![unplaced(Shape::Sort(Sort::Any))];
         }
         let members = store.values.members(set);
@@ -93,7 +97,9 @@ impl Reading<'_, '_> {
     fn places(&self, id: ProducerId) -> Vec<Span> {
         let Solver { code, store, contexts, .. } = &*self.solver;
         match store.values.as_object(id).and_then(|object| object.site) {
-            Some(site) => Some(contexts.place(code, site)).into_iter().filter(|p| p.is_known()).collect(),
+            Some(site) => {
+                Some(contexts.place(code, site)).into_iter().filter(|p| p.is_known()).collect()
+            }
             None => store.places.get(&id).cloned().unwrap_or_default(),
         }
     }
@@ -103,9 +109,10 @@ impl Reading<'_, '_> {
         let members = self.solver.store.values.members(set);
         let Solver { code, store, contexts, .. } = &*self.solver;
         let pairs = members.iter().filter_map(|&id| store.values.as_object(id));
-        let mut owners: Vec<_> = (pairs.filter(|o| matches!(o.class, Class::Pair(_)) && !o.is_input()))
-            .filter_map(|pair| code.procedure_at(contexts.user_site(code, pair.site?)?).owner)
-            .collect();
+        let mut owners: Vec<_> = (pairs
+            .filter(|o| matches!(o.class, Class::Pair(_)) && !o.is_input()))
+        .filter_map(|pair| code.procedure_at(contexts.user_site(code, pair.site?)?).owner)
+        .collect();
         owners.sort_unstable();
         let most = owners.chunk_by(|a, b| a == b).max_by_key(|run| run.len())?;
         (members.len() > 1).then_some(Hint { role: Role::Builder, name: most[0] })

@@ -65,12 +65,11 @@ impl Store {
         let pair = input(Class::Pair(Lineage::Input), 2, &[]);
         let list_pair = input(Class::Pair(Lineage::Input), 2, &[pair]);
         let vector = input(Class::Vector(Lineage::Input), 1, &[]);
-        let [datum, list] = [(SCALAR, vec![pair, vector]), (NULL, vec![list_pair])].map(
-            |(kinds, objects)| {
+        let [datum, list] =
+            [(SCALAR, vec![pair, vector]), (NULL, vec![list_pair])].map(|(kinds, objects)| {
                 let (atoms, objects) = (values.sort(kinds), values.set(objects));
                 values.union(atoms, objects)
-            },
-        );
+            });
         let mut store = Self {
             overwritten: cells.add(2),
             values,

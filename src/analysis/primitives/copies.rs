@@ -33,15 +33,19 @@ pub fn copy(e: &mut Evaluation, list: Set, tail: Set) -> Set {
     let is_summary = summarized.contains(&site.at);
     let mut copies = FxHashMap::default();
     for &id in &spine.pairs {
-        let (which, lineage) =
-            if is_summary { (Which::Summary, Lineage::Summary) } else { (Which::CopyOf(id), Lineage::Copy(id)) };
+        let (which, lineage) = if is_summary {
+            (Which::Summary, Lineage::Summary)
+        } else {
+            (Which::CopyOf(id), Lineage::Copy(id))
+        };
         copies.insert(id, store.at(site, which, Class::Pair(lineage), 2));
     }
     let copy_of = |store: &mut Store, set: Set| {
         let pairs = store.values.select(set, PAIR);
         // A pair that is missing has just been added, and this site will be evaluated again.
         let members = store.values.members(pairs);
-        let pairs = store.values.set(members.iter().filter_map(|id| copies.get(id).copied()).collect());
+        let pairs =
+            store.values.set(members.iter().filter_map(|id| copies.get(id).copied()).collect());
         let end = if store.values.may_be(set, NULL) { tail } else { Set::EMPTY };
         store.values.union(pairs, end)
     };

@@ -5,8 +5,8 @@ use super::equality::Sameness;
 use crate::analysis::evaluation::{Evaluation, Step, Stopped};
 use crate::analysis::facts::{DEEPEST_PART, Origin, Term};
 use crate::analysis::store::{CAR, CDR, Store};
-use crate::analysis::values::kinds::{FALSE, INTEGER, NULL, PAIR};
 use crate::analysis::values::Set;
+use crate::analysis::values::kinds::{FALSE, INTEGER, NULL, PAIR};
 
 pub fn is_list(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let set = e.current(operands[0]);

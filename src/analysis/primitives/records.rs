@@ -62,7 +62,8 @@ pub fn set(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
 }
 
 pub fn new_box(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
-    let (site, content) = (e.site(), operands.first().map_or(Set::EMPTY, |&term| e.export(term, 0)));
+    let (site, content) =
+        (e.site(), operands.first().map_or(Set::EMPTY, |&term| e.export(term, 0)));
     let set = e.solver.store.make(site, Which::Only, Class::Box, &[content]);
     e.value(set)
 }

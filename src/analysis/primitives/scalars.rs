@@ -43,7 +43,8 @@ pub fn scalar(
         return e.test(implied);
     }
     // Only single values are computed with, so that a counter is a sort by its second round.
-    let atoms: Option<Vec<_>> = sets.iter().map(|&set| e.values().only_atom(set).cloned()).collect();
+    let atoms: Option<Vec<_>> =
+        sets.iter().map(|&set| e.values().only_atom(set).cloned()).collect();
     match atoms.map_or(Folded::Unknown, |atoms| e.solver.folder.fold(primitive, &atoms)) {
         Folded::Atom(atom) => {
             let set = computed(e, Leaf::Atom(atom));
@@ -78,11 +79,15 @@ pub fn decide(
     for &set in sets {
         let atoms = e.values().atoms(set, FEW)?;
         let extend = |choice: &Vec<Atom>| {
-            atoms.iter().map(|atom| [&choice[..], std::slice::from_ref(atom)].concat()).collect::<Vec<_>>()
+            atoms
+                .iter()
+                .map(|atom| [&choice[..], std::slice::from_ref(atom)].concat())
+                .collect::<Vec<_>>()
         };
         choices = choices.iter().flat_map(extend).collect();
     }
-    let mut implied = [(); 2].map(|()| operands.iter().map(|&term| (term, Set::EMPTY)).collect::<Vec<_>>());
+    let mut implied =
+        [(); 2].map(|()| operands.iter().map(|&term| (term, Set::EMPTY)).collect::<Vec<_>>());
     for choice in choices {
         match e.solver.folder.fold(primitive, &choice) {
             Folded::Atom(Atom::Boolean(truth)) => {

@@ -42,7 +42,8 @@ impl Text {
     }
 
     fn then(&self, next: &Self) -> Self {
-        let is_suffix = |text: &str| text.chars().all(|c| c.is_ascii_digit() || is_name_separator(c));
+        let is_suffix =
+            |text: &str| text.chars().all(|c| c.is_ascii_digit() || is_name_separator(c));
         match (self, next) {
             (_, Self::Known(text)) if text.is_empty() => self.clone(),
             (Self::Known(first), Self::Known(second)) => Self::Known(format!("{first}{second}")),
@@ -65,7 +66,9 @@ impl Text {
     fn as_string(&self) -> Leaf {
         match *self {
             Self::Known(ref text) => Leaf::Atom(Atom::String(text.as_str().into())),
-            Self::Numbered { ref prefix, complete } => Leaf::Text { stem: Symbol::new(prefix), complete },
+            Self::Numbered { ref prefix, complete } => {
+                Leaf::Text { stem: Symbol::new(prefix), complete }
+            }
             Self::Unknown => Leaf::Sort(STRING),
         }
     }

@@ -50,7 +50,8 @@ pub fn vector(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
 
 pub fn make(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     e.require(operands[0], INTEGER)?;
-    let (site, length, element) = (e.site(), small_integer(e, operands[0]), e.export(operands[1], 1));
+    let (site, length, element) =
+        (e.site(), small_integer(e, operands[0]), e.export(operands[1], 1));
     let store = &mut e.solver.store;
     let items = if let Some(length @ 0..=LONGEST) = length {
         store.list(site, &vec![element; length as usize])
