@@ -9,6 +9,8 @@ mod notation;
 mod present;
 mod rules;
 mod simplify;
+#[cfg(test)]
+mod tests;
 
 pub use membership::{Matcher, Rejection, Step};
 pub use notation::*;

@@ -52,9 +52,13 @@ impl<'n> Matcher<'n> {
         for index in 0..states.len() {
             states[index] = self.state(&tree.nodes[index], &states);
         }
-        self.close_cycles(&tree, &mut states);
+        let start = self.lowered.grammar.start;
+        // A fault that shows before any cycle is followed is the clearer one to report.
+        if self.automaton.contains(states[tree.root().index()], start) {
+            self.close_cycles(&tree, &mut states);
+        }
         let run = Run { matcher: self, tree, states };
-        if run.matches(run.matcher.lowered.grammar.start, run.tree.root()) {
+        if run.matches(start, run.tree.root()) {
             Ok(run)
         } else {
             Err(run.rejection())
