@@ -58,11 +58,7 @@ impl<'n> Matcher<'n> {
             self.close_cycles(&tree, &mut states);
         }
         let run = Run { matcher: self, tree, states };
-        if run.matches(start, run.tree.root()) {
-            Ok(run)
-        } else {
-            Err(run.rejection())
-        }
+        if run.matches(start, run.tree.root()) { Ok(run) } else { Err(run.rejection()) }
     }
 
     fn state(&mut self, node: &Node, states: &[StateId]) -> StateId {

@@ -11,8 +11,8 @@ use crate::grammar::{CONSTANT_SORTS, Grammar, Hint, Pattern, Role, RuleId, Sort,
 use crate::syntax::{Atom, Symbol};
 
 /// The search for contained rules may look at this many lines for each line of the grammar.
-const EFFORT_PER_LINE: usize = 50;
-const BASE_EFFORT: usize = 500_000;
+const EFFORT_PER_LINE: usize = 10;
+const BASE_EFFORT: usize = 300_000;
 /// A larger set of operators reads better as a rule than as a line for each.
 const MOST_SPELT_OPERATORS: usize = 3;
 
@@ -74,7 +74,7 @@ fn factor_contained(draft: &mut Draft, rules: &[RuleId], grammar: &Grammar) {
         .filter(|&&rule| draft[rule].lines.len() > 1)
         .map(|&rule| (rule, draft[rule].lines.iter().map(|line| line.form).collect()))
         .collect();
-    let mut simulation = Simulation::new(grammar);
+    let mut simulation = Simulation::new(grammar, BASE_EFFORT);
     let mut effort = BASE_EFFORT;
     for &whole in rules {
         let Some(own) = forms.get(&whole).filter(|_| !draft.is_users(whole)) else { continue };
@@ -96,7 +96,7 @@ fn factor_contained(draft: &mut Draft, rules: &[RuleId], grammar: &Grammar) {
             let lines = &forms[&part];
             // A line of the part may be missing from the whole because a wider one subsumed it.
             if lines.iter().filter(|form| left.contains(form)).nth(1).is_some()
-                && (count == lines.len() || simulation.within(part, whole))
+                && (count == lines.len() || simulation.includes(whole, part))
             {
                 lines.iter().for_each(|form| _ = left.remove(form));
                 let name = draft.form(Form::Rule(part));

@@ -16,14 +16,20 @@ pub use trim::trim;
 
 /// Each round can expose work for the next, but real grammars settle in three or four.
 const MOST_ROUNDS: usize = 8;
+/// The steps that the search for subsumed alternatives may take in any grammar, however small.
+const SUBSUMPTION_EFFORT: usize = 1_000_000;
 
 /// An equivalent grammar with no useless, duplicate or subsumed parts.
 ///
 /// Merged alternatives unite their places, and merged rules keep the best hint.
 pub fn simplify(grammar: &Grammar) -> Grammar {
     let mut grammar = merge_bisimilar(trim(grammar));
-    for _ in 0..MOST_ROUNDS {
-        if !drop_subsumed(&mut grammar) && !unite_elements(&mut grammar) {
+    let mut reserve = SUBSUMPTION_EFFORT;
+    for round in 0..MOST_ROUNDS {
+        // The last rounds are kept for lists, which a grammar cannot be read without.
+        let may_drop = round < MOST_ROUNDS - 2 && (round == 0 || reserve > 0);
+        if !(may_drop && drop_subsumed(&mut grammar, &mut reserve)) && !unite_elements(&mut grammar)
+        {
             break;
         }
         grammar = merge_bisimilar(trim(&grammar));

@@ -5,24 +5,29 @@
 //! retracts what was proved under its assumption. That is quadratic or worse, so the effort is
 //! bounded by the grammar's size; past the bound the answer is no, which only keeps an alternative.
 
-use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::grammar::{Grammar, RuleId, Shape, Sort, unite};
 use crate::support::deeper;
 use crate::syntax::Atom;
 
-/// Returns whether anything was dropped. The grammar must be trimmed.
+/// Returns whether anything was dropped. The grammar must be trimmed. `reserve` is the effort that
+/// may be spent beyond what the grammar's size allows; what is left of it is handed back.
 ///
 /// All are dropped at once, which is sound by induction on the datum: the alternative that stays
 /// matches its parts, which are smaller, as it did before.
-pub fn drop_subsumed(grammar: &mut Grammar) -> bool {
-    let mut simulation = Simulation::new(grammar);
+pub fn drop_subsumed(grammar: &mut Grammar, reserve: &mut usize) -> bool {
+    let mut simulation = Simulation::new(grammar, *reserve);
     let mut rules: Vec<RuleId> = (0..grammar.rules.len()).map(RuleId::from).collect();
     rules.retain(|&rule| grammar[rule].alternatives.len() > 1);
     let mut drops = Vec::new();
     for rule in rules {
         drops.push((rule, simulation.subsumed(rule)));
     }
+    *reserve = simulation.reserve.min(*reserve);
     drops.retain(|(_, dropped)| !dropped.is_empty());
     for (rule, dropped) in &drops {
         let alternatives = &mut grammar.rules[rule.index()].alternatives;
@@ -38,9 +43,9 @@ pub fn drop_subsumed(grammar: &mut Grammar) -> bool {
     !drops.is_empty()
 }
 
-/// The steps that every alternative brings with it, and those that any grammar may take.
-const EFFORT_PER_ALTERNATIVE: usize = 60;
-const BASE_EFFORT: usize = 2_000_000;
+/// The steps that every question brings with it, and the most that one may take.
+const EFFORT_PER_QUESTION: usize = 4;
+const MOST_EFFORT_PER_QUESTION: usize = 50_000;
 
 /// What an alternative surely starts with. Alternatives with different keys are disjoint.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -49,40 +54,84 @@ enum Key<'g> {
     Head(&'g Atom),
 }
 
+type Keyed<'g> = FxHashMap<(RuleId, Option<Key<'g>>), SmallVec<[usize; 2]>>;
+
+/// Answers questions of inclusion between the rules of one trimmed grammar.
 pub struct Simulation<'g> {
     grammar: &'g Grammar,
     /// A rule's alternatives by key, so that 2,000 keywords are not compared with each other.
-    keyed: FxHashMap<(RuleId, Option<Key<'g>>), Vec<usize>>,
+    keyed: Rc<Keyed<'g>>,
+    /// The alternatives of the rules that have several.
+    present: FxHashSet<(RuleId, &'g Shape)>,
     answers: FxHashMap<(RuleId, RuleId), bool>,
     /// The questions answered yes, in order, for retraction.
     assumed: Vec<(RuleId, RuleId)>,
+    /// The steps left for this question, and for the later ones.
     effort: usize,
+    reserve: usize,
 }
 
 impl<'g> Simulation<'g> {
-    pub fn new(grammar: &'g Grammar) -> Self {
-        let mut keyed: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+    pub fn new(grammar: &'g Grammar, reserve: usize) -> Self {
+        let (mut keyed, mut present) = (Keyed::default(), FxHashSet::default());
         for (index, rule) in grammar.rules.iter().enumerate() {
             if rule.alternatives.len() > 1 {
                 for (position, alternative) in rule.alternatives.iter().enumerate() {
                     let key = key(grammar, &alternative.shape);
                     keyed.entry((index.into(), key)).or_default().push(position);
+                    present.insert((index.into(), &alternative.shape));
                 }
             }
         }
         let answers = FxHashMap::default();
-        Self { grammar, keyed, answers, assumed: Vec::new(), effort: BASE_EFFORT }
+        Self {
+            grammar,
+            keyed: Rc::new(keyed),
+            present,
+            answers,
+            assumed: Vec::new(),
+            effort: 0,
+            reserve,
+        }
     }
 
-    /// The alternatives of `rule` that might include `shape`.
-    fn candidates(&self, rule: RuleId, shape: &'g Shape) -> smallvec::SmallVec<[usize; 8]> {
-        let count = self.grammar[rule].alternatives.len();
-        let key = key(self.grammar, shape);
-        if count <= 1 || matches!(shape, Shape::Rule(_)) {
-            return (0..count).collect();
+    /// Whether all that `narrow` matches is surely matched by `wide`.
+    pub fn includes(&mut self, wide: RuleId, narrow: RuleId) -> bool {
+        self.ask(|this| this.within(narrow, wide))
+    }
+
+    fn ask<T>(&mut self, question: impl FnOnce(&mut Self) -> T) -> T {
+        let granted = self.reserve.min(MOST_EFFORT_PER_QUESTION);
+        self.effort = granted + EFFORT_PER_QUESTION;
+        let answer = question(self);
+        self.reserve = self.reserve - granted + self.effort;
+        answer
+    }
+
+    /// The first alternative of `rule`, among those `allowed`, that includes `shape`.
+    fn find_wider(
+        &mut self,
+        shape: &'g Shape,
+        rule: RuleId,
+        allowed: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
+        let alternatives = &self.grammar[rule].alternatives;
+        let search = |this: &mut Self, positions: &mut dyn Iterator<Item = usize>| {
+            for wide in positions.filter(|&wide| allowed(wide)) {
+                if this.shape_within(shape, &alternatives[wide].shape) {
+                    return Some(wide);
+                } else if this.effort == 0 {
+                    break;
+                }
+            }
+            None
+        };
+        if alternatives.len() <= 1 || matches!(shape, Shape::Rule(_)) {
+            return search(self, &mut (0..alternatives.len()));
         }
-        let keys = key.map(Some).into_iter().chain([None]);
-        keys.filter_map(|key| self.keyed.get(&(rule, key))).flatten().copied().collect()
+        let keyed = Rc::clone(&self.keyed);
+        let keys = key(self.grammar, shape).map(Some).into_iter().chain([None]);
+        search(self, &mut keys.filter_map(|key| keyed.get(&(rule, key))).flatten().copied())
     }
 
     /// Pairs of a dropped alternative and the one that includes it, in the order of dropping.
@@ -91,29 +140,24 @@ impl<'g> Simulation<'g> {
         let mut is_dropped = vec![false; alternatives.len()];
         let mut dropped = Vec::new();
         for (narrow, alternative) in alternatives.iter().enumerate().rev() {
-            self.effort += EFFORT_PER_ALTERNATIVE;
-            for wide in self.candidates(rule, &alternative.shape) {
-                if self.effort == 0 {
-                    break;
-                }
-                if wide != narrow
-                    && !is_dropped[wide]
-                    && self.shape_within(&alternative.shape, &alternatives[wide].shape)
-                {
-                    is_dropped[narrow] = true;
-                    dropped.push((narrow, wide));
-                    break;
-                }
+            let stays = |wide: usize| wide != narrow && !is_dropped[wide];
+            if let Some(wide) = self.ask(|this| this.find_wider(&alternative.shape, rule, stays)) {
+                is_dropped[narrow] = true;
+                dropped.push((narrow, wide));
             }
         }
         dropped
     }
 
+    /// Takes a step, if there is one left.
+    fn spend(&mut self) -> bool {
+        self.effort.checked_sub(1).map(|left| self.effort = left).is_some()
+    }
+
     fn shape_within(&mut self, narrow: &'g Shape, wide: &'g Shape) -> bool {
-        if self.effort == 0 {
+        if !self.spend() {
             return false;
         }
-        self.effort -= 1;
         if wide.covers(narrow) {
             return true;
         }
@@ -131,15 +175,11 @@ impl<'g> Simulation<'g> {
     }
 
     fn shape_in_rule(&mut self, shape: &'g Shape, rule: RuleId) -> bool {
-        let alternatives = &self.grammar[rule].alternatives;
-        let candidates = self.candidates(rule, shape);
         // Rules from different contexts share most alternatives, and equality needs no search.
-        candidates.iter().any(|&wide| alternatives[wide].shape == *shape)
-            || candidates.iter().any(|&wide| self.shape_within(shape, &alternatives[wide].shape))
+        self.present.contains(&(rule, shape)) || self.find_wider(shape, rule, |_| true).is_some()
     }
 
-    /// Whether all that `narrow` matches is surely matched by `wide`.
-    pub fn within(&mut self, narrow: RuleId, wide: RuleId) -> bool {
+    fn within(&mut self, narrow: RuleId, wide: RuleId) -> bool {
         if narrow == wide {
             return true;
         }
@@ -154,9 +194,14 @@ impl<'g> Simulation<'g> {
         let mark = self.assumed.len();
         self.answers.insert((narrow, wide), true);
         self.assumed.push((narrow, wide));
-        let holds = self.grammar[narrow].alternatives.iter().all(|a| match a.shape {
+        let shapes = self.grammar[narrow].alternatives.iter().map(|a| &a.shape);
+        // Leaves first: they settle most questions before anything is assumed.
+        let is_leaf = |shape: &&Shape| shape.rules().next().is_none();
+        let mut shapes = shapes.clone().filter(is_leaf).chain(shapes.filter(|s| !is_leaf(s)));
+        let holds = shapes.all(|shape| match *shape {
+            _ if !self.spend() => false,
             Shape::Rule(inner) => deeper(|| self.within(inner, wide)),
-            _ => self.shape_in_rule(&a.shape, wide),
+            _ => self.shape_in_rule(shape, wide),
         });
         if !holds {
             for question in self.assumed.drain(mark..) {

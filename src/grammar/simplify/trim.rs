@@ -7,17 +7,24 @@ use rustc_hash::FxHashMap;
 use crate::grammar::{Alternative, Grammar, Hint, Rule, RuleId, Shape, Sort, unite};
 use crate::syntax::Atom;
 
+/// Opening a rule this small is not charged to the budget.
+const FREELY_OPENED: usize = 5;
+
 /// An equivalent grammar in which every rule is reachable and (the start aside) matches something,
 /// and no rule leads back to itself through [`Shape::Rule`] alone. Linear.
 pub fn trim(grammar: &Grammar) -> Grammar {
     let productive = productive(grammar);
     let grammar = reachable(grammar, |shape| shape.rules().all(|rule| productive[rule.index()]));
     let mut alternatives = grammar.rules.iter().flat_map(|rule| &rule.alternatives);
-    if alternatives.any(|alternative| matches!(alternative.shape, Shape::Rule(_))) {
+    if alternatives.any(is_unit) {
         reachable(&open_units(break_unit_cycles(grammar)), |_| true)
     } else {
         grammar
     }
+}
+
+fn is_unit(alternative: &Alternative) -> bool {
+    matches!(alternative.shape, Shape::Rule(_))
 }
 
 /// Merges equal alternatives, and `#t | #f` into `<boolean>`.
@@ -135,17 +142,21 @@ fn break_unit_cycles(grammar: Grammar) -> Grammar {
 /// Replaces each unit alternative by the alternatives of the rule that it names, unless the user
 /// named that rule. A long chain of them would grow quadratically, so the copying has a budget.
 fn open_units(mut grammar: Grammar) -> Grammar {
-    let mut budget = 10_000 + 8 * grammar.size();
+    let mut budget = 20_000 + grammar.size() / 2;
+    let mut affords = |rule: &Rule| {
+        let count = rule.alternatives.len();
+        let is_free = count <= FREELY_OPENED && !rule.alternatives.iter().any(is_unit);
+        is_free || budget.checked_sub(count).map(|left| budget = left).is_some()
+    };
     for index in 0..grammar.rules.len() {
+        if !grammar.rules[index].alternatives.iter().any(is_unit) {
+            continue;
+        }
         let mut opened = Vec::new();
         let is_alias = grammar.rules[index].alternatives.len() == 1;
         for alternative in std::mem::take(&mut grammar.rules[index].alternatives) {
             match alternative.shape {
-                Shape::Rule(other)
-                    if !grammar[other].is_given()
-                        && grammar[other].alternatives.len() <= budget =>
-                {
-                    budget -= grammar[other].alternatives.len();
+                Shape::Rule(other) if !grammar[other].is_given() && affords(&grammar[other]) => {
                     opened.extend(grammar[other].alternatives.iter().cloned().map(|mut inner| {
                         if inner.places.is_empty() {
                             inner.places.clone_from(&alternative.places);

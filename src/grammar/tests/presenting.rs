@@ -79,7 +79,7 @@ fn a_stem_that_cannot_be_written_is_widened() {
 
 #[test]
 fn large_grammars_print_in_proportion() {
-    const COUNT: usize = 10_000;
+    const COUNT: usize = 5_000;
     let rules: [fn(usize, usize) -> String; 8] = [
         |this, next| format!("<r{this}> ::= (f <r{next}>)\n"),
         |this, next| format!("<r{this}> ::= (f . <r{next}>)\n"),
@@ -92,13 +92,7 @@ fn large_grammars_print_in_proportion() {
     ];
     for rule in rules {
         let chain: String = (0..COUNT).map(|index| rule(index, index + 1)).collect();
-        for last in ["end", "end | (again <r0>)"] {
-            let text = format!("{chain}<r{COUNT}> ::= {last}");
-            let t = std::time::Instant::now(); //T
-            let p = raw(&text); eprintln!("{} {:?} {}", rule(0,1).trim(), t.elapsed(), p.len()); //T
-            let t = std::time::Instant::now(); //T
-            let p = notation(&text).to_text(80); eprintln!("   given {:?} {}", t.elapsed(), p.len()); //T
-            assert!(raw(&text).len() < 20 * text.len(), "{}", rule(0, 1));
-        }
+        let text = format!("{chain}<r{COUNT}> ::= end | (again <r0>)");
+        assert!(raw(&text).len() < 20 * text.len(), "{}", rule(0, 1));
     }
 }

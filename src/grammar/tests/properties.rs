@@ -31,7 +31,12 @@ fn simplifying_printing_and_matching_keep_the_language() {
             *(if is_member { &mut members } else { &mut others }) += 1;
             let case = || format!("seed {seed}: {datum} in\n{text}");
             for version in &versions[..2] {
-                assert_eq!(self::is_member(version, version.start, &datum), is_member, "{}", case());
+                assert_eq!(
+                    self::is_member(version, version.start, &datum),
+                    is_member,
+                    "{}",
+                    case()
+                );
             }
             let steps = matcher.derivation(&datum);
             assert_eq!(steps.is_ok_and(|steps| !steps.is_empty()), is_member, "{}", case());
@@ -42,9 +47,10 @@ fn simplifying_printing_and_matching_keep_the_language() {
 
 #[test]
 fn any_text_is_a_grammar_or_an_error() {
-    let words: Vec<_> = "<a> <a> <b> ::= ::= | | ( ) ( ) #( #u8( ... . ' x 1 C ID-x <none> \\ #; \" λ"
-        .split(' ')
-        .collect();
+    let words: Vec<_> =
+        "<a> <a> <b> ::= ::= | | ( ) ( ) #( #u8( ... . ' x 1 C ID-x <none> \\ #; \" λ"
+            .split(' ')
+            .collect();
     let mut grammars = 0;
     for seed in 0..20_000 {
         let mut rng = Rng::with_seed(seed);
@@ -122,8 +128,9 @@ impl Random<'_> {
         let mut stock: Vec<_> = (0..self.rng.usize(4..16)).map(|_| self.shape(count)).collect();
         stock.push(Shape::Atom(Atom::Null));
         while rules.len() < count {
-            let mut shapes: Vec<_> =
-                (0..self.rng.usize(1..5)).filter_map(|_| self.rng.choice(&stock).cloned()).collect();
+            let mut shapes: Vec<_> = (0..self.rng.usize(1..5))
+                .filter_map(|_| self.rng.choice(&stock).cloned())
+                .collect();
             if self.rng.u8(..3) == 0 {
                 shapes.push(Shape::Pair(self.rng.usize(..count).into(), rules.len().into()));
             }
@@ -173,7 +180,11 @@ impl Random<'_> {
             Shape::Rule(other) => self.near_member(grammar, other, depth),
             Shape::Pair(first, rest) => {
                 let first = self.near_member(grammar, first, depth.min(4))?;
-                Some(Datum::dotted(vec![first], self.near_member(grammar, rest, depth)?, Span::NONE))
+                Some(Datum::dotted(
+                    vec![first],
+                    self.near_member(grammar, rest, depth)?,
+                    Span::NONE,
+                ))
             }
             Shape::Vector(list) => {
                 let list = self.near_member(grammar, list, depth)?;
@@ -184,7 +195,8 @@ impl Random<'_> {
                 Some(Datum::atom(crate::syntax::bytevector(list.as_list()?).ok()?, Span::NONE))
             }
             ref leaf => {
-                let fits = |atom: &&Datum| leaf.covers(&Shape::Atom(atom.as_atom().unwrap().clone()));
+                let fits =
+                    |atom: &&Datum| leaf.covers(&Shape::Atom(atom.as_atom().unwrap().clone()));
                 self.rng.choice(self.atoms.iter().filter(fits).collect::<Vec<_>>()).cloned()
             }
         })
