@@ -17,17 +17,17 @@ pub struct Flags {
 
     /// How deeply code may be nested
     #[arg(long, global = true, value_name = "N")]
-    #[arg(default_value_t = expand::Limits::default().max_nesting)]
+    #[arg(default_value_t = Limits::default().expansion.max_nesting)]
     max_nesting: usize,
 
     /// How many macro uses to expand
     #[arg(long, global = true, value_name = "N")]
-    #[arg(default_value_t = expand::Limits::default().max_expansions)]
+    #[arg(default_value_t = Limits::default().expansion.max_expansions)]
     max_expansions: usize,
 
     /// The memory that a run may hold, its stack included
     #[arg(long, global = true, value_name = "SIZE")]
-    #[arg(default_value_t = Size(standard::Options::default().max_heap))]
+    #[arg(default_value_t = Size(Limits::default().run.max_heap))]
     max_heap: Size,
 
     /// The procedure calls that a run may make [default: no limit]
@@ -35,7 +35,7 @@ pub struct Flags {
     max_steps: Option<u64>,
 
     /// The work that the analysis may do
-    #[arg(long, global = true, value_name = "N", default_value_t = 100_000_000)]
+    #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().effort)]
     max_effort: u64,
 
     /// The garbage that a run may keep, against its live data [default: 100]

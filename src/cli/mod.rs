@@ -22,7 +22,7 @@ use terminal::Terminal;
 
 /// Prints a grammar of everything that a Scheme code generator can generate.
 #[derive(Parser)]
-#[command(name = "absint", version, arg_required_else_help = true)]
+#[command(name = "absint", bin_name = "absint", version, arg_required_else_help = true)]
 #[command(override_usage = "absint [OPTIONS] <FILE>\n       absint <COMMAND> ...")]
 #[command(after_help = "\
 Examples:
@@ -96,7 +96,7 @@ fn parse(mut words: Vec<OsString>) -> std::result::Result<Cli, clap::Error> {
     };
     let lacks_command = match error.kind() {
         ErrorKind::InvalidSubcommand => !is_misspelt_command(&error),
-        ErrorKind::UnknownArgument => !words[1].to_str().is_some_and(Command::has_subcommand),
+        ErrorKind::UnknownArgument => !follows_command(&error, &words[1..]),
         _ => false,
     };
     if !lacks_command {
@@ -108,6 +108,14 @@ fn parse(mut words: Vec<OsString>) -> std::result::Result<Cli, clap::Error> {
 
 fn is_negative_number(word: &str) -> bool {
     word.starts_with('-') && Number::parse(word, 10).is_some()
+}
+
+/// Whether a command is named before the option that was not understood.
+fn follows_command(error: &clap::Error, words: &[OsString]) -> bool {
+    let option = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+    (words.iter().map(|word| word.to_string_lossy()))
+        .take_while(|word| !word.starts_with(&option))
+        .any(|word| Command::has_subcommand(&word))
 }
 
 fn is_misspelt_command(error: &clap::Error) -> bool {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{
+    Annotation, AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet,
+};
 
 use crate::diagnostic::{Diagnostic, Note, Severity};
 use crate::syntax::{SourceFile, Sources, Span};
@@ -16,7 +18,7 @@ const LEAD: usize = 30;
 pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> String {
     let level =
         if diagnostic.severity == Severity::Warning { Level::WARNING } else { Level::ERROR };
-    let mut group = Group::with_title(level.primary_title(&diagnostic.message));
+    let mut groups = vec![Group::with_title(level.clone().primary_title(&diagnostic.message))];
     let mut files: Vec<Vec<Mark>> = Vec::new();
     for (span, text) in &diagnostic.labels {
         let Some(file) = sources.get(span.file) else { continue };
@@ -29,7 +31,11 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> String {
         }
     }
     for marks in &files {
-        group = with_marks(group, marks, sources);
+        let (heading, clipped) = excerpts(marks, sources);
+        extend_last(&mut groups, [heading]);
+        // In the heading's group, a snippet without a path would be given an empty one.
+        groups
+            .extend(clipped.into_iter().map(|part| Group::with_level(level.clone()).element(part)));
     }
     let notes = diagnostic.notes.iter().map(|note| match note {
         Note::Fact(text) => Level::NOTE.message(text),
@@ -39,7 +45,13 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> String {
             None => text.clone(),
         }),
     });
-    Renderer::styled().render(&[group.elements(notes)]) + "\n"
+    extend_last(&mut groups, notes);
+    Renderer::styled().render(&groups) + "\n"
+}
+
+fn extend_last<'a>(groups: &mut Vec<Group<'a>>, more: impl IntoIterator<Item: Into<Element<'a>>>) {
+    let last = groups.pop().map(|group| group.elements(more));
+    groups.extend(last);
 }
 
 /// A label, with the line that it starts on. Forms are long, so only that line is underlined.
@@ -52,11 +64,13 @@ struct Mark<'a> {
     line: Range<usize>,
 }
 
-/// Adds the marks of one file.
-fn with_marks<'a>(mut group: Group<'a>, marks: &[Mark<'a>], sources: &Sources) -> Group<'a> {
+type Excerpt<'a> = Snippet<'a, Annotation<'a>>;
+
+/// The marks of one file as a single excerpt; or, if a line is long, a heading and an excerpt each.
+fn excerpts<'a>(marks: &[Mark<'a>], sources: &Sources) -> (Element<'a>, Vec<Excerpt<'a>>) {
     let Mark { file, span, .. } = marks[0];
     if marks.len() == 1 && span == Span::whole(span.file) {
-        return group.element(Origin::path(&file.name));
+        return (Origin::path(&file.name).into(), Vec::new());
     }
     if marks.iter().all(|mark| mark.line.len() <= LONGEST_LINE) {
         let first = marks.iter().min_by_key(|mark| mark.number).unwrap_or(&marks[0]);
@@ -64,12 +78,11 @@ fn with_marks<'a>(mut group: Group<'a>, marks: &[Mark<'a>], sources: &Sources) -
         let shown = first.line.start..end;
         let annotations = marks.iter().map(|mark| mark.annotation(&shown, 0));
         let snippet = Snippet::source(&file.text[shown.clone()]).line_start(first.number);
-        return group.element(snippet.path(&file.name).annotations(annotations));
+        return (snippet.path(&file.name).annotations(annotations).into(), Vec::new());
     }
-    if let Some(at) = sources.position(span) {
-        group = group.element(Origin::path(&file.name).line(at.line).char_column(at.column));
-    }
-    group.elements(marks.iter().map(Mark::clipped))
+    let column = sources.position(span).map_or(1, |position| position.column);
+    let heading = Origin::path(&file.name).line(marks[0].number).char_column(column);
+    (heading.into(), marks.iter().map(Mark::clipped).collect())
 }
 
 impl<'a> Mark<'a> {
@@ -81,7 +94,7 @@ impl<'a> Mark<'a> {
         annotation.label(Some(self.text).filter(|text| !text.is_empty()))
     }
 
-    fn clipped(&self) -> Snippet<'a, Annotation<'a>> {
+    fn clipped(&self) -> Excerpt<'a> {
         let (text, line) = (&self.file.text, &self.line);
         let start = (self.span.start as usize).saturating_sub(LEAD).max(line.start);
         let end = (start + 3 * LEAD).min(line.end);

@@ -4,6 +4,8 @@
 
 mod loader;
 mod residual;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
@@ -57,6 +59,13 @@ pub struct Limits {
     pub expansion: expand::Limits,
     pub run: standard::Options,
     pub effort: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        let (expansion, run) = Default::default();
+        Self { expansion, run, effort: analysis::Options::default().effort }
+    }
 }
 
 /// What a question is asked about.

@@ -4,7 +4,9 @@ mod check;
 mod errors;
 mod files;
 mod limits;
+mod manual;
 mod run;
+mod samples;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -91,9 +93,12 @@ impl fmt::Display for Outcome {
     }
 }
 
-/// The text of a file, given its path from the project's root.
+fn project_path(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
 fn project_file(path: &str) -> String {
-    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
+    fs::read_to_string(project_path(path)).unwrap()
 }
 
 fn sample(name: &str) -> String {

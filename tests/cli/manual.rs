@@ -1,0 +1,40 @@
+//! Each `console` example in the manual prints what the manual shows.
+
+use std::fs;
+
+use crate::{Folder, project_file, project_path};
+
+#[test]
+fn the_examples_are_true() {
+    for page in ["README.md", "docs/commands.md"] {
+        let text = project_file(page);
+        let blocks = text.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
+        let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+        assert!(!examples.is_empty(), "{page}");
+        let folder = with_all_samples();
+        for example in examples {
+            let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
+            let command = command.replace("cargo run --release --quiet --", "absint");
+            let outcome = folder.absint(&words(&command)[1..]);
+            assert_eq!(outcome.out.trim_end(), shown.trim_end(), "{page}: {outcome}");
+            assert!(outcome.code <= 1, "{page}: {outcome}");
+        }
+    }
+}
+
+fn with_all_samples() -> Folder {
+    fs::read_dir(project_path("samples")).unwrap().fold(Folder::new(), |folder, entry| {
+        let path = format!("samples/{}", entry.unwrap().file_name().display());
+        folder.with(&path, project_file(&path))
+    })
+}
+
+/// Splits a command at spaces outside single quotes.
+fn words(command: &str) -> Vec<&str> {
+    let parts = command.split('\'').zip([false, true].into_iter().cycle());
+    let words = parts.map(|(part, is_quoted)| match is_quoted {
+        true => vec![part],
+        false => part.split_whitespace().collect(),
+    });
+    words.flatten().collect()
+}
