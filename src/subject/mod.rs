@@ -12,28 +12,13 @@ use std::path::{Path, PathBuf};
 use loader::Loader;
 pub use residual::Residual;
 
+use crate::analysis;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::{self, GlobalId};
 use crate::grammar::{self, Grammar};
 use crate::semantics::{self, Code};
 use crate::standard::{self, Console, Runner, Statistics};
 use crate::syntax::{self, Datum, FileId, Lexer, Mode, Sources, Span, Token};
-
-// Stands in for `crate::analysis` until that has its interface.
-mod analysis {
-    use super::*;
-    #[derive(Clone, Debug, Default)]
-    pub struct Options {
-        pub effort: u64,
-    }
-    pub struct Analysis {
-        pub grammar: Grammar,
-        pub warnings: Vec<Diagnostic>,
-    }
-    pub fn analyse(_: &Code, _: GlobalId, _: &Options) -> Result<Analysis> {
-        Err(Diagnostic::error(Span::NONE, "the analysis is not written yet"))
-    }
-}
 
 /// The files that one command has read, and the limits that it works under.
 pub struct Workspace<'a> {
