@@ -4,6 +4,7 @@
 
 use std::ops::Index;
 
+use crate::diagnostic::Diagnostic;
 use crate::primitives::{Control, Primitive};
 use crate::support::id;
 use crate::syntax::{Datum, Span, Symbol};
@@ -25,6 +26,40 @@ pub struct Program {
     /// The library procedure `(%signal message)`, which hands a primitive's failure to the
     /// current exception handler and does not return. Absent if no handler can be installed.
     pub signal: Option<GlobalId>,
+    /// The definitions that were left out as malformed. An entry that needs one fails with it.
+    pub faults: Vec<(GlobalId, Diagnostic)>,
+}
+
+impl Program {
+    pub fn is_lambda(&self, expression: ExpressionId) -> bool {
+        matches!(self[expression].kind, ExpressionKind::Lambda(_))
+    }
+
+    /// The globals that an expression reads or assigns, in its lambdas too, once for each mention.
+    pub fn mentions(&self, expression: ExpressionId) -> Vec<GlobalId> {
+        use ExpressionKind::*;
+        let (mut globals, mut pending) = (Vec::new(), vec![expression]);
+        while let Some(expression) = pending.pop() {
+            match &self[expression].kind {
+                Constant(_) | Unspecified | Local(_) => {}
+                &Global(global) => globals.push(global),
+                &SetLocal(_, value) => pending.push(value),
+                &SetGlobal(global, value) => {
+                    globals.push(global);
+                    pending.push(value);
+                }
+                &If(test, yes, no) => pending.extend([test, yes, no]),
+                &Let(_, value, body) => pending.extend([value, body]),
+                Letrec(bindings, body) => {
+                    pending.extend(bindings.iter().map(|(_, value)| value).chain([body]));
+                }
+                &Lambda(lambda) => pending.push(self[lambda].body),
+                Call(operator, operands) => pending.extend(operands.iter().chain([operator])),
+                Sequence(parts) | Primitive(_, parts) | Control(_, parts) => pending.extend(parts),
+            }
+        }
+        globals
+    }
 }
 
 /// A top-level definition or expression.

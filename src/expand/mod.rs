@@ -1,8 +1,28 @@
 //! Data to the core language: macros, derived forms and scope. Knows no interpretation.
 
+mod advice;
+mod bindings;
+mod builtins;
+mod conditionals;
+mod definitions;
+mod emit;
+mod entry;
+mod expander;
+mod expressions;
+mod keywords;
 mod language;
 mod library;
+mod macros;
+mod matching;
+mod modules;
+mod procedures;
+mod quasiquote;
+mod records;
+mod rules;
+mod scope;
+mod top_level;
 
+pub use entry::choose_entry;
 pub use language::*;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -10,16 +30,11 @@ use crate::syntax::{Datum, Span};
 
 /// The program that the forms make, and a warning for each top-level form that was left out.
 pub fn expand(
-    _forms: Vec<Datum>,
-    _host: &mut dyn Host,
-    _limits: &Limits,
+    forms: Vec<Datum>,
+    host: &mut dyn Host,
+    limits: &Limits,
 ) -> Result<(Program, Vec<Diagnostic>)> {
-    Err(Diagnostic::error(Span::NONE, "the expander is not written yet"))
-}
-
-/// The procedure of that name, or else the one that the program is evidently about.
-pub fn choose_entry(_program: &Program, _name: Option<&str>) -> Result<GlobalId> {
-    Err(Diagnostic::error(Span::NONE, "the expander is not written yet"))
+    expander::Expander::new(host, *limits).whole_program(&forms)
 }
 
 /// What expansion needs from the layers above it.

@@ -1,0 +1,135 @@
+//! What to tell the user about a name that is defined nowhere.
+
+use rustc_hash::FxHashMap;
+
+use super::expander::Expander;
+use super::keywords::Keyword;
+use super::library;
+use crate::primitives::Primitive;
+use crate::syntax::Symbol;
+
+#[derive(Default)]
+pub struct Adviser {
+    /// The top-level or built-in name that is closest to each unknown one.
+    closest: FxHashMap<Symbol, Option<&'static str>>,
+    builtins: Vec<&'static str>,
+    comparisons: usize,
+}
+
+/// Most unknown names are never reached, so the search for similar ones is bounded.
+const MOST_COMPARISONS: usize = 2_000_000;
+const MOST_LOCALS: usize = 100;
+
+impl Expander<'_> {
+    pub fn advice(&mut self, name: Symbol) -> Option<String> {
+        if let Some(reason) = refusal(name.as_str()) {
+            return Some(reason.to_string());
+        }
+        if self.adviser.comparisons > MOST_COMPARISONS {
+            return None;
+        }
+        let global = self.closest_global(name);
+        let locals = self.context.trail.iter().rev().take(MOST_LOCALS);
+        self.adviser.comparisons += locals.len();
+        let locals = locals.map(|&local| self.plain_name(local).as_str());
+        let similar = closest(name.as_str(), locals.chain(global))?;
+        Some(format!("did you mean `{similar}`?"))
+    }
+
+    fn closest_global(&mut self, name: Symbol) -> Option<&'static str> {
+        let adviser = &mut self.adviser;
+        if adviser.builtins.is_empty() {
+            adviser.builtins.extend(library::names());
+            adviser.builtins.extend(Keyword::NAMES);
+            let primitives = Primitive::ALL.iter().map(|primitive| primitive.name());
+            adviser.builtins.extend(primitives.filter(|name| !name.starts_with('%')));
+        }
+        *adviser.closest.entry(name).or_insert_with(|| {
+            adviser.comparisons += adviser.builtins.len() + self.names.top_level.len();
+            let own = closest(name.as_str(), self.names.top_level.keys().map(|own| own.as_str()));
+            let builtin = closest(name.as_str(), adviser.builtins.iter().copied());
+            own.into_iter().chain(builtin).min_by_key(|other| distance(name.as_str(), other))
+        })
+    }
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub fn closest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let allowed = (name.len() / 3).min(3);
+    candidates
+        .filter(|other| *other != name && name.len() < 100)
+        .filter(|other| other.len().abs_diff(name.len()) <= allowed)
+        .map(|other| (distance(name, other), other))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min()
+        .map(|(_, other)| other)
+}
+
+fn distance(a: &str, b: &str) -> usize {
+    if a.eq_ignore_ascii_case(b) { 0 } else { strsim::osa_distance(a, b) }
+}
+
+/// Why a name that other Schemes define is left out.
+pub fn refusal(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "eval"
+        | "primitive-eval"
+        | "environment"
+        | "interaction-environment"
+        | "scheme-report-environment"
+        | "null-environment"
+        | "system-global-environment"
+        | "the-environment"
+        | "make-base-namespace" => {
+            "`eval` is not supported: the grammar must follow from the code in the file"
+        }
+        "open-input-file"
+        | "open-output-file"
+        | "open-binary-input-file"
+        | "open-binary-output-file"
+        | "open-file"
+        | "call-with-input-file"
+        | "call-with-output-file"
+        | "with-input-from-file"
+        | "with-output-to-file"
+        | "file-exists?"
+        | "delete-file"
+        | "rename-file"
+        | "file->string"
+        | "file->list" => {
+            "programs have no access to files; pass the data as an argument, with `@FILE`"
+        }
+        "system"
+        | "system*"
+        | "process"
+        | "open-pipe"
+        | "socket"
+        | "getenv"
+        | "get-environment-variable"
+        | "get-environment-variables" => {
+            "programs have no access to processes, the environment or the network"
+        }
+        "make-rectangular" | "make-polar" | "real-part" | "imag-part" | "angle" => {
+            "complex numbers are not supported"
+        }
+        "syntax-case"
+        | "syntax"
+        | "quasisyntax"
+        | "with-syntax"
+        | "syntax-parse"
+        | "datum->syntax"
+        | "syntax->datum"
+        | "identifier-syntax"
+        | "er-macro-transformer"
+        | "ir-macro-transformer"
+        | "sc-macro-transformer"
+        | "rsc-macro-transformer" => PROCEDURAL,
+        "else" => {
+            "`else` can only begin the last clause of `cond` or `case`; check the parentheses"
+        }
+        _ => return None,
+    })
+}
+
+pub const PROCEDURAL: &str =
+    "`syntax-case` and its kin are not supported; use `syntax-rules` or `define-macro`";

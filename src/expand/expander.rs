@@ -1,0 +1,116 @@
+//! The state of one expansion, and the limits on it.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::advice::Adviser;
+use super::macros::Macro;
+use super::records::RecordType;
+use super::scope::{Binding, Context, Names};
+use super::top_level::Definition;
+use super::{GlobalId, Host, Limits, Program};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::support::deeper;
+use crate::syntax::{Span, Symbol};
+
+pub struct Expander<'a> {
+    pub host: &'a mut dyn Host,
+    pub program: Program,
+    pub warnings: Vec<Diagnostic>,
+    pub context: Context,
+    pub names: Names,
+    pub macros: Vec<Rc<Macro>>,
+    pub records: Vec<Rc<RecordType>>,
+    /// The user's top-level forms and the library's, in the order in which they were met.
+    pub definitions: Vec<Definition>,
+    /// The indices in `definitions` of the forms that define each global.
+    pub definers: FxHashMap<GlobalId, Vec<usize>>,
+    /// What each name that has been asked for means in the library.
+    pub builtins: FxHashMap<Symbol, Option<Binding>>,
+    /// Rises when a name changes its meaning under forms that are already expanded.
+    pub revision: u32,
+    /// The files being included, outermost first.
+    pub including: Vec<String>,
+    pub required: FxHashSet<String>,
+    /// Whether the program imports Wright's `match`, which rules out Racket's patterns.
+    pub imports_match: bool,
+    pub adviser: Adviser,
+    /// How many transformers that may call `gensym` have been run.
+    pub transformations: usize,
+    limits: Limits,
+    nesting: usize,
+    expansions: usize,
+    work: usize,
+}
+
+/// A few macro uses can write code of exponential size, so what they write is counted too.
+const WORK_PER_EXPANSION: usize = 20;
+
+impl<'a> Expander<'a> {
+    pub fn new(host: &'a mut dyn Host, limits: Limits) -> Self {
+        Self {
+            host,
+            program: Program::default(),
+            warnings: Vec::new(),
+            context: Context::top_level(usize::MAX, false),
+            names: Names::default(),
+            macros: Vec::new(),
+            records: Vec::new(),
+            definitions: Vec::new(),
+            definers: FxHashMap::default(),
+            builtins: FxHashMap::default(),
+            revision: 0,
+            including: Vec::new(),
+            required: FxHashSet::default(),
+            imports_match: false,
+            adviser: Adviser::default(),
+            transformations: 0,
+            limits,
+            nesting: 0,
+            expansions: 0,
+            work: 0,
+        }
+    }
+
+    /// Runs `work` one level further into the code at `span`.
+    pub fn nested<T>(
+        &mut self,
+        span: Span,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let most = self.limits.max_nesting;
+        if self.nesting >= most && span.is_known() {
+            let message = format!("the code is nested more than {most} deep");
+            return Err(Diagnostic::limit(span, message, "--max-nesting"));
+        }
+        self.charge(1, span)?;
+        self.nesting += 1;
+        let result = deeper(|| work(self));
+        self.nesting -= 1;
+        result
+    }
+
+    /// Counts the use of a macro at `span`.
+    pub fn count_expansion(&mut self, name: Symbol, span: Span) -> Result<()> {
+        self.expansions += usize::from(span.is_known());
+        let most = self.limits.max_expansions;
+        if self.expansions > most {
+            let message = format!("macros are still expanding after {most} uses");
+            let limit = Diagnostic::limit(span, message, "--max-expansions");
+            return Err(limit.note(format!("`{name}` may expand into itself without end")));
+        }
+        Ok(())
+    }
+
+    /// Counts nodes of code that are written or visited.
+    pub fn charge(&mut self, nodes: usize, span: Span) -> Result<()> {
+        self.work += nodes;
+        let uses = self.limits.max_expansions.max(Limits::default().max_expansions);
+        if self.work > uses.saturating_mul(WORK_PER_EXPANSION) {
+            let message = "the program grows too large as it is expanded";
+            return Err(Diagnostic::limit(span, message, "--max-expansions"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! Expressions: names, calls, assignment, and the choice among the keywords.
+
+use super::expander::Expander;
+use super::keywords::{Keyword, Phrase};
+use super::scope::{Binding, Home};
+use super::{ExpressionId, ExpressionKind, GlobalId, Origin};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
+
+impl Expander<'_> {
+    pub fn expression(&mut self, form: &Datum) -> Result<ExpressionId> {
+        self.nested(form.span, |this| {
+            let form = &*this.expand_macros(form)?;
+            if let Some(phrase) = this.phrase(form)? {
+                return this.special(phrase, form);
+            }
+            let span = form.span;
+            match &form.kind {
+                &Kind::Atom(Atom::Symbol(name)) => this.reference(name, span),
+                Kind::Atom(Atom::Null) => Err(Diagnostic::error(span, "`()` is not an expression")
+                    .help("the empty list is written `'()`")),
+                Kind::Atom(_) | Kind::Vector(_) => this.constant(form, span),
+                Kind::List(items) => {
+                    let operands = this.expressions(&items[1..])?;
+                    this.call(&items[0], operands, span)
+                }
+                Kind::Dotted(_) => Err(Diagnostic::error(span, "a call cannot have a dotted tail")
+                    .help("`apply` calls a procedure on a list of operands")),
+                Kind::Labelled(..) | Kind::Reference(_) => {
+                    Err(Diagnostic::error(span, "a datum label can stand only in quoted data"))
+                }
+            }
+        })
+    }
+
+    pub fn expressions(&mut self, forms: &[Datum]) -> Result<Vec<ExpressionId>> {
+        forms.iter().map(|form| self.expression(form)).collect()
+    }
+
+    /// The form as a use of a keyword, if it is one.
+    pub fn phrase<'d>(&mut self, form: &'d Datum) -> Result<Option<Phrase<'d>>> {
+        let Some((name, Binding::Keyword(keyword))) = self.head(form)? else { return Ok(None) };
+        let (name, operands) = (self.plain_name(name), &form.children()[1..]);
+        let phrase = Phrase { keyword, name, operands, span: form.span };
+        if form.as_list().is_none() { Err(phrase.malformed()) } else { Ok(Some(phrase)) }
+    }
+
+    /// The name that a list starts with, and its meaning.
+    pub fn head(&mut self, form: &Datum) -> Result<Option<(Symbol, Binding)>> {
+        let (Kind::List(items) | Kind::Dotted(items)) = &form.kind else { return Ok(None) };
+        let Some(name) = items[0].as_symbol() else { return Ok(None) };
+        Ok(self.lookup(name)?.map(|binding| (name, binding)))
+    }
+
+    fn special(&mut self, phrase: Phrase, form: &Datum) -> Result<ExpressionId> {
+        use Keyword::*;
+        let Phrase { name, span, .. } = phrase;
+        let misplaced = |text: &str| Diagnostic::error(span, format!("`{name}` {text}"));
+        match (phrase.keyword, phrase.operands) {
+            (Quote, [datum]) => self.constant(datum, span),
+            (Quasiquote, [template]) => self.quasiquote(template),
+            (Quote | Quasiquote, _) => Err(phrase.malformed()),
+            (Unquote, _) => Err(misplaced("stands outside a quasiquotation")
+                .help("a comma needs a backquote around it, as in `(a ,b)")),
+            (Lambda, _) => self.lambda(phrase),
+            (CaseLambda, _) => self.case_lambda(phrase),
+            (Set, _) => self.assignment(phrase),
+            (If, _) => self.conditional(phrase),
+            (When | Unless, _) => self.one_armed(phrase),
+            (Cond, _) => self.cond(phrase),
+            (Case, _) => self.case(phrase),
+            (And, tests) => self.expressions(tests).map(|tests| self.conjunction(tests, span)),
+            (Or, tests) => self.expressions(tests).map(|tests| self.disjunction(tests, span)),
+            (Let, _) => self.parallel_let(phrase),
+            (LetStar, _) => self.sequential_let(phrase),
+            (Letrec, _) => self.recursive_let(phrase),
+            (Do, _) => self.do_loop(phrase),
+            (LetSyntax | LetrecSyntax, _) => self.let_syntax(phrase),
+            (Match, _) => self.match_form(phrase),
+            (MatchLambda | MatchLambdaStar | MatchLet | MatchLetStar, _) => {
+                let rewritten = self.as_match(phrase)?;
+                self.expression(&rewritten)
+            }
+            (Begin | CondExpand | Include | EvalWhen, _) => {
+                self.body(std::slice::from_ref(form), span)
+            }
+            (SyntaxRules, _) => Err(misplaced("can only define a macro")),
+            (Import | Export | Library | Module, _) => Err(misplaced("belongs at top level")),
+            (
+                Define | DefineValues | DefineRecordType | DefineSyntax | DefineSyntaxRule
+                | DefineMacro | Defmacro | Struct | DefineStruct | MatchDefine,
+                _,
+            ) => Err(misplaced("stands where an expression is needed")
+                .help("a definition belongs at top level or in a body; is a `)` missing above?")),
+        }
+    }
+
+    fn reference(&mut self, name: Symbol, span: Span) -> Result<ExpressionId> {
+        let plain = self.plain_name(name);
+        let global = match self.lookup(name)? {
+            Some(Binding::Local(variable)) => return Ok(self.local(variable, span)),
+            Some(Binding::Global(global)) => global,
+            Some(Binding::Primitive(primitive)) => self.wrapper(primitive),
+            Some(Binding::Keyword(keyword)) if !keyword.is_standard() => {
+                let advice = format!("`{plain}` is only a keyword, so it has no value");
+                self.global(name, span, Origin::Unknown { advice: Some(advice) })
+            }
+            Some(_) => {
+                let error = Diagnostic::error(span, format!("`{plain}` is syntax, not a value"));
+                return Err(error.help(format!("wrap it, as in `(lambda (a b) ({plain} a b))`")));
+            }
+            None => match plain.as_str() {
+                "true" => return Ok(self.boolean(true, span)),
+                "false" => return Ok(self.boolean(false, span)),
+                text if text.starts_with("#:") => return Ok(self.atom(Atom::Symbol(plain), span)),
+                _ => self.unknown(plain, span),
+            },
+        };
+        Ok(self.emit(ExpressionKind::Global(global), span))
+    }
+
+    fn unknown(&mut self, name: Symbol, span: Span) -> GlobalId {
+        let advice = self.advice(name);
+        self.global(name, span, Origin::Unknown { advice })
+    }
+
+    pub fn call(
+        &mut self,
+        operator: &Datum,
+        operands: Vec<ExpressionId>,
+        span: Span,
+    ) -> Result<ExpressionId> {
+        let kind = match operator.as_symbol().map(|name| self.lookup(name)).transpose()?.flatten() {
+            Some(Binding::Primitive(primitive))
+                if primitive.arity().is_none_or(|arity| arity == operands.len()) =>
+            {
+                ExpressionKind::Primitive(primitive, operands)
+            }
+            Some(Binding::Control(control)) => ExpressionKind::Control(control, operands),
+            _ => ExpressionKind::Call(self.expression(operator)?, operands),
+        };
+        Ok(self.emit(kind, span))
+    }
+
+    fn assignment(&mut self, phrase: Phrase) -> Result<ExpressionId> {
+        let [target, value] = phrase.operands else { return Err(phrase.malformed()) };
+        let name = target.as_symbol().ok_or_else(|| phrase.expected(target, "a name"))?;
+        let value = self.expression(value)?;
+        let global = match (self.lookup(name)?, self.home(name, self.context.scope)) {
+            (Some(Binding::Local(variable)), _) => {
+                self.program.variables[variable.index()].assigned = true;
+                return Ok(self.emit(ExpressionKind::SetLocal(variable, value), phrase.span));
+            }
+            (Some(Binding::Global(global)), Home::Library(_)) => global,
+            (Some(Binding::Global(global)), _) if self.program[global].origin == Origin::User => {
+                global
+            }
+            (Some(Binding::Global(_) | Binding::Primitive(_)), Home::TopLevel(name)) => {
+                self.take_over(name, target.span)
+            }
+            (Some(_), _) => return Err(phrase.expected(target, "a variable, not syntax")),
+            (None, _) => {
+                // Reading the name is what reports it.
+                let parts = vec![value, self.reference(name, target.span)?];
+                return Ok(self.sequence(parts, phrase.span));
+            }
+        };
+        self.program.globals[global.index()].assigned = true;
+        Ok(self.emit(ExpressionKind::SetGlobal(global, value), phrase.span))
+    }
+}

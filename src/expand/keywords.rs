@@ -1,0 +1,118 @@
+//! The forms that the expander knows itself: their names and the shapes that errors show.
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::syntax::{Datum, Span, Symbol};
+
+macro_rules! keywords {
+    ($($standard:literal: { $($variant:ident $($name:literal)|+ => $shape:literal,)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Keyword { $($($variant),*),* }
+
+        impl Keyword {
+            pub const NAMES: &[&str] = &[$($($($name),+),*),*];
+
+            pub fn named(name: &str) -> Option<Self> {
+                match name { $($($($name)|+ => Some(Self::$variant),)*)* _ => None }
+            }
+
+            /// Whether every Scheme has it. A program that defines any other keyword's name
+            /// means its own definition, even in the procedures that come before it.
+            pub fn is_standard(self) -> bool {
+                match self { $($(Self::$variant)|* => $standard),* }
+            }
+
+            /// What follows the keyword.
+            fn shape(self) -> &'static str {
+                match self { $($(Self::$variant => $shape),*),* }
+            }
+        }
+    };
+}
+
+keywords! {
+    true: {
+        Quote "quote" => "datum",
+        Quasiquote "quasiquote" => "template",
+        Unquote "unquote" | "unquote-splicing" => "expression",
+        Lambda "lambda" | "λ" | "lambda*" => "(parameter ...) body ...",
+        CaseLambda "case-lambda" => "((parameter ...) body ...) ...",
+        If "if" => "test consequent [alternative]",
+        Set "set!" => "name value",
+        Begin "begin" => "form ...",
+        Let "let" => "[loop] ((name value) ...) body ...",
+        LetStar "let*" => "((name value) ...) body ...",
+        Letrec "letrec" | "letrec*" => "((name value) ...) body ...",
+        Do "do" => "((name first [step]) ...) (test result ...) body ...",
+        Cond "cond" => "(test body ...) ... [(else body ...)]",
+        Case "case" => "key ((datum ...) body ...) ... [(else body ...)]",
+        And "and" => "test ...",
+        Or "or" => "test ...",
+        When "when" => "test body ...",
+        Unless "unless" => "test body ...",
+        Define "define" | "define*" | "define-public" | "define-inlinable" | "define-integrable"
+            => "name value)` or `(define (name parameter ...) body ...",
+        DefineValues "define-values" => "(name ...) expression",
+        DefineRecordType "define-record-type"
+            => "type (constructor field ...) predicate (field accessor [modifier]) ...",
+        DefineSyntax "define-syntax" => "name (syntax-rules (literal ...) (pattern template) ...)",
+        LetSyntax "let-syntax" => "((name (syntax-rules ...)) ...) body ...",
+        LetrecSyntax "letrec-syntax" => "((name (syntax-rules ...)) ...) body ...",
+        SyntaxRules "syntax-rules" => "[ellipsis] (literal ...) (pattern template) ...",
+        CondExpand "cond-expand" => "(requirement form ...) ...",
+    }
+    false: {
+        DefineSyntaxRule "define-syntax-rule" => "(name pattern ...) template",
+        DefineMacro "define-macro" => "(name parameter ...) body ...",
+        Defmacro "defmacro" => "name (parameter ...) body ...",
+        Struct "struct" => "name (field ...) option ...",
+        DefineStruct "define-struct" | "define-structure" => "name (field ...) option ...",
+        Match "match" => "value (pattern body ...) ...",
+        MatchLambda "match-lambda" => "(pattern body ...) ...",
+        MatchLambdaStar "match-lambda*" => "((pattern ...) body ...) ...",
+        MatchLet "match-let" => "[loop] ((pattern value) ...) body ...",
+        MatchLetStar "match-let*" => "((pattern value) ...) body ...",
+        MatchDefine "match-define" => "pattern value",
+        Include "include" | "include-ci" | "load" | "load-relative" => "\"file\"",
+        Import "import" | "use-modules" | "define-module" | "require" | "require-extension"
+            => "library ...",
+        Export "export" | "provide" | "declare" | "module+" => "name ...",
+        Library "define-library" | "library" => "(name ...) declaration ...",
+        Module "module" => "name language form ...",
+        EvalWhen "eval-when" => "(situation ...) form ...",
+    }
+}
+
+/// One use of a keyword.
+#[derive(Clone, Copy)]
+pub struct Phrase<'a> {
+    pub keyword: Keyword,
+    /// The keyword as the program spells it.
+    pub name: Symbol,
+    pub operands: &'a [Datum],
+    pub span: Span,
+}
+
+impl Phrase<'_> {
+    pub fn malformed(self) -> Box<Diagnostic> {
+        self.fault(self.span, format!("malformed `{}`", self.name))
+    }
+
+    /// The error for a part that is not `what` it should be.
+    pub fn expected(self, part: &Datum, what: &str) -> Box<Diagnostic> {
+        let span = if part.span.is_known() { part.span } else { self.span };
+        self.fault(span, format!("malformed `{}`: expected {what}", self.name))
+    }
+
+    /// The forms of a body, which may not be empty.
+    pub fn body(self, forms: &[Datum]) -> Result<&[Datum]> {
+        if forms.is_empty() {
+            return Err(self.fault(self.span, format!("`{}` has no body", self.name)));
+        }
+        Ok(forms)
+    }
+
+    pub fn fault(self, span: Span, message: String) -> Box<Diagnostic> {
+        let shape = format!("the form is `({} {})`", self.name, self.keyword.shape());
+        Diagnostic::error(span, message).help(shape)
+    }
+}

@@ -1,0 +1,146 @@
+//! `load`, `include`, `cond-expand` and the module lines. All modules share one top level, and
+//! every builtin is there without being imported.
+
+use super::definitions::Item;
+use super::expander::Expander;
+use super::keywords::{Keyword, Phrase};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::support::deeper;
+use crate::syntax::{Atom, Datum, Span};
+
+const FEATURES: &[&str] = &[
+    "absint",
+    "r7rs",
+    "r5rs",
+    "exact-closed",
+    "exact-rational",
+    "ratios",
+    "full-unicode",
+    "ieee-float",
+    "srfi-0",
+    "srfi-1",
+    "srfi-2",
+    "srfi-6",
+    "srfi-8",
+    "srfi-9",
+    "srfi-11",
+    "srfi-16",
+    "srfi-23",
+    "srfi-26",
+    "srfi-28",
+    "srfi-30",
+    "srfi-39",
+    "srfi-62",
+    "srfi-69",
+    "srfi-87",
+];
+
+impl Expander<'_> {
+    /// Reads the files that an inclusion or an import names with strings.
+    pub fn import(&mut self, phrase: Phrase, items: &mut Vec<Item>) -> Result<()> {
+        for operand in phrase.operands {
+            match (operand.as_atom(), phrase.keyword) {
+                (Some(Atom::String(path)), keyword) => {
+                    if keyword == Keyword::Include || self.required.insert(path.to_string()) {
+                        self.include(path, operand.span, items)?;
+                    }
+                }
+                (_, Keyword::Include) => {
+                    return Err(phrase.expected(operand, "a file's name, as a literal string"));
+                }
+                _ => self.import_set(operand, None)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn include(&mut self, path: &str, at: Span, items: &mut Vec<Item>) -> Result<()> {
+        if self.including.iter().any(|outer| outer == path) {
+            return Err(Diagnostic::error(at, format!("`{path}` includes itself")));
+        }
+        let forms = self.host.load(path, at)?;
+        self.including.push(path.to_string());
+        let result = self.nested(at, |this| this.scan_all(&forms, items));
+        self.including.pop();
+        result
+    }
+
+    /// Notes what an import set says about names. `outer` is the word that heads the set around it.
+    fn import_set(&mut self, set: &Datum, outer: Option<&str>) -> Result<()> {
+        if let Some(word) = self.spelling(set) {
+            self.imports_match |= word == "matchable" || word == "match" && outer.is_some();
+            return Ok(());
+        }
+        let parts = set.children();
+        let head = parts.first().and_then(|head| self.spelling(head));
+        if let (Some("rename" | "rename-in"), [_, _, renamings @ ..]) = (head, parts) {
+            for renaming in renamings {
+                if let Some([old, new]) = renaming.as_list()
+                    && let (Some(old), Some(new)) = (old.as_symbol(), new.as_symbol())
+                    && let Some(binding) = self.lookup(old)?
+                {
+                    self.bind(new, binding);
+                }
+            }
+        }
+        if let (Some("prefix"), [_, _, prefix]) | (Some("prefix-in"), [_, prefix, _]) =
+            (head, parts)
+        {
+            self.names.prefixes.extend(self.spelling(prefix));
+        }
+        parts.iter().try_for_each(|part| deeper(|| self.import_set(part, head)))
+    }
+
+    /// The forms inside a library or module. An export has none.
+    pub fn module_forms(&mut self, phrase: Phrase) -> Result<Vec<Datum>> {
+        Ok(match (phrase.keyword, phrase.operands) {
+            (Keyword::Export, _) => &[][..],
+            (Keyword::Module, [name, _, forms @ ..]) if name.as_symbol().is_some() => forms,
+            (_, [_, forms @ ..]) => forms,
+            _ => return Err(phrase.malformed()),
+        }
+        .to_vec())
+    }
+
+    pub fn cond_expand(&mut self, phrase: Phrase) -> Result<Vec<Datum>> {
+        for clause in phrase.operands {
+            let Some([requirement, forms @ ..]) = clause.as_list() else {
+                return Err(phrase.expected(clause, "a clause `(requirement form ...)`"));
+            };
+            if self.holds(phrase, requirement)? {
+                return Ok(forms.to_vec());
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn holds(&mut self, phrase: Phrase, requirement: &Datum) -> Result<bool> {
+        if let Some(feature) = self.spelling(requirement) {
+            return Ok(feature == "else" || FEATURES.contains(&feature));
+        }
+        let wrong = || phrase.expected(requirement, "a feature, `and`, `or`, `not` or `library`");
+        let Some([head, operands @ ..]) = requirement.as_list() else { return Err(wrong()) };
+        match (self.spelling(head), operands) {
+            (Some("library"), [name]) => Ok(match name.children() {
+                [family, number] if self.spelling(family) == Some("srfi") => {
+                    number.as_atom().is_some_and(|n| FEATURES.contains(&&*format!("srfi-{n}")))
+                }
+                [family, ..] => self.spelling(family) == Some("scheme"),
+                [] => false,
+            }),
+            (Some(word @ ("and" | "or" | "not")), _) => {
+                let mut count = 0;
+                for operand in operands {
+                    count +=
+                        usize::from(self.nested(operand.span, |this| this.holds(phrase, operand))?);
+                }
+                Ok(match word {
+                    "and" => count == operands.len(),
+                    "or" => count > 0,
+                    _ => count == 0,
+                })
+            }
+            _ => Err(wrong()),
+        }
+    }
+}
