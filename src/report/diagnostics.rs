@@ -37,7 +37,7 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> String {
         groups
             .extend(clipped.into_iter().map(|part| Group::with_level(level.clone()).element(part)));
     }
-    let notes = diagnostic.notes.iter().map(|note| match note {
+    let notes = notes_to_show(diagnostic).into_iter().map(|note| match note {
         Note::Fact(text) => Level::NOTE.message(text),
         Note::Help(text) => Level::HELP.message(text),
         Note::At(span, text) => Level::NOTE.no_name().message(match sources.position(*span) {
@@ -47,6 +47,24 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> String {
     });
     extend_last(&mut groups, notes);
     Renderer::styled().render(&groups) + "\n"
+}
+
+/// Places, then facts, then advice. A lone place that the label shows already is left out.
+fn notes_to_show(diagnostic: &Diagnostic) -> Vec<&Note> {
+    let mut notes: Vec<_> = diagnostic.notes.iter().collect();
+    notes.sort_by_key(|note| match note {
+        Note::At(..) => 0,
+        Note::Fact(_) => 1,
+        Note::Help(_) => 2,
+    });
+    let labelled = diagnostic.labels.first().map(|(span, _)| span);
+    if let [Note::At(span, _), rest @ ..] = &notes[..]
+        && labelled == Some(span)
+        && !matches!(rest, [Note::At(..), ..])
+    {
+        notes.remove(0);
+    }
+    notes
 }
 
 fn extend_last<'a>(groups: &mut Vec<Group<'a>>, more: impl IntoIterator<Item: Into<Element<'a>>>) {
