@@ -15,6 +15,8 @@ mod program;
 mod read_off;
 mod solver;
 mod store;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use crate::diagnostic::{Diagnostic, Result};
