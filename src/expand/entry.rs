@@ -31,11 +31,9 @@ fn user_definitions(program: &Program) -> impl Iterator<Item = (GlobalId, &Form)
 
 fn named(program: &Program, name: &str) -> Option<GlobalId> {
     let broken = program.faults.iter().map(|&(global, _)| global);
-    let all = user_definitions(program).map(|(global, _)| global).chain(broken);
-    // The program may have been folded to lower case.
-    let (exact, folded) = (Symbol::new(name), Symbol::new(&name.to_lowercase()));
-    let matching = all.filter(|&global| [exact, folded].contains(&program[global].name));
-    matching.max_by_key(|&global| program[global].name == exact)
+    let mut all = user_definitions(program).map(|(global, _)| global).chain(broken);
+    let name = Symbol::new(name);
+    all.find(|&global| program[global].name == name)
 }
 
 /// The procedures that the user wrote, in order. A record's accessors are not among them.

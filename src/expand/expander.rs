@@ -30,8 +30,7 @@ pub struct Expander<'a> {
     pub builtins: FxHashMap<Symbol, Option<Binding>>,
     /// Rises when a name changes its meaning under forms that are already expanded.
     pub revision: u32,
-    /// The files being included, outermost first.
-    pub including: Vec<String>,
+    /// The files that `require` has read, which it reads only once.
     pub required: FxHashSet<String>,
     /// Whether the program imports Wright's `match`, which rules out Racket's patterns.
     pub imports_match: bool,
@@ -61,7 +60,6 @@ impl<'a> Expander<'a> {
             definers: FxHashMap::default(),
             builtins: FxHashMap::default(),
             revision: 0,
-            including: Vec::new(),
             required: FxHashSet::default(),
             imports_match: false,
             adviser: Adviser::default(),

@@ -4,9 +4,9 @@
 use super::definitions::Item;
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::support::deeper;
-use crate::syntax::{Atom, Datum, Span};
+use crate::syntax::{Atom, Datum};
 
 const FEATURES: &[&str] = &[
     "absint",
@@ -42,7 +42,8 @@ impl Expander<'_> {
             match (operand.as_atom(), phrase.keyword) {
                 (Some(Atom::String(path)), keyword) => {
                     if keyword == Keyword::Include || self.required.insert(path.to_string()) {
-                        self.include(path, operand.span, items)?;
+                        let forms = self.host.load(path, operand.span)?;
+                        self.nested(operand.span, |this| this.scan_all(&forms, items))?;
                     }
                 }
                 (_, Keyword::Include) => {
@@ -52,17 +53,6 @@ impl Expander<'_> {
             }
         }
         Ok(())
-    }
-
-    fn include(&mut self, path: &str, at: Span, items: &mut Vec<Item>) -> Result<()> {
-        if self.including.iter().any(|outer| outer == path) {
-            return Err(Diagnostic::error(at, format!("`{path}` includes itself")));
-        }
-        let forms = self.host.load(path, at)?;
-        self.including.push(path.to_string());
-        let result = self.nested(at, |this| this.scan_all(&forms, items));
-        self.including.pop();
-        result
     }
 
     /// Notes what an import set says about names. `outer` is the word that heads the set around it.

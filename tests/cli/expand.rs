@@ -1,0 +1,119 @@
+//! The language: derived forms, macros, `match`, and what a malformed program is told.
+
+use crate::{Folder, project_file};
+
+/// Runs each program in a file of `expand/`, and checks that its result is the one given and is in
+/// its grammar. A program stands between `;;; name` and `;=> result`.
+fn hold(file: &str) {
+    for case in project_file(&format!("tests/cli/expand/{file}")).split(";;; ").skip(1) {
+        let (program, result) = case.split_once(";=> ").unwrap();
+        let folder = Folder::new()
+            .with("case.scm", format!("; {program}"))
+            .with("expected.scm", format!("(define (main) '{})", result.trim()));
+        let ran = folder.absint(&["run", "case.scm"]);
+        assert_eq!(ran.err, "", "{program}");
+        let output = ran.answer();
+        assert_eq!(output, folder.absint(&["run", "expected.scm"]).answer(), "{program}");
+        let checked = folder.absint_reading(&output, &["check", "case.scm", "-"]);
+        assert_eq!(checked.code, 0, "{program}{checked}");
+    }
+}
+
+#[test]
+fn derived_forms() {
+    hold("forms.scm");
+}
+
+#[test]
+fn macros() {
+    hold("macros.scm");
+}
+
+#[test]
+fn patterns() {
+    hold("match.scm");
+}
+
+fn transcript(programs: &[&str], arguments: &[&str]) -> String {
+    let run = |program: &&str| Folder::new().with("a.scm", program).transcript(&[arguments]);
+    programs.iter().map(run).collect()
+}
+
+#[test]
+fn a_malformed_form_is_shown_with_its_shape() {
+    let programs = [
+        "(define (main) (let ((a 1 2)) a))",
+        "(define (main) (if))",
+        "(define (main) (lambda (a a) a))",
+        "(define (main) (cond (else 1) (2)))",
+        "(define (main) (list (define a 1)))",
+        "(define (main) (define a 1))",
+        "(define (main) (list ,a))",
+        "(define (main) (apply and '(1 2)))",
+        "(define (main) (match 1 ((a ... b ...) a)))",
+        "(define-syntax m (syntax-rules () ((_ a) a) ((_ a b ...) 0)))\n(define (main) (m))",
+        "(define-syntax m (syntax-rules () ((_ a ...) a)))\n(define (main) (m))",
+        "(define-syntax m (lambda (x) (syntax-case x ())))\n(define (main) (m))",
+        "(define-macro (m x) (car x))\n(define (main) (m 1))",
+        "(define-macro (m x) x)\n(define (main) (m (list\n  (let y))))",
+    ];
+    insta::assert_snapshot!(transcript(&programs, &["run", "a.scm"]));
+}
+
+#[test]
+fn a_malformed_form_that_is_not_needed_is_a_warning() {
+    let programs = ["(define (unused) (let (x) x))\n(display (if))\n(define (main) 'fine)"];
+    insta::assert_snapshot!(transcript(&programs, &["run", "a.scm"]));
+}
+
+#[test]
+fn an_unknown_name_gets_advice() {
+    let programs = [
+        "(define (main) (let ((count 1)) cuont))",
+        "(define (main) (revrese '()))",
+        "(define (main) (eval 1))",
+        "(define (main) (open-input-file \"a.scm\"))",
+        "(define (main) (%append '() '()))",
+    ];
+    insta::assert_snapshot!(transcript(&programs, &["run", "a.scm"]));
+}
+
+#[test]
+fn the_entry_is_the_procedure_that_nothing_calls() {
+    let programs = [
+        "(define-record-type r (r x) r? (x x))\n(define (b) 'b)\n(define (a) (b) 'a)\n(define test (a))",
+        "(define (a) (if #t 'a (b)))\n(define (b) (a))",
+        "(define (helper) ''a)\n(define-macro (m) (helper))\n(define (a) (m))",
+        "(define (a) 1)\n(define (b) (b))",
+        "(define a 1)",
+    ];
+    insta::assert_snapshot!(transcript(&programs, &["run", "a.scm"]));
+}
+
+#[test]
+fn a_runaway_macro_reaches_a_limit() {
+    let doubling = "(define-syntax m (syntax-rules () ((_ x ...) (m x ... x ...))))";
+    let nesting = "(define-syntax m (syntax-rules () ((_ x) (list (m x)))))";
+    let looping = "(define-macro (m x) `(m ,x))";
+    let programs = [doubling, nesting, looping].map(|m| format!("{m}\n(define (main) (m 1))"));
+    let arguments = ["run", "a.scm", "--max-expansions=1000", "--max-nesting=500"];
+    insta::assert_snapshot!(transcript(&programs.each_ref().map(String::as_str), &arguments));
+}
+
+#[test]
+fn deep_and_long_code_expands() {
+    let deep = format!("{}0{}", "(let* ((x 1)) (+ x ".repeat(20_000), "))".repeat(20_000));
+    let long: String = (0..20_000).map(|n| format!("((= n {n}) {n})")).collect();
+    let program = format!("(define (main) (let ((n 19999)) (list {deep} (cond {long}))))");
+    let folder = Folder::new().with("a.scm", program);
+    assert_eq!(folder.absint(&["run", "a.scm"]).answer(), "(20000 19999)\n");
+}
+
+#[test]
+fn a_match_narrows_what_it_binds() {
+    let programs = ["(define (main e)
+       (match e
+         (('lambda ((? symbol? names) ...) (? number? n)) `(fn ,names ,n))
+         ((and word (or 'yes 'no)) `(answer ,word))))"];
+    insta::assert_snapshot!(transcript(&programs, &["a.scm"]));
+}
