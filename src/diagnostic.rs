@@ -53,6 +53,10 @@ impl Diagnostic {
         Self::new(Severity::Limit, span, message.into()).help(format!("`{flag}` raises the limit"))
     }
 
+    pub fn has_same_cause(&self, other: &Self) -> bool {
+        self.message == other.message && self.labels.first() == other.labels.first()
+    }
+
     pub fn label(mut self: Box<Self>, span: Span, text: impl Into<String>) -> Box<Self> {
         self.labels.push((span, text.into()));
         self

@@ -17,7 +17,7 @@ pub struct Adviser {
 }
 
 /// Most unknown names are never reached, so the search for similar ones is bounded.
-const MOST_COMPARISONS: usize = 2_000_000;
+const MOST_COMPARISONS: usize = 300_000;
 const MOST_LOCALS: usize = 100;
 
 impl Expander<'_> {

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::{Span, Symbol};
 
 /// The definition of that name. Without one: `main`; else the one procedure that no other
-/// definition names; else, if all are named, the first.
+/// calls; else, if all are called, the first.
 ///
 /// Fails if the entry needs a definition that is malformed.
 pub fn choose_entry(program: &Program, name: Option<&str>) -> Result<GlobalId> {
@@ -61,29 +61,19 @@ fn is_written_procedure(program: &Program, form: &Form) -> bool {
 }
 
 fn evident(program: &Program) -> Result<GlobalId> {
+    let (procedures, forms) = (procedures(program), forms_by_global(program));
+    // A macro's transformer is a caller too. A variable's definition is one only if a procedure
+    // uses the variable: `(define result (generate ...))` is a test call.
+    let is_caller = |form: &&Form| form.span.is_known() && is_written_procedure(program, form);
+    let mut pending: Vec<_> = program.forms.iter().filter(is_caller).collect();
     let mut called = FxHashSet::default();
-    for form in program.forms.iter().filter(|form| form.defines.is_some() && form.span.is_known()) {
-        // `(define result (generate ...))` is a test call, not a caller.
-        if !matches!(program[form.value].kind, ExpressionKind::Call(operator, _)
-            if matches!(program[operator].kind, ExpressionKind::Global(g) if program[g].origin == Origin::User))
-        {
-            called.extend(
-                program.mentions(form.value).into_iter().filter(|&g| Some(g) != form.defines),
-            );
-        }
-    }
-    // Unless a procedure uses the result.
-    let mut pending: Vec<_> = called.iter().copied().collect();
-    let forms = forms_by_global(program);
-    while let Some(global) = pending.pop() {
-        for form in forms.get(&global).into_iter().flatten() {
-            if !program.is_lambda(form.value) {
-                pending
-                    .extend(program.mentions(form.value).into_iter().filter(|&g| called.insert(g)));
+    while let Some(form) = pending.pop() {
+        for global in program.mentions(form.value) {
+            if form.defines.is_some_and(|own| own != global) && called.insert(global) {
+                pending.extend(forms.get(&global).into_iter().flatten().filter(|f| !is_caller(f)));
             }
         }
     }
-    let procedures = procedures(program);
     let roots: Vec<_> = procedures.iter().copied().filter(|g| !called.contains(g)).collect();
     match (&roots[..], procedures.first()) {
         (&[only], _) | (&[], Some(&only)) => Ok(only),

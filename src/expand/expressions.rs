@@ -4,7 +4,7 @@ use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
 use super::scope::{Binding, Home};
 use super::{ExpressionId, ExpressionKind, GlobalId, Origin};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
 impl Expander<'_> {
@@ -21,7 +21,16 @@ impl Expander<'_> {
                     .help("the empty list is written `'()`")),
                 Kind::Atom(_) | Kind::Vector(_) => this.constant(form, span),
                 Kind::List(items) => {
-                    let operands = this.expressions(&items[1..])?;
+                    let operands = match this.expressions(&items[1..]) {
+                        // The operator must be a macro that is missing, which is the real fault.
+                        Err(error)
+                            if error.severity != Severity::Limit
+                                && this.is_unknown(&items[0])? =>
+                        {
+                            Vec::new()
+                        }
+                        operands => operands?,
+                    };
                     this.call(&items[0], operands, span)
                 }
                 Kind::Dotted(_) => Err(Diagnostic::error(span, "a call cannot have a dotted tail")
@@ -119,6 +128,10 @@ impl Expander<'_> {
         Ok(self.emit(ExpressionKind::Global(global), span))
     }
 
+    fn is_unknown(&mut self, form: &Datum) -> Result<bool> {
+        Ok(form.as_symbol().map(|name| self.lookup(name)).transpose()? == Some(None))
+    }
+
     fn unknown(&mut self, name: Symbol, span: Span) -> GlobalId {
         let advice = self.advice(name);
         self.global(name, span, Origin::Unknown { advice })
@@ -156,6 +169,10 @@ impl Expander<'_> {
                 global
             }
             (Some(Binding::Global(_) | Binding::Primitive(_)), Home::TopLevel(name)) => {
+                self.take_over(name, target.span)
+            }
+            // In Chez and its ancestors, an assignment at top level defines.
+            (None, Home::TopLevel(name)) if !self.context.in_lambda => {
                 self.take_over(name, target.span)
             }
             (Some(_), _) => return Err(phrase.expected(target, "a variable, not syntax")),

@@ -50,6 +50,7 @@ keywords! {
         When "when" => "test body ...",
         Unless "unless" => "test body ...",
         Define "define" | "define*" | "define-public" | "define-inlinable" | "define-integrable"
+            | "trace-define"
             => "name value)` or `(define (name parameter ...) body ...",
         DefineValues "define-values" => "(name ...) expression",
         DefineRecordType "define-record-type"
@@ -65,7 +66,8 @@ keywords! {
         DefineMacro "define-macro" => "(name parameter ...) body ...",
         Defmacro "defmacro" => "name (parameter ...) body ...",
         Struct "struct" => "name (field ...) option ...",
-        DefineStruct "define-struct" | "define-structure" => "name (field ...) option ...",
+        DefineStruct "define-struct" | "define-structure" | "define-record"
+            => "name (field ...) option ...",
         Match "match" => "value (pattern body ...) ...",
         MatchLambda "match-lambda" => "(pattern body ...) ...",
         MatchLambdaStar "match-lambda*" => "((pattern ...) body ...) ...",

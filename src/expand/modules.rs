@@ -6,7 +6,7 @@ use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
 use crate::diagnostic::Result;
 use crate::support::deeper;
-use crate::syntax::{Atom, Datum};
+use crate::syntax::{Atom, Datum, Symbol};
 
 const FEATURES: &[&str] = &[
     "absint",
@@ -42,7 +42,15 @@ impl Expander<'_> {
             match (operand.as_atom(), phrase.keyword) {
                 (Some(Atom::String(path)), keyword) => {
                     if keyword == Keyword::Include || self.required.insert(path.to_string()) {
-                        let forms = self.host.load(path, operand.span)?;
+                        let mut forms = self.host.load(path, operand.span)?;
+                        if phrase.name.as_str() == "include-ci" {
+                            let fold =
+                                |_: &Self, name: Symbol| Symbol::new(&name.as_str().to_lowercase());
+                            forms = forms
+                                .iter()
+                                .map(|form| self.renamed(form, &fold))
+                                .collect::<Result<_>>()?;
+                        }
                         self.nested(operand.span, |this| this.scan_all(&forms, items))?;
                     }
                 }

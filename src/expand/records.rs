@@ -1,4 +1,4 @@
-//! Record types, in the forms of R7RS, R6RS, Racket and Gambit, as definitions over `%record`.
+//! Record types, in the forms of R7RS, R6RS, Racket, Chez and Gambit, in terms of `%record`.
 
 use std::rc::Rc;
 
@@ -188,7 +188,9 @@ impl Expander<'_> {
             _ => return Err(phrase.malformed()),
         };
         let is_mutable = |options: &[Datum]| {
-            !is_racket || options.iter().any(|option| self.spelling(option) == Some("#:mutable"))
+            !is_racket
+                || phrase.name.as_str() == "define-record"
+                || options.iter().any(|option| self.spelling(option) == Some("#:mutable"))
         };
         let field = |field: &Datum| {
             let own = field.children().first().unwrap_or(field);

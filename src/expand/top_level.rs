@@ -63,6 +63,8 @@ impl Expander<'_> {
         self.assemble(needed)?;
         self.forget_broken();
         self.warnings.sort_by_key(|warning| warning.labels.first().map(|label| label.0));
+        // Each use of a malformed macro fails as its definition did.
+        self.warnings.dedup_by(|a, b| a.has_same_cause(b));
         Ok((self.program, self.warnings))
     }
 
@@ -88,7 +90,7 @@ impl Expander<'_> {
         self.bind(name, Binding::Global(global));
     }
 
-    /// Makes a builtin that the program assigns into a variable of the program's own.
+    /// Gives the program a variable of its own for a name that it assigns and has not defined.
     pub fn take_over(&mut self, name: Symbol, span: Span) -> GlobalId {
         let later = self.names.top_level.get(&name).and_then(|bindings| bindings.first());
         let global = match later {

@@ -120,10 +120,14 @@ impl<'a> Workspace<'a> {
         let (forms, folds_case) = syntax::read_program(self.text(file), file)?;
         let limits = self.limits.expansion;
         let mut loader = Loader::new(self, file, path);
-        let (program, warnings) = expand::expand(forms, &mut loader, &limits)?;
-        self.warn(&warnings);
+        let (program, mut warnings) = expand::expand(forms, &mut loader, &limits)?;
         let entry = entry.map(|name| if folds_case { name.to_lowercase() } else { name.into() });
-        let entry = expand::choose_entry(&program, entry.as_deref())?;
+        let entry = expand::choose_entry(&program, entry.as_deref());
+        // A malformed definition that the entry needs is reported once, as the error.
+        warnings
+            .retain(|warning| !entry.as_ref().is_err_and(|error| error.has_same_cause(warning)));
+        self.warn(&warnings);
+        let entry = entry?;
         Ok(Generator { file, code: semantics::lower(&program), entry, folds_case })
     }
 

@@ -72,6 +72,7 @@ fn an_unknown_name_gets_advice() {
         "(define (main) (let ((count 1)) cuont))",
         "(define (main) (revrese '()))",
         "(define (main) (eval 1))",
+        "(define (main) (pmatch 1 (,x x)))",
         "(define (main) (open-input-file \"a.scm\"))",
         "(define (main) (%append '() '()))",
     ];
@@ -81,7 +82,7 @@ fn an_unknown_name_gets_advice() {
 #[test]
 fn the_entry_is_the_procedure_that_nothing_calls() {
     let programs = [
-        "(define-record-type r (r x) r? (x x))\n(define (b) 'b)\n(define (a) (b) 'a)\n(define test (a))",
+        "(define-record-type r (r x) r? (x x))\n(define (b) 'b)\n(define (a) (b) 'a)\n(define tests (map a '()))",
         "(define (a) (if #t 'a (b)))\n(define (b) (a))",
         "(define (helper) ''a)\n(define-macro (m) (helper))\n(define (a) (m))",
         "(define (a) 1)\n(define (b) (b))",

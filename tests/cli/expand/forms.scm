@@ -115,3 +115,9 @@
 ;;; an unknown name that is not reached
 (define (main) (if (null? '()) 'fine (no-such-thing (eval 1))))
 ;=> fine
+
+;;; an assignment at top level defines
+(define (next) (set! counter (+ counter 1)) counter)
+(set! counter 10)
+(define (main) (next))
+;=> 11
