@@ -70,7 +70,7 @@ fn distance(a: &str, b: &str) -> usize {
 }
 
 /// Why a name that other Schemes define is left out.
-pub fn refusal(name: &str) -> Option<&'static str> {
+fn refusal(name: &str) -> Option<&'static str> {
     Some(match name {
         "eval"
         | "primitive-eval"

@@ -118,12 +118,10 @@ impl Expander<'_> {
                 let error = Diagnostic::error(span, format!("`{plain}` is syntax, not a value"));
                 return Err(error.help(format!("wrap it, as in `(lambda (a b) ({plain} a b))`")));
             }
-            None => match plain.as_str() {
-                "true" => return Ok(self.boolean(true, span)),
-                "false" => return Ok(self.boolean(false, span)),
-                text if text.starts_with("#:") => return Ok(self.atom(Atom::Symbol(plain), span)),
-                _ => self.unknown(plain, span),
-            },
+            None if plain.as_str().starts_with("#:") => {
+                return Ok(self.atom(Atom::Symbol(plain), span));
+            }
+            None => self.unknown(plain, span),
         };
         Ok(self.emit(ExpressionKind::Global(global), span))
     }

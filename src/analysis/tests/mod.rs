@@ -48,7 +48,8 @@ fn trial(program: &Program, inputs: &[Vec<Datum>]) -> Result<Trial> {
     let text = grammar::present(&analysis.grammar).to_text(100);
     let notation = grammar::present(&grammar::parse(&text, FileId(1)).expect(&text));
     let mut matcher = Matcher::new(&notation);
-    let options = standard::Options { max_heap: 1 << 22, max_steps: Some(3000), ..Default::default() };
+    let options =
+        standard::Options { max_heap: 1 << 22, max_steps: Some(3000), ..Default::default() };
     let mut results = 0;
     for input in inputs {
         let mut console = Silent;

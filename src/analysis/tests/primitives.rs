@@ -13,8 +13,17 @@ const TEXTS: &[&str] = &["\"\"", "\"t\"", "\"t1\"", "\"_\"", "\"12\"", "\"~a-~s\
 const CHARACTERS: &[&str] = &["#\\a", "#\\1", "#\\Z", "#\\space"];
 const SYMBOLS: &[&str] = &["a", "b", "t", "t1", "||", "x-"];
 const LISTS: &[&str] = &[
-    "()", "(a)", "(a b)", "(1 2.0 \"t\")", "((a . 1) (b . 2))", "((\"t\" . 1) ((a) . 2))",
-    "(a . b)", "((a) b)", "(#\\a #\\1)", "(t1 7)", "#0=(a . #0#)",
+    "()",
+    "(a)",
+    "(a b)",
+    "(1 2.0 \"t\")",
+    "((a . 1) (b . 2))",
+    "((\"t\" . 1) ((a) . 2))",
+    "(a . b)",
+    "((a) b)",
+    "(#\\a #\\1)",
+    "(t1 7)",
+    "#0=(a . #0#)",
 ];
 const VECTORS: &[&str] = &["#()", "#(a)", "#(a (b) 3)"];
 const BYTES: &[&str] = &["#u8()", "#u8(97 98 99)"];
@@ -56,7 +65,8 @@ fn operand(random: &mut Rng, pool: &[&str], datum: &str, parameter: &str) -> Str
 
 /// Gives the number of runs that had a result.
 fn attempt(random: &mut Rng, primitive: Primitive, pools: &[&[&str]]) -> usize {
-    let data: Vec<_> = (0..3).map(|index| pick(random, pools.get(index).unwrap_or(&BOOLEANS))).collect();
+    let data: Vec<_> =
+        (0..3).map(|index| pick(random, pools.get(index).unwrap_or(&BOOLEANS))).collect();
     let mut bindings = String::new();
     for (index, pool) in pools.iter().enumerate() {
         let value = match random.u32(..8) {
@@ -80,12 +90,12 @@ fn attempt(random: &mut Rng, primitive: Primitive, pools: &[&[&str]]) -> usize {
             && let ExpressionKind::Global(global) = program[*operator].kind
             && program[global].name.as_str() == "hole"
         {
-            program.expressions[index].kind = ExpressionKind::Primitive(primitive, operands.clone());
+            program.expressions[index].kind =
+                ExpressionKind::Primitive(primitive, operands.clone());
         }
     }
-    let inputs = ["#f", "#t"].map(|flip| {
-        std::iter::once(&flip).chain(&data).flat_map(|text| read(text)).collect()
-    });
+    let inputs = ["#f", "#t"]
+        .map(|flip| std::iter::once(&flip).chain(&data).flat_map(|text| read(text)).collect());
     match trial(&program, &inputs).unwrap() {
         Trial::Safe(results) => results,
         Trial::Unsafe(why) => panic!("with `{}` as the hole of\n{text}\n{why}", primitive.name()),
@@ -113,6 +123,9 @@ fn each_primitive_is_safe() {
                 break;
             }
         }
-        assert!(successes > 0 || primitive == Primitive::Abort, "{primitive:?} never gave a result");
+        assert!(
+            successes > 0 || primitive == Primitive::Abort,
+            "{primitive:?} never gave a result"
+        );
     }
 }

@@ -11,8 +11,10 @@ pub fn shrink(text: &str, mut fails: impl FnMut(&str) -> bool) -> String {
         while let Some(datum) = pending.pop() {
             for replacement in replacements(&text, &datum) {
                 let Span { start, end, .. } = datum.span;
-                let candidate = [&text[..start as usize], replacement, &text[end as usize..]].concat();
-                if crate::syntax::read_all(&candidate, datum.span.file).is_ok() && fails(&candidate) {
+                let candidate =
+                    [&text[..start as usize], replacement, &text[end as usize..]].concat();
+                if crate::syntax::read_all(&candidate, datum.span.file).is_ok() && fails(&candidate)
+                {
                     text = candidate;
                     continue 'smaller;
                 }
