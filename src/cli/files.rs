@@ -58,9 +58,9 @@ fn similar_file(path: &Path) -> Option<String> {
 /// Replaces the file by renaming a finished copy over it.
 pub fn write(path: &Path, text: &str) -> io::Result<()> {
     let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        // A device or a pipe must stay what it is.
-        return fs::write(path, text);
+    if names_open_stream(path) || old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe must stay what it is, and a stream must keep what it holds.
+        return File::options().append(true).open(path)?.write_all(text.as_bytes());
     }
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     // Created as any new file is, since tempfile's own would be private to the user.
@@ -72,6 +72,11 @@ pub fn write(path: &Path, text: &str) -> io::Result<()> {
     }
     copy.persist(target)?;
     Ok(())
+}
+
+/// Such a path leads to a regular file when the shell has redirected the stream to one.
+fn names_open_stream(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start))
 }
 
 fn folder_of(path: &Path) -> &Path {

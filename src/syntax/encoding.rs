@@ -25,7 +25,9 @@ impl Sources {
         };
         let bytes = without_marks(bytes);
         if bytes.contains(&0) {
-            return Err(refusal("is not a text file").note("it holds NUL bytes"));
+            let before = bytes.iter().take_while(|&&byte| byte != 0);
+            let line = 1 + before.filter(|&&byte| byte == b'\n').count();
+            return Err(refusal("is not a text file").note(format!("line {line} holds a NUL byte")));
         }
         let (text, doubts) = match String::from_utf8(bytes) {
             Ok(text) => (text, Vec::new()),

@@ -275,6 +275,9 @@ impl<'text> Lexer<'text> {
         }
         self.extend(end);
         let spelt = &text[start..end];
+        if spelt.ends_with('\x1b') && text[end..].starts_with('[') {
+            return Err(self.error("this text holds a terminal's colour codes"));
+        }
         Ok(match self.number(spelt)? {
             Some(number) => Token::Atom(number),
             None if spelt == "." => Token::Dot,

@@ -53,6 +53,7 @@ fn each_fault_is_named_and_placed() {
         ("(')", 2, "expected a datum, found `)`"),
         (r"#\spcae", 0, r"unknown character name `#\spcae`"),
         (r#""\q""#, 1, r"unknown escape `\q`"),
+        ("(\x1b[1ma\x1b[0m)", 1, "this text holds a terminal's colour codes"),
         ("1+2i", 0, "complex numbers are not supported"),
         ("1/0", 0, "this fraction has a zero denominator"),
         ("#u8(256)", 4, "a bytevector holds only integers from 0 to 255"),

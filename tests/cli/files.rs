@@ -101,6 +101,16 @@ fn an_output_file_is_written_whole_or_not_at_all() {
     assert_eq!(fs::read_dir(folder.path(".")).unwrap().count(), 2);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_redirected_stream_is_added_to_rather_than_replaced() {
+    let folder = Folder::new().with_sample("figure-6.scm").with("log", "old\n");
+    let log = fs::File::options().append(true).open(folder.path("log")).unwrap();
+    folder.command(&["figure-6.scm", "-o", "/dev/stdout"]).stdout(log).status().unwrap();
+    let logged = fs::read_to_string(folder.path("log")).unwrap();
+    assert_eq!(logged, format!("old\n{}", sample("figure-6.bnf")));
+}
+
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let folder = Folder::new().with("a.scm", "(define (main) (make-list 100000 'word))");
