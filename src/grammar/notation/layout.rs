@@ -86,15 +86,17 @@ impl<'a> Layout<'a> {
     fn production(&self, production: &Production, column: usize) -> Doc<'a> {
         let arena = self.arena;
         let length = production.name.as_str().chars().count();
-        // Words run on, as in `+ | - | *`; lists take a line each.
-        let runs_on = production.choices.iter().all(|choice| self.is_word(choice.pattern));
+        // Words run on, as in `+ | - | *`, unless they are one or two among lists.
+        let words = production.choices.iter().take_while(|c| self.is_word(c.pattern)).count();
+        let running = if words > 2 || words == production.choices.len() { words } else { 0 };
         let mut choices = arena.nil();
         for (index, choice) in production.choices.iter().enumerate() {
             let pattern = self.pattern(choice.pattern);
-            choices += match (index, runs_on) {
-                (0, _) => pattern,
-                (_, true) => (arena.line() + self.styled(Style::Mark, "|") + " " + pattern).group(),
-                (_, false) => arena.hardline() + self.styled(Style::Mark, "|") + " " + pattern,
+            let bar = self.styled(Style::Mark, "|") + " ";
+            choices += match index {
+                0 => pattern,
+                _ if index < running => (arena.line() + bar + pattern).group(),
+                _ => arena.hardline() + bar + pattern,
             };
         }
         self.styled(Style::Defined, format!("<{}>", production.name))

@@ -13,6 +13,8 @@ use crate::syntax::{Atom, Symbol};
 /// The search for contained rules may look at this many lines for each line of the grammar.
 const EFFORT_PER_LINE: usize = 10;
 const BASE_EFFORT: usize = 300_000;
+/// A rule of at most this many words is not shortened further.
+const MOST_WORDS_REPEATED: usize = 4;
 /// A larger set of operators reads better as a rule than as a line for each.
 const MOST_SPELT_OPERATORS: usize = 3;
 
@@ -78,6 +80,10 @@ fn factor_contained(draft: &mut Draft, rules: &[RuleId], grammar: &Grammar) {
     let mut effort = BASE_EFFORT;
     for &whole in rules {
         let Some(own) = forms.get(&whole).filter(|_| !draft.is_users(whole)) else { continue };
+        // `a | b | c` is plainer than `<a-or-b> | c`.
+        if own.len() <= MOST_WORDS_REPEATED && own.iter().all(|&form| draft.length(form) == 0) {
+            continue;
+        }
         effort += EFFORT_PER_LINE * own.len();
         let mut shared: FxHashMap<RuleId, usize> = FxHashMap::default();
         for others in draft[whole].lines.iter().filter_map(|line| owners.get(&line.form)) {

@@ -21,28 +21,48 @@ pub fn name(notation: &mut Notation, hints: &[Option<Hint>]) {
     });
     let mut taken = Taken::default();
     for index in order {
-        let hint = hints[index].filter(|hint| {
-            hint.role != Role::Variable || hint.name.as_str().len() >= SHORTEST_VARIABLE
-        });
-        let mut candidates = Vec::new();
-        match hint {
-            Some(Hint { role: Role::Given, name }) => candidates.push(valid(name.as_str())),
-            Some(Hint { role: Role::Defined, name }) => {
-                candidates.extend([valid(name.as_str()), valid(&format!("{name}-definition"))]);
-            }
-            _ if index == 0 && hint.is_none() => candidates.push("start".to_owned()),
-            _ => {
-                candidates.extend(hint.map(|hint| valid(hint.name.as_str())));
-                candidates
-                    .extend(by_content(notation, index, uses[index]).map(|name| valid(&name)));
-                candidates.extend(uses[index].map(|name| name.to_owned()));
-                if candidates.is_empty() {
-                    candidates.push("expression".to_owned());
-                }
-            }
-        }
+        let candidates = candidates(notation, index, hints[index], uses[index]);
+        let candidates: Vec<_> = candidates.iter().map(|name| valid(name)).collect();
         notation.productions[index].name = taken.first_free(&candidates);
     }
+}
+
+/// What a production might be called, best first. There is at least one.
+fn candidates(notation: &Notation, index: usize, hint: Option<Hint>, usage: Usage) -> Vec<String> {
+    let hinted = |roles: &[Role]| {
+        // The entry builds much, and `<main-2>` would say nothing of it.
+        let is_telling = |hint: &Hint| {
+            hint.name != notation.productions[0].name
+                && (hint.role != Role::Variable || hint.name.as_str().len() >= SHORTEST_VARIABLE)
+        };
+        hint.filter(|h| roles.contains(&h.role) && is_telling(h)).map(|h| h.name.to_string())
+    };
+    match hint {
+        Some(Hint { role: Role::Given, name }) => return vec![name.to_string()],
+        Some(Hint { role: Role::Defined, name }) => {
+            return vec![name.to_string(), format!("{name}-definition")];
+        }
+        None if index == 0 => return vec!["start".to_owned()],
+        _ => {}
+    }
+    let kind = kind(notation, index, usage);
+    let mut candidates = vec![
+        hinted(&[Role::Recursive, Role::Result]),
+        // Many parameters hold all the atoms, and none has a better claim than the others.
+        hinted(&[Role::Variable]).filter(|_| kind != Some("atom")),
+        kind.map(str::to_owned),
+    ];
+    // A second rule of one kind is clearer with a number than with a vaguer name.
+    if kind.is_none() {
+        candidates.extend([
+            usage.part.map(str::to_owned),
+            hinted(&[Role::Builder]),
+            by_form(notation, index),
+            usage.position.map(str::to_owned),
+        ]);
+    }
+    let candidates: Vec<_> = candidates.into_iter().flatten().collect();
+    if candidates.is_empty() { vec!["expression".to_owned()] } else { candidates }
 }
 
 #[derive(Default)]
@@ -111,7 +131,8 @@ fn element(notation: &Notation, index: usize) -> Option<ProductionId> {
     }
 }
 
-fn by_content(notation: &Notation, index: usize, usage: Option<&str>) -> Option<String> {
+/// What all of a production's choices are.
+fn kind(notation: &Notation, index: usize, usage: Usage) -> Option<&'static str> {
     let patterns = patterns(notation, index);
     let all = |test: &dyn Fn(&Pattern) -> bool| patterns.clone().all(test);
     let is_variable = |pattern: &Pattern| {
@@ -130,27 +151,35 @@ fn by_content(notation: &Notation, index: usize, usage: Option<&str>) -> Option<
             .is_some_and(|pattern| keyword(notation, pattern) == Some("define")),
         _ => keyword(notation, pattern) == Some("define"),
     };
-    let shared = keyword(notation, patterns.clone().next()?)
-        .filter(|&first| all(&|pattern| keyword(notation, pattern) == Some(first)));
-    let name = if all(&is_definition) {
-        "definition"
-    } else if all(&|pattern| matches!(pattern, Pattern::Atom(Atom::Symbol(_)))) {
-        usage.unwrap_or("name")
-    } else if all(&is_variable) {
-        "variable"
-    } else if all(&is_constant) {
-        "constant"
-    } else if all(&|pattern| is_variable(pattern) || is_constant(pattern)) {
-        "atom"
-    } else if let Some(keyword) = shared {
-        return Some(format!("{keyword}-form"));
-    } else if all(&|pattern| matches!(pattern, Pattern::Vector(_))) {
-        "vector"
-    } else {
-        let element = notation[element(notation, index)?].name.as_str();
-        return (!element.is_empty()).then(|| plural(element));
+    let is_operator = |pattern: &Pattern| {
+        let is_telling = |c: char| "+*/<=>?".contains(c);
+        matches!(pattern, Pattern::Atom(Atom::Symbol(name)) if name.as_str().ends_with(is_telling))
     };
-    Some(name.to_owned())
+    if all(&is_definition) {
+        Some("definition")
+    } else if all(&|pattern| matches!(pattern, Pattern::Atom(Atom::Symbol(_)))) {
+        let operates = usage.is_head || patterns.clone().any(is_operator);
+        Some(if operates { "operator" } else { "name" })
+    } else if all(&is_variable) {
+        Some("variable")
+    } else if all(&is_constant) {
+        Some("constant")
+    } else {
+        all(&|pattern| is_variable(pattern) || is_constant(pattern)).then_some("atom")
+    }
+}
+
+/// A name from the keyword that all of a production's choices start with, or from their element.
+fn by_form(notation: &Notation, index: usize) -> Option<String> {
+    let mut keywords = patterns(notation, index).map(|pattern| keyword(notation, pattern));
+    if let Some(shared) = keywords.next()?.filter(|&first| keywords.all(|k| k == Some(first))) {
+        return Some(format!("{shared}-form"));
+    }
+    if patterns(notation, index).all(|pattern| matches!(pattern, Pattern::Vector(_))) {
+        return Some("vector".to_owned());
+    }
+    let element = notation[element(notation, index)?].name.as_str();
+    (!element.is_empty()).then(|| plural(element))
 }
 
 fn plural(name: &str) -> String {
@@ -160,43 +189,62 @@ fn plural(name: &str) -> String {
     }
 }
 
-/// What each production is, by the first place where it stands that tells.
-fn uses(notation: &Notation) -> Vec<Option<&'static str>> {
-    let mut uses = vec![None; notation.productions.len()];
-    let mut note = |pattern: PatternId, usage| {
+/// What the first place where a production stands says of it.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    /// The part that it plays in a special form, as `binding`.
+    part: Option<&'static str>,
+    /// A vaguer word, as `rest`.
+    position: Option<&'static str>,
+    /// Whether it starts a list of other things.
+    is_head: bool,
+}
+
+fn uses(notation: &Notation) -> Vec<Usage> {
+    let mut uses = vec![Usage::default(); notation.productions.len()];
+    let mut note = |pattern: PatternId, found: Usage| {
         if let Pattern::Production(production) = notation[pattern] {
-            uses[production.index()].get_or_insert(usage);
+            let usage = &mut uses[production.index()];
+            usage.part = usage.part.or(found.part);
+            usage.position = usage.position.or(found.position);
+            usage.is_head |= found.is_head;
         }
     };
-    let elements =
-        |pattern: PatternId| notation[pattern].sequence().into_iter().flat_map(|s| &s.items);
+    let part = |name| Usage { part: Some(name), ..Usage::default() };
+    let position = |name| Usage { position: Some(name), ..Usage::default() };
+    let elements = |list: PatternId| notation[list].sequence().into_iter().flat_map(|s| &s.items);
     for pattern in &notation.patterns {
-        let Pattern::List(Sequence { items, .. }) = pattern else { continue };
-        let operands = items.iter().skip(1).map(|item| item.pattern);
-        match (keyword(notation, pattern), items.get(1).map(|item| item.pattern)) {
+        let Some(Sequence { items, tail }) = pattern.sequence() else { continue };
+        tail.iter().for_each(|&tail| note(tail, position("rest")));
+        let mut operands = items.iter().skip(1).map(|item| item.pattern);
+        match (keyword(notation, pattern), operands.next()) {
             (Some("let" | "let*" | "letrec" | "letrec*"), Some(bindings)) => {
-                note(bindings, "bindings");
-                elements(bindings).for_each(|binding| note(binding.pattern, "binding"));
+                note(bindings, part("bindings"));
+                elements(bindings).for_each(|binding| note(binding.pattern, part("binding")));
+                operands.for_each(|body| note(body, position("body")));
             }
-            (Some("lambda"), Some(parameters)) => {
-                note(parameters, "parameters");
-                elements(parameters).for_each(|parameter| note(parameter.pattern, "parameter"));
+            (Some(keyword @ ("lambda" | "define")), Some(heading)) => {
+                note(heading, part(if keyword == "lambda" { "parameters" } else { "heading" }));
+                operands.for_each(|body| note(body, position("body")));
             }
-            (Some("define"), Some(heading)) => note(heading, "heading"),
-            (Some("if" | "when" | "unless"), Some(test)) => note(test, "test"),
-            (Some("quote"), Some(datum)) => note(datum, "datum"),
-            (Some("cond"), _) => operands.for_each(|clause| note(clause, "clause")),
-            (Some("case"), _) => operands.skip(1).for_each(|clause| note(clause, "clause")),
+            (Some("if" | "when" | "unless"), Some(test)) => note(test, position("test")),
+            (Some("quote"), Some(datum)) => note(datum, part("datum")),
+            (Some("cond"), Some(first)) => {
+                operands.chain([first]).for_each(|clause| note(clause, part("clause")));
+            }
+            (Some("case"), _) => operands.for_each(|clause| note(clause, part("clause"))),
+            (None, second) => {
+                let head = items.first().filter(|h| !h.is_repeated && Some(h.pattern) != second);
+                let is_head = head.is_some();
+                items
+                    .iter()
+                    .take(1)
+                    .for_each(|h| note(h.pattern, Usage { is_head, ..Usage::default() }));
+                let repeated = items.iter().filter(|item| item.is_repeated && !is_head);
+                repeated.for_each(|item| note(item.pattern, position("element")));
+            }
             _ => {}
         }
-    }
-    for Sequence { items, tail } in notation.patterns.iter().filter_map(Pattern::sequence) {
-        items
-            .first()
-            .into_iter()
-            .filter(|head| !head.is_repeated)
-            .for_each(|head| note(head.pattern, "operator"));
-        tail.iter().for_each(|&tail| note(tail, "rest"));
     }
     uses
 }

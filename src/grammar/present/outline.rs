@@ -8,7 +8,7 @@ use crate::grammar::{
     Sequence,
 };
 use crate::support::deeper;
-use crate::syntax::{Atom, Symbol};
+use crate::syntax::{Atom, Number, Symbol};
 
 /// A rule of one line and at most this many words and lists is written out wherever it is used.
 const SMALL: usize = 6;
@@ -54,7 +54,11 @@ fn sort_lines(draft: &mut Draft, rule: RuleId) {
             Form::Leaf(_) => 1,
             _ => 2,
         };
-        (rank, line.places.is_empty(), line.places.first().copied())
+        let value = match draft[line.form] {
+            Form::Leaf(Pattern::Atom(Atom::Number(Number::Small(value)))) => Some(value),
+            _ => None,
+        };
+        (rank, line.places.is_empty(), line.places.first().copied(), value)
     });
     draft[rule].lines = lines;
 }

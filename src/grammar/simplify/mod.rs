@@ -1,6 +1,7 @@
 //! Makes a grammar small without changing its language.
 
 mod bisimulation;
+mod loops;
 mod subsumption;
 mod trim;
 
@@ -9,6 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Alternative, Grammar, Rule, RuleId, Shape, unite};
 use bisimulation::merge_bisimilar;
+use loops::determinise_loops;
 pub use subsumption::Simulation;
 use subsumption::drop_subsumed;
 use trim::tidy;
@@ -23,13 +25,21 @@ const SUBSUMPTION_EFFORT: usize = 1_000_000;
 ///
 /// Merged alternatives unite their places, and merged rules keep the best hint.
 pub fn simplify(grammar: &Grammar) -> Grammar {
-    let mut grammar = merge_bisimilar(trim(grammar));
     let mut reserve = SUBSUMPTION_EFFORT;
+    let mut grammar = settle(grammar, &mut reserve);
+    let (is_element, _) = positions(&grammar);
+    if determinise_loops(&mut grammar, &is_element) {
+        grammar = settle(&grammar, &mut reserve);
+    }
+    grammar
+}
+
+fn settle(grammar: &Grammar, reserve: &mut usize) -> Grammar {
+    let mut grammar = merge_bisimilar(trim(grammar));
     for round in 0..MOST_ROUNDS {
         // The last rounds are kept for lists, which a grammar cannot be read without.
-        let may_drop = round < MOST_ROUNDS - 2 && (round == 0 || reserve > 0);
-        if !(may_drop && drop_subsumed(&mut grammar, &mut reserve)) && !unite_elements(&mut grammar)
-        {
+        let may_drop = round < MOST_ROUNDS - 2 && (round == 0 || *reserve > 0);
+        if !(may_drop && drop_subsumed(&mut grammar, reserve)) && !unite_elements(&mut grammar) {
             break;
         }
         grammar = merge_bisimilar(trim(&grammar));
@@ -37,9 +47,8 @@ pub fn simplify(grammar: &Grammar) -> Grammar {
     grammar
 }
 
-/// Rewrites `(a . <rest>) | (b . <rest>)` to `(<a-or-b> . <rest>)` in rules that continue a list,
-/// which is what lets a list of several kinds of element be written with `...`.
-fn unite_elements(grammar: &mut Grammar) -> bool {
+/// Which rules stand as elements, and which as tails. A rule can do both.
+fn positions(grammar: &Grammar) -> (Vec<bool>, Vec<bool>) {
     let count = grammar.rules.len();
     let (mut is_element, mut is_tail) = (vec![false; count], vec![false; count]);
     is_element[grammar.start.index()] = true;
@@ -53,8 +62,15 @@ fn unite_elements(grammar: &mut Grammar) -> bool {
             _ => {}
         }
     }
+    (is_element, is_tail)
+}
+
+/// Rewrites `(a . <rest>) | (b . <rest>)` to `(<a-or-b> . <rest>)` in rules that continue a list,
+/// which is what lets a list of several kinds of element be written with `...`.
+fn unite_elements(grammar: &mut Grammar) -> bool {
+    let (is_element, is_tail) = positions(grammar);
     let mut unions: FxHashMap<Vec<RuleId>, RuleId> = FxHashMap::default();
-    for index in (0..count).filter(|&index| is_tail[index]) {
+    for index in (0..is_tail.len()).filter(|&index| is_tail[index]) {
         if grammar.rules[index].alternatives.len() < 2 {
             continue;
         }

@@ -48,6 +48,10 @@ fn raw_grammars() {
         "<wrapped> ::= (define (ID-procedure ID-argument ...) (let ID-loop ((ID-index 0) (ID-total 0))
            (if (< ID-index (vector-length ID-argument)) (call-with-current-continuation (lambda (k)
            (ID-loop (+ ID-index 1) (+ ID-total ID-index)))) ID-total)))",
+        // A loop over two elements, with its last turn unrolled.
+        "<unrolled> ::= (begin . <first>)
+         <first> ::= (end) | (open . <more>) | (open close end)
+         <more> ::= (close open . <more>) | (close open close end)",
         "<empty> ::= (a <empty>)",
     ];
     insta::assert_snapshot!(texts.map(raw).join("\n"));
