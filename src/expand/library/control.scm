@@ -81,26 +81,32 @@
                 ((%record-ref (car target) 'wind 0))
                 (set! %winds target)))))
 
-;;; Parameters. One operand sets the value, as in Chez and Guile. Two are a request from
-;;; `parameterize`.
+;;; Parameters. One operand sets the value, as in Chez and Guile. A second is a procedure from
+;;; `parameterize`. The analysis joins all the calls of a parameter, so each of them returns a
+;;; value that it has held, and is handed nothing else as its first operand.
 
 (define (make-parameter initial . converter)
   (define (convert value) (if (null? converter) value ((car converter) value)))
   (let ((value (convert initial)))
     (lambda operands
-      (cond ((null? operands) value)
-            ((null? (cdr operands)) (set! value (convert (car operands))))
-            (else ((car (cdr operands)) convert (lambda (new) (set! value new))))))))
+      (let ((old value))
+        (cond ((null? operands))
+              ((null? (cdr operands)) (set! value (convert (car operands))))
+              (else ((car (cdr operands)) convert (lambda (new) (set! value new)))))
+        old))))
 
 ;; Gives a thunk that exchanges the parameter's value with the one that it holds.
 (define (%parameter-swapper parameter value)
-  (parameter 'parameterize
-             (lambda (convert store!)
-               (let ((held (convert value)))
-                 (lambda ()
-                   (let ((current (parameter)))
-                     (store! held)
-                     (set! held current)))))))
+  (let ((swap! #f))
+    (parameter (parameter)
+               (lambda (convert store!)
+                 (let ((held (convert value)))
+                   (set! swap!
+                         (lambda ()
+                           (let ((current (parameter)))
+                             (store! held)
+                             (set! held current)))))))
+    (or swap! (error 'parameterize "expected a parameter, found" parameter))))
 
 ;;; Promises. A chain of `delay-force` shares one state, so that forcing it takes constant space.
 ;;; The state holds a list of the result, if there is one yet, and else a thunk giving a promise.

@@ -70,7 +70,7 @@
 (define (dotted-list? x) (not (or (list? x) (circular-list? x))))
 
 (define (null-list? x)
-  (cond ((pair? x) #f) ((null? x) #t) (else (error "null-list?: expected a list, found" x))))
+  (cond ((pair? x) #f) ((null? x) #t) (else (error 'null-list? "expected a list, found" x))))
 
 (define (circular-list? x)
   (let race ((slow x) (fast x))
@@ -179,21 +179,22 @@
         (let ((rest (cdr items))) (if (pair? rest) (more rest) items)))))
 
 (define (last items)
+  (if (not (pair? items)) (error 'last "expected a non-empty list, found" items))
   (let more ((item (car items)) (rest (cdr items)))
     (if (pair? rest) (more (car rest) (cdr rest)) item)))
 
 ;;; Joining and reversing
 
-(define (append . lists) (concatenate lists))
+;; Two lists are told apart, as when this is handed to a fold.
+(define (append . lists)
+  (if (and (pair? lists) (pair? (cdr lists)) (null? (cdr (cdr lists))))
+      (%append (car lists) (car (cdr lists)))
+      (concatenate lists)))
 
 (define (concatenate lists)
   (cond ((null? lists) '())
         ((null? (cdr lists)) (car lists))
-        (else (%append (car lists)
-                       (let more ((lists (cdr lists)))
-                         (if (null? (cdr lists))
-                             (car lists)
-                             (%append (car lists) (more (cdr lists)))))))))
+        (else (%append (car lists) (concatenate (cdr lists))))))
 (define concatenate! concatenate)
 
 ;; Programs rely on this one to change its first list, though SRFI 1 does not promise it.

@@ -167,6 +167,6 @@
 
 (define (lset-xor same? . sets)
   (reduce (lambda (bs as)
-            (append-reverse (lset-difference same? bs as) (lset-difference same? as bs)))
+            (append (lset-difference same? bs as) (lset-difference same? as bs)))
           '()
           sets))

@@ -21,8 +21,10 @@
 (define (list-sort less? items)
   (if (null? items)
       '()
-      (%reduce-in-pairs (lambda (as bs) (%merge less? as bs))
-                        (%map (lambda (item) (list item)) items))))
+      (let ((sorted (%reduce-in-pairs (lambda (as bs) (%merge less? as bs))
+                                      (%map (lambda (item) (list item)) items))))
+        ;; This shows the analysis that it is not empty.
+        (cons (car sorted) (cdr sorted)))))
 
 (define (vector-sort less? vector) (list->vector (list-sort less? (%vector->list vector))))
 (define (vector-sort! less? vector) (vector-copy! vector 0 (vector-sort less? vector)))

@@ -3,7 +3,6 @@
 
 (define (command-line) (list "absint"))
 (define (get-environment-variable name) #f)
-(define getenv get-environment-variable)
 (define (get-environment-variables) '())
 
 (define (current-second) 0.0)
@@ -14,7 +13,8 @@
   (%rewind '())
   (apply emergency-exit status))
 
-(define (emergency-exit . status) (%abort "the program called `exit`" status))
+(define (emergency-exit . status)
+  (%abort (if (null? status) "the program called `exit`" "the program called `exit` with") status))
 
 (define %random-state 1)
 

@@ -1,0 +1,66 @@
+//! The language, case by case: a program gives its recorded result, and that is in its grammar.
+//!
+//! `tests/language/programs.json` holds whole programs. In `tests/language/library.txt` an
+//! expression is followed by a line `=> RESULT`, or by `!! TEXT` for an error with that text.
+
+use serde_json::Value;
+
+use crate::{Folder, project_file};
+
+#[test]
+fn programs() {
+    let cases: Vec<Value> =
+        serde_json::from_str(&project_file("tests/language/programs.json")).unwrap();
+    assert_all(cases.iter().map(|case| {
+        let expected = case["result"].as_str().ok_or("error");
+        (case["program"].as_str().unwrap().to_owned(), expected)
+    }));
+}
+
+#[test]
+fn library() {
+    let text = project_file("tests/language/library.txt");
+    let lines: Vec<_> =
+        text.lines().filter(|line| !line.is_empty() && !line.starts_with(';')).collect();
+    assert_all(lines.chunks(2).map(|case| {
+        let expected = case[1].strip_prefix("=> ").ok_or_else(|| &case[1]["!! ".len()..]);
+        (format!("(define (main) {})", case[0]), expected)
+    }));
+}
+
+#[test]
+fn the_console_is_standard_input_and_standard_error() {
+    let program = "(define (main) (display \"name? \") (let* ((a (read-line)) (b (read))) (list a b)))";
+    let folder = Folder::new().with("main.scm", program);
+    let outcome = folder.absint_reading("first line\n(a . b)", &["run", "main.scm"]);
+    assert_eq!(outcome.err.trim_end(), "name?");
+    assert_eq!(outcome.answer(), "(\"first line\" (a . b))\n");
+}
+
+/// Tries each program against its result, or against part of its error message.
+fn assert_all<'a>(cases: impl Iterator<Item = (String, Result<&'a str, &'a str>)>) {
+    let faults: Vec<_> = cases
+        .filter_map(|(program, expected)| {
+            Some(format!("{program}\nexpected {expected:?}\n{}", fault(&program, expected)?))
+        })
+        .collect();
+    assert!(faults.is_empty(), "{} cases fail:\n\n{}", faults.len(), faults.join("\n"));
+}
+
+fn fault(program: &str, expected: Result<&str, &str>) -> Option<String> {
+    let folder = Folder::new().with("main.scm", program);
+    let ran = folder.absint(&["run", "main.scm", "--entry", "main"]);
+    let result = match expected {
+        Ok(result) => result,
+        Err(text) => return (ran.code != 2 || !ran.err.contains(text)).then(|| ran.to_string()),
+    };
+    if ran.code != 0 || without_layout(&ran.out) != without_layout(result) {
+        return Some(ran.to_string());
+    }
+    let checked = folder.with("result.scm", result).absint(&["check", "main.scm", "result.scm"]);
+    (checked.code != 0).then(|| checked.to_string())
+}
+
+fn without_layout(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
