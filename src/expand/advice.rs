@@ -104,12 +104,10 @@ fn refusal(name: &str) -> Option<&'static str> {
         | "process"
         | "open-pipe"
         | "socket"
-        | "getenv"
-        | "get-environment-variable"
-        | "get-environment-variables" => {
+        | "getenv" => {
             "programs have no access to processes, the environment or the network"
         }
-        "make-rectangular" | "make-polar" | "real-part" | "imag-part" | "angle" => {
+        "make-rectangular" | "make-polar" | "angle" => {
             "complex numbers are not supported"
         }
         "syntax-case"

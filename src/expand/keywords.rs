@@ -75,7 +75,7 @@ keywords! {
         MatchLetStar "match-let*" => "((pattern value) ...) body ...",
         MatchDefine "match-define" => "pattern value",
         Include "include" | "include-ci" | "load" | "load-relative" => "\"file\"",
-        Import "import" | "use-modules" | "define-module" | "require" | "require-extension"
+        Import "import" | "use-modules" | "define-module" | "require" | "require-extension" | "use"
             => "library ...",
         Export "export" | "provide" | "declare" | "module+" => "name ...",
         Library "define-library" | "library" => "(name ...) declaration ...",

@@ -25,6 +25,13 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     definitions().map(|(name, _)| name).filter(|name| !name.starts_with('%'))
 }
 
+/// Whether `(features)` lists this name.
+pub fn has_feature(feature: &str) -> bool {
+    let Some(form) = definition(Symbol::new("%features")) else { return false };
+    let quotation = &form.children()[2];
+    quotation.children()[1].children().iter().any(|item| item.as_symbol() == Some(Symbol::new(feature)))
+}
+
 macro_rules! files {
     ($($topic:literal),*) => { &[$(include_str!(concat!("library/", $topic, ".scm"))),*] };
 }

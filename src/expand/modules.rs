@@ -4,36 +4,10 @@
 use super::definitions::Item;
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
+use super::library;
 use crate::diagnostic::Result;
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Symbol};
-
-const FEATURES: &[&str] = &[
-    "absint",
-    "r7rs",
-    "r5rs",
-    "exact-closed",
-    "exact-rational",
-    "ratios",
-    "full-unicode",
-    "ieee-float",
-    "srfi-0",
-    "srfi-1",
-    "srfi-2",
-    "srfi-6",
-    "srfi-8",
-    "srfi-9",
-    "srfi-11",
-    "srfi-16",
-    "srfi-23",
-    "srfi-26",
-    "srfi-28",
-    "srfi-30",
-    "srfi-39",
-    "srfi-62",
-    "srfi-69",
-    "srfi-87",
-];
 
 impl Expander<'_> {
     /// Reads the files that an inclusion or an import names with strings.
@@ -114,14 +88,14 @@ impl Expander<'_> {
 
     fn holds(&mut self, phrase: Phrase, requirement: &Datum) -> Result<bool> {
         if let Some(feature) = self.spelling(requirement) {
-            return Ok(feature == "else" || FEATURES.contains(&feature));
+            return Ok(feature == "else" || library::has_feature(feature));
         }
         let wrong = || phrase.expected(requirement, "a feature, `and`, `or`, `not` or `library`");
         let Some([head, operands @ ..]) = requirement.as_list() else { return Err(wrong()) };
         match (self.spelling(head), operands) {
             (Some("library"), [name]) => Ok(match name.children() {
                 [family, number] if self.spelling(family) == Some("srfi") => {
-                    number.as_atom().is_some_and(|n| FEATURES.contains(&&*format!("srfi-{n}")))
+                    number.as_atom().is_some_and(|n| library::has_feature(&format!("srfi-{n}")))
                 }
                 [family, ..] => self.spelling(family) == Some("scheme"),
                 [] => false,

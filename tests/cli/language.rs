@@ -54,13 +54,18 @@ fn fault(program: &str, expected: Result<&str, &str>) -> Option<String> {
         Ok(result) => result,
         Err(text) => return (ran.code != 2 || !ran.err.contains(text)).then(|| ran.to_string()),
     };
-    if ran.code != 0 || without_layout(&ran.out) != without_layout(result) {
+    if ran.code != 0 || !same_datum(&ran.out, result) {
         return Some(ran.to_string());
     }
     let checked = folder.with("result.scm", result).absint(&["check", "main.scm", "result.scm"]);
     (checked.code != 0).then(|| checked.to_string())
 }
 
-fn without_layout(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+/// A recorded result may be laid out differently, and may spell `'x` as `(quote x)`.
+fn same_datum(printed: &str, recorded: &str) -> bool {
+    let compare = || {
+        let folder = Folder::new().with("same.scm", "(define (main a b) (equal? a b))");
+        folder.absint(&["run", "same.scm", "--", printed, recorded]).out == "#t\n"
+    };
+    printed.trim_end() == recorded || compare()
 }

@@ -4,6 +4,7 @@ mod check;
 mod errors;
 mod expand;
 mod files;
+mod language;
 mod limits;
 mod manual;
 mod run;

@@ -35,6 +35,7 @@
 (define (raise object)
   (if %handler (%handler object #f))
   (%uncaught object))
+(define raise-exception raise)
 
 (define (raise-continuable object) (if %handler (%handler object #t) (%uncaught object)))
 
@@ -42,7 +43,6 @@
   (cond ((%record? object 'error) (%abort-with (%record-ref object 'error 0)))
         ((%record? object 'throw) (%abort "uncaught throw:" (%record-ref object 'throw 0)))
         (else (%abort "uncaught exception:" (cons object '())))))
-(define raise-exception raise)
 
 (define (with-exception-handler handler thunk)
   (let ((outer %handler))

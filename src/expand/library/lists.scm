@@ -230,3 +230,7 @@
 (define (unzip1 rows) (%map car rows))
 (define (unzip2 rows) (values (%map car rows) (%map cadr rows)))
 (define (unzip3 rows) (values (%map car rows) (%map cadr rows) (%map caddr rows)))
+(define (unzip4 rows) (values (%map car rows) (%map cadr rows) (%map caddr rows) (%map cadddr rows)))
+
+(define (unzip5 rows)
+  (values (%map car rows) (%map cadr rows) (%map caddr rows) (%map cadddr rows) (%map fifth rows)))

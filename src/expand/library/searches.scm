@@ -170,3 +170,8 @@
             (append (lset-difference same? bs as) (lset-difference same? as bs)))
           '()
           sets))
+(define lset-xor! lset-xor)
+
+(define (lset-diff+intersection same? set . others)
+  (partition (lambda (item) (not (%any (lambda (other) (member item other same?)) others))) set))
+(define lset-diff+intersection! lset-diff+intersection)

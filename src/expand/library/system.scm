@@ -1,6 +1,13 @@
 ;;; The outside world, as seen by a program that is kept from it and must give the same answer
 ;;; on every run.
 
+;; `cond-expand` reads this list.
+(define %features
+  '(absint r7rs r5rs exact-closed exact-rational ratios full-unicode ieee-float srfi-0 srfi-1
+    srfi-2 srfi-6 srfi-8 srfi-9 srfi-11 srfi-16 srfi-23 srfi-26 srfi-28 srfi-30 srfi-39 srfi-62
+    srfi-69 srfi-87))
+
+(define (features) (list-copy %features))
 (define (command-line) (list "absint"))
 (define (get-environment-variable name) #f)
 (define (get-environment-variables) '())

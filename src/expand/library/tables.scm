@@ -3,7 +3,7 @@
 
 ;; The operations are closures, so that the analysis allocates a table's entries in the context of
 ;; its constructor and keeps them apart from those of other tables. A node is a key, a value, the
-;; key's hash and whether it is still in the table.
+;; key's hash and whether it is still in the table. The table's last field marks it as Racket's.
 (define (%make-table same? hash)
   (let ((buckets (%make-vector 8 '())) (nodes '()) (size 0) (used 0))
     (define (find key code same?)
@@ -41,8 +41,8 @@
       (set! size (%- size 1)))
     (%record 'hash-table same? hash find add! remove! (lambda () (live nodes)) (lambda () size) #f)))
 
-(define (%table-same? table) (%record-ref table 'hash-table 0))
-(define (%table-hash table) (%record-ref table 'hash-table 1))
+(define (hash-table-equivalence-function table) (%record-ref table 'hash-table 0))
+(define (hash-table-hash-function table) (%record-ref table 'hash-table 1))
 (define (%node-key node) (%record-ref node 'node 0))
 (define (%node-value node) (%record-ref node 'node 1))
 
@@ -130,7 +130,8 @@
 
 ;; It keeps each node's hash, which may have come from `hashq-set!` and not from the table.
 (define (hash-table-copy table . mutable?)
-  (let ((copy (%make-table (%table-same? table) (%table-hash table))))
+  (let ((copy (%make-table (hash-table-equivalence-function table)
+                           (hash-table-hash-function table))))
     (%record-set! copy 'hash-table 7 (%record-ref table 'hash-table 7))
     (%for-each (lambda (node)
                  ((%record-ref copy 'hash-table 3)
@@ -140,6 +141,7 @@
 
 (define (%bounded code bound) (if (null? bound) code (modulo code (car bound))))
 (define (equal-hash key . bound) (%bounded (%hash key) bound))
+(define hash equal-hash)
 (define string-hash equal-hash)
 (define symbol-hash equal-hash)
 (define (string-ci-hash text . bound) (%bounded (%hash (string-foldcase text)) bound))
