@@ -99,17 +99,10 @@ fn refusal(name: &str) -> Option<&'static str> {
         | "file->list" => {
             "programs have no access to files; pass the data as an argument, with `@FILE`"
         }
-        "system"
-        | "system*"
-        | "process"
-        | "open-pipe"
-        | "socket"
-        | "getenv" => {
+        "system" | "system*" | "process" | "open-pipe" | "socket" | "getenv" => {
             "programs have no access to processes, the environment or the network"
         }
-        "make-rectangular" | "make-polar" | "angle" => {
-            "complex numbers are not supported"
-        }
+        "make-rectangular" | "make-polar" | "angle" => "complex numbers are not supported",
         "syntax-case"
         | "syntax"
         | "quasisyntax"

@@ -29,7 +29,10 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 pub fn has_feature(feature: &str) -> bool {
     let Some(form) = definition(Symbol::new("%features")) else { return false };
     let quotation = &form.children()[2];
-    quotation.children()[1].children().iter().any(|item| item.as_symbol() == Some(Symbol::new(feature)))
+    quotation.children()[1]
+        .children()
+        .iter()
+        .any(|item| item.as_symbol() == Some(Symbol::new(feature)))
 }
 
 macro_rules! files {
@@ -73,8 +76,35 @@ fn definitions() -> impl Iterator<Item = (&'static str, &'static str)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::diagnostic::Result;
+    use crate::expand::{GlobalId, Host, Limits, Origin, Program, expand};
     use crate::primitives::Primitive;
-    use crate::syntax::{FileId, read_all};
+    use crate::syntax::{FileId, Span, read_all};
+
+    struct NoHost;
+
+    impl Host for NoHost {
+        fn load(&mut self, _: &str, _: Span) -> Result<Vec<Datum>> {
+            unreachable!("the library loads no file")
+        }
+
+        fn transform(&mut self, _: &Program, _: GlobalId, _: &[Datum], _: Span) -> Result<Datum> {
+            unreachable!("the library has no `define-macro`")
+        }
+    }
+
+    #[test]
+    fn every_procedure_expands_and_names_only_what_is_defined() {
+        let values = names().filter(|name| !INDEX[name].starts_with("(define-syntax"));
+        let text = format!("(list {})", values.collect::<Vec<_>>().join(" "));
+        let forms = read_all(&text, FileId::NONE).unwrap();
+        let (program, warnings) = expand(forms, &mut NoHost, &Limits::default()).unwrap();
+        assert!(warnings.is_empty(), "{warnings:?}");
+        assert!(program.lambdas.len() > 500);
+        for global in &program.globals {
+            assert_eq!(global.origin, Origin::Library, "{}", global.name);
+        }
+    }
 
     #[test]
     fn every_form_is_indexed_under_a_name_of_its_own() {

@@ -30,7 +30,8 @@ fn library() {
 
 #[test]
 fn the_console_is_standard_input_and_standard_error() {
-    let program = "(define (main) (display \"name? \") (let* ((a (read-line)) (b (read))) (list a b)))";
+    let program =
+        "(define (main) (display \"name? \") (let* ((a (read-line)) (b (read))) (list a b)))";
     let folder = Folder::new().with("main.scm", program);
     let outcome = folder.absint_reading("first line\n(a . b)", &["run", "main.scm"]);
     assert_eq!(outcome.err.trim_end(), "name?");

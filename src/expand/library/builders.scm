@@ -23,7 +23,15 @@
     (%numbered stem "_" number)))
 
 ;; It holds numbers and not names, so that the analysis never mixes one caller's stem with another's.
-(define %procedure-numbers (%make-table equal? %hash))
+(define %procedure-numbers (%make-table equal? %hash-by-item))
+
+;; `%hash` looks at only the start of a large value, and a key often starts with a whole static
+;; program. So each of its first items gets a hash of its own.
+(define (%hash-by-item key)
+  (let more ((key key) (left 32) (code 0))
+    (if (and (pair? key) (%> left 0))
+        (more (cdr key) (%- left 1) (modulo (%+ (%* code 31) (%hash (car key))) 4294967291))
+        (%+ code (%hash key)))))
 
 ;; Gives (name . seen-before?). An equal stem and key give the same name again.
 (define (generate-proc-name! stem key)

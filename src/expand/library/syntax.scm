@@ -58,6 +58,11 @@
   (syntax-rules ()
     ((_ test irritant ...) (or test (error "assertion failed:" 'test irritant ...)))))
 
+;; Like an unknown name, it is an error only where it is reached.
+(define-syntax syntax-error
+  (syntax-rules ()
+    ((_ message form ...) (error message 'form ...))))
+
 (define-syntax let/cc
   (syntax-rules ()
     ((_ name body ...) (call-with-current-continuation (lambda (name) body ...)))))
