@@ -6,6 +6,7 @@ mod expand;
 mod files;
 mod language;
 mod limits;
+mod machine;
 mod manual;
 mod run;
 mod samples;
