@@ -11,7 +11,9 @@ fn main() {
     for workload in WORKLOADS {
         for request in REQUESTS.map(Some).into_iter().chain([None]) {
             let mut command = common::absint_run(workload);
-            command.arg("--stats").args(request.map(|percent| format!("--space-overhead={percent}")));
+            command
+                .arg("--stats")
+                .args(request.map(|percent| format!("--space-overhead={percent}")));
             let (output, seconds) = common::fastest(&mut command, 3).expect("absint is built");
             let statistics = String::from_utf8_lossy(&output.stderr);
             let row = |name| {

@@ -75,7 +75,9 @@ pub enum Operand {
     Constant(ConstantId),
 }
 
+// A tag byte of its own is quicker to dispatch on than one packed into an operand.
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 pub enum Instruction {
     Move {
         to: Slot,

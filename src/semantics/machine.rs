@@ -63,21 +63,17 @@ fn follow<I: Interpretation>(
 ) -> Result<Infallible, I::Stop> {
     let mut captured = Vec::new();
     let mut result = None;
+    let mut frame = &mut stack.values[base..];
     loop {
         if I::FORKS {
-            next = postponed.wait_for_others(
-                interpretation,
-                &mut stack.values[base..],
-                next,
-                result.take(),
-            );
+            next = postponed.wait_for_others(interpretation, frame, next, result.take());
         }
         let at = next;
         next.0 += 1;
 
         macro_rules! slot {
             ($slot:expr) => {
-                stack.values[base + $slot as usize]
+                frame[$slot as usize]
             };
         }
         macro_rules! value {
@@ -97,6 +93,7 @@ fn follow<I: Interpretation>(
                 slot!(0) = value;
                 (next, base) = (caller.resume, caller.base as usize);
                 stack.low_water = stack.low_water.min(base);
+                frame = &mut stack.values[base..];
             }};
         }
         // The callee takes over the running frame. An interpretation that forks never enters a
@@ -105,12 +102,14 @@ fn follow<I: Interpretation>(
             ($callee:expr, $count:expr, |$start:ident| $call:expr) => {{
                 let mut $start = base + $callee as usize;
                 if !I::FORKS {
-                    for offset in 0..=$count as usize {
-                        stack.values[base + offset] = stack.values[$start + offset];
+                    for slot in 0..$count as usize + 1 {
+                        frame[slot] = frame[$callee as usize + slot];
                     }
                     $start = base;
                 }
-                match $call? {
+                let answer = $call?;
+                frame = &mut stack.values[base..];
+                match answer {
                     Callee::Enter(entry) => next = entry,
                     Callee::Result(value) => give!(value),
                 }
@@ -146,7 +145,7 @@ fn follow<I: Interpretation>(
                 slot!(to) = interpretation.primitive(at, primitive, &operands)?;
             }
             Instruction::Primitive { primitive, to, count } => {
-                let operands = &stack.values[base + to as usize..][..count as usize];
+                let operands = &frame[to as usize..][..count as usize];
                 slot!(to) = interpretation.primitive(at, primitive, operands)?;
             }
             Instruction::Cond { test, expected, otherwise } => {
@@ -167,6 +166,7 @@ fn follow<I: Interpretation>(
                     }
                     Callee::Result(value) => stack.values[callee] = value,
                 }
+                frame = &mut stack.values[base..];
             }
             Instruction::TailCall { callee, count, direct } => {
                 tail_call!(callee, count, |start| interpretation
@@ -177,11 +177,14 @@ fn follow<I: Interpretation>(
             }
             Instruction::Return { from } => give!(value!(from)),
             Instruction::Continuation { to } => {
-                slot!(to) = interpretation.continuation(stack, base)
+                let continuation = interpretation.continuation(stack, base);
+                frame = &mut stack.values[base..];
+                slot!(to) = continuation;
             }
             Instruction::Throw { continuation, value } => {
                 let (continuation, value) = (value!(continuation), value!(value));
                 base = interpretation.throw(stack, continuation, value)?;
+                frame = &mut stack.values[base..];
                 give!(value);
             }
         }

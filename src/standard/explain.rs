@@ -152,6 +152,9 @@ impl Scene<'_, '_> {
 
     pub fn with_call_stack(&self, mut error: Box<Diagnostic>) -> Box<Diagnostic> {
         let calls: Vec<_> = self.user_calls().collect();
+        if calls.len() == 1 && error.labels[0].0 == self.code.spans[calls[0].index()] {
+            return error;
+        }
         let (mut rest, mut lines) = (&calls[..], 0);
         while !rest.is_empty() {
             if lines >= SHOWN && rest.len() > SHOWN + 1 {

@@ -26,6 +26,8 @@ pub struct Standard<'a> {
     pub constants: Vec<Value>,
     /// Where the last failure happened.
     pub failed_at: Label,
+    /// That of the last run that did not fail.
+    pub result: Value,
     sharing: Sharing,
     /// By procedure.
     entries: Vec<Entry>,
@@ -48,8 +50,8 @@ struct Entry {
     count: u32,
 }
 
-/// A run's result, or why there is none.
-pub type Stop = Outcome;
+/// Why a run failed, if it did. It is one word, so that results come back in registers.
+pub type Stop = Option<Box<Fault>>;
 
 impl<'a> Standard<'a> {
     pub fn new(code: &'a Code, options: Options, console: &'a mut dyn Console) -> Self {
@@ -63,6 +65,7 @@ impl<'a> Standard<'a> {
             globals: vec![Value::ABSENT; code.globals.len()],
             constants: Vec::new(),
             failed_at: Label(0),
+            result: Value::UNSPECIFIED,
             sharing: Sharing::default(),
             entries: entries.collect(),
             unchanged: 0,
@@ -85,7 +88,7 @@ impl<'a> Standard<'a> {
     #[cold]
     fn fail(&mut self, at: Label, fault: impl Into<Box<Fault>>) -> Stop {
         self.failed_at = at;
-        Err(fault.into())
+        Some(fault.into())
     }
 
     /// Any call at all; [`Interpretation::call`] takes a short cut for the commonest.
@@ -257,13 +260,14 @@ impl Interpretation for Standard<'_> {
 
     fn throw(&mut self, stack: &mut Stack<Value>, target: Value, _: Value) -> Result<usize, Stop> {
         let base = (self.sharing.restore(&self.world, stack, target))
-            .ok_or_else(|| Err(Fault::NotProcedure(target).into()))?;
+            .ok_or_else(|| Box::new(Fault::NotProcedure(target)))?;
         self.unchanged = self.unchanged.min(std::mem::replace(&mut stack.low_water, base));
         Ok(base)
     }
 
     fn finish(&mut self, value: Value) -> Stop {
-        Ok(value)
+        self.result = value;
+        None
     }
 
     fn suspend(&mut self) -> Infallible {

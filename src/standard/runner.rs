@@ -86,10 +86,7 @@ impl<'a> Runner<'a> {
         let mut signalled: Option<Box<Diagnostic>> = None;
         loop {
             let stop = semantics::run(self.code, &mut self.standard, &mut self.stack, entry, base);
-            let fault = match stop {
-                Ok(value) => return Ok(value),
-                Err(fault) => fault,
-            };
+            let Some(fault) = stop else { return Ok(self.standard.result) };
             let scene = self.scene(Some(self.standard.failed_at), origin);
             let error = scene.explain(&fault);
             let Some(signal) = self.signal_for(&fault) else {

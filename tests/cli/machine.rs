@@ -128,7 +128,7 @@ fn a_handler_sees_the_failures_of_primitives_and_calls() {
 
 #[test]
 fn failures_name_the_cause_and_the_calls() {
-    assert_snapshot!(failures(&[
+    let transcript = failures(&[
         "(define (main) (vector-ref (vector 1 2) 2))",
         "(define (main) (+ 1 (iota 1000)))",
         "(define (main) (let ((ring (list 1 2))) (set-cdr! (cdr ring) ring) (length ring)))",
@@ -142,7 +142,8 @@ fn failures_name_the_cause_and_the_calls() {
         "(define (even n) (list (if (= n 0) (error 'even \"stuck at\" n) (odd (- n 1)))))\n\
          (define (odd n) (list (even (- n 1))))\n\
          (define (main) (list (even 1000)))",
-    ]));
+    ]);
+    assert_snapshot!(transcript);
 }
 
 #[test]

@@ -68,7 +68,7 @@ macro_rules! spread {
 macro_rules! dispatch {
     ($($variant:ident $name:literal $arity:tt => $standard:expr, $grammar:expr;)*) => {
         #[inline(always)]
-        pub fn apply(world: &mut World, primitive: Primitive, operands: &[Value]) -> Outcome {
+        fn dispatch(world: &mut World, primitive: Primitive, operands: &[Value]) -> Outcome {
             match primitive {
                 $(Primitive::$variant => spread!($standard, world, operands, $arity),)*
             }
@@ -76,3 +76,29 @@ macro_rules! dispatch {
     };
 }
 table!(dispatch);
+
+/// The commonest primitives are compiled into the machine's loop. With all of them there, it
+/// would have no registers left for its own state.
+#[inline(always)]
+pub fn apply(world: &mut World, primitive: Primitive, operands: &[Value]) -> Outcome {
+    macro_rules! inlining {
+        ($($name:ident)*) => {
+            match primitive {
+                $(Primitive::$name => dispatch(world, Primitive::$name, operands),)*
+                _ => apply_any(world, primitive, operands),
+            }
+        };
+    }
+    match operands.len() {
+        1 => inlining!(Car Cdr IsPair IsNull IsSymbol IsZero),
+        2 => inlining!(
+            Cons Eq Eqv Equal Unbox Add Subtract Multiply NumberEqual Less Greater AtMost AtLeast
+        ),
+        _ => apply_any(world, primitive, operands),
+    }
+}
+
+#[inline(never)]
+fn apply_any(world: &mut World, primitive: Primitive, operands: &[Value]) -> Outcome {
+    dispatch(world, primitive, operands)
+}
