@@ -1,5 +1,4 @@
 //! absint prints a grammar of everything that a Scheme code generator can generate.
-#![allow(dead_code, unused_imports, unused_macros)]
 
 mod analysis;
 mod cli;
