@@ -227,12 +227,6 @@ impl Store {
         Spine { pairs, ends: self.values.union_all(ends), is_assigned }
     }
 
-    /// What the `car` of any of these pairs may hold.
-    pub fn elements(&mut self, pairs: &[ProducerId]) -> Set {
-        let cars = pairs.iter().map(|&id| self.field(id, CAR).0).collect();
-        self.values.union_all(cars)
-    }
-
     pub fn note_place(&mut self, id: ProducerId, place: Span) {
         if place.is_known() {
             let places = self.places.entry(id).or_default();

@@ -95,7 +95,7 @@ impl<'a> Standard<'a> {
     #[inline(never)]
     pub fn enter(&mut self, stack: &mut Stack<Value>, callee: usize, given: u32) -> Outcome<Label> {
         let operator = stack.values[callee];
-        let id = self.world.as_procedure(operator).ok_or_else(|| Fault::NotProcedure(operator))?;
+        let id = self.world.as_procedure(operator).ok_or(operator).map_err(Fault::NotProcedure)?;
         let procedure = &self.world.procedures[id.index()];
         if given < procedure.required || (given > procedure.required && !procedure.has_rest) {
             return Err(Fault::ArgumentCount { procedure: id, given }.into());

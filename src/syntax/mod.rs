@@ -15,13 +15,13 @@ mod symbol;
 mod tests;
 mod writer;
 
-pub use datum::{Atom, Datum, Items, Kind};
+pub use datum::{Atom, Datum, Kind};
 pub use layout::pretty;
 pub use lexer::{Lexer, Mode, Token};
 pub use number::Number;
-pub use reader::{
-    bytevector, has_capital_keywords, read_all, read_first, read_folded, read_program,
-};
+#[cfg(test)]
+pub use reader::bytevector;
+pub use reader::{has_capital_keywords, read_all, read_first, read_folded, read_program};
 pub use source::{FileId, Position, SourceFile, Sources, Span};
 pub use spelling::clipped;
 pub use symbol::Symbol;

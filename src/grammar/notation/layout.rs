@@ -40,12 +40,12 @@ const BINDERS: [&str; 10] =
     ["define", "lambda", "let", "let*", "letrec", "letrec*", "case", "do", "when", "unless"];
 
 impl Notation {
-    /// Every rule, in lines of at most `width` characters where the atoms allow.
+    #[cfg(test)]
     pub fn to_text(&self, width: usize) -> String {
         self.pieces(width).into_iter().map(|piece| piece.text).collect()
     }
 
-    /// [`Notation::to_text`], cut up for colouring.
+    /// Every rule, cut up for colouring, in lines of at most `width` characters where atoms allow.
     pub fn pieces(&self, width: usize) -> Vec<Piece> {
         let lengths = self.productions.iter().map(|rule| rule.name.as_str().chars().count());
         let column = lengths.filter(|&length| length <= LONGEST_ALIGNED_NAME).max().unwrap_or(0);

@@ -75,10 +75,6 @@ impl Draft {
         index.into()
     }
 
-    pub fn find(&self, form: &Form) -> Option<FormId> {
-        self.forms.get_index_of(form).map(FormId::from)
-    }
-
     pub fn length(&self, form: FormId) -> usize {
         self.lengths[form.index()]
     }

@@ -39,7 +39,8 @@ fn settle(grammar: &Grammar, reserve: &mut usize) -> Grammar {
     for round in 0..MOST_ROUNDS {
         // The last rounds are kept for lists, which a grammar cannot be read without.
         let may_drop = round < MOST_ROUNDS - 2 && (round == 0 || *reserve > 0);
-        if !(may_drop && drop_subsumed(&mut grammar, reserve)) && !unite_elements(&mut grammar) {
+        let has_dropped = may_drop && drop_subsumed(&mut grammar, reserve);
+        if !has_dropped && !unite_elements(&mut grammar) {
             break;
         }
         grammar = merge_bisimilar(trim(&grammar));
