@@ -29,7 +29,15 @@ impl Expander<'_> {
 
     /// What a name means to a program that does not define it.
     pub fn public_builtin(&mut self, name: Symbol) -> Result<Option<Binding>> {
-        if name.as_str().starts_with('%') { Ok(None) } else { self.builtin(name) }
+        if name.as_str().starts_with('%') {
+            return Ok(None);
+        }
+        if self.is_racket
+            && let Some(binding) = self.builtin(Symbol::new(&format!("%racket:{name}")))?
+        {
+            return Ok(Some(binding));
+        }
+        self.builtin(name)
     }
 
     fn adopt(&mut self, name: Symbol, form: &Datum) -> Result<Binding> {

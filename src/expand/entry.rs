@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::advice::closest;
+use super::macros::transformer_title;
 use super::{ExpressionKind, Form, GlobalId, Origin, Program};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::{Span, Symbol};
@@ -12,7 +13,8 @@ use crate::syntax::{Span, Symbol};
 ///
 /// Fails if the entry needs a definition that is malformed.
 pub fn choose_entry(program: &Program, name: Option<&str>) -> Result<GlobalId> {
-    let entry = match (named(program, name.unwrap_or("main")), name) {
+    let found = named(program, name.unwrap_or("main")).or_else(|| transformer(program, name?));
+    let entry = match (found, name) {
         (Some(entry), _) => entry,
         (None, Some(name)) => return Err(no_such_entry(program, name)),
         // What a malformed definition calls is not known, so any guess could be wrong.
@@ -34,6 +36,14 @@ fn named(program: &Program, name: &str) -> Option<GlobalId> {
     let mut all = user_definitions(program).map(|(global, _)| global).chain(broken);
     let name = Symbol::new(name);
     all.find(|&global| program[global].name == name)
+}
+
+/// A `define-macro` is a code generator too, whose arguments are the operands of a use.
+fn transformer(program: &Program, name: &str) -> Option<GlobalId> {
+    let title = transformer_title(name);
+    let broken = program.faults.iter().map(|&(global, _)| global);
+    let all = program.forms.iter().filter_map(|form| form.defines).chain(broken);
+    all.rev().find(|&global| program[global].name == title)
 }
 
 /// The procedures that the user wrote, in order. A record's accessors are not among them.

@@ -34,6 +34,8 @@ pub struct Expander<'a> {
     pub required: FxHashSet<String>,
     /// Whether the program imports Wright's `match`, which rules out Racket's patterns.
     pub imports_match: bool,
+    /// Whether the program is in Racket, which gives some built-in names another meaning.
+    pub is_racket: bool,
     pub adviser: Adviser,
     /// How many transformers that may call `gensym` have been run.
     pub transformations: usize,
@@ -62,6 +64,7 @@ impl<'a> Expander<'a> {
             revision: 0,
             required: FxHashSet::default(),
             imports_match: false,
+            is_racket: false,
             adviser: Adviser::default(),
             transformations: 0,
             limits,

@@ -91,8 +91,7 @@ impl Expander<'_> {
             _ => return Err(phrase.malformed()),
         };
         // A transformer runs before any local variable exists, so it is a top-level definition.
-        // It is not the user's to call, and the name says so in a call stack.
-        let title = Symbol::new(&format!("macro {}", self.plain_name(name)));
+        let title = transformer_title(self.plain_name(name).as_str());
         let global = self.global(title, span, Origin::Library);
         let procedure = if self.at_top_level() { procedure } else { self.plain(&procedure)? };
         let index =
@@ -203,6 +202,11 @@ impl Expander<'_> {
         let value = self.emit(ExpressionKind::SetGlobal(counter, value), Span::NONE);
         self.program.forms.push(Form { defines: None, value, span: Span::NONE });
     }
+}
+
+/// The name of a transformer's global. The program cannot call it, and a call stack says why.
+pub fn transformer_title(name: &str) -> Symbol {
+    Symbol::new(&format!("macro {name}"))
 }
 
 /// Files each list in the datum under its hash, and returns the datum's own.

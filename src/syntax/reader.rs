@@ -22,12 +22,22 @@ pub fn read_folded(text: &str, file: FileId) -> Result<Vec<Datum>> {
 /// The forms of a program, and whether they were folded to lower case. They are if it spells
 /// `define` only with capitals, as was usual when Scheme ignored case.
 pub fn read_program(text: &str, file: FileId) -> Result<(Vec<Datum>, bool)> {
-    let forms = read_all(text, file)?;
+    let mut forms = read_all(text, file)?;
+    if names_racket(text) {
+        forms.splice(..0, read_all("(require racket)", FileId::NONE)?);
+    }
     if has_capital_keywords(&forms) {
         Ok((read_folded(text, file)?, true))
     } else {
         Ok((forms, false))
     }
+}
+
+/// Whether a `#lang racket` line, which brings in Racket's names, comes before the first form.
+fn names_racket(text: &str) -> bool {
+    (text.lines().take_while(|line| !line.starts_with('(')))
+        .filter_map(|line| line.strip_prefix("#lang "))
+        .any(|language| language.trim().split('/').next() == Some("racket"))
 }
 
 /// Whether these forms define things only with `DEFINE`, `Define` and the like.

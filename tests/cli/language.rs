@@ -38,6 +38,28 @@ fn the_console_is_standard_input_and_standard_error() {
     assert_eq!(outcome.answer(), "(\"first line\" (a . b))\n");
 }
 
+#[test]
+fn a_lang_line_selects_rackets_meanings() {
+    let program = "(define (main) (remove 1 '(1 2 1)))";
+    let racket = format!("; A pass.\n#lang racket/base\n{program}");
+    assert_all([(racket, Ok("(2 1)")), (program.to_owned(), Ok("(2)"))].into_iter());
+}
+
+#[test]
+fn a_program_may_define_a_built_in_macros_name_after_using_it() {
+    let program = "(define (main) (for 1 2)) (define (for a b) (list 'for a b))";
+    assert_all([(program.to_owned(), Ok("(for 1 2)"))].into_iter());
+}
+
+#[test]
+fn a_macro_can_be_the_entry() {
+    let folder = Folder::new().with("main.scm", "(define-macro (twice e) `(begin ,e ,e))");
+    let ran = folder.absint(&["run", "main.scm", "--entry", "twice", "(f)"]);
+    assert_eq!(ran.answer(), "(begin (f) (f))\n");
+    let grammar = folder.absint(&["main.scm", "--entry", "twice"]);
+    assert_eq!(grammar.answer(), "<macro-twice> ::= (begin <any> <any>)\n");
+}
+
 /// Tries each program against its result, or against part of its error message.
 fn assert_all<'a>(cases: impl Iterator<Item = (String, Result<&'a str, &'a str>)>) {
     let faults: Vec<_> = cases

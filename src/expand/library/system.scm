@@ -14,6 +14,10 @@
 
 (define (current-second) 0.0)
 (define (current-jiffy) 0)
+(define current-milliseconds current-jiffy)
+(define real-time current-jiffy)
+(define cpu-time current-jiffy)
+(define runtime current-jiffy)
 (define (jiffies-per-second) 1000)
 
 (define (exit . status)
