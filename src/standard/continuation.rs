@@ -5,18 +5,20 @@
 
 use super::heap::{Heap, Segment, View};
 use super::value::Value;
-use crate::semantics::{Frame, Stack};
+use crate::semantics::{Frame, ProcedureId, Stack};
 
 /// The latest continuation, and how much of the stack still agrees with it.
 pub struct Sharing {
     pub latest: Value,
+    /// The top-level form at the bottom of the running stack, or `None` for a call of the entry.
+    pub form: Option<ProcedureId>,
     /// The base of a frame; the values and the frames below it are those of `latest`.
     agreed: usize,
 }
 
 impl Default for Sharing {
     fn default() -> Self {
-        Self { latest: Value::FALSE, agreed: 0 }
+        Self { latest: Value::FALSE, form: None, agreed: 0 }
     }
 }
 
@@ -36,6 +38,7 @@ impl Sharing {
             first_frame,
             values: stack.values[first_value..base].into(),
             frames: stack.frames[first_frame..].into(),
+            form: self.form,
         });
         self.agreed = base;
         self.latest
@@ -73,7 +76,7 @@ impl Sharing {
             }
         }
         stack.low_water = stack.low_water.min(end);
-        (self.latest, self.agreed) = (continuation, base);
+        (self.latest, self.form, self.agreed) = (continuation, top.form, base);
         Some(base)
     }
 }

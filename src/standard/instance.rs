@@ -28,7 +28,7 @@ pub struct Standard<'a> {
     pub failed_at: Label,
     /// That of the last run that did not fail.
     pub result: Value,
-    sharing: Sharing,
+    pub sharing: Sharing,
     /// By procedure.
     entries: Vec<Entry>,
     /// How much of the stack the last collection has seen as it is now.

@@ -32,6 +32,7 @@ impl<'a> Runner<'a> {
         let mut warnings = Vec::new();
         for &form in &self.code.forms {
             let closure = self.standard.world.closure(form, &[]);
+            self.standard.sharing.form = Some(form);
             match self.run(&[closure], self.code.procedures[form.index()].span) {
                 Ok(_) => {}
                 Err(limit) if limit.severity == Severity::Limit => return Err(limit),
@@ -56,7 +57,11 @@ impl<'a> Runner<'a> {
             let value = import(&mut self.standard.world, argument);
             frame.push(self.outside(value, argument.span)?);
         }
+        self.standard.sharing.form = None;
         let result = self.run(&frame, span)?;
+        if let Some(form) = self.standard.sharing.form {
+            return Err(never_returned(span, self.code.procedures[form.index()].span));
+        }
         self.outside(export(&self.standard.world, result, false), span)
     }
 
@@ -144,4 +149,11 @@ impl<'a> Runner<'a> {
         let (world, frames) = (&self.standard.world, &self.stack.frames);
         Scene { code: self.code, world, options: self.options, frames, at, origin }
     }
+}
+
+/// The value of the form is not one that the entry returned, so the grammar does not hold it.
+fn never_returned(entry: Span, form: Span) -> Box<Diagnostic> {
+    Diagnostic::error(entry, "the entry never returned: it left through a continuation")
+        .label(form, "that continuation was captured in this top-level form, which has now ended")
+        .help("capture the continuation inside the entry")
 }

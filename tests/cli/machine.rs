@@ -114,6 +114,22 @@ fn continuations_share_the_stack_below_them() {
 }
 
 #[test]
+fn the_value_of_a_top_level_form_is_not_a_result() {
+    let program =
+        "(define k #f)\n(list (call/cc (lambda (c) (set! k c) 1)))\n(define (main) (k 2))";
+    assert_snapshot!(failures(&[program]));
+}
+
+#[test]
+fn the_entry_may_visit_a_top_level_form_and_come_back() {
+    let program = "
+        (define k #f)
+        (let ((back (call/cc (lambda (c) (set! k c) #f)))) (if back (back 'visited)))
+        (define (main) (list (call/cc k)))";
+    assert_eq!(result(program), "(visited)");
+}
+
+#[test]
 fn a_handler_sees_the_failures_of_primitives_and_calls() {
     let program = "
         (define (try thunk) (guard (e (#t (error-object-message e))) (list (thunk))))

@@ -5,7 +5,7 @@
 //! cells as a [`Blob`], with one cell standing for it.
 
 use super::Text;
-use crate::semantics::Frame;
+use crate::semantics::{Frame, ProcedureId};
 use crate::standard::value::Value;
 use crate::syntax::Number;
 
@@ -81,6 +81,8 @@ pub struct Segment {
     pub first_frame: usize,
     pub values: Box<[Value]>,
     pub frames: Box<[Frame]>,
+    /// The top-level form at the bottom of the stack, or `None` for a call of the entry.
+    pub form: Option<ProcedureId>,
 }
 
 impl Blob {
