@@ -1,4 +1,4 @@
-//! Each `console` example in the manual prints what the manual shows.
+//! Each `console` example in the manual prints what the manual shows, and each link resolves.
 
 use std::fs;
 
@@ -20,6 +20,34 @@ fn the_examples_are_true() {
             assert!(outcome.code <= 1, "{page}: {outcome}");
         }
     }
+}
+
+#[test]
+fn the_links_resolve() {
+    let docs = fs::read_dir(project_path("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    for page in pages.chain([project_path("README.md")]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let prose: String = text.split('`').step_by(2).collect();
+        let links = prose.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{}: {link}", page.display());
+            if !anchor.is_empty() {
+                let text = fs::read_to_string(target).unwrap();
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                assert!(headings.any(|line| slug(line) == anchor), "{}: {link}", page.display());
+            }
+        }
+    }
+}
+
+/// The anchor that links to a heading.
+fn slug(heading: &str) -> String {
+    let mut words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+    words.retain(|character| character.is_alphanumeric() || "-_".contains(character));
+    words
 }
 
 fn with_all_samples() -> Folder {
