@@ -175,9 +175,16 @@ impl Console for &Terminal {
 
     fn read(&mut self) -> String {
         self.end_printed_line();
-        let (mut bytes, limit) = (Vec::new(), self.max_file_size.0 as u64);
+        let (mut bytes, limit) = (Vec::new(), self.max_file_size);
+        let most = (limit.0 as u64).saturating_add(1);
         // To the program, input that fails or passes the limit has ended.
-        let _ = self.without_progress(|| io::stdin().take(limit).read_to_end(&mut bytes));
+        let _ = self.without_progress(|| io::stdin().take(most).read_to_end(&mut bytes));
+        if bytes.len() > limit.0 {
+            bytes.truncate(limit.0);
+            let message = format!("the program sees only the first {limit} of standard input");
+            let warning = Diagnostic::warning(Span::NONE, message);
+            self.report(&warning.help("raise `--max-file-size`"), &Sources::default());
+        }
         String::from_utf8_lossy(&bytes).into_owned()
     }
 

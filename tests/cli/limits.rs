@@ -29,6 +29,17 @@ fn each_limit_names_its_flag() {
 }
 
 #[test]
+fn console_input_that_is_cut_short_gets_a_warning() {
+    let folder = Folder::new().with("a.scm", "(define (main) (string-length (read-line)))");
+    for (length, is_cut) in [(1024, false), (1025, true)] {
+        let ran =
+            folder.absint_reading(&"a".repeat(length), &["run", "a.scm", "--max-file-size=1K"]);
+        assert_eq!(ran.err.contains("--max-file-size"), is_cut, "{ran}");
+        assert_eq!(ran.out, "1024\n");
+    }
+}
+
+#[test]
 fn a_runaway_recursion_shows_its_calls() {
     let program = "(define (down n)\n  (+ 1 (down n)))\n(define (main)\n  (list (down 0)))\n";
     let folder = Folder::new().with("a.scm", program);
