@@ -2,6 +2,7 @@
 
 mod analysis;
 mod cli;
+mod cogen;
 mod diagnostic;
 mod expand;
 mod grammar;

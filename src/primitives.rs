@@ -138,6 +138,13 @@ macro_rules! table {
             ConsoleRead "%console-read" 0 => ports::console_read, Fresh(STRING);
             // (%abort message irritants): ends the run with an error that no handler sees.
             Abort "%abort" 2 => ports::abort, Fresh(NOTHING);
+            // The identity, whose result the analysis takes to be any datum too.
+            Widen "%widen" 1 => types::identity, Native(pairs::widen);
+            // (%warn message): reports a static error at the user's innermost call, and goes on.
+            Warn "%warn" 1 => ports::warn, Fresh(UNSPECIFIED);
+            // The limit on residual procedures. The second is handed the requests for them.
+            ExceedsProcedures "%exceeds-procedures?" 1 => ports::exceeds_procedures, Fresh(BOOLEAN);
+            TooManyProcedures "%too-many-procedures" 1 => ports::too_many_procedures, Fresh(NOTHING);
 
             Vector "%vector" ANY => vectors::vector, Native(vectors::vector);
             MakeVector "%make-vector" 2 => vectors::make, Native(vectors::make);

@@ -2,44 +2,79 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::{ArgGroup, Args, ValueEnum};
 
 use super::Terminal;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::grammar::Grammar;
-use crate::subject::{Generator, Workspace};
+use crate::subject::{Generator, Selection, Workspace};
 use crate::syntax::{self, Datum, FileId, Span};
 
 /// A file, with the options that say what to analyse in it.
 #[derive(Args)]
 pub struct Subject {
-    /// A generator, or a grammar in a `.bnf` file; `-` is standard input
+    /// A generator, a source program with `--bt`, or a grammar in a `.bnf` file; `-` is standard input
     #[arg(value_name = "SUBJECT")]
     file: PathBuf,
 
     #[command(flatten)]
-    entry: Entry,
+    choice: Choice,
 }
 
 impl Subject {
     pub fn grammar(&self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Grammar> {
-        let subject = workspace.subject(&self.file, self.entry.name())?;
+        let subject = workspace.subject(&self.file, &self.choice.selection())?;
         terminal.working_on("analysing");
         workspace.grammar(&subject)
     }
 }
 
+/// A source program, with the binding times that it must have.
 #[derive(Args)]
-pub struct Entry {
-    /// The procedure to call [default: `main`, or else the one that no other calls]
-    #[arg(long = "entry", value_name = "NAME")]
-    name: Option<String>,
+#[command(group = ArgGroup::new("times").arg("bt").required(true))]
+pub struct Source {
+    /// A Scheme program; `-` is standard input
+    #[arg(value_name = "SOURCE")]
+    pub file: PathBuf,
+
+    #[command(flatten)]
+    choice: Choice,
 }
 
-impl Entry {
-    pub fn name(&self) -> Option<&str> {
-        self.name.as_deref()
+impl Source {
+    pub fn selection(&self) -> Selection {
+        self.choice.selection()
     }
+}
+
+#[derive(Args)]
+pub struct Choice {
+    /// The procedure to call [default: `main`, or else the one that no other calls]
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+
+    /// Specialize the program: `s` (static) or `d` (dynamic) for each parameter, as in `s,d`
+    #[arg(long, value_name = "TIMES", value_parser = binding_times)]
+    bt: Option<Times>,
+}
+
+impl Choice {
+    pub fn selection(&self) -> Selection {
+        Selection { entry: self.entry.clone(), is_dynamic: self.bt.clone().map(|times| times.0) }
+    }
+}
+
+#[derive(Clone)]
+struct Times(Vec<bool>);
+
+fn binding_times(text: &str) -> std::result::Result<Times, &'static str> {
+    let words = text.split([',', ' ']).filter(|word| !word.is_empty());
+    let is_dynamic = |word: &str| match word.to_lowercase().as_str() {
+        "s" | "static" => Ok(false),
+        "d" | "dynamic" => Ok(true),
+        _ => Err("expected `s` or `d` for each parameter, with commas between, as in `s,d`"),
+    };
+    words.map(is_dynamic).collect::<std::result::Result<_, _>>().map(Times)
 }
 
 #[derive(Args)]

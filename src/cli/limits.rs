@@ -30,9 +30,14 @@ pub struct Flags {
     #[arg(default_value_t = Size(Limits::default().run.max_heap))]
     max_heap: Size,
 
-    /// The procedure calls that a run may make [default: no limit]
+    /// The procedure calls that a run may make [default: no limit; for `specialize`, 100000000]
     #[arg(long, global = true, value_name = "N")]
     max_steps: Option<u64>,
+
+    /// The residual procedures that specializing may make
+    #[arg(long, global = true, value_name = "N")]
+    #[arg(default_value_t = Limits::default().run.max_procedures)]
+    max_procedures: usize,
 
     /// The work that the analysis may do
     #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().effort)]
@@ -45,10 +50,16 @@ pub struct Flags {
 
 impl Flags {
     pub fn limits(&self) -> Limits {
-        let Self { max_nesting, max_expansions, max_steps, space_overhead, .. } = *self;
+        let Self { max_nesting, max_expansions, max_steps, space_overhead, max_procedures, .. } =
+            *self;
         Limits {
             expansion: expand::Limits { max_nesting, max_expansions },
-            run: standard::Options { max_heap: self.max_heap.0, max_steps, space_overhead },
+            run: standard::Options {
+                max_heap: self.max_heap.0,
+                max_steps,
+                space_overhead,
+                max_procedures,
+            },
             effort: self.max_effort,
         }
     }

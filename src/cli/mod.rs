@@ -2,10 +2,12 @@
 
 mod arguments;
 mod check;
+mod cogen;
 mod files;
 mod grammar;
 mod limits;
 mod run;
+mod specialize;
 mod terminal;
 
 use std::ffi::OsString;
@@ -43,6 +45,8 @@ enum Command {
     Grammar(grammar::Grammar),
     Run(run::Run),
     Check(check::Check),
+    Cogen(cogen::Cogen),
+    Specialize(specialize::Specialize),
 }
 
 impl Command {
@@ -50,6 +54,8 @@ impl Command {
         match self {
             Self::Grammar(command) => command.execute(workspace, terminal),
             Self::Run(command) => command.execute(workspace, terminal),
+            Self::Cogen(command) => command.execute(workspace, terminal),
+            Self::Specialize(command) => command.execute(workspace, terminal),
             Self::Check(command) => command.execute(workspace, terminal),
         }
     }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::{self, Entry, Format, Output};
+use super::arguments::{self, Choice, Format, Output};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
 use crate::report;
-use crate::subject::Workspace;
+use crate::subject::{Generator, Workspace};
 
 /// Call a program's entry on some data and print its result
 #[derive(Args)]
@@ -20,12 +20,19 @@ pub struct Run {
     /// A Scheme program; `-` is standard input
     file: PathBuf,
 
+    #[command(flatten)]
+    choice: Choice,
+
+    #[command(flatten)]
+    call: Call,
+}
+
+/// The arguments of a run, and what to print of it.
+#[derive(Args)]
+pub struct Call {
     /// A datum, which is not evaluated, or `@FILE` for the data in a file
     #[arg(value_name = "ARG")]
     arguments: Vec<String>,
-
-    #[command(flatten)]
-    entry: Entry,
 
     /// The form of the answer
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -41,10 +48,21 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
-        let generator = workspace.generator(&self.file, self.entry.name())?;
-        let arguments = arguments::data(workspace, &self.arguments, &generator)?;
+        let generator = workspace.generator(&self.file, &self.choice.selection())?;
+        self.call.execute(&generator, workspace, terminal)
+    }
+}
+
+impl Call {
+    pub fn execute(
+        self,
+        generator: &Generator,
+        workspace: &mut Workspace,
+        terminal: &Terminal,
+    ) -> Result<Exit> {
+        let arguments = arguments::data(workspace, &self.arguments, generator)?;
         terminal.working_on("running");
-        let (result, statistics) = workspace.run(&generator, &arguments);
+        let (result, statistics) = workspace.run(generator, &arguments);
         if self.stats {
             terminal.remark(&report::statistics(&statistics, &workspace.limits.run));
         }

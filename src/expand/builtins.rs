@@ -60,7 +60,7 @@ impl Expander<'_> {
 
     pub fn global(&mut self, name: Symbol, span: Span, origin: Origin) -> GlobalId {
         let name = self.plain_name(name);
-        self.program.globals.push(Global { name, span, origin, assigned: false });
+        self.program.globals.push(Global { name, span, origin, assigned: false, role: None });
         GlobalId::from(self.program.globals.len() - 1)
     }
 

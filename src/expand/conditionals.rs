@@ -5,7 +5,7 @@ use super::keywords::{Keyword, Phrase};
 use super::{ExpressionId, VariableId};
 use crate::diagnostic::Result;
 use crate::primitives::Primitive;
-use crate::syntax::{Datum, Span};
+use crate::syntax::{Atom, Datum, Span, Symbol};
 
 /// One clause of a chain of tests.
 pub struct Arm {
@@ -20,7 +20,7 @@ impl Expander<'_> {
     pub fn conditional(&mut self, phrase: Phrase) -> Result<ExpressionId> {
         match *self.expressions(phrase.operands)? {
             [test, yes] => {
-                let no = self.unspecified(phrase.span);
+                let no = self.missing(Atom::Symbol(Symbol::new("undefined")), phrase.span);
                 Ok(self.branch(test, yes, no, phrase.span))
             }
             [test, yes, no] => Ok(self.branch(test, yes, no, phrase.span)),
@@ -66,8 +66,17 @@ impl Expander<'_> {
                 span,
             });
         }
-        let otherwise = self.unspecified(phrase.span);
+        let otherwise = self.missing(Atom::Boolean(false), phrase.span);
         Ok(self.chain(arms, otherwise))
+    }
+
+    /// The value of a branch that is left out, which only Similix specifies.
+    fn missing(&mut self, in_similix: Atom, span: Span) -> ExpressionId {
+        if self.host.is_similix(span) {
+            self.atom(in_similix, span)
+        } else {
+            self.unspecified(span)
+        }
     }
 
     pub fn case(&mut self, phrase: Phrase) -> Result<ExpressionId> {

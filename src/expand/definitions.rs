@@ -83,7 +83,9 @@ impl Expander<'_> {
             Begin => phrase.operands.to_vec(),
             DefineValues => self.define_values(phrase)?,
             MatchDefine => self.match_define(phrase)?,
-            DefineRecordType | Struct | DefineStruct => self.define_record(phrase)?,
+            DefineRecordType | Struct | DefineStruct | Loadt | Defprim | Defconstr => {
+                return self.declare(phrase, &form, items);
+            }
             CondExpand => self.cond_expand(phrase)?,
             EvalWhen => phrase.operands.get(1..).ok_or_else(|| phrase.malformed())?.to_vec(),
             Export | Library | Module if self.at_top_level() => self.module_forms(phrase)?,

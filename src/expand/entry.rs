@@ -46,10 +46,11 @@ fn transformer(program: &Program, name: &str) -> Option<GlobalId> {
     all.rev().find(|&global| program[global].name == title)
 }
 
-/// The procedures that the user wrote, in order. A record's accessors are not among them.
+/// The procedures that the user wrote, in order. Declared operators are not among them.
 fn procedures(program: &Program) -> Vec<GlobalId> {
     let mut seen = FxHashSet::default();
     user_definitions(program)
+        .filter(|&(global, _)| program[global].role.is_none())
         .filter(|&(global, form)| is_written_procedure(program, form) && seen.insert(global))
         .map(|(global, _)| global)
         .collect()
@@ -61,10 +62,7 @@ fn is_written_procedure(program: &Program, form: &Form) -> bool {
         value = match &program[value].kind {
             ExpressionKind::Let(_, _, body) | ExpressionKind::Letrec(_, body) => *body,
             ExpressionKind::Sequence(parts) => parts[parts.len() - 1],
-            &ExpressionKind::Lambda(lambda) => {
-                return !matches!(&program[program[lambda].body].kind,
-                    ExpressionKind::Primitive(primitive, _) if primitive.name().starts_with("%record"));
-            }
+            ExpressionKind::Lambda(_) => return true,
             _ => return false,
         };
     }

@@ -36,6 +36,9 @@ pub struct Expander<'a> {
     pub imports_match: bool,
     /// Whether the program is in Racket, which gives some built-in names another meaning.
     pub is_racket: bool,
+    /// Whether the forms being scanned come from a declaration.
+    pub is_declaring: bool,
+    pub keeps_unfoldings: bool,
     pub adviser: Adviser,
     /// How many transformers that may call `gensym` have been run.
     pub transformations: usize,
@@ -65,6 +68,8 @@ impl<'a> Expander<'a> {
             required: FxHashSet::default(),
             imports_match: false,
             is_racket: false,
+            is_declaring: false,
+            keeps_unfoldings: false,
             adviser: Adviser::default(),
             transformations: 0,
             limits,

@@ -90,6 +90,10 @@ impl Expander<'_> {
                 let rewritten = self.as_match(phrase)?;
                 self.expression(&rewritten)
             }
+            (Casematch, _) => {
+                let rewritten = self.similix_match(phrase)?;
+                self.expression(&rewritten)
+            }
             (Begin | CondExpand | Include | EvalWhen, _) => {
                 self.body(std::slice::from_ref(form), span)
             }
@@ -97,7 +101,8 @@ impl Expander<'_> {
             (Import | Export | Library | Module, _) => Err(misplaced("belongs at top level")),
             (
                 Define | DefineValues | DefineRecordType | DefineSyntax | DefineSyntaxRule
-                | DefineMacro | Defmacro | Struct | DefineStruct | MatchDefine,
+                | DefineMacro | Defmacro | Struct | DefineStruct | MatchDefine | Loadt | Defprim
+                | Defconstr,
                 _,
             ) => Err(misplaced("stands where an expression is needed")
                 .help("a definition belongs at top level or in a body; is a `)` missing above?")),

@@ -74,12 +74,18 @@ keywords! {
         MatchLet "match-let" => "[loop] ((pattern value) ...) body ...",
         MatchLetStar "match-let*" => "((pattern value) ...) body ...",
         MatchDefine "match-define" => "pattern value",
-        Include "include" | "include-ci" | "load" | "load-relative" => "\"file\"",
+        Include "include" | "include-ci" | "load" | "loads" | "load-relative" => "\"file\"",
         Import "import" | "use-modules" | "define-module" | "require" | "require-extension" | "use"
             => "library ...",
         Export "export" | "provide" | "declare" | "module+" => "name ...",
         Library "define-library" | "library" => "(name ...) declaration ...",
         Module "module" => "name language form ...",
+        Loadt "loadt" => "\"file\"",
+        Defprim "defprim" | "defprim-transparent" | "defprim-tin" | "defprim-dynamic"
+            | "defprim-opaque" | "defprim-abort" | "defprim-abort-eoi"
+            => "(name parameter ...) body)` or `(defprim [arity] name procedure",
+        Defconstr "defconstr" => "(constructor field ...) ...",
+        Casematch "casematch" | "caseconstr" => "value (pattern body ...) ...",
         EvalWhen "eval-when" => "(situation ...) form ...",
     }
 }

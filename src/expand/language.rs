@@ -28,6 +28,7 @@ pub struct Program {
     pub signal: Option<GlobalId>,
     /// The definitions that were left out as malformed. An entry that needs one fails with it.
     pub faults: Vec<(GlobalId, Diagnostic)>,
+    pub declarations: Vec<Declaration>,
 }
 
 impl Program {
@@ -37,17 +38,22 @@ impl Program {
 
     /// The globals that an expression reads or assigns, in its lambdas too, once for each mention.
     pub fn mentions(&self, expression: ExpressionId) -> Vec<GlobalId> {
+        let global = |part: ExpressionId| match self[part].kind {
+            ExpressionKind::Global(global) | ExpressionKind::SetGlobal(global, _) => Some(global),
+            _ => None,
+        };
+        self.parts(expression).filter_map(global).collect()
+    }
+
+    /// An expression and all that is in it, in its lambdas too.
+    pub fn parts(&self, expression: ExpressionId) -> impl Iterator<Item = ExpressionId> {
         use ExpressionKind::*;
-        let (mut globals, mut pending) = (Vec::new(), vec![expression]);
-        while let Some(expression) = pending.pop() {
+        let mut pending = vec![expression];
+        std::iter::from_fn(move || {
+            let expression = pending.pop()?;
             match &self[expression].kind {
-                Constant(_) | Unspecified | Local(_) => {}
-                &Global(global) => globals.push(global),
-                &SetLocal(_, value) => pending.push(value),
-                &SetGlobal(global, value) => {
-                    globals.push(global);
-                    pending.push(value);
-                }
+                Constant(_) | Unspecified | Local(_) | Global(_) => {}
+                &SetLocal(_, value) | &SetGlobal(_, value) => pending.push(value),
                 &If(test, yes, no) => pending.extend([test, yes, no]),
                 &Let(_, value, body) => pending.extend([value, body]),
                 Letrec(bindings, body) => {
@@ -57,8 +63,8 @@ impl Program {
                 Call(operator, operands) => pending.extend(operands.iter().chain([operator])),
                 Sequence(parts) | Primitive(_, parts) | Control(_, parts) => pending.extend(parts),
             }
-        }
-        globals
+            Some(expression)
+        })
     }
 }
 
@@ -129,6 +135,45 @@ pub struct Global {
     pub origin: Origin,
     /// Whether a `set!` names it, or more than one form defines it.
     pub assigned: bool,
+    /// Present if a declaration defines it.
+    pub role: Option<Role>,
+}
+
+/// A top-level form that a program's residuals need too: an import, a record type, a `loadt`.
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub form: Datum,
+    /// The same, without Similix's forms.
+    pub portable: Vec<Datum>,
+}
+
+/// What a declared operator is to the partial evaluator, which never looks inside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Primitive(Purity),
+    Constructor(Structure),
+    Predicate(Structure),
+    /// With the index of its field among the constructor's operands.
+    Selector(Structure, usize),
+    Modifier(Structure),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purity {
+    Pure,
+    /// Pure, but never run at specialization time.
+    Dynamic,
+    /// Has or observes effects.
+    Opaque,
+    /// Never returns.
+    Aborts,
+}
+
+/// A record type, or one constructor of a `defconstr`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Structure {
+    pub tag: Symbol,
+    pub is_record: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

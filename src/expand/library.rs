@@ -20,6 +20,13 @@ pub fn definition(name: Symbol) -> Option<Datum> {
     Some(form)
 }
 
+/// The file that defines a name, without its extension.
+pub fn topic(name: &str) -> Option<&'static str> {
+    let start = INDEX.get(name)?.as_ptr();
+    let holds = |(_, file): &&(&str, &str)| file.as_bytes().as_ptr_range().contains(&start);
+    FILES.iter().find(holds).map(|&(topic, _)| topic)
+}
+
 /// The names that users may see, in a fixed order.
 pub fn names() -> impl Iterator<Item = &'static str> {
     definitions().map(|(name, _)| name).filter(|name| !name.starts_with('%'))
@@ -36,10 +43,12 @@ pub fn has_feature(feature: &str) -> bool {
 }
 
 macro_rules! files {
-    ($($topic:literal),*) => { &[$(include_str!(concat!("library/", $topic, ".scm"))),*] };
+    ($($topic:literal),*) => {
+        &[$(($topic, include_str!(concat!("library/", $topic, ".scm")))),*]
+    };
 }
 
-const FILES: &[&str] = files![
+const FILES: &[(&str, &str)] = files![
     "alists",
     "builders",
     "bytevectors",
@@ -55,10 +64,13 @@ const FILES: &[&str] = files![
     "racket",
     "searches",
     "sorting",
+    "staging",
+    "staging-host",
     "strings",
     "syntax",
     "system",
     "tables",
+    "unfoldings",
     "vectors"
 ];
 
@@ -66,7 +78,7 @@ static INDEX: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| definitions().c
 
 /// Each defined name, with the rest of its file from the start of its definition.
 fn definitions() -> impl Iterator<Item = (&'static str, &'static str)> {
-    FILES.iter().flat_map(|file| {
+    FILES.iter().flat_map(|(_, file)| {
         file.match_indices('\n').filter_map(|(end_of_line, _)| {
             let text = &file[end_of_line + 1..];
             let (_, header) = text.strip_prefix("(define")?.split_once(' ')?;
@@ -112,7 +124,7 @@ mod tests {
     #[test]
     fn every_form_is_indexed_under_a_name_of_its_own() {
         let forms: Vec<_> =
-            FILES.iter().flat_map(|file| read_all(file, FileId::NONE).unwrap()).collect();
+            FILES.iter().flat_map(|(_, file)| read_all(file, FileId::NONE).unwrap()).collect();
         assert_eq!(forms.len(), definitions().count());
         for (form, (name, _)) in forms.iter().zip(definitions()) {
             assert!(

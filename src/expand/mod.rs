@@ -4,6 +4,7 @@ mod advice;
 mod bindings;
 mod builtins;
 mod conditionals;
+mod declarations;
 mod definitions;
 mod emit;
 mod entry;
@@ -11,7 +12,7 @@ mod expander;
 mod expressions;
 mod keywords;
 mod language;
-mod library;
+pub mod library;
 mod macros;
 mod matching;
 mod modules;
@@ -37,10 +38,29 @@ pub fn expand(
     expander::Expander::new(host, *limits).whole_program(&forms)
 }
 
+/// Likewise, for the partial evaluator: with the library's unfoldings of what the program uses.
+pub fn expand_source(
+    forms: Vec<Datum>,
+    host: &mut dyn Host,
+    limits: &Limits,
+) -> Result<(Program, Vec<Diagnostic>)> {
+    let mut expander = expander::Expander::new(host, *limits);
+    expander.keeps_unfoldings = true;
+    expander.whole_program(&forms)
+}
+
+/// Either of those two.
+pub type Expand = fn(Vec<Datum>, &mut dyn Host, &Limits) -> Result<(Program, Vec<Diagnostic>)>;
+
 /// What expansion needs from the layers above it.
 pub trait Host {
     /// The forms of a file named by `load` or `include`, relative to the file of `at`.
     fn load(&mut self, path: &str, at: Span) -> Result<Vec<Datum>>;
+
+    /// Whether this place is in Similix's source language, where `if` and `cond` always have a value.
+    fn is_similix(&self, _at: Span) -> bool {
+        false
+    }
 
     /// Runs the program's forms under the standard interpretation, then calls `transformer` on the
     /// operands of the `define-macro` use at `at`.

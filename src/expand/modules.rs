@@ -4,7 +4,7 @@
 use super::definitions::Item;
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
-use super::library;
+use super::{Declaration, library};
 use crate::diagnostic::Result;
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Symbol};
@@ -12,6 +12,12 @@ use crate::syntax::{Atom, Datum, Symbol};
 impl Expander<'_> {
     /// Reads the files that an inclusion or an import names with strings.
     pub fn import(&mut self, phrase: Phrase, items: &mut Vec<Item>) -> Result<()> {
+        if matches!(phrase.name.as_str(), "import" | "use-modules") && !self.is_declaring {
+            let head = Datum::symbol(phrase.name, phrase.span);
+            let parts = [head].into_iter().chain(phrase.operands.iter().cloned());
+            let form = self.plain(&Datum::list(parts.collect(), phrase.span))?;
+            self.program.declarations.push(Declaration { portable: vec![form.clone()], form });
+        }
         for operand in phrase.operands {
             match (operand.as_atom(), phrase.keyword) {
                 (Some(Atom::String(path)), keyword) => {
@@ -29,7 +35,8 @@ impl Expander<'_> {
                     }
                 }
                 (_, Keyword::Include) => {
-                    return Err(phrase.expected(operand, "a file's name, as a literal string"));
+                    let forms = self.host.load(&self.file_name(phrase, operand)?, operand.span)?;
+                    self.nested(operand.span, |this| this.scan_all(&forms, items))?;
                 }
                 _ => self.import_set(operand, None)?,
             }

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
+use super::declarations::Definitions;
 use super::emit::integer;
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
 use super::scope::Binding;
+use super::{Role, Structure};
 use crate::diagnostic::Result;
 use crate::syntax::{Datum, Span, Symbol};
 
@@ -32,7 +34,7 @@ struct Field {
 }
 
 impl Expander<'_> {
-    pub fn define_record(&mut self, phrase: Phrase) -> Result<Vec<Datum>> {
+    pub fn define_record(&mut self, phrase: Phrase) -> Result<Definitions> {
         let [name, clauses @ ..] = phrase.operands else { return Err(phrase.malformed()) };
         let description = match phrase.keyword {
             Keyword::DefineRecordType if clauses.iter().all(|c| self.r6rs_clause(c).is_some()) => {
@@ -56,7 +58,7 @@ impl Expander<'_> {
         Symbol::new(&format!("% record {}", self.plain_name(name)))
     }
 
-    fn record_definitions(&mut self, phrase: Phrase, record: Description) -> Result<Vec<Datum>> {
+    fn record_definitions(&mut self, phrase: Phrase, record: Description) -> Result<Definitions> {
         let span = phrase.span;
         let name = name_of(phrase, &record.name)?;
         let fields = record.fields.iter().map(|f| Ok((name_of(phrase, &f.name)?, f.name.span)));
@@ -66,6 +68,7 @@ impl Expander<'_> {
         self.records.push(Rc::new(RecordType { tag, fields: record.fields.len(), is_struct }));
         self.bind(self.record_key(name), Binding::Record(self.records.len() - 1));
 
+        let roles = roles(&record, Structure { tag, is_record: true });
         let tag = &Datum::symbol(tag, span);
         let mut forms = Vec::new();
         let procedures = record.constructor.iter().map(|(name, _)| name).chain(&record.predicate);
@@ -100,7 +103,7 @@ impl Expander<'_> {
                 }
             }
         }
-        Ok(forms)
+        Ok(Definitions { forms, roles })
     }
 
     /// The type's bare name and a number, which keeps it from the library's tags and the others.
@@ -111,7 +114,7 @@ impl Expander<'_> {
     }
 
     /// A name made of others' spellings, in place of each `{}`.
-    fn derived(&self, shape: &str, parts: &[&Datum], span: Span) -> Datum {
+    pub fn derived(&self, shape: &str, parts: &[&Datum], span: Span) -> Datum {
         let mut spellings = parts.iter().filter_map(|part| self.spelling(part));
         let pieces =
             shape.split("{}").flat_map(|text| [text, spellings.next().unwrap_or_default()]);
@@ -211,6 +214,22 @@ impl Expander<'_> {
             fields: fields.iter().map(field).collect(),
         })
     }
+}
+
+/// A type whose constructor does not take its fields in order gets none, and so stays opaque.
+fn roles(record: &Description, structure: Structure) -> Vec<(Datum, Role)> {
+    let Some((constructor, taken)) = &record.constructor else { return Vec::new() };
+    let names = record.fields.iter().map(|field| &field.name);
+    if taken.as_ref().is_some_and(|taken| !names.eq(taken)) {
+        return Vec::new();
+    }
+    let mut roles = vec![(constructor.clone(), Role::Constructor(structure))];
+    roles.extend(record.predicate.clone().map(|name| (name, Role::Predicate(structure))));
+    for (index, field) in record.fields.iter().enumerate() {
+        roles.extend(field.accessor.clone().map(|name| (name, Role::Selector(structure, index))));
+        roles.extend(field.modifier.clone().map(|name| (name, Role::Modifier(structure))));
+    }
+    roles
 }
 
 fn r7rs_record(phrase: Phrase, name: &Datum, clauses: &[Datum]) -> Result<Description> {

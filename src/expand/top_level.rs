@@ -59,13 +59,29 @@ impl Expander<'_> {
                 self.skip(self.definitions[index].global, error.clone());
             }
         }
-        let needed = self.needed(user_forms, usize::MAX)?;
+        let mut needed = self.needed(user_forms, usize::MAX)?;
+        if self.keeps_unfoldings {
+            needed = self.with_unfoldings(needed.into_iter().map(|(index, _)| index).collect())?;
+        }
         self.assemble(needed)?;
         self.forget_broken();
         self.warnings.sort_by_key(|warning| warning.labels.first().map(|label| label.0));
         // Each use of a malformed macro fails as its definition did.
         self.warnings.dedup_by(|a, b| a.has_same_cause(b));
         Ok((self.program, self.warnings))
+    }
+
+    fn with_unfoldings(&mut self, mut roots: Vec<usize>) -> Result<Vec<(usize, ExpressionId)>> {
+        let used = roots.iter().map(|&index| &self.definitions[index]).filter(|d| d.in_library);
+        let names: Vec<_> = used.filter_map(|d| Some(self.program[d.global?].name)).collect();
+        for (name, count) in names.into_iter().flat_map(|name| (2..5).map(move |n| (name, n))) {
+            if let Some(Binding::Global(global)) =
+                self.builtin(Symbol::new(&format!("%{name}/{count}")))?
+            {
+                roots.extend(&self.definers[&global]);
+            }
+        }
+        self.needed(roots, usize::MAX)
     }
 
     pub fn add_definition(&mut self, definition: Definition) -> usize {

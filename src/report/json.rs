@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Verdict;
+use crate::cogen::{Annotation, Chain};
 use crate::grammar::{Choice, Notation, Step};
 use crate::syntax::{Datum, Position, Sources, Span};
 
@@ -56,6 +57,30 @@ pub fn verdicts(verdicts: &[Verdict], notation: &Notation, sources: &Sources) ->
         fields
     });
     answer(json!({ "residuals": residuals.collect::<Value>() }))
+}
+
+pub fn annotations(annotations: &[Annotation], sources: &Sources) -> String {
+    let places =
+        |spans: &[Span]| spans.iter().filter_map(|&span| place(span, sources)).collect::<Value>();
+    let forms = annotations.iter().map(|annotation| {
+        let parameters = annotation.parameters.iter().map(|(procedure, name, reasons)| {
+            json!({ "procedure": procedure.as_str(), "name": name.as_str(), "reasons": chain(reasons, sources) })
+        });
+        json!({
+            "place": annotation.form.and_then(|span| place(span, sources)),
+            "dynamic": places(&annotation.dynamic),
+            "memo_points": places(&annotation.memo_points),
+            "parameters": parameters.collect::<Value>(),
+        })
+    });
+    answer(json!({ "forms": forms.collect::<Value>() }))
+}
+
+fn chain(chain: &Chain, sources: &Sources) -> Value {
+    chain
+        .iter()
+        .map(|(span, text)| json!({ "place": place(*span, sources), "text": text }))
+        .collect()
 }
 
 fn place(span: Span, sources: &Sources) -> Option<Value> {

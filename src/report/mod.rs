@@ -1,11 +1,13 @@
 //! Answers and diagnostics as text. Colour is always written; the streams drop it where it is
 //! not wanted.
 
+mod annotations;
 mod diagnostics;
 mod grammar;
 pub mod json;
 mod run;
 
+pub use annotations::annotations;
 pub use diagnostics::diagnostic;
 pub use grammar::{Verdict, grammar, verdicts};
-pub use run::{result, statistics};
+pub use run::{program, result, statistics};

@@ -10,7 +10,11 @@ const WIDTH: usize = 80;
 /// The result as Scheme text. A program prints form by form, so that any Scheme can load it.
 pub fn result(result: &Datum) -> String {
     let forms = result.as_list().filter(|forms| is_program(forms));
-    let forms = forms.unwrap_or(std::slice::from_ref(result));
+    program(forms.unwrap_or(std::slice::from_ref(result)))
+}
+
+/// Top-level forms, with a blank line around each that takes several lines.
+pub fn program(forms: &[Datum]) -> String {
     let mut text = String::new();
     let mut was_tall = false;
     for form in forms {
@@ -28,7 +32,10 @@ pub fn result(result: &Datum) -> String {
 fn is_program(forms: &[Datum]) -> bool {
     let keyword = |form: &Datum| Some(form.as_list()?.first()?.as_symbol()?.as_str());
     let starts_program = |keyword: &str| {
-        matches!(keyword, "define" | "load" | "loadt" | "import") || keyword.starts_with("define-")
+        matches!(keyword, "define" | "load" | "loadt" | "import" | "use-modules" | "struct")
+            || keyword.starts_with("defprim")
+            || keyword == "defconstr"
+            || keyword.starts_with("define-")
     };
     forms.first().and_then(keyword).is_some_and(starts_program) && !has_labels(forms)
 }

@@ -1,6 +1,7 @@
 //! Puts a failure into words, with the user's place and call stack.
 
 use super::Options;
+use super::endless::endless;
 use super::export::{sketch, type_name};
 use super::fault::{Fault, Limit};
 use super::heap::View;
@@ -36,6 +37,11 @@ impl Scene<'_, '_> {
         let place = self.user_calls().next().map_or(self.origin, |at| self.code.spans[at.index()]);
         let message = match *fault {
             Fault::Limit(limit) => return self.limit(limit, place),
+            Fault::Endless(requests) => return endless(self.world, requests, place),
+            Fault::Warning(message) => {
+                let warning = Diagnostic::warning(place, self.raised(message, Value::NULL));
+                return warning.note("the residual program fails here, if it gets this far");
+            }
             Fault::Unbound(global) => return self.code.unbound(global, place),
             Fault::Abort { message, irritants } => {
                 return Diagnostic::error(place, self.raised(message, irritants));

@@ -30,6 +30,10 @@ pub enum Fault {
         message: Value,
         irritants: Value,
     },
+    /// Not a failure: the runner reports this message and goes on.
+    Warning(Value),
+    /// Too many residual procedures, with a list of `(stem names values)` for them, newest first.
+    Endless(Value),
     Limit(Limit),
 }
 

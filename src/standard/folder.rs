@@ -35,8 +35,12 @@ impl Folder {
         if !depends_only_on_contents(primitive, operands) {
             return Folded::Unknown;
         }
-        let world =
-            &mut World { heap: Heap::new(self.options), procedures: &[], console: &mut Silent };
+        let world = &mut World {
+            heap: Heap::new(self.options),
+            procedures: &[],
+            console: &mut Silent,
+            max_procedures: 0,
+        };
         let operands: Vec<_> = operands.iter().map(|atom| import_atom(world, atom)).collect();
         match primitives::apply(world, primitive, &operands) {
             Ok(value) if value.is_pair() || matches!(world.view(value), View::Vector(_)) => {
@@ -58,7 +62,8 @@ fn depends_only_on_contents(primitive: Primitive, operands: &[Atom]) -> bool {
     operands.iter().all(is_written)
         && primitive.arity() == Some(operands.len())
         && match primitive {
-            ConsoleRead | ConsoleWrite | HashEqv | Unbox | SetBox => false,
+            ConsoleRead | ConsoleWrite | HashEqv | Unbox | SetBox | Warn | ExceedsProcedures
+            | TooManyProcedures => false,
             // Two equal strings may be one object or two.
             Eq | Eqv => {
                 operands[0] != operands[1]

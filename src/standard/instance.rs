@@ -61,7 +61,12 @@ impl<'a> Standard<'a> {
             count: if procedure.has_rest { u32::MAX } else { procedure.required },
         });
         Self {
-            world: World { heap: Heap::new(options), procedures: &code.procedures, console },
+            world: World {
+                heap: Heap::new(options),
+                procedures: &code.procedures,
+                console,
+                max_procedures: options.max_procedures,
+            },
             globals: vec![Value::ABSENT; code.globals.len()],
             constants: Vec::new(),
             failed_at: Label(0),

@@ -3,6 +3,7 @@
 //! [`instance`] supplies the combinators, and [`Runner`] drives the core with them.
 
 mod continuation;
+mod endless;
 mod explain;
 mod export;
 mod fault;

@@ -11,11 +11,13 @@ pub struct Options {
     /// The garbage that the old space may hold, as a percentage of the live data. Without a
     /// request it is 100, and a small heap may waste a few megabytes to save time.
     pub space_overhead: Option<u32>,
+    /// The residual procedures that a generating extension may ask for.
+    pub max_procedures: usize,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { max_heap: 1 << 30, max_steps: None, space_overhead: None }
+        Self { max_heap: 1 << 30, max_steps: None, space_overhead: None, max_procedures: 10_000 }
     }
 }
 

@@ -18,12 +18,14 @@ pub struct Runner<'a> {
     options: Options,
     standard: Standard<'a>,
     stack: Stack<Value>,
+    /// What the calls so far have warned of, once for each place.
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(code: &'a Code, options: Options, console: &'a mut dyn Console) -> Self {
         let standard = Standard::new(code, options, console);
-        Self { code, options, standard, stack: Stack::new(Vec::new()) }
+        Self { code, options, standard, stack: Stack::new(Vec::new()), warnings: Vec::new() }
     }
 
     /// Runs the top-level forms. One that fails gives a warning, but a limit is an error.
@@ -94,6 +96,13 @@ impl<'a> Runner<'a> {
             let Some(fault) = stop else { return Ok(self.standard.result) };
             let scene = self.scene(Some(self.standard.failed_at), origin);
             let error = scene.explain(&fault);
+            if let Fault::Warning(_) = *fault {
+                if !self.warnings.iter().any(|earlier| earlier.labels == error.labels) {
+                    self.warnings.push(*error);
+                }
+                (entry, base) = (Label(self.standard.failed_at.0 + 1), self.running_base());
+                continue;
+            }
             let Some(signal) = self.signal_for(&fault) else {
                 let error =
                     signalled.filter(|first| first.message == error.message).unwrap_or(error);
@@ -109,7 +118,8 @@ impl<'a> Runner<'a> {
 
     /// The procedure that hands this failure to the program's handlers, if they may see it.
     fn signal_for(&self, fault: &Fault) -> Option<Value> {
-        let is_final = matches!(fault, Fault::Limit(_) | Fault::Abort { .. } | Fault::Unbound(_));
+        use Fault::*;
+        let is_final = matches!(fault, Limit(_) | Endless(_) | Abort { .. } | Unbound(_));
         let signal = self.standard.globals[self.code.signal?.index()];
         (!is_final && signal != Value::ABSENT).then_some(signal)
     }
@@ -117,17 +127,20 @@ impl<'a> Runner<'a> {
     /// Makes a caller of the frame that failed, so that it shows in call stacks, and gives the
     /// base for its callee. It is never returned to, so only its closure need be kept.
     fn suspend_failed_frame(&mut self) -> usize {
-        let base_after = |frame: &Frame| {
+        let base = self.running_base() as u32;
+        self.stack.frames.push(Frame { resume: Label(self.standard.failed_at.0 + 1), base });
+        self.running_base()
+    }
+
+    /// The base of the frame after the last one that is waiting.
+    fn running_base(&self) -> usize {
+        self.stack.frames.last().map_or(0, |frame| {
             frame.base as usize
                 + match self.code.instructions[frame.resume.index() - 1] {
                     Instruction::Call { callee, .. } => callee as usize,
                     _ => 1,
                 }
-        };
-        let base = self.stack.frames.last().map_or(0, base_after) as u32;
-        let frame = Frame { resume: Label(self.standard.failed_at.0 + 1), base };
-        self.stack.frames.push(frame);
-        base_after(&frame)
+        })
     }
 
     fn enter(&mut self, base: usize, frame: &[Value]) -> Outcome<Label> {

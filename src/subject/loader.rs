@@ -70,6 +70,10 @@ impl expand::Host for Loader<'_, '_> {
         Ok(syntax::read_program(self.workspace.text(file), file)?.0)
     }
 
+    fn is_similix(&self, at: Span) -> bool {
+        self.holding(at).is_some_and(|file| file.path.extension().is_some_and(|end| end == "sim"))
+    }
+
     fn transform(
         &mut self,
         program: &Program,

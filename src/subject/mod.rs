@@ -4,21 +4,23 @@
 
 mod loader;
 mod residual;
+mod source;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use loader::Loader;
 pub use residual::Residual;
 
 use crate::analysis;
+use crate::cogen::Chain;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::{self, GlobalId};
 use crate::grammar::{self, Grammar};
-use crate::semantics::{self, Code};
+use crate::semantics::Code;
 use crate::standard::{self, Console, Runner, Statistics};
-use crate::syntax::{self, Datum, FileId, Lexer, Mode, Sources, Span, Token};
+use crate::syntax::{Datum, FileId, Lexer, Mode, Sources, Span, Token};
 
 /// The files that one command has read, and the limits that it works under.
 pub struct Workspace<'a> {
@@ -67,6 +69,17 @@ pub struct Generator {
     pub entry: GlobalId,
     /// Whether it was written for a Scheme that ignores case, as its inputs then are.
     pub folds_case: bool,
+    /// If it was made from a source program: why each form that it leaves to the residual is left.
+    #[expect(dead_code, reason = "no command shows them yet")]
+    pub reasons: BTreeMap<Span, Chain>,
+}
+
+/// What to take from a program.
+#[derive(Clone, Default)]
+pub struct Selection {
+    pub entry: Option<String>,
+    /// If given, the program is a source, and its generating extension is meant.
+    pub is_dynamic: Option<Vec<bool>>,
 }
 
 impl<'a> Workspace<'a> {
@@ -89,13 +102,13 @@ impl<'a> Workspace<'a> {
     }
 
     /// The program or the grammar in a file.
-    pub fn subject(&mut self, path: &Path, entry: Option<&str>) -> Result<Subject> {
+    pub fn subject(&mut self, path: &Path, selection: &Selection) -> Result<Subject> {
         let file = self.open(path)?;
         let subject = if !has_grammar_extension(path) && !starts_as_grammar(self.text(file)) {
-            self.compile(file, path, entry).map(Subject::Generator)
-        } else if entry.is_some() {
+            self.compile(file, path, selection).map(Subject::Generator)
+        } else if selection.entry.is_some() || selection.is_dynamic.is_some() {
             Err(Diagnostic::error(Span::NONE, "a grammar has no entry")
-                .help("leave out `--entry`: the first rule is the start"))
+                .help("leave out `--entry` and `--bt`: the first rule is the start"))
         } else {
             grammar::parse(self.text(file), file).map(Subject::Grammar)
         };
@@ -103,8 +116,8 @@ impl<'a> Workspace<'a> {
     }
 
     /// The program in a file, where a grammar will not do.
-    pub fn generator(&mut self, path: &Path, entry: Option<&str>) -> Result<Generator> {
-        let Subject::Generator(generator) = self.subject(path, entry)? else {
+    pub fn generator(&mut self, path: &Path, selection: &Selection) -> Result<Generator> {
+        let Subject::Generator(generator) = self.subject(path, selection)? else {
             let message = format!("`{}` is a grammar, not a program", file_name(path));
             return Err(Diagnostic::error(Span::NONE, message));
         };
@@ -116,21 +129,6 @@ impl<'a> Workspace<'a> {
         Residual::read(self.text(file), file)
     }
 
-    fn compile(&mut self, file: FileId, path: &Path, entry: Option<&str>) -> Result<Generator> {
-        let (forms, folds_case) = syntax::read_program(self.text(file), file)?;
-        let limits = self.limits.expansion;
-        let mut loader = Loader::new(self, file, path);
-        let (program, mut warnings) = expand::expand(forms, &mut loader, &limits)?;
-        let entry = entry.map(|name| if folds_case { name.to_lowercase() } else { name.into() });
-        let entry = expand::choose_entry(&program, entry.as_deref());
-        // A malformed definition that the entry needs is reported once, as the error.
-        warnings
-            .retain(|warning| !entry.as_ref().is_err_and(|error| error.has_same_cause(warning)));
-        self.warn(&warnings);
-        let entry = entry?;
-        Ok(Generator { file, code: semantics::lower(&program), entry, folds_case })
-    }
-
     /// Loads the program and calls its entry under the standard interpretation.
     pub fn run(&self, generator: &Generator, arguments: &[Datum]) -> (Result<Datum>, Statistics) {
         let mut console = self.outside.console();
@@ -139,6 +137,7 @@ impl<'a> Workspace<'a> {
             self.warn(&warnings);
             runner.call(generator.entry, arguments)
         });
+        self.warn(&runner.warnings);
         (result.map_err(|error| error.within(generator.file)), runner.statistics())
     }
 

@@ -62,7 +62,8 @@ fn sample(record: &Path) -> Sample {
     let name = record.file_stem().unwrap().display().to_string();
     let run = standard::Options { max_steps: Some(20_000), ..Default::default() };
     let mut workspace = Workspace::new(&Samples, Limits { run, ..Default::default() });
-    let subject = workspace.subject(Path::new(&format!("{name}.scm")), None).unwrap();
+    let subject =
+        workspace.subject(Path::new(&format!("{name}.scm")), &Default::default()).unwrap();
     let notation = present(&workspace.grammar(&subject).unwrap());
     let Subject::Generator(generator) = subject else { panic!("{name} is not a generator") };
 

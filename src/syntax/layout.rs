@@ -111,9 +111,11 @@ impl<'a> Layout<'a> {
 /// For a form with a body, how many operands come before the body.
 fn header_length(keyword: &str, operands: &[Datum]) -> Option<usize> {
     match keyword {
-        "begin" | "case-lambda" | "delay" => Some(0),
+        "begin" | "speculate" | "with-bindings" | "case-lambda" | "delay" => Some(0),
         "let" if operands[0].as_symbol().is_some() => Some(2),
         "do" | "receive" => Some(2),
+        "residual-call" => Some(4),
+        "residual-let" => Some(1),
         "lambda" | "λ" | "let" | "let*" | "letrec" | "letrec*" | "let-values" | "let*-values"
         | "let-syntax" | "letrec-syntax" | "fluid-let" | "parameterize" | "when" | "unless"
         | "case" | "match" | "guard" | "syntax-rules" => Some(1),

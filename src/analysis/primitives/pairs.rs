@@ -44,3 +44,9 @@ pub fn read(e: &mut Evaluation, _: &[Term]) -> Step<Term> {
     let set = store.values.union(found, end);
     e.value(set)
 }
+
+pub fn widen(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let (own, store) = (e.set(operands[0]), &mut e.solver.store);
+    let set = store.values.union(own, store.unknown.datum);
+    e.value(set)
+}

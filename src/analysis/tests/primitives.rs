@@ -50,7 +50,10 @@ const COMPUTED: &[&str] = &[
 /// programs cover them.
 fn is_internal(primitive: Primitive) -> bool {
     use Primitive::*;
-    matches!(primitive, Record | IsRecord | RecordRef | RecordSet | Box | EmptyBox | Unbox | SetBox)
+    matches!(
+        primitive,
+        Record | IsRecord | RecordRef | RecordSet | Box | EmptyBox | Unbox | SetBox | Warn
+    )
 }
 
 /// An expression for a datum, which the analysis knows exactly, as one of two, or not at all.

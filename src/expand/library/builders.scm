@@ -23,7 +23,12 @@
     (%numbered stem "_" number)))
 
 ;; It holds numbers and not names, so that the analysis never mixes one caller's stem with another's.
-(define %procedure-numbers (%make-table equal? %hash-by-item))
+(define %procedure-numbers (%make-table %same-key? %hash-by-item))
+
+(define %key-comparisons 0)
+
+(define (%same-key? a b)
+  (or (equal? a b) (begin (set! %key-comparisons (%+ %key-comparisons 10)) #f)))
 
 ;; `%hash` looks at only the start of a large value, and a key often starts with a whole static
 ;; program. So each of its first items gets a hash of its own.

@@ -5,6 +5,7 @@
 
 mod compile;
 mod pattern;
+mod similix;
 
 use super::conditionals::Arm;
 use super::expander::Expander;

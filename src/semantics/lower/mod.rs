@@ -151,7 +151,13 @@ impl Lowering<'_> {
         for &(variable, _) in &closed {
             let (name, span) = (self.program[variable].name, self.program[variable].span);
             self.homes[variable.index()] = Home::Lifted(self.code.globals.len().into());
-            self.code.globals.push(Global { name, span, origin: Origin::Library, assigned: false });
+            self.code.globals.push(Global {
+                name,
+                span,
+                origin: Origin::Library,
+                assigned: false,
+                role: None,
+            });
         }
         for (global, &(_, lambda)) in (first..).zip(&closed) {
             let procedure = self.declare_lambda(lambda, None);

@@ -34,6 +34,7 @@ pub struct World<'a> {
     /// For their names.
     pub procedures: &'a [Procedure],
     pub console: &'a mut dyn Console,
+    pub max_procedures: usize,
 }
 
 impl Deref for World<'_> {

@@ -93,3 +93,15 @@ pub fn console_read(world: &mut World) -> Outcome {
 pub fn abort(_: &Heap, message: Value, irritants: Value) -> Outcome {
     Err(Fault::Abort { message, irritants }.into())
 }
+
+pub fn warn(_: &Heap, message: Value) -> Outcome {
+    Err(Fault::Warning(message).into())
+}
+
+pub fn exceeds_procedures(world: &World, count: Value) -> Outcome {
+    Ok((index(count, usize::MAX)? > world.max_procedures).into())
+}
+
+pub fn too_many_procedures(_: &Heap, requests: Value) -> Outcome {
+    Err(Fault::Endless(requests).into())
+}

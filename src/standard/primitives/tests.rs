@@ -11,7 +11,12 @@ use crate::standard::{Folded, Folder, Options, Silent};
 use crate::syntax::{Atom, Datum, FileId, read_all};
 
 fn with_world<T>(work: impl FnOnce(&mut World) -> T) -> T {
-    work(&mut World { heap: Heap::new(Options::default()), procedures: &[], console: &mut Silent })
+    work(&mut World {
+        heap: Heap::new(Options::default()),
+        procedures: &[],
+        console: &mut Silent,
+        max_procedures: 0,
+    })
 }
 
 fn application(text: &str) -> (Primitive, Vec<Datum>) {

@@ -45,3 +45,7 @@ pub fn eof(_: &Heap) -> Outcome {
 pub fn unspecified(_: &Heap) -> Outcome {
     Ok(Value::UNSPECIFIED)
 }
+
+pub fn identity(_: &Heap, value: Value) -> Outcome {
+    Ok(value)
+}

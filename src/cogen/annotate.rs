@@ -1,0 +1,106 @@
+//! What the binding-time analysis decided, in terms of the source's own places.
+
+use std::collections::BTreeMap;
+
+use super::source::Kind;
+use super::staged::{Kind as Staging, Staged};
+use super::times::{Action, Times, VariantId};
+use crate::syntax::{Span, Symbol};
+
+/// The places that explain why something is dynamic, from the effect back to its origin.
+pub type Chain = Vec<(Span, String)>;
+
+/// One top-level form, at one pattern of binding times.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Annotation {
+    pub form: Option<Span>,
+    /// The variables that hold code, and the forms that the residual evaluates.
+    pub dynamic: Vec<Span>,
+    pub memo_points: Vec<Span>,
+    /// Each with its procedure.
+    pub parameters: Vec<(Symbol, Symbol, Chain)>,
+}
+
+/// In the order of the source. The procedures inside a form go with its first pattern.
+pub fn annotations(times: &Times, staged: &Staged) -> Vec<Annotation> {
+    let mut by_form = BTreeMap::<_, Vec<Annotation>>::new();
+    for (&id, definition) in &staged.definitions {
+        let procedure = &times.source[definition.procedure];
+        if !procedure.home.is_known() || !procedure.span.is_known() {
+            continue;
+        }
+        let own = annotation(times, staged, id);
+        let patterns = by_form.entry((procedure.home, procedure.span)).or_default();
+        if patterns.iter().all(|other| other.dynamic != own.dynamic) {
+            patterns.push(own);
+        }
+    }
+    let mut merged = BTreeMap::<_, Annotation>::new();
+    let count =
+        |home| by_form.iter().filter(|(key, _)| key.0 == home).map(|(_, all)| all.len()).max();
+    for (&(home, _), patterns) in &by_form {
+        for index in 0..count(home).unwrap_or(0) {
+            let (whole, part) = (
+                merged.entry((home, index)).or_default(),
+                &patterns[index.min(patterns.len() - 1)],
+            );
+            whole.form = Some(home);
+            whole.dynamic.extend(&part.dynamic);
+            whole.memo_points.extend(&part.memo_points);
+            whole.parameters.extend(part.parameters.iter().cloned());
+        }
+    }
+    merged.into_values().collect()
+}
+
+fn annotation(times: &Times, staged: &Staged, id: VariantId) -> Annotation {
+    let (source, variant) = (times.source, &times.variants[id.index()]);
+    let procedure = &source[times.procedure(id)];
+    let mut annotation = Annotation::default();
+    let parameters = procedure.parameters.iter().zip(&variant.parameters).skip(procedure.captured);
+    for (&parameter, cause) in parameters.filter_map(|(name, value)| Some((name, value.dynamic?))) {
+        annotation.dynamic.push(source[parameter].span);
+        annotation.parameters.push((procedure.name, source[parameter].name, times.chain(cause)));
+    }
+    let is_dynamic = |term| variant.notes.get(&term).is_some_and(|note| note.value.is_dynamic());
+    for term in source.body(times.procedure(id)) {
+        let Some(note) = variant.notes.get(&term) else { continue };
+        let span = match (&source[term].kind, &note.action) {
+            (_, Action::Residual | Action::Lambda(_) | Action::Split(_)) => source[term].span,
+            (Kind::Local(_) | Kind::Global(_), _) if is_dynamic(term) => source[term].span,
+            (&Kind::Let(Some(name)), _) if is_dynamic(source[term].operands[0]) => {
+                source[name].span
+            }
+            _ => continue,
+        };
+        // A variable that the expander or a call supplies has the place of the form around it.
+        let is_implicit = |name: Symbol| (span.end - span.start) as usize != name.as_str().len();
+        match source[term].kind {
+            Kind::Local(name) | Kind::Let(Some(name)) if is_implicit(source[name].name) => {}
+            _ => annotation.dynamic.push(span),
+        }
+    }
+    let nodes = staged.within(staged.definitions[&id].body).map(|node| &staged[node]);
+    annotation
+        .memo_points
+        .extend(nodes.filter(|node| node.kind == Staging::Memo).map(|node| node.span));
+    annotation
+}
+
+/// For each form that is left to the residual, why.
+pub fn reasons(times: &Times, staged: &Staged) -> BTreeMap<Span, Chain> {
+    let mut reasons = BTreeMap::new();
+    for &id in staged.definitions.keys() {
+        let notes = &times.variants[id.index()].notes;
+        for term in times.source.body(times.procedure(id)) {
+            if let Some(note) = notes
+                .get(&term)
+                .filter(|note| matches!(note.action, Action::Residual | Action::Lambda(_)))
+                && let Some(cause) = note.value.dynamic
+            {
+                reasons.entry(times.source[term].span).or_insert_with(|| times.chain(cause));
+            }
+        }
+    }
+    reasons
+}

@@ -1,0 +1,129 @@
+//! The partial evaluator, as a generator of generating extensions. Knows nothing of the analysis.
+//!
+//! ```text
+//! source → times → staging → recursion → write
+//! ```
+
+mod annotate;
+mod recursion;
+mod source;
+mod staged;
+mod staging;
+mod standalone;
+mod times;
+mod write;
+
+use std::collections::BTreeMap;
+
+pub use annotate::{Annotation, Chain};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::expand::{ExpressionKind, GlobalId, Origin, Program, library};
+use crate::primitives::Primitive;
+use crate::syntax::{Datum, Span, Symbol};
+
+/// A generating extension. Its forms have the places of the source that they come from.
+pub struct Extension {
+    pub forms: Vec<Datum>,
+    pub entry: Symbol,
+    pub annotations: Vec<Annotation>,
+    /// For each form of the source that is left to the residual, why.
+    pub reasons: BTreeMap<Span, Chain>,
+}
+
+/// The extension of `entry`, whose parameters are each dynamic or static. A standalone one has
+/// its own builders, and none of Similix's forms.
+pub fn cogen(
+    program: &Program,
+    entry: GlobalId,
+    is_dynamic: &[bool],
+    standalone: bool,
+) -> Result<Extension> {
+    check_pattern(program, entry, is_dynamic.len())?;
+    check_declarations(program)?;
+    let source = source::lower(program, entry, is_dynamic.len())?;
+    let mut times = times::Times::new(program, &source, is_dynamic);
+    let mut staged = loop {
+        times.solve()?;
+        let staged = staging::stage(&times);
+        let growing = recursion::growing_parameters(&staged).into_iter();
+        if growing.filter(|&((variant, index), at)| times.generalize(variant, index, at)).count()
+            == 0
+        {
+            break staged;
+        }
+    };
+    recursion::place_memo_points(&mut staged);
+
+    let entry = Symbol::new(&format!("specialize-{}", program[entry].name));
+    // What the declarations use of the library must stay the library's. In another Scheme, so must
+    // what the builders use.
+    let declared =
+        program.forms.iter().filter(|form| form.defines.is_some_and(|g| program[g].role.is_some()));
+    let used: Vec<_> =
+        declared.flat_map(|form| program.mentions(form.value)).map(|g| program[g].name).collect();
+    let is_built_in = |name: Symbol| {
+        library::topic(name.as_str()).is_some() || Primitive::named(name.as_str()).is_some()
+    };
+    let avoids =
+        |name| used.contains(&name) || (standalone || !used.is_empty()) && is_built_in(name);
+    let definitions = write::definitions(&times, &staged, entry, &avoids);
+    let declarations = program.declarations.iter();
+    let forms = match standalone {
+        true => {
+            let declarations = declarations.flat_map(|declaration| declaration.portable.clone());
+            declarations.chain(standalone::support(&definitions)?).chain(definitions).collect()
+        }
+        false => {
+            declarations.map(|declaration| declaration.form.clone()).chain(definitions).collect()
+        }
+    };
+    let (annotations, reasons) =
+        (annotate::annotations(&times, &staged), annotate::reasons(&times, &staged));
+    Ok(Extension { forms, entry, annotations, reasons })
+}
+
+fn check_pattern(program: &Program, entry: GlobalId, count: usize) -> Result<()> {
+    let forms = program.forms.iter().filter(|form| form.defines == Some(entry));
+    let Some(&ExpressionKind::Lambda(lambda)) =
+        forms.map(|form| &program[form.value].kind).next_back()
+    else {
+        return Ok(());
+    };
+    let parameters = &program[lambda].parameters;
+    if count == parameters.len() || count > parameters.len() && program[lambda].rest.is_some() {
+        return Ok(());
+    }
+    let (name, wanted) = (program[entry].name, parameters.len());
+    let message = format!(
+        "`--bt` must have a binding time for each parameter of `{name}`: {wanted}, not {count}"
+    );
+    let example: Vec<_> =
+        (0..wanted).map(|index| if index + 1 < wanted { "s" } else { "d" }).collect();
+    Err(Diagnostic::error(program[entry].span, message)
+        .help(format!("for example, `--bt {}`", example.join(","))))
+}
+
+/// Declarations are copied into the extension and the residual, where the rest of the source is not.
+fn check_declarations(program: &Program) -> Result<()> {
+    for form in &program.forms {
+        let Some(global) = form.defines.filter(|&global| program[global].role.is_some()) else {
+            continue;
+        };
+        let is_plain = |used: &GlobalId| {
+            program[*used].origin == Origin::User && program[*used].role.is_none()
+        };
+        // The name may be the library's too, which is what the declaration then means.
+        let is_own = |used: &GlobalId| library::topic(program[*used].name.as_str()).is_none();
+        if let Some(used) = program.mentions(form.value).into_iter().filter(is_plain).find(is_own) {
+            let (name, other) = (program[global].name, program[used].name);
+            return Err(Diagnostic::error(
+                form.span,
+                format!("the primitive `{name}` uses `{other}`, which is not one"),
+            )
+            .label(program[used].span, "it is defined here")
+            .help(format!("declare `{other}` with `defprim` too")));
+        }
+    }
+    Ok(())
+}

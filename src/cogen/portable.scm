@@ -1,0 +1,53 @@
+;;; What `library/staging-host.scm` and the stateful builders are in any other Scheme. A box or a
+;;; structure is a procedure, since no static argument can be one.
+
+(define (hold code) (lambda () (cons 'held code)))
+(define (%held? value) (and (procedure? value) (eq? (car (value)) 'held)))
+(define (%held-code value) (cdr (value)))
+
+(define (%structure parts) (lambda () (cons 'structure parts)))
+(define (%structure? value) (and (procedure? value) (eq? (car (value)) 'structure)))
+(define (%structure-parts value) (cdr (value)))
+
+(define (%widen value) value)
+
+(define (%hole) '(hole))
+(define (%structure-mark) '(mark))
+
+(define (%raise object) (%handler object))
+(define %handler #f)
+
+(define (call-catching thunk)
+  (let* ((outer %handler)
+         (code (call-with-current-continuation
+                (lambda (leave)
+                  (set! %handler (lambda (held) (leave (%held-code held))))
+                  (with-exception-handler
+                   (lambda (object) (leave '(error 'static-error "a static computation failed")))
+                   thunk)))))
+    (set! %handler outer)
+    code))
+
+(define %variable-count 0)
+(define %procedure-names '())
+
+(define (%numbered stem separator number)
+  (string->symbol (string-append (symbol->string stem) separator (number->string number))))
+
+(define (generate-var-name! stem)
+  (set! %variable-count (+ %variable-count 1))
+  (%numbered stem "_" (- %variable-count 1)))
+
+(define (request-procedure! stem label names values)
+  (let* ((key (cons label values)) (seen (assoc key %procedure-names)))
+    (if seen
+        (cons (cdr seen) #t)
+        (let ((name (%numbered stem "-" (+ (length %procedure-names) 1))))
+          (set! %procedure-names (cons (cons key name) %procedure-names))
+          (cons name #f)))))
+
+(define (start-specialization! stem)
+  (set! %variable-count 0)
+  (set! %procedure-names '())
+  (set! %residual-definitions '())
+  (%numbered stem "-" 0))

@@ -1,0 +1,156 @@
+//! A source program as the partial evaluator sees it: closed procedures, and no local assignment.
+
+mod lifting;
+mod lower;
+mod operators;
+
+use std::ops::Index;
+
+pub use lower::lower;
+pub use operators::{Class, Made, Operator, OperatorId};
+use rustc_hash::FxHashMap;
+
+use crate::expand::{GlobalId, Variable, VariableId};
+use crate::support::id;
+use crate::syntax::{Datum, Span, Symbol};
+
+id!(TermId);
+id!(ProcedureId);
+
+#[derive(Default)]
+pub struct Source {
+    pub terms: Vec<Term>,
+    pub variables: Vec<Variable>,
+    pub procedures: Vec<Procedure>,
+    pub operators: Vec<Operator>,
+    /// The top-level forms that the entry depends on, other than procedures, in order.
+    pub initializers: Vec<Initializer>,
+    /// The procedure that takes a closure's values and this many operands, if it is not the
+    /// closure's own.
+    adapters: FxHashMap<(Callable, usize), ProcedureId>,
+}
+
+impl Source {
+    /// Calls the entry on its own parameters.
+    pub const GOAL: ProcedureId = ProcedureId(0);
+
+    /// What to call when a closure is applied to `count` operands, unless that is an error.
+    pub fn entry(&self, callable: Callable, count: usize) -> Option<ProcedureId> {
+        match callable {
+            Callable::Procedure(id) if !self[id].has_rest => {
+                (self[id].own_parameters().len() == count).then_some(id)
+            }
+            _ => self.adapters.get(&(callable, count)).copied(),
+        }
+    }
+
+    /// The terms of a procedure's body, each before its operands.
+    pub fn body(&self, procedure: ProcedureId) -> Vec<TermId> {
+        let (mut all, mut pending) = (Vec::new(), vec![self[procedure].body]);
+        while let Some(term) = pending.pop() {
+            all.push(term);
+            pending.extend(self[term].operands.iter().rev());
+        }
+        all
+    }
+
+    pub fn is_atom(&self, term: TermId) -> bool {
+        use crate::syntax::Atom::{Bytes, String};
+        matches!(&self[term].kind, Kind::Constant(datum)
+            if datum.as_atom().is_some_and(|atom| !matches!(atom, String(_) | Bytes(_))))
+    }
+}
+
+#[derive(Clone)]
+pub struct Term {
+    pub kind: Kind,
+    pub operands: Vec<TermId>,
+    pub span: Span,
+}
+
+/// The operands are named in each comment.
+#[derive(Clone)]
+pub enum Kind {
+    Constant(Datum),
+    Unspecified,
+    Local(VariableId),
+    Global(GlobalId),
+    /// The value.
+    Assign(GlobalId),
+    /// The test and the two branches.
+    If,
+    /// The value and the body. With no variable, it is a sequence.
+    Let(Option<VariableId>),
+    /// The captured variables.
+    Closure(Callable),
+    /// The captured variables, then the arguments.
+    Call(ProcedureId),
+    /// The procedure, then the arguments.
+    Apply,
+    /// The arguments, which the unfolding of a higher-order operator takes too.
+    Operate(OperatorId, Option<ProcedureId>),
+    Memoize,
+    Generalize,
+}
+
+impl Kind {
+    /// The procedure that this calls or closes over.
+    pub fn procedure(&self) -> Option<ProcedureId> {
+        match *self {
+            Self::Call(id) | Self::Closure(Callable::Procedure(id)) => Some(id),
+            Self::Operate(_, unfolding) => unfolding,
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Callable {
+    Procedure(ProcedureId),
+    Operator(OperatorId),
+}
+
+pub struct Procedure {
+    pub name: Symbol,
+    /// The variables that it captures come first.
+    pub parameters: Vec<VariableId>,
+    pub captured: usize,
+    /// Whether the last parameter is the list of the remaining arguments.
+    pub has_rest: bool,
+    pub body: TermId,
+    pub span: Span,
+    /// The top-level form that holds its text.
+    pub home: Span,
+}
+
+impl Procedure {
+    pub fn own_parameters(&self) -> &[VariableId] {
+        &self.parameters[self.captured..]
+    }
+}
+
+/// A top-level form, as a procedure of no arguments.
+#[derive(Clone, Copy)]
+pub struct Initializer {
+    pub defines: Option<GlobalId>,
+    pub procedure: ProcedureId,
+}
+
+macro_rules! arena {
+    ($($field:ident[$id:ty]: $item:ty),*) => {$(
+        impl Index<$id> for Source {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+    )*};
+}
+
+arena!(
+    terms[TermId]: Term,
+    variables[VariableId]: Variable,
+    procedures[ProcedureId]: Procedure,
+    operators[OperatorId]: Operator
+);

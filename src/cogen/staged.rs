@@ -1,0 +1,172 @@
+//! The two-level program: each node is done either by the extension or by the residual.
+
+use std::collections::BTreeMap;
+use std::ops::Index;
+
+use super::source::ProcedureId;
+use super::times::VariantId;
+use crate::expand::{GlobalId, VariableId};
+use crate::support::id;
+use crate::syntax::{Datum, Span, Symbol};
+
+id!(NodeId);
+
+#[derive(Default)]
+pub struct Staged {
+    pub nodes: Vec<Node>,
+    /// The variants that are in use.
+    pub definitions: BTreeMap<VariantId, Definition>,
+    /// The code of the goal's body.
+    pub goal: Option<NodeId>,
+    /// What each top-level form computes, as code if it is left to the residual.
+    pub initializers: Vec<(Option<GlobalId>, NodeId)>,
+    /// The variables of the source, and then those that staging adds.
+    pub names: Vec<Symbol>,
+}
+
+pub struct Definition {
+    pub procedure: ProcedureId,
+    pub parameters: Vec<(VariableId, Holding)>,
+    pub body: NodeId,
+}
+
+/// What a variable of the extension holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holding {
+    Data,
+    /// Pairs and structures, with code inside.
+    Mixed,
+    Code,
+}
+
+#[derive(Clone)]
+pub struct Node {
+    pub kind: Kind,
+    pub children: Vec<NodeId>,
+    /// Whether the extension computes code here, rather than a static value.
+    pub is_code: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Kind {
+    Constant(Datum),
+    Unspecified,
+    Local(VariableId, Holding),
+    /// A global or a library procedure, as a value of the extension.
+    Global(Name),
+    If,
+    /// A static `or`.
+    Either,
+    Let(Option<VariableId>),
+    Unfold(VariantId),
+    /// A call that the extension makes.
+    Run(Run),
+    /// A procedure of the extension, for a library procedure to call.
+    Callback(Vec<VariableId>),
+    /// Code that is put in a box, to be part of a static value.
+    Hold,
+    /// Code that never returns, where a static value is wanted.
+    Escape,
+    /// A static value as code, by this procedure.
+    Lift(&'static str),
+    /// A residual name whose value never changes.
+    Name(Symbol),
+    /// A residual call of an operator, or with no name of its first child.
+    Residual(Option<Symbol>, Weight),
+    /// The residual reading of an assigned global.
+    Read(Symbol),
+    /// A residual `if`.
+    Branch,
+    /// A residual `and` or `or`, whose second child may never run.
+    Connective(&'static str),
+    /// A residual lambda, and whether its last parameter is a rest list.
+    Lambda(Vec<VariableId>, bool),
+    /// A call of a residual procedure, whose body is the child.
+    Memo,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Name {
+    Source(GlobalId),
+    Library(Symbol),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Run {
+    pub name: Symbol,
+    pub may_fail: bool,
+    pub size: Size,
+}
+
+/// How a result compares with the operands, for telling which recursions end.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Size {
+    /// It is a proper part of the first. These letters tell it from the other parts.
+    Part(Symbol),
+    /// It contains them.
+    Whole,
+    /// It is a number that differs from them.
+    Step,
+    Unknown,
+}
+
+/// What evaluating a piece of residual code involves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    /// Nothing: it is a variable or a constant.
+    #[default]
+    Trivial,
+    /// A computation that may fail or loop.
+    Pure,
+    Effect,
+}
+
+impl Staged {
+    pub fn add(&mut self, kind: Kind, children: Vec<NodeId>, is_code: bool, span: Span) -> NodeId {
+        self.nodes.push(Node { kind, children, is_code, span });
+        NodeId::from(self.nodes.len() - 1)
+    }
+
+    /// Makes a memo point of a node, in place.
+    pub fn memoize(&mut self, id: NodeId) {
+        let Node { kind, children, is_code, span } = self[id].clone();
+        let body = self.add(kind, children, is_code, span);
+        self.nodes[id.index()] = Node { kind: Kind::Memo, children: vec![body], is_code, span };
+    }
+
+    /// A node and all that is under it, each before its children.
+    pub fn within(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
+        let mut pending = vec![root];
+        std::iter::from_fn(move || {
+            let id = pending.pop()?;
+            pending.extend(self[id].children.iter().rev());
+            Some(id)
+        })
+    }
+
+    /// The variables that a node uses and does not bind.
+    pub fn free_variables(&self, root: NodeId) -> BTreeMap<VariableId, Holding> {
+        let (mut free, mut bound) = (BTreeMap::new(), Vec::new());
+        for id in self.within(root) {
+            match &self[id].kind {
+                &Kind::Local(variable, holding) => _ = free.insert(variable, holding),
+                Kind::Let(variable) => bound.extend(variable),
+                Kind::Lambda(parameters, _) | Kind::Callback(parameters) => {
+                    bound.extend(parameters)
+                }
+                _ => {}
+            }
+        }
+        bound.iter().for_each(|variable| _ = free.remove(variable));
+        free
+    }
+}
+
+impl Index<NodeId> for Staged {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()]
+    }
+}

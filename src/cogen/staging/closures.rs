@@ -1,0 +1,203 @@
+//! Closures in the two-level program. A static one is a structure of the values that it captures,
+//! so that it can be a key at a memo point, and applying it is a choice among known procedures.
+
+use super::Staging;
+use crate::cogen::source::{Callable, TermId};
+use crate::cogen::staged::{Holding, Kind, Name, NodeId, Size};
+use crate::cogen::times::{Action, Case, Shape, Value, VariantId};
+use crate::expand::VariableId;
+use crate::syntax::{Atom, Number, Span, Symbol};
+
+impl Staging<'_> {
+    pub(super) fn closure(&mut self, id: TermId, callable: Callable) -> NodeId {
+        let (term, source) = (&self.source[id], self.source);
+        match (&self.note(id).action, callable) {
+            (Action::Build(times), _) => {
+                let tag = self.tag(callable, term.span);
+                let children = [vec![tag], self.fields(&term.operands, times)].concat();
+                self.support("make-structure", Size::Whole, children, term.span)
+            }
+            (&Action::Lambda(callee), Callable::Procedure(procedure)) => {
+                let (parameters, call) = self.forward(id, callee);
+                let body = self.coerce(call, &self.times.variants[callee.index()].result, true);
+                let kind = Kind::Lambda(parameters, source[procedure].has_rest);
+                self.staged.add(kind, vec![body], true, term.span)
+            }
+            _ => self.staged.add(Kind::Name(self.name(callable)), vec![], true, term.span),
+        }
+    }
+
+    /// An operand that a library procedure calls at specialization time.
+    pub(super) fn callback(
+        &mut self,
+        id: TermId,
+        callable: Callable,
+        callee: Option<VariantId>,
+    ) -> NodeId {
+        let span = self.source[id].span;
+        let Some(callee) = callee else {
+            return self.staged.add(
+                Kind::Global(Name::Library(self.name(callable))),
+                vec![],
+                false,
+                span,
+            );
+        };
+        let (parameters, call) = self.forward(id, callee);
+        let body = self.coerce(call, &Value::default(), false);
+        self.staged.add(Kind::Callback(parameters), vec![body], false, span)
+    }
+
+    /// New parameters, and a call of a closure's procedure on what it captures and on them.
+    fn forward(&mut self, id: TermId, callee: VariantId) -> (Vec<VariableId>, NodeId) {
+        let (term, source) = (&self.source[id], self.source);
+        let times = &self.times.variants[callee.index()].parameters;
+        let captured = term.operands.iter().zip(times);
+        let mut arguments: Vec<_> =
+            captured.map(|(&term, time)| self.term(term, time.is_code())).collect();
+        let mut parameters = Vec::new();
+        for &own in source[self.times.procedure(callee)].own_parameters() {
+            let (parameter, time) = (self.variable(source[own].name), &times[arguments.len()]);
+            parameters.push(parameter);
+            arguments.push(self.local(parameter, time, term.span));
+        }
+        (parameters, self.unfold(callee, arguments, term.span))
+    }
+
+    pub(super) fn application(&mut self, id: TermId) -> NodeId {
+        let (term, note) = (&self.source[id], self.note(id));
+        let Action::Dispatch(cases) = &note.action else {
+            let children = self.all_as_code(&term.operands);
+            return self.staged.add(
+                Kind::Residual(None, self.unknown_weight()),
+                children,
+                true,
+                term.span,
+            );
+        };
+        let (mut bindings, mut operands) = (Vec::new(), Vec::new());
+        for &operand in &term.operands {
+            let node = self.as_it_is(operand);
+            let variable = match self.staged[node].kind {
+                Kind::Local(variable, _) => variable,
+                _ => {
+                    let name = if operands.is_empty() { "procedure" } else { "argument" };
+                    let variable = self.variable(Symbol::new(name));
+                    bindings.push((variable, node));
+                    variable
+                }
+            };
+            operands.push((variable, &self.note(operand).value));
+        }
+        let (procedure, value) = operands[0];
+        let is_case = |shape| cases.iter().any(|case| shape == Shape::Closure(case.callable));
+        let is_total = !value.data
+            && value.objects.iter().all(|id| is_case(self.times.objects[id.index()].shape));
+        let (as_code, span) = (note.value.is_code(), term.span);
+        let (mut choice, others) = match cases.split_last().filter(|_| is_total) {
+            Some((last, others)) => (self.case(last, &operands, as_code, span), others),
+            None => (self.misapplication(as_code, span), &cases[..]),
+        };
+        for case in others.iter().rev() {
+            let test = self.is_closure(procedure, case.callable, span);
+            let children = vec![test, self.case(case, &operands, as_code, span), choice];
+            choice = self.staged.add(Kind::If, children, as_code, span);
+        }
+        bindings.into_iter().rfold(choice, |body, (name, value)| self.bind(Some(name), value, body))
+    }
+
+    fn case(
+        &mut self,
+        case: &Case,
+        operands: &[(VariableId, &Value)],
+        as_code: bool,
+        span: Span,
+    ) -> NodeId {
+        let callee = &self.times.variants[case.callee.index()];
+        let mut arguments = Vec::new();
+        for (index, value) in case.captured.iter().enumerate() {
+            let closure = self.local(operands[0].0, operands[0].1, span);
+            let tag = self.tag(case.callable, span);
+            let field = self.field(closure, tag, index, span);
+            arguments
+                .push((if value.is_dynamic() { self.lift(field, value) } else { field }, value));
+        }
+        for &(variable, value) in &operands[1..] {
+            arguments.push((self.local(variable, value, span), value));
+        }
+        let arguments = arguments.into_iter().zip(&callee.parameters);
+        let arguments =
+            arguments.map(|((node, value), time)| self.coerce(node, value, time.is_code()));
+        let arguments = arguments.collect();
+        let call = self.unfold(case.callee, arguments, span);
+        self.coerce(call, &callee.result, as_code)
+    }
+
+    pub(super) fn field(
+        &mut self,
+        structure: NodeId,
+        tag: NodeId,
+        index: usize,
+        span: Span,
+    ) -> NodeId {
+        let part = Size::Part(Symbol::new(&format!("{index},")));
+        let index = self.atom(Atom::Number(Number::Small(index as i64)), span);
+        self.support("structure-ref", part, vec![structure, tag, index], span)
+    }
+
+    fn misapplication(&mut self, as_code: bool, span: Span) -> NodeId {
+        let text = "this is not a procedure of that many arguments";
+        let parts = [Atom::Symbol(Symbol::new("apply")), Atom::String(text.into())];
+        let parts = parts.map(|atom| self.atom(atom, span)).into();
+        let error = self.support("error", Size::Unknown, parts, span);
+        self.staged.nodes[error.index()].is_code = as_code;
+        error
+    }
+
+    /// `procedure?` of a static value.
+    pub(super) fn is_procedure(&mut self, operand: TermId, span: Span) -> NodeId {
+        let (value, variable) = (self.term(operand, false), self.variable(Symbol::new("value")));
+        let mut test = self.atom(Atom::Boolean(false), span);
+        let objects = self.note(operand).value.objects.iter();
+        for shape in objects.map(|id| self.times.objects[id.index()].shape) {
+            if let Shape::Closure(callable) = shape {
+                let children = vec![self.is_closure(variable, callable, span), test];
+                test = self.staged.add(Kind::Either, children, false, span);
+            }
+        }
+        self.bind(Some(variable), value, test)
+    }
+
+    fn is_closure(&mut self, variable: VariableId, callable: Callable, span: Span) -> NodeId {
+        let value = self.staged.add(Kind::Local(variable, Holding::Mixed), vec![], false, span);
+        let children = vec![value, self.tag(callable, span)];
+        self.support("structure?", Size::Unknown, children, span)
+    }
+
+    fn tag(&mut self, callable: Callable, span: Span) -> NodeId {
+        if !self.tags.contains_key(&callable) {
+            let name = self.name(callable);
+            let numbered = (2..).map(|number| Symbol::new(&format!("{name}-{number}")));
+            let is_free = |tag: &Symbol| self.tags.values().all(|taken| taken != tag);
+            let tag = [name].into_iter().chain(numbered).find(is_free);
+            self.tags.insert(callable, tag.unwrap_or(name));
+        }
+        self.atom(Atom::Symbol(self.tags[&callable]), span)
+    }
+
+    fn name(&self, callable: Callable) -> Symbol {
+        match callable {
+            Callable::Procedure(id) => self.source[id].name,
+            Callable::Operator(id) => self.source[id].name,
+        }
+    }
+
+    fn variable(&mut self, name: Symbol) -> VariableId {
+        self.staged.names.push(name);
+        VariableId::from(self.staged.names.len() - 1)
+    }
+
+    fn local(&mut self, variable: VariableId, value: &Value, span: Span) -> NodeId {
+        self.staged.add(Kind::Local(variable, self.holding(value)), vec![], value.is_code(), span)
+    }
+}

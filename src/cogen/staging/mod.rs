@@ -1,0 +1,274 @@
+//! From the binding times to the two-level program, with every coercion made explicit.
+
+mod closures;
+mod operations;
+
+use indexmap::IndexSet;
+
+use super::source::{Callable, Class, Kind as Term, Operator, Source, TermId};
+use super::staged::{Definition, Holding, Kind, Name, NodeId, Run, Size, Staged, Weight};
+use super::times::{Action, Note, Times, Value, VariantId};
+use crate::expand::VariableId;
+use crate::support::deeper;
+use crate::syntax::{Atom, Datum, Span, Symbol};
+
+pub fn stage(times: &Times) -> Staged {
+    let source = times.source;
+    let is_effect = |operator: &Operator| matches!(operator.class, Class::Effect(_));
+    let mut staging = Staging {
+        times,
+        source,
+        staged: Staged {
+            names: source.variables.iter().map(|v| v.name).collect(),
+            ..Staged::default()
+        },
+        used: IndexSet::new(),
+        variant: times.goal,
+        tags: Default::default(),
+        has_effects: source.operators.iter().any(is_effect)
+            || source.terms.iter().any(|term| matches!(term.kind, Term::Assign(_))),
+    };
+    staging.staged.goal = Some(staging.term(source[Source::GOAL].body, true));
+    for (initializer, &variant) in source.initializers.iter().zip(&times.initializers) {
+        staging.variant = variant;
+        let as_code = initializer.defines.is_none_or(|global| times.is_residual_global(global));
+        let value = staging.term(source[initializer.procedure].body, as_code);
+        staging.staged.initializers.push((initializer.defines, value));
+    }
+    while let Some(&id) = staging.used.get_index(staging.staged.definitions.len()) {
+        staging.variant = id;
+        let (procedure, variant) = (times.procedure(id), &times.variants[id.index()]);
+        let holdings = variant.parameters.iter().map(|value| staging.holding(value));
+        let parameters = source[procedure].parameters.iter().copied().zip(holdings).collect();
+        let body = staging.term(source[procedure].body, variant.result.is_code());
+        staging.staged.definitions.insert(id, Definition { procedure, parameters, body });
+    }
+    staging.staged
+}
+
+struct Staging<'a> {
+    times: &'a Times<'a>,
+    source: &'a Source,
+    staged: Staged,
+    used: IndexSet<VariantId>,
+    variant: VariantId,
+    /// What marks each kind of closure in the extension.
+    tags: indexmap::IndexMap<Callable, Symbol>,
+    /// Without any, a call of a dynamic procedure has none either.
+    has_effects: bool,
+}
+
+impl<'a> Staging<'a> {
+    fn note(&self, term: TermId) -> &'a Note {
+        &self.times.variants[self.variant.index()].notes[&term]
+    }
+
+    fn holding(&self, value: &Value) -> Holding {
+        match value.is_code() {
+            true => Holding::Code,
+            false if self.times.contents(value).is_plain() => Holding::Data,
+            false => Holding::Mixed,
+        }
+    }
+
+    /// A term as code, or else as a static value. The coercion goes as far in as it can.
+    fn term(&mut self, id: TermId, as_code: bool) -> NodeId {
+        let (term, note) = (&self.source[id], self.note(id));
+        let strict = if let Term::If | Term::Let(_) = term.kind { 1 } else { term.operands.len() };
+        let operands = &term.operands[..];
+        deeper(|| {
+            if let Some(last) =
+                operands[..strict].iter().position(|&o| self.note(o).value.is_never())
+            {
+                let earlier: Vec<_> = operands[..last].iter().map(|&o| self.as_it_is(o)).collect();
+                let end = self.term(operands[last], as_code);
+                return earlier.into_iter().rfold(end, |rest, part| self.bind(None, part, rest));
+            }
+            if let Some((first, second)) = self.disjunction(id) {
+                let is_code = self.note(first).value.is_code();
+                let first = self.term(first, is_code);
+                if is_code && self.is_computed(first) || !is_code && !as_code {
+                    let kind = if is_code { Kind::Connective("or") } else { Kind::Either };
+                    let children = vec![first, self.term(second, is_code)];
+                    return self.staged.add(kind, children, is_code, term.span);
+                }
+                return self.binding(id, first, as_code);
+            }
+            match term.kind {
+                Term::Let(_) => {
+                    let value = self.as_it_is(operands[0]);
+                    self.binding(id, value, as_code)
+                }
+                Term::If => self.conditional(operands, as_code, term.span),
+                Term::Unspecified if as_code => {
+                    let value = self.staged.add(Kind::Unspecified, vec![], false, term.span);
+                    self.lift(value, &note.value)
+                }
+                _ => {
+                    let node = self.simple(id);
+                    self.coerce(node, &note.value, as_code)
+                }
+            }
+        })
+    }
+
+    fn as_it_is(&mut self, term: TermId) -> NodeId {
+        self.term(term, self.note(term).value.is_code())
+    }
+
+    fn all_as_code(&mut self, terms: &[TermId]) -> Vec<NodeId> {
+        terms.iter().map(|&term| self.term(term, true)).collect()
+    }
+
+    fn coerce(&mut self, node: NodeId, value: &Value, as_code: bool) -> NodeId {
+        match (self.staged[node].is_code, as_code) {
+            (true, false) => self.wrap(Kind::Escape, node, false),
+            (false, true) => self.lift(node, value),
+            _ => node,
+        }
+    }
+
+    /// Code for a static value, or for one that was read from a field that may hold code.
+    fn lift(&mut self, node: NodeId, value: &Value) -> NodeId {
+        let contents = self.times.contents(value);
+        let builder = match value.is_dynamic() {
+            _ if contents.unspecified || !contents.is_plain() => "build-value",
+            true => "release",
+            false => "build-cst",
+        };
+        self.wrap(Kind::Lift(builder), node, true)
+    }
+
+    fn wrap(&mut self, kind: Kind, child: NodeId, is_code: bool) -> NodeId {
+        self.staged.add(kind, vec![child], is_code, self.staged[child].span)
+    }
+
+    fn bind(&mut self, variable: Option<VariableId>, value: NodeId, body: NodeId) -> NodeId {
+        let (is_code, span) = (self.staged[body].is_code, self.staged[value].span);
+        self.staged.add(Kind::Let(variable), vec![value, body], is_code, span)
+    }
+
+    fn binding(&mut self, id: TermId, value: NodeId, as_code: bool) -> NodeId {
+        let term = &self.source[id];
+        let variable = if let Term::Let(variable) = term.kind { variable } else { None };
+        let body = self.term(term.operands[1], as_code);
+        self.staged.add(Kind::Let(variable), vec![value, body], as_code, term.span)
+    }
+
+    /// The two operands of what the expander makes of `or`.
+    fn disjunction(&self, id: TermId) -> Option<(TermId, TermId)> {
+        let source = self.source;
+        let (&Term::Let(Some(variable)), &[first, body]) =
+            (&source[id].kind, &source[id].operands[..])
+        else {
+            return None;
+        };
+        let (Term::If, &[test, yes, second]) = (&source[body].kind, &source[body].operands[..])
+        else {
+            return None;
+        };
+        let is_variable =
+            |term: TermId| matches!(source[term].kind, Term::Local(v) if v == variable);
+        // Only the expander's own variable, which has the place of the whole, is surely not reused.
+        (is_variable(test) && is_variable(yes) && source[variable].span == source[id].span)
+            .then_some((first, second))
+    }
+
+    /// Whether this code cannot turn out to be a constant.
+    fn is_computed(&self, node: NodeId) -> bool {
+        matches!(self.staged[node].kind, Kind::Residual(..) | Kind::Connective(_) | Kind::Read(_))
+    }
+
+    fn conditional(&mut self, operands: &[TermId], as_code: bool, span: Span) -> NodeId {
+        let test = self.as_it_is(operands[0]);
+        let is_dynamic = self.staged[test].is_code;
+        let is_false = matches!(&self.source[operands[2]].kind, Term::Constant(datum)
+            if datum.as_atom() == Some(&Atom::Boolean(false)));
+        let (kind, branches) = match is_dynamic {
+            true if is_false && self.is_computed(test) => {
+                (Kind::Connective("and"), &operands[1..2])
+            }
+            true => (Kind::Branch, &operands[1..]),
+            false => (Kind::If, &operands[1..]),
+        };
+        let branches = branches.iter().map(|&branch| self.term(branch, as_code));
+        let children = [test].into_iter().chain(branches).collect();
+        self.staged.add(kind, children, as_code, span)
+    }
+
+    /// A term that no coercion goes into.
+    fn simple(&mut self, id: TermId) -> NodeId {
+        let (term, note) = (&self.source[id], self.note(id));
+        let (span, operands) = (term.span, &term.operands[..]);
+        let kind = match (&term.kind, &note.action) {
+            (_, &Action::Unfold(callee)) => {
+                let parameters = &self.times.variants[callee.index()].parameters;
+                let arguments = operands.iter().zip(parameters);
+                let arguments =
+                    arguments.map(|(&term, time)| self.term(term, time.is_code())).collect();
+                return self.unfold(callee, arguments, span);
+            }
+            (Term::Constant(datum), _) => Kind::Constant(datum.clone()),
+            (&Term::Local(variable), _) => Kind::Local(variable, self.holding(&note.value)),
+            (&Term::Global(global), _) => match &self.times.program[global] {
+                _ if !self.times.is_residual_global(global) => {
+                    return self.staged.add(
+                        Kind::Global(Name::Source(global)),
+                        vec![],
+                        false,
+                        span,
+                    );
+                }
+                global if global.assigned => Kind::Read(global.name),
+                global => Kind::Name(global.name),
+            },
+            (&Term::Assign(global), _) => {
+                let target = Kind::Name(self.times.program[global].name);
+                let children =
+                    vec![self.staged.add(target, vec![], true, span), self.term(operands[0], true)];
+                let kind = Kind::Residual(Some(Symbol::new("set!")), Weight::Effect);
+                return self.staged.add(kind, children, true, span);
+            }
+            (Term::Generalize, _) => return self.term(operands[0], true),
+            (Term::Memoize, _) => {
+                let body = self.term(operands[0], true);
+                return self.staged.add(Kind::Memo, vec![body], true, span);
+            }
+            (&Term::Closure(callable), _) => return self.closure(id, callable),
+            (Term::Apply, _) => return self.application(id),
+            (&Term::Operate(operator, _), _) => return self.operation(id, operator),
+            (Term::Unspecified | Term::If | Term::Let(_) | Term::Call(_), _) => Kind::Unspecified,
+        };
+        self.staged.add(kind, vec![], note.value.is_code(), span)
+    }
+
+    fn unfold(&mut self, callee: VariantId, arguments: Vec<NodeId>, span: Span) -> NodeId {
+        self.used.insert(callee);
+        let is_code = self.times.variants[callee.index()].result.is_code();
+        self.staged.add(Kind::Unfold(callee), arguments, is_code, span)
+    }
+
+    /// The weight of a residual call that may call the program's own procedures.
+    fn unknown_weight(&self) -> Weight {
+        if self.has_effects { Weight::Effect } else { Weight::Pure }
+    }
+
+    /// A call of one of the procedures that support the extension.
+    fn support(&mut self, name: &str, size: Size, children: Vec<NodeId>, span: Span) -> NodeId {
+        let run = Run { name: Symbol::new(name), may_fail: name == "error", size };
+        self.staged.add(Kind::Run(run), children, false, span)
+    }
+
+    fn atom(&mut self, atom: Atom, span: Span) -> NodeId {
+        self.staged.add(Kind::Constant(Datum::atom(atom, span)), vec![], false, span)
+    }
+
+    /// The operands of something that is built, with code put in boxes.
+    fn fields(&mut self, operands: &[TermId], times: &[Value]) -> Vec<NodeId> {
+        let field = |(&operand, time): (&TermId, &Value)| {
+            let node = self.term(operand, time.is_code());
+            if time.is_code() { self.wrap(Kind::Hold, node, false) } else { node }
+        };
+        operands.iter().zip(times).map(field).collect()
+    }
+}

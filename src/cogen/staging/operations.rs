@@ -1,0 +1,107 @@
+//! Operators in the two-level program.
+
+use super::Staging;
+use crate::cogen::source::{Class, Kind as Term, Made, OperatorId, TermId};
+use crate::cogen::staged::{Kind, NodeId, Run, Size, Weight};
+use crate::cogen::times::Action;
+use crate::expand::Structure;
+use crate::syntax::{Atom, Span, Symbol};
+
+impl Staging<'_> {
+    pub(super) fn operation(&mut self, id: TermId, operator: OperatorId) -> NodeId {
+        let (term, note) = (&self.source[id], self.note(id));
+        let (span, operands) = (term.span, &term.operands[..]);
+        let (name, class) = (self.source[operator].name, self.source[operator].class);
+        let children = match &note.action {
+            Action::Residual => {
+                let weight = match class {
+                    Class::Effect(_) => Weight::Effect,
+                    Class::Pure(_) | Class::Dynamic if self.may_call_back(name) => {
+                        self.unknown_weight()
+                    }
+                    _ => Weight::Pure,
+                };
+                let children = self.all_as_code(operands);
+                return self.staged.add(Kind::Residual(Some(name), weight), children, true, span);
+            }
+            Action::Build(times) => self.fields(operands, times),
+            Action::CallBack(callees) => (operands.iter().zip(callees))
+                .map(|(&operand, &callee)| match self.source[operand].kind {
+                    Term::Closure(callable) => self.callback(operand, callable, callee),
+                    _ => self.term(operand, false),
+                })
+                .collect(),
+            _ if name.as_str() == "procedure?" => return self.is_procedure(operands[0], span),
+            _ => operands.iter().map(|&operand| self.term(operand, false)).collect(),
+        };
+        let node = match (class, &note.action) {
+            (Class::Path(letters), &Action::Split(done)) => {
+                let (later, now) = letters.split_at(letters.len() - done);
+                let part = self.run(path(now), Class::Path(now), children, span);
+                let children = vec![self.lift(part, &note.value)];
+                let kind = Kind::Residual(Some(path(later)), Weight::Pure);
+                return self.staged.add(kind, children, true, span);
+            }
+            (Class::Construct(record), _) if record.is_record => {
+                let children = [vec![self.record_tag(record, span)], children].concat();
+                self.support("make-structure", Size::Whole, children, span)
+            }
+            (Class::Is(record), _) if record.is_record => {
+                let children = vec![children[0], self.record_tag(record, span)];
+                self.support("structure?", Size::Unknown, children, span)
+            }
+            (Class::Select(record, index), _) if record.is_record => {
+                let tag = self.record_tag(record, span);
+                let field = self.field(children[0], tag, index, span);
+                if let Kind::Run(run) = &mut self.staged.nodes[field.index()].kind {
+                    run.may_fail = true;
+                }
+                field
+            }
+            _ => self.run(name, class, children, span),
+        };
+        if note.value.is_dynamic() { self.lift(node, &note.value) } else { node }
+    }
+
+    /// Whether it is among the library procedures that call a procedure that they are handed.
+    fn may_call_back(&self, name: Symbol) -> bool {
+        const WORDS: &[&str] = &[
+            "map", "each", "fold", "apply", "reduce", "filter", "remove", "any", "every", "find",
+            "sort", "count", "index", "exists", "for-all", "tabulate", "build", "while", "assoc",
+            "member", "merge", "delete", "lset", "memp", "assp", "remp", "=>",
+        ];
+        WORDS.iter().any(|word| name.as_str().contains(word))
+    }
+
+    fn run(&mut self, name: Symbol, class: Class, children: Vec<NodeId>, span: Span) -> NodeId {
+        let size = match (class, name.as_str()) {
+            (Class::Path(letters), _) => {
+                Size::Part(Symbol::new(&letters.chars().rev().collect::<String>()))
+            }
+            (Class::Select(_, index), _) => Size::Part(Symbol::new(&format!("{index},"))),
+            (_, "first") => Size::Part(Symbol::new("a")),
+            (_, "rest") => Size::Part(Symbol::new("d")),
+            (_, "second" | "third" | "fourth" | "list-ref" | "vector-ref" | "last") => {
+                Size::Part(Symbol::new(""))
+            }
+            (Class::Cons | Class::List | Class::Construct(_), _) => Size::Whole,
+            (_, "append" | "string-append" | "cons*" | "acons") => Size::Whole,
+            (Class::Pure(Made::Nothing), "+" | "-" | "*" | "1+" | "1-" | "add1" | "sub1") => {
+                Size::Step
+            }
+            _ => Size::Unknown,
+        };
+        let may_fail = matches!(class, Class::Path(_) | Class::Select(..) | Class::Pure(_));
+        self.staged.add(Kind::Run(Run { name, may_fail, size }), children, false, span)
+    }
+
+    /// A tag has a space in it, which no procedure's name has, so it is bracketed instead.
+    fn record_tag(&mut self, record: Structure, span: Span) -> NodeId {
+        let tag = format!("<{}>", record.tag.as_str().replace(' ', "-"));
+        self.atom(Atom::Symbol(Symbol::new(&tag)), span)
+    }
+}
+
+fn path(letters: &str) -> Symbol {
+    Symbol::new(&format!("c{letters}r"))
+}

@@ -1,0 +1,37 @@
+//! The definitions that an extension needs, to run in a Scheme that does not have our builders.
+
+use indexmap::IndexSet;
+
+use crate::diagnostic::Result;
+use crate::expand::library;
+use crate::syntax::{Datum, FileId, Symbol, read_all};
+
+/// What the forms use of the builders, macros first.
+pub fn support(forms: &[Datum]) -> Result<Vec<Datum>> {
+    let portable = read_all(include_str!("portable.scm"), FileId::NONE)?;
+    let mut names: IndexSet<_> = forms.iter().flat_map(symbols).collect();
+    let (mut support, mut next) = (Vec::new(), 0);
+    while let Some(&name) = names.get_index(next) {
+        next += 1;
+        let own = portable.iter().find(|form| symbols(form).nth(1) == Some(name)).cloned();
+        let is_shared = matches!(library::topic(name.as_str()), Some("builders" | "staging"));
+        let is_builder = is_shared && name.as_str() != "gensym";
+        if let Some(form) = own.or_else(|| library::definition(name).filter(|_| is_builder)) {
+            names.extend(symbols(&form));
+            support.push(form);
+        }
+    }
+    support.sort_by_key(|form| symbols(form).next() != Some(Symbol::new("define-syntax")));
+    Ok(support)
+}
+
+/// The symbols of a form, from left to right.
+fn symbols(form: &Datum) -> impl Iterator<Item = Symbol> + use<'_> {
+    let mut pending = vec![form];
+    let parts = std::iter::from_fn(move || {
+        let datum = pending.pop()?;
+        pending.extend(datum.children().iter().rev());
+        Some(datum)
+    });
+    parts.filter_map(Datum::as_symbol)
+}

@@ -1,0 +1,206 @@
+//! The binding times of calls and closures, and which calls share a variant.
+
+use std::collections::BTreeMap;
+
+use super::{Action, Case, Environment, Shape, Site, Times, Value, Variant, VariantId};
+use crate::cogen::source::{Callable, ProcedureId, Source};
+use crate::syntax::Span;
+
+/// The procedure by which a recursion was entered, and how its arguments looked.
+pub type Family = (ProcedureId, Vec<Pattern>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pattern {
+    Plain,
+    /// Keeping these apart lets one use of `map` be static while another is not.
+    Closure(Callable),
+    Partial,
+    Dynamic,
+}
+
+impl Pattern {
+    fn join(self, other: Self) -> Self {
+        match (self, other) {
+            _ if self == other => self,
+            (Self::Dynamic, _) | (_, Self::Dynamic) => Self::Dynamic,
+            _ => Self::Partial,
+        }
+    }
+}
+
+impl Times<'_> {
+    pub(super) fn root(&mut self, procedure: ProcedureId) -> VariantId {
+        let family = self.lessons.families.insert_full((procedure, Vec::new())).0;
+        self.variant(procedure, family)
+    }
+
+    fn variant(&mut self, procedure: ProcedureId, family: usize) -> VariantId {
+        let index = self.lessons.variants.insert_full((procedure, family)).0;
+        self.variants.resize_with(self.lessons.variants.len(), Variant::default);
+        index.into()
+    }
+
+    /// `maker` is the variant that made the closure being called, if one is.
+    fn callee(
+        &mut self,
+        site: Site,
+        maker: Option<VariantId>,
+        procedure: ProcedureId,
+        arguments: &[Value],
+    ) -> VariantId {
+        for relative in maker.into_iter().chain([site.variant]) {
+            let (other, family) = self.lessons.variants[relative.index()];
+            if self.components[other.index()] == self.components[procedure.index()] {
+                return self.variant(procedure, family);
+            }
+        }
+        let mut patterns: Vec<_> = arguments.iter().map(|value| self.pattern(value)).collect();
+        if let Some(earlier) = self.lessons.patterns.get(&(site, procedure)) {
+            patterns.iter_mut().zip(earlier).for_each(|(new, &old)| *new = new.join(old));
+            if patterns != *earlier {
+                self.learn();
+            }
+        }
+        self.lessons.patterns.insert((site, procedure), patterns.clone());
+        let family = self.lessons.families.insert_full((procedure, patterns)).0;
+        self.variant(procedure, family)
+    }
+
+    fn pattern(&self, value: &Value) -> Pattern {
+        let mut patterns = value.objects.iter().map(|id| match self.objects[id.index()].shape {
+            Shape::Closure(callable) => Pattern::Closure(callable),
+            _ => Pattern::Partial,
+        });
+        match patterns.next() {
+            _ if value.is_dynamic() => Pattern::Dynamic,
+            Some(first) if !self.contents(value).is_plain() => patterns.fold(first, Pattern::join),
+            _ => Pattern::Plain,
+        }
+    }
+
+    /// Passes the arguments, evaluates the body if this pass has not yet, and gives the result.
+    pub(super) fn enter(&mut self, id: VariantId, arguments: &[Value], at: Span) -> Value {
+        let procedure = &self.source[self.procedure(id)];
+        self.variants[id.index()].parameters.resize(arguments.len(), Value::default());
+        for (index, argument) in arguments.iter().enumerate() {
+            let mut old = self.variants[id.index()].parameters[index].clone();
+            if !old.is_dynamic() {
+                let generalized = self.lessons.generalized.get(&(id, index)).copied();
+                let name = self.source[procedure.parameters[index]].name;
+                let passed = argument.dynamic.filter(|_| at != self.source[Source::GOAL].span).map(
+                    |cause| {
+                        self.cause(
+                            at,
+                            format!("a dynamic value is passed for `{name}`"),
+                            Some(cause),
+                        )
+                    },
+                );
+                if let Some(cause) = generalized.or(passed) {
+                    old = self.joined(old, &Value::code(cause), at);
+                }
+            }
+            self.variants[id.index()].parameters[index] = self.joined(old, argument, at);
+        }
+        if std::mem::replace(&mut self.variants[id.index()].pass, self.pass) != self.pass {
+            let values = self.variants[id.index()].parameters.clone();
+            let mut environment: Environment =
+                procedure.parameters.iter().copied().zip(values).collect();
+            let body = self.evaluate(Site { variant: id, term: procedure.body }, &mut environment);
+            let old = self.variants[id.index()].result.clone();
+            self.variants[id.index()].result = self.joined(old, &body, procedure.span);
+        }
+        self.variants[id.index()].result.clone()
+    }
+
+    pub(super) fn call(
+        &mut self,
+        site: Site,
+        maker: Option<VariantId>,
+        procedure: ProcedureId,
+        arguments: &[Value],
+    ) -> (Value, VariantId) {
+        let callee = self.callee(site, maker, procedure, arguments);
+        let result = self.enter(callee, arguments, self.source[site.term].span);
+        if self.variants[callee.index()].builds_code {
+            let caller = &mut self.variants[site.variant.index()];
+            self.changed |= !std::mem::replace(&mut caller.builds_code, true);
+        }
+        (result, callee)
+    }
+
+    pub(super) fn unfold(
+        &mut self,
+        site: Site,
+        procedure: ProcedureId,
+        arguments: &[Value],
+    ) -> (Value, Action) {
+        let (result, callee) = self.call(site, None, procedure, arguments);
+        (result, Action::Unfold(callee))
+    }
+
+    pub(super) fn close(
+        &mut self,
+        site: Site,
+        callable: Callable,
+        captured: &[Value],
+    ) -> (Value, Action) {
+        let Some(&cause) = self.lessons.residual_sites.get(&site) else {
+            let object = self.build(site, 0, Shape::Closure(callable), captured);
+            return (
+                Value::object(object),
+                Action::Build(self.objects[object.index()].fields.clone()),
+            );
+        };
+        let Callable::Procedure(procedure) = callable else {
+            return (Value::code(cause), Action::Residual);
+        };
+        let own = self.source[procedure].own_parameters().iter().map(|_| Value::code(cause));
+        let arguments: Vec<_> = captured.iter().cloned().chain(own).collect();
+        let (result, callee) = self.call(site, None, procedure, &arguments);
+        self.escape(&result, cause);
+        (Value::code(cause), Action::Lambda(callee))
+    }
+
+    pub(super) fn apply(&mut self, site: Site, values: &[Value]) -> (Value, Action) {
+        let (operator, arguments) = (&values[0], &values[1..]);
+        if operator.is_dynamic() {
+            return self.residual(
+                site,
+                "a dynamic procedure is called",
+                operator.dynamic,
+                arguments,
+            );
+        }
+        let span = self.source[site.term].span;
+        let mut kinds = BTreeMap::<_, Vec<_>>::new();
+        for &id in &operator.objects {
+            if let Shape::Closure(callable) = self.objects[id.index()].shape {
+                kinds.entry(callable).or_default().push(id.index());
+            }
+        }
+        let (mut results, mut cases) = (Vec::new(), Vec::new());
+        for (callable, closures) in kinds {
+            let Some(procedure) = self.source.entry(callable, arguments.len()) else { continue };
+            let captured: Vec<_> = (0..self.source[procedure].captured)
+                .map(|index| {
+                    let fields = closures.iter().map(|&id| self.objects[id].fields[index].clone());
+                    self.read(&fields.collect::<Vec<_>>(), span)
+                })
+                .collect();
+            let maker = self.objects[closures[0]].site.variant;
+            let all = [&captured, arguments].concat();
+            let (result, callee) = self.call(site, Some(maker), procedure, &all);
+            results.push(result);
+            cases.push(Case { callable, captured, callee });
+        }
+        let result = self.union(&results, span, "another procedure gives a dynamic value");
+        (result, Action::Dispatch(cases))
+    }
+
+    /// What is read from one of these fields. A static one may be unspecified even if it is code.
+    pub(super) fn read(&mut self, fields: &[Value], at: Span) -> Value {
+        let unspecified = fields.iter().any(|field| field.unspecified);
+        Value { unspecified, ..self.union(fields, at, "it is kept beside a dynamic value") }
+    }
+}

@@ -1,0 +1,388 @@
+//! Binding-time analysis: an abstract interpretation whose values are [`Value`]s.
+//!
+//! It is polyvariant. A call from outside a recursion starts a *family* for the pattern of its
+//! arguments, and calls within the recursion stay in it. A pair, record or closure is built at
+//! specialization time unless it reaches a place where code is needed; then its site builds it in
+//! the residual instead, so it is made once, as in the source.
+//!
+//! Deciding that changes what the site yields, so the analysis starts again with what it has
+//! learnt, until a round learns nothing. The last round has nothing stale in it.
+
+mod calls;
+mod operations;
+mod values;
+
+use indexmap::IndexSet;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+pub use values::{Cause, CauseId, Contents, Object, Shape, Site, Value};
+
+use self::calls::{Family, Pattern};
+use self::values::ObjectId;
+use super::source::{Callable, Class, Kind, Made, ProcedureId, Source, TermId};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::expand::{GlobalId, Program, VariableId};
+use crate::support::{deeper, id};
+use crate::syntax::Span;
+
+id!(VariantId);
+
+/// A procedure in a family.
+#[derive(Clone, Default)]
+pub struct Variant {
+    pub parameters: Vec<Value>,
+    pub result: Value,
+    pub notes: FxHashMap<TermId, Note>,
+    /// Whether it, or what it calls, has a dynamic term.
+    builds_code: bool,
+    /// The last pass in which it was evaluated.
+    pass: usize,
+}
+
+/// What the analysis decided about a term. A term that is never reached has no note.
+#[derive(Clone)]
+pub struct Note {
+    pub value: Value,
+    pub action: Action,
+}
+
+#[derive(Clone)]
+pub enum Action {
+    /// It is done at specialization time.
+    Static,
+    /// It is left to the residual.
+    Residual,
+    /// It is built at specialization time, with fields of these times.
+    Build(Vec<Value>),
+    /// This many steps of a `c...r` reach code, and the residual takes the rest.
+    Split(usize),
+    Unfold(VariantId),
+    /// A residual lambda, whose body unfolds this variant.
+    Lambda(VariantId),
+    /// The application of a static closure: what to do for each that it can be.
+    Dispatch(Vec<Case>),
+    /// A library procedure runs, and calls back these variants for its operands that are closures.
+    CallBack(Vec<Option<VariantId>>),
+}
+
+#[derive(Clone)]
+pub struct Case {
+    pub callable: Callable,
+    pub captured: Vec<Value>,
+    pub callee: VariantId,
+}
+
+/// What lasts from one round to the next. It only grows.
+#[derive(Default)]
+struct Lessons {
+    families: IndexSet<Family, FxBuildHasher>,
+    variants: IndexSet<(ProcedureId, usize), FxBuildHasher>,
+    patterns: FxHashMap<(Site, ProcedureId), Vec<Pattern>>,
+    residual_sites: FxHashMap<Site, CauseId>,
+    residual_globals: FxHashMap<GlobalId, CauseId>,
+    generalized: FxHashMap<(VariantId, usize), CauseId>,
+    /// Set once the residual compares objects, so that a built one may not become a literal.
+    identity_matters: bool,
+    count: usize,
+}
+
+pub struct Times<'a> {
+    pub program: &'a Program,
+    pub source: &'a Source,
+    pub variants: Vec<Variant>,
+    pub objects: Vec<Object>,
+    pub causes: Vec<Cause>,
+    /// The goal's variant, and those of the initializers.
+    pub goal: VariantId,
+    pub initializers: Vec<VariantId>,
+    inputs: Vec<Value>,
+    lessons: Lessons,
+    /// The recursion that each procedure belongs to.
+    components: Vec<usize>,
+    /// The kinds of object that the program changes, each with a place that does.
+    mutated: FxHashMap<Made, TermId>,
+    by_site: FxHashMap<(Site, usize), ObjectId>,
+    cause_index: FxHashMap<(Span, String, Option<CauseId>), CauseId>,
+    globals: FxHashMap<GlobalId, Value>,
+    /// Changes of static objects that the last pass found.
+    refusals: Vec<Diagnostic>,
+    pass: usize,
+    changed: bool,
+}
+
+type Environment = FxHashMap<VariableId, Value>;
+
+impl<'a> Times<'a> {
+    /// `is_dynamic` has an element for each parameter of the goal.
+    pub fn new(program: &'a Program, source: &'a Source, is_dynamic: &[bool]) -> Self {
+        let mut graph = DiGraphMap::<_, (), FxBuildHasher>::default();
+        let mut mutated = FxHashMap::default();
+        for procedure in (0..source.procedures.len()).map(ProcedureId::from) {
+            graph.add_node(procedure);
+            for term in source.body(procedure) {
+                if let Some(callee) = source[term].kind.procedure() {
+                    graph.add_edge(procedure, callee, ());
+                }
+                if let Kind::Operate(id, _) | Kind::Closure(Callable::Operator(id)) =
+                    source[term].kind
+                    && let Class::Effect(Some(kind)) = source[id].class
+                {
+                    mutated.entry(kind).or_insert(term);
+                }
+            }
+        }
+        let mut components = vec![0; source.procedures.len()];
+        for (index, members) in kosaraju_scc(&graph).into_iter().enumerate() {
+            members.into_iter().for_each(|member| components[member.index()] = index);
+        }
+        let mut times = Self {
+            program,
+            source,
+            variants: Vec::new(),
+            objects: Vec::new(),
+            causes: Vec::new(),
+            goal: VariantId(0),
+            initializers: Vec::new(),
+            inputs: Vec::new(),
+            lessons: Lessons::default(),
+            components,
+            mutated,
+            by_site: FxHashMap::default(),
+            cause_index: FxHashMap::default(),
+            globals: FxHashMap::default(),
+            refusals: Vec::new(),
+            pass: 0,
+            changed: false,
+        };
+        for (&parameter, &is_dynamic) in source[Source::GOAL].parameters.iter().zip(is_dynamic) {
+            let text = format!("`--bt` makes `{}` dynamic", source[parameter].name);
+            let code = Value::code(times.cause(source[parameter].span, text, None));
+            times.inputs.push(if is_dynamic { code } else { Value::data() });
+        }
+        times.goal = times.root(Source::GOAL);
+        times.initializers = source.initializers.iter().map(|i| times.root(i.procedure)).collect();
+        times
+    }
+
+    pub fn solve(&mut self) -> Result<()> {
+        loop {
+            let learnt = self.lessons.count;
+            self.variants.fill(Variant::default());
+            self.objects.clear();
+            self.by_site.clear();
+            self.globals.clear();
+            self.changed = true;
+            while std::mem::take(&mut self.changed) {
+                self.one_pass();
+            }
+            if self.lessons.count == learnt {
+                return self.refusals.first().map_or(Ok(()), |error| Err(Box::new(error.clone())));
+            }
+        }
+    }
+
+    fn one_pass(&mut self) {
+        self.pass += 1;
+        self.refusals.clear();
+        for (index, initializer) in self.source.initializers.iter().enumerate() {
+            let variant = self.initializers[index];
+            let span = self.source[initializer.procedure].span;
+            let value = self.enter(variant, &[], span);
+            let Some(global) = initializer.defines else { continue };
+            let name = self.program[global].name;
+            let reason = match self.program[global].assigned {
+                true => Some(format!("`{name}` is assigned")),
+                false => (self.variants[variant.index()].builds_code)
+                    .then(|| format!("`{name}` is computed in the residual")),
+            };
+            if let Some(text) = reason.filter(|_| !self.is_residual_global(global)) {
+                let cause = self.cause(self.program[global].span, text, value.dynamic);
+                self.lessons.residual_globals.insert(global, cause);
+                self.learn();
+            }
+            match self.lessons.residual_globals.get(&global) {
+                Some(&cause) => self.escape(&value, cause),
+                None => self.changed |= self.globals.insert(global, value.clone()) != Some(value),
+            }
+        }
+        let span = self.source[Source::GOAL].span;
+        let result = self.enter(self.goal, &self.inputs.clone(), span);
+        let cause = self.cause(span, "it is the program's result", None);
+        self.escape(&result, cause);
+    }
+
+    /// Makes a parameter dynamic from the next solution on, and says whether that is news.
+    pub fn generalize(&mut self, variant: VariantId, parameter: usize, at: Span) -> bool {
+        let name = self.source[self.source[self.procedure(variant)].parameters[parameter]].name;
+        let text = format!("`{name}` would grow without end in this loop, so it is generalized");
+        let cause = self.cause(at, text, None);
+        self.lessons.generalized.insert((variant, parameter), cause).is_none()
+    }
+
+    pub fn procedure(&self, variant: VariantId) -> ProcedureId {
+        self.lessons.variants[variant.index()].0
+    }
+
+    pub fn is_residual_global(&self, global: GlobalId) -> bool {
+        self.lessons.residual_globals.contains_key(&global)
+    }
+
+    pub fn contents(&self, value: &Value) -> Contents {
+        Contents::of(value, &self.objects)
+    }
+
+    /// The places that explain a cause, from the effect back to its origin.
+    pub fn chain(&self, first: CauseId) -> Vec<(Span, String)> {
+        let cause = |id: CauseId| &self.causes[id.index()];
+        let mut seen = FxHashSet::default();
+        std::iter::successors(Some(cause(first)), |step| step.because.map(cause))
+            .filter(|step| step.span.is_known() && seen.insert((step.span, &step.text)))
+            .map(|step| (step.span, step.text.clone()))
+            .collect()
+    }
+
+    fn cause(&mut self, span: Span, text: impl Into<String>, because: Option<CauseId>) -> CauseId {
+        let text = text.into();
+        *self.cause_index.entry((span, text.clone(), because)).or_insert_with(|| {
+            self.causes.push(Cause { span, text, because });
+            CauseId::from(self.causes.len() - 1)
+        })
+    }
+
+    fn learn(&mut self) {
+        self.lessons.count += 1;
+        self.changed = true;
+    }
+
+    fn evaluate(&mut self, site: Site, environment: &mut Environment) -> Value {
+        let (value, action) = deeper(|| self.decide(site, environment));
+        let variant = &mut self.variants[site.variant.index()];
+        let builds_code = value.is_dynamic() || matches!(action, Action::Residual);
+        self.changed |= builds_code && !variant.builds_code;
+        variant.builds_code |= builds_code;
+        variant.notes.insert(site.term, Note { value: value.clone(), action });
+        value
+    }
+
+    fn decide(&mut self, site: Site, environment: &mut Environment) -> (Value, Action) {
+        let term = &self.source[site.term];
+        let at = |term| Site { term, ..site };
+        let count = if let Kind::If | Kind::Let(_) = term.kind { 1 } else { term.operands.len() };
+        let mut values = Vec::new();
+        for &operand in &term.operands[..count] {
+            values.push(self.evaluate(at(operand), environment));
+            if values[values.len() - 1].is_never() {
+                return (Value::default(), Action::Static);
+            }
+        }
+        let value = match term.kind {
+            Kind::Constant(_) => Value::data(),
+            Kind::Unspecified => Value { unspecified: true, ..Value::data() },
+            Kind::Local(variable) => environment[&variable].clone(),
+            Kind::Global(global) => match self.lessons.residual_globals.get(&global) {
+                Some(&cause) => Value::code(cause),
+                None => self.globals.get(&global).cloned().unwrap_or_default(),
+            },
+            Kind::Let(variable) => {
+                environment.extend(variable.zip(values.pop()));
+                self.evaluate(at(term.operands[1]), environment)
+            }
+            Kind::If => {
+                let branches = [1, 2].map(|i| self.evaluate(at(term.operands[i]), environment));
+                if let Some(test) = values[0].dynamic {
+                    return self.residual(
+                        site,
+                        "a dynamic test chooses the value",
+                        Some(test),
+                        &branches,
+                    );
+                }
+                self.union(&branches, term.span, "another branch gives a dynamic value")
+            }
+            Kind::Assign(_) => return self.residual(site, "assignment is dynamic", None, &values),
+            Kind::Memoize => {
+                return self.residual(site, "a residual procedure computes it", None, &values);
+            }
+            Kind::Generalize => return self.residual(site, "it is generalized", None, &values),
+            Kind::Closure(callable) => return self.close(site, callable, &values),
+            Kind::Call(procedure) => return self.unfold(site, procedure, &values),
+            Kind::Apply => return self.apply(site, &values),
+            Kind::Operate(operator, unfolding) => {
+                return self.operate(site, self.source[operator], unfolding, &values);
+            }
+        };
+        (value, Action::Static)
+    }
+
+    /// Leaves a term to the residual, so that all its parts must be code.
+    fn residual(
+        &mut self,
+        site: Site,
+        text: impl Into<String>,
+        because: Option<CauseId>,
+        parts: &[Value],
+    ) -> (Value, Action) {
+        let cause = self.cause(self.source[site.term].span, text, because);
+        parts.iter().for_each(|part| self.escape(part, cause));
+        (Value::code(cause), Action::Residual)
+    }
+
+    /// The least value that stands for all of these.
+    fn union(&mut self, values: &[Value], at: Span, text: &str) -> Value {
+        let mut union = Value::default();
+        values.iter().for_each(|value| union.include(value));
+        let Some(cause) = values.iter().find_map(|value| value.dynamic) else { return union };
+        if !union.objects.is_empty() {
+            let cause = self.cause(at, text, Some(cause));
+            self.escape(&union, cause);
+        }
+        Value::code(cause)
+    }
+
+    /// What a parameter, field or result holds once `value` has flowed into it too.
+    fn joined(&mut self, old: Value, value: &Value, at: Span) -> Value {
+        let new = self.union(&[old.clone(), value.clone()], at, "it meets a dynamic value");
+        self.changed |= new != old;
+        new
+    }
+
+    /// Code is needed for this value. What cannot be quoted must be built in the residual.
+    fn escape(&mut self, value: &Value, cause: CauseId) {
+        for &id in &value.objects {
+            let contents = self.contents(&Value::object(id));
+            if !contents.is_plain() || contents.unspecified || self.lessons.identity_matters {
+                self.build_in_residual(id, cause);
+            }
+        }
+    }
+
+    fn build_in_residual(&mut self, id: ObjectId, because: CauseId) {
+        let Object { site, shape, .. } = self.objects[id.index()];
+        if !self.lessons.residual_sites.contains_key(&site) {
+            let what = match shape {
+                Shape::Closure(_) => "procedure",
+                Shape::Structure(_) => "structure",
+                Shape::Pair | Shape::Blob => "list",
+            };
+            let text = format!("this {what} is built in the residual");
+            let cause = self.cause(self.source[site.term].span, text, Some(because));
+            self.lessons.residual_sites.insert(site, cause);
+            self.learn();
+        }
+    }
+
+    /// The object that a site builds, with these values among its fields.
+    fn build(&mut self, site: Site, index: usize, shape: Shape, fields: &[Value]) -> ObjectId {
+        let id = *self.by_site.entry((site, index)).or_insert_with(|| {
+            self.objects.push(Object { site, shape, fields: vec![Value::default(); fields.len()] });
+            ObjectId::from(self.objects.len() - 1)
+        });
+        for (index, value) in fields.iter().enumerate() {
+            let old = self.objects[id.index()].fields[index].clone();
+            let new = self.joined(old, value, self.source[site.term].span);
+            self.objects[id.index()].fields[index] = new;
+        }
+        id
+    }
+}

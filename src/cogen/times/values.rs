@@ -1,0 +1,132 @@
+//! Binding times: what is known of a value at specialization time, and why nothing is.
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::VariantId;
+use crate::cogen::source::{Callable, TermId};
+use crate::expand::Structure;
+use crate::support::id;
+use crate::syntax::Span;
+
+id!(ObjectId);
+id!(CauseId);
+
+/// The default has no members: it is the value of what never returns.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Value {
+    /// If there is a cause, the value is code, and has no data or objects.
+    pub dynamic: Option<CauseId>,
+    /// Whether it may be a datum that the program did not build from parts.
+    pub data: bool,
+    /// Whether it may be the unspecified value, which cannot be quoted.
+    pub unspecified: bool,
+    /// In order.
+    pub objects: SmallVec<[ObjectId; 2]>,
+}
+
+impl Value {
+    pub fn data() -> Self {
+        Self { data: true, ..Self::default() }
+    }
+
+    pub fn code(cause: CauseId) -> Self {
+        Self { dynamic: Some(cause), ..Self::default() }
+    }
+
+    pub fn object(object: ObjectId) -> Self {
+        Self { objects: [object].into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn is_dynamic(&self) -> bool {
+        self.dynamic.is_some()
+    }
+
+    pub fn is_never(&self) -> bool {
+        !self.is_dynamic() && !self.data && self.objects.is_empty()
+    }
+
+    /// Whether the extension represents it by code. What never returns is code that fails.
+    pub fn is_code(&self) -> bool {
+        self.is_dynamic() || self.is_never()
+    }
+
+    /// Adds the members of another static value.
+    pub fn include(&mut self, other: &Self) {
+        self.data |= other.data;
+        self.unspecified |= other.unspecified;
+        for object in &other.objects {
+            if let Err(index) = self.objects.binary_search(object) {
+                self.objects.insert(index, *object);
+            }
+        }
+    }
+}
+
+/// A term in a variant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub variant: VariantId,
+    pub term: TermId,
+}
+
+/// All that one site builds at specialization time.
+pub struct Object {
+    pub site: Site,
+    pub shape: Shape,
+    pub fields: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Pair,
+    Structure(Structure),
+    Closure(Callable),
+    /// What a library procedure builds. Its one field is all that is inside it.
+    Blob,
+}
+
+/// What can be found in a static value, at any depth.
+#[derive(Default)]
+pub struct Contents {
+    pub objects: Vec<ObjectId>,
+    pub code: Option<CauseId>,
+    /// Whether it has a closure or a record, which the extension represents by a structure.
+    pub structures: bool,
+    pub unspecified: bool,
+}
+
+impl Contents {
+    pub fn of(value: &Value, objects: &[Object]) -> Self {
+        let mut contents = Self { unspecified: value.unspecified, ..Self::default() };
+        let mut seen: FxHashSet<_> = value.objects.iter().copied().collect();
+        let mut pending = value.objects.to_vec();
+        while let Some(id) = pending.pop() {
+            contents.objects.push(id);
+            let object = &objects[id.index()];
+            contents.structures |= matches!(
+                object.shape,
+                Shape::Closure(_) | Shape::Structure(Structure { is_record: true, .. })
+            );
+            for field in &object.fields {
+                contents.code = contents.code.or(field.dynamic);
+                contents.unspecified |= field.unspecified;
+                pending.extend(field.objects.iter().filter(|&&inner| seen.insert(inner)));
+            }
+        }
+        contents
+    }
+
+    /// Whether it is in the extension just what it is in the source.
+    pub fn is_plain(&self) -> bool {
+        self.code.is_none() && !self.structures
+    }
+}
+
+/// A step in the explanation of why something is dynamic.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    pub span: Span,
+    pub text: String,
+    pub because: Option<CauseId>,
+}

@@ -1,0 +1,169 @@
+//! The form of each node, once no variable is pending.
+
+use super::forms::{self, call, quoted, quoted_name, word};
+use super::lets::{bind_code, opened};
+use super::{Facts, Piece, Writer};
+use crate::cogen::staged::{Holding, Kind, Name, NodeId, Weight};
+use crate::expand::VariableId;
+use crate::syntax::{Datum, Symbol};
+
+impl Writer<'_> {
+    pub(super) fn expression(&mut self, node: NodeId) -> Piece {
+        let staged = self.staged;
+        let (span, children) = (staged[node].span, &staged[node].children[..]);
+        let leaf = |form, weight| Piece { form, facts: Facts::of_weight(weight) };
+        let symbol = |name| Datum::symbol(name, span);
+        match &staged[node].kind {
+            Kind::Constant(datum) => leaf(quoted(datum.clone()), Weight::Trivial),
+            Kind::Unspecified => leaf(forms::unspecified(), Weight::Trivial),
+            Kind::Local(variable, _) => {
+                let weight =
+                    if self.floating.contains(variable) { Weight::Pure } else { Weight::Trivial };
+                leaf(symbol(self.names.of(*variable)), weight)
+            }
+            Kind::Global(Name::Source(global)) => {
+                leaf(symbol(self.globals[global]), Weight::Trivial)
+            }
+            &Kind::Global(Name::Library(name)) => leaf(symbol(name), Weight::Trivial),
+            &Kind::Name(name) => leaf(quoted_name(name, span), Weight::Trivial),
+            &Kind::Read(name) => leaf(quoted_name(name, span), Weight::Effect),
+            Kind::If | Kind::Let(_) => self.write(node, &[]),
+            Kind::Either => {
+                let [first, second] = [0, 1].map(|index| self.write(children[index], &[]));
+                let form = call(
+                    "or",
+                    [first.form].into_iter().chain(forms::spliced(&second.form, "or")),
+                    span,
+                );
+                Piece { form, facts: first.facts.with(second.facts) }
+            }
+            Kind::Unfold(callee) => {
+                let name = self.procedures[callee];
+                self.with_operands(node, self.summaries[callee].facts, |all| {
+                    call(name.as_str(), all, span)
+                })
+            }
+            Kind::Run(run) => {
+                let facts = Facts { may_fail: run.may_fail, ..Facts::default() };
+                self.with_operands(node, facts, |all| call(run.name.as_str(), all, span))
+            }
+            Kind::Lift(builder) => {
+                self.with_operands(node, Facts::default(), |all| call(builder, all, span))
+            }
+            &Kind::Residual(operator, weight) => {
+                self.with_operands(node, Facts::of_weight(weight), |mut all| {
+                    let (builder, first) = match operator {
+                        Some(name) => ("build-primop", quoted_name(name, span)),
+                        None => ("build-app", all.remove(0)),
+                    };
+                    call(builder, [first, call("list", all, span)], span)
+                })
+            }
+            Kind::Hold => {
+                let Piece { mut form, facts } = self.write(children[0], &[]);
+                if facts.weight > Weight::Trivial {
+                    form = bind_code(self.stem_of(children[0]), form, facts.weight);
+                }
+                Piece { form: call("hold", [form], span), facts }
+            }
+            Kind::Escape => {
+                let Piece { form, facts } = self.write(children[0], &[]);
+                let facts = Facts { weight: Weight::Trivial, may_escape: true, ..facts };
+                Piece { form: call("escape!", [form], span), facts }
+            }
+            Kind::Callback(parameters) => {
+                let names = self.enter(parameters, span);
+                let Piece { form, facts } = self.write(children[0], &[]);
+                self.leave(parameters);
+                let form = match form.as_list() {
+                    Some([procedure, operands @ ..]) if *operands == names => procedure.clone(),
+                    _ => call("lambda", [Datum::list(names, span), form], span),
+                };
+                Piece { form, facts }
+            }
+            Kind::Branch | Kind::Connective(_) => self.branch(node),
+            Kind::Lambda(parameters, has_rest) => self.lambda(node, parameters, *has_rest),
+            Kind::Memo => self.memo(node),
+        }
+    }
+
+    /// Code that may never run. A static error in it is left for the residual to raise.
+    pub(super) fn speculative(&self, piece: Piece) -> Piece {
+        if !piece.facts.may_fail && !piece.facts.may_escape {
+            return piece;
+        }
+        let span = piece.form.span;
+        let form = match self.keeps_order {
+            true => call("speculate-in-order", [opened(piece.form)], span),
+            false => call("speculate", [piece.form], span),
+        };
+        Piece { form, facts: Facts::of_weight(piece.facts.weight.max(Weight::Pure)) }
+    }
+
+    fn delayed(&mut self, node: NodeId) -> Piece {
+        let piece = self.write(node, &[]);
+        self.speculative(piece)
+    }
+
+    fn branch(&mut self, node: NodeId) -> Piece {
+        let staged = self.staged;
+        let (span, children) = (staged[node].span, &staged[node].children);
+        let test = self.write(children[0], &[]);
+        let mut facts = test.facts.with(Facts::of_weight(Weight::Pure));
+        let mut parts = vec![test.form];
+        for &child in &children[1..] {
+            let piece = self.delayed(child);
+            facts = facts.with(piece.facts);
+            parts.push(piece.form);
+        }
+        let form = match (&staged[node].kind, &staged[children[0]].kind) {
+            (Kind::Connective(name), _) => {
+                call("build-primop", [quoted(word(name, span)), call("list", parts, span)], span)
+            }
+            (_, Kind::Residual(..) | Kind::Connective(_) | Kind::Read(_)) => {
+                call("build-cond", parts, span)
+            }
+            _ => call("residual-if", parts, span),
+        };
+        Piece { form, facts }
+    }
+
+    fn lambda(&mut self, node: NodeId, parameters: &[VariableId], has_rest: bool) -> Piece {
+        let span = self.staged[node].span;
+        let names = self.enter(parameters, span);
+        let body = self.delayed(self.staged[node].children[0]);
+        self.leave(parameters);
+        let formals = match names.split_last().filter(|_| has_rest) {
+            Some((rest, first)) => first
+                .iter()
+                .rfold(rest.clone(), |rest, name| call("cons", [name.clone(), rest], span)),
+            None => call("list", names.clone(), span),
+        };
+        let form =
+            forms::with_fresh_names(&names, call("build-abs", [formals, body.form], span), span);
+        Piece { form, facts: Facts::of_weight(Weight::Pure) }
+    }
+
+    fn memo(&mut self, node: NodeId) -> Piece {
+        let span = self.staged[node].span;
+        let free = self.staged.free_variables(node);
+        self.memo_points += 1;
+        let label = Symbol::new(&format!("{}/{}", self.current, self.memo_points));
+        let floating = std::mem::take(&mut self.floating);
+        let body = self.delayed(self.staged[node].children[0]);
+        self.floating = floating;
+        let group = |head, holding| {
+            let members = free.iter().filter(|&(_, &held)| held == holding);
+            call(head, members.map(|(&name, _)| Datum::symbol(self.names.of(name), span)), span)
+        };
+        let parts = [
+            call(self.stem.as_str(), [Datum::symbol(label, span)], span),
+            group("static", Holding::Data),
+            group("dynamic", Holding::Code),
+            group("mixed", Holding::Mixed),
+            body.form,
+        ];
+        let facts = Facts::of_weight(body.facts.weight.max(Weight::Pure));
+        Piece { form: call("residual-call", parts, span), facts }
+    }
+}

@@ -1,0 +1,278 @@
+//! Writes the two-level program out as a generating extension, in direct style.
+
+mod expressions;
+mod forms;
+mod lets;
+mod names;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::forms::{call, quoted, quoted_name};
+use self::names::{Names, VOCABULARY};
+use super::source::Source;
+use super::staged::{Holding, Kind, Name, NodeId, Staged, Weight};
+use super::times::{Times, VariantId};
+use crate::expand::{GlobalId, Origin, VariableId};
+use crate::syntax::{Datum, Span, Symbol};
+
+/// The definitions of an extension, the entry first. No procedure gets a name that `avoids` holds.
+pub fn definitions(
+    times: &Times,
+    staged: &Staged,
+    entry: Symbol,
+    avoids: &dyn Fn(Symbol) -> bool,
+) -> Vec<Datum> {
+    let mut writer = Writer {
+        times,
+        staged,
+        names: Names::default(),
+        procedures: FxHashMap::default(),
+        globals: FxHashMap::default(),
+        summaries: staged.definitions.keys().map(|&id| (id, Summary::default())).collect(),
+        changed: false,
+        floating: FxHashSet::default(),
+        keeps_order: keeps_order(staged),
+        current: entry,
+        stem: entry,
+        memo_points: 0,
+    };
+    // Variants share a definition until their texts are seen to differ.
+    let definitions = staged.definitions.iter();
+    let mut groups: BTreeMap<_, _> =
+        definitions.map(|(&id, d)| (id, d.procedure.index())).collect();
+    loop {
+        writer.name(&groups, entry, avoids);
+        let (goal, globals) = (writer.goal(entry), writer.static_globals());
+        let forms: Vec<_> = groups.keys().map(|&id| (id, writer.definition(id))).collect();
+        if std::mem::take(&mut writer.changed) {
+            continue;
+        }
+        let mut distinct: Vec<(usize, VariantId, Datum)> = Vec::new();
+        let before = groups.values().collect::<FxHashSet<_>>().len();
+        for (id, form) in forms {
+            let known =
+                distinct.iter().position(|(group, _, text)| *group == groups[&id] && *text == form);
+            let index = known.unwrap_or_else(|| {
+                distinct.push((groups[&id], id, form));
+                distinct.len() - 1
+            });
+            groups.insert(id, index);
+        }
+        if distinct.len() == before {
+            distinct.sort_by_key(|(_, id, _)| times.source[staged.definitions[id].procedure].span);
+            let forms = distinct.into_iter().map(|(.., form)| form);
+            return [goal].into_iter().chain(forms).chain(globals).collect();
+        }
+    }
+}
+
+/// An error under a dynamic test abandons the code that is being built. That loses nothing, unless
+/// the code has effects or the error mentions its variables. Then each binding is put where the
+/// error can find it.
+fn keeps_order(staged: &Staged) -> bool {
+    let is_open = |node| staged.free_variables(node).values().any(|&held| held != Holding::Data);
+    staged.nodes.iter().any(|node| match node.kind {
+        Kind::Residual(_, weight) => weight == Weight::Effect,
+        Kind::Read(_) => true,
+        Kind::Escape => is_open(node.children[0]),
+        _ => false,
+    })
+}
+
+/// What running a form of the extension involves.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Facts {
+    /// Of the code that it gives, or if it is static of the bindings that it leaves behind.
+    weight: Weight,
+    may_fail: bool,
+    may_escape: bool,
+}
+
+impl Facts {
+    fn with(self, other: Self) -> Self {
+        Self {
+            weight: self.weight.max(other.weight),
+            may_fail: self.may_fail || other.may_fail,
+            may_escape: self.may_escape || other.may_escape,
+        }
+    }
+
+    fn of_weight(weight: Weight) -> Self {
+        Self { weight, ..Self::default() }
+    }
+}
+
+struct Piece {
+    form: Datum,
+    facts: Facts,
+}
+
+#[derive(Default)]
+struct Summary {
+    facts: Facts,
+    /// The parameters that may be handed a computation.
+    computed: FxHashSet<usize>,
+}
+
+struct Writer<'a> {
+    times: &'a Times<'a>,
+    staged: &'a Staged,
+    names: Names,
+    procedures: FxHashMap<VariantId, Symbol>,
+    globals: FxHashMap<GlobalId, Symbol>,
+    summaries: FxHashMap<VariantId, Summary>,
+    /// Whether a summary has grown, so that all must be written again.
+    changed: bool,
+    /// The variables that hold computations, and are about to be used for the only time.
+    floating: FxHashSet<VariableId>,
+    keeps_order: bool,
+    /// The procedure being written, its name in the source, and its memo points so far.
+    current: Symbol,
+    stem: Symbol,
+    memo_points: usize,
+}
+
+impl Writer<'_> {
+    fn name(
+        &mut self,
+        groups: &BTreeMap<VariantId, usize>,
+        entry: Symbol,
+        avoids: &dyn Fn(Symbol) -> bool,
+    ) {
+        let (program, mut names) = (self.times.program, Names::default());
+        names.reserve(VOCABULARY.split_whitespace().map(Symbol::new).chain([entry]));
+        names.reserve(self.staged.nodes.iter().filter_map(|node| match node.kind {
+            Kind::Run(run) => Some(run.name),
+            Kind::Global(Name::Library(name)) => Some(name),
+            _ => None,
+        }));
+        let declared =
+            program.globals.iter().filter(|g| g.role.is_some() && g.origin == Origin::User);
+        names.reserve(declared.map(|global| global.name));
+        if self.staged.initializers.iter().any(|&(_, value)| self.staged[value].is_code) {
+            names.reserve([Symbol::new("append")]);
+        }
+        let mut take = |wanted| loop {
+            let name = names.take(wanted);
+            if !avoids(name) {
+                return name;
+            }
+        };
+        let mut by_group = FxHashMap::default();
+        for (&id, group) in groups {
+            let wanted = self.times.source[self.staged.definitions[&id].procedure].name;
+            self.procedures.insert(id, *by_group.entry(group).or_insert_with(|| take(wanted)));
+        }
+        for global in self.staged.initializers.iter().filter_map(|&(global, _)| global) {
+            self.globals.insert(global, take(program[global].name));
+        }
+        self.names = names;
+    }
+
+    fn start(&mut self, current: Symbol, stem: Symbol) {
+        (self.current, self.stem, self.memo_points) = (current, stem, 0);
+    }
+
+    fn enter(&mut self, variables: &[VariableId], span: Span) -> Vec<Datum> {
+        let wanted = |variable: &VariableId| self.staged.names[variable.index()];
+        variables.iter().map(|v| Datum::symbol(self.names.enter(*v, wanted(v)), span)).collect()
+    }
+
+    fn leave(&mut self, variables: &[VariableId]) {
+        variables.iter().for_each(|&variable| self.names.leave(variable));
+    }
+
+    fn definition(&mut self, id: VariantId) -> Datum {
+        let definition = &self.staged.definitions[&id];
+        let procedure = &self.times.source[definition.procedure];
+        self.start(self.procedures[&id], procedure.name);
+        let variables = &procedure.parameters;
+        let parameters = self.enter(variables, procedure.span);
+        let computed =
+            (0..variables.len()).filter(|index| self.summaries[&id].computed.contains(index));
+        let pending: Vec<_> = computed.map(|index| variables[index]).collect();
+        let body = self.write(definition.body, &pending);
+        self.leave(variables);
+        let summary = self.summaries.entry(id).or_default();
+        self.changed |= summary.facts.with(body.facts) != summary.facts;
+        summary.facts = summary.facts.with(body.facts);
+        forms::definition(self.current, parameters, &body.form, procedure.span)
+    }
+
+    /// Code that is not under a dynamic test, so that a static error in it is an error.
+    fn outermost(&mut self, node: NodeId) -> Datum {
+        let piece = self.write(node, &[]);
+        if piece.facts.may_escape { self.speculative(piece).form } else { piece.form }
+    }
+
+    fn goal(&mut self, entry: Symbol) -> Datum {
+        let goal = &self.times.source[Source::GOAL];
+        let (span, variables) = (goal.span, &goal.parameters);
+        self.start(entry, goal.name);
+        let times = &self.times.variants[self.times.goal.index()].parameters;
+        let (mut statics, mut dynamics) = (Vec::new(), Vec::new());
+        for (name, time) in self.enter(variables, span).into_iter().zip(times) {
+            if time.is_dynamic() { dynamics.push(name) } else { statics.push(name) }
+        }
+        let [name, definition, globals] =
+            ["name", "goal", "globals"].map(|name| self.names.take(Symbol::new(name)));
+        let body = self.staged.goal.map_or_else(forms::unspecified, |goal| self.outermost(goal));
+        let residual_globals = self.residual_globals();
+        self.leave(variables);
+        [name, definition, globals].into_iter().for_each(|name| self.names.release(name));
+
+        let has_procedures = self.staged.nodes.iter().any(|node| node.kind == Kind::Memo);
+        let mut first: Vec<_> =
+            self.times.program.declarations.iter().map(|d| quoted(d.form.clone())).collect();
+        first.push(Datum::symbol(definition, span));
+        let rest = match (has_procedures, residual_globals.is_empty()) {
+            (true, true) => Some(call("get-residual-program!", [], span)),
+            (true, false) => {
+                let parts = [call("get-residual-program!", [], span), Datum::symbol(globals, span)];
+                Some(call("append", parts, span))
+            }
+            (false, false) => Some(Datum::symbol(globals, span)),
+            (false, true) => None,
+        };
+        let mut program = match rest {
+            Some(rest) => {
+                first.into_iter().rfold(rest, |rest, form| call("cons", [form, rest], span))
+            }
+            None => call("list", first, span),
+        };
+        if !residual_globals.is_empty() {
+            program = forms::binding(globals, call("list", residual_globals, span), program, span);
+        }
+        let parts = [Datum::symbol(name, span), call("list", dynamics.clone(), span), body];
+        let program = forms::binding(definition, call("build-def", parts, span), program, span);
+        let start = call("start-specialization!", [quoted_name(goal.name, span)], span);
+        let body =
+            forms::binding(name, start, forms::with_fresh_names(&dynamics, program, span), span);
+        forms::definition(entry, statics, &body, span)
+    }
+
+    /// Expressions for the residual's own top-level forms.
+    fn residual_globals(&mut self) -> Vec<Datum> {
+        let staged = self.staged;
+        let residual = staged.initializers.iter().filter(|&&(_, value)| staged[value].is_code);
+        (residual.map(|&(global, value)| {
+            let (span, code) = (staged[value].span, self.outermost(value));
+            let Some(global) = global else { return code };
+            let names = [Symbol::new("define"), self.times.program[global].name];
+            call("list", names.map(|name| quoted_name(name, span)).into_iter().chain([code]), span)
+        }))
+        .collect()
+    }
+
+    fn static_globals(&mut self) -> Vec<Datum> {
+        let staged = self.staged;
+        let statics = staged.initializers.iter().filter(|&&(_, value)| !staged[value].is_code);
+        (statics.filter_map(|&(global, value)| {
+            let (name, span) = (self.globals[&global?], staged[value].span);
+            Some(call("define", [Datum::symbol(name, span), self.write(value, &[]).form], span))
+        }))
+        .collect()
+    }
+}

@@ -1,0 +1,45 @@
+;;; The part of `staging.scm` that depends on the host. `cogen/portable.scm` is its twin.
+
+(define (hold code) (%record 'held code))
+(define (%held? value) (%record? value 'held))
+(define (%held-code value) (%record-ref value 'held 0))
+
+(define (%structure parts) (%record 'structure parts))
+(define (%structure? value) (%record? value 'structure))
+(define (%structure-parts value) (%record-ref value 'structure 0))
+
+(define %hole (%record 'dynamic))
+(define %structure-mark (%record 'static))
+
+(define (%raise object) (raise object))
+
+;; Warns of a static error, and gives its message.
+(define (%report-failure object)
+  (let ((message (if (error-object? object)
+                     (%fold (lambda (irritant text) (%format "~a ~s" (list text irritant)))
+                            (%show (error-object-message object) 0)
+                            (error-object-irritants object))
+                     (%show object 1))))
+    (%warn message)
+    (string-copy message)))
+
+;; Begins a residual program, and gives the name of its goal.
+(define (start-specialization! stem) (car (generate-proc-name! stem '())))
+
+;; The requests for new procedures, newest first: they say what to blame at the limit.
+(define %requests '())
+
+(define (request-procedure! stem label names values)
+  (let ((entry (generate-proc-name! stem (cons label values))))
+    (unless (cdr entry)
+      (set! %requests (cons (list stem names values) %requests))
+      ;; Keys that grow take ever longer to tell apart, so that work is counted too.
+      (if (%exceeds-procedures? (%+ (hash-table-size %procedure-numbers)
+                                    (quotient (%+ %key-comparisons %variable-count) 200)))
+          (%too-many-procedures %requests)))
+    entry))
+
+;; Similix's annotations. Only the partial evaluator gives them a meaning.
+(define (_sim-memoize value) value)
+(define (_sim-generalize value) value)
+(define (_sim-error who template . operands) (error who (%format template operands)))

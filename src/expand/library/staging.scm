@@ -1,0 +1,169 @@
+;;; What the generating extensions that `cogen` writes use besides the builders. It is portable
+;;; Scheme, since `--standalone` copies it; `staging-host.scm` has the rest. Macros expand to
+;;; public names only, so that an extension can itself be specialized.
+
+;;; Let insertion
+
+(define (constant-code? code) (if (pair? code) (eq? (car code) 'quote) (not (symbol? code))))
+(define (trivial-code? code) (or (not (pair? code)) (eq? (car code) 'quote)))
+
+;; In the body, each variable holds code that may be copied or dropped.
+(define-syntax residual-let
+  (syntax-rules ()
+    ((_ () body) body)
+    ((_ ((variable value) binding ...) body)
+     (let* ((code value)
+            (name (and (not (trivial-code? code)) (generate-var-name! 'variable)))
+            (variable (or name (trivial-part code))))
+       (build-binding name code (residual-let (binding ...) body))))))
+
+(define (trivial-part code) (if (trivial-code? code) code (error 'trivial-part "not trivial")))
+
+(define (build-binding name code body)
+  (cond ((or (not name) (trivial-code? code)) body)
+        (else (build-let name code body))))
+
+(define (build-sequence first second) (if (trivial-code? first) second (build-begin first second)))
+
+;; Residual bindings that wait for the end of the code around them, newest first. This is how a
+;; static value leaves a dynamic `let`. Each is a list of its `let` clauses and its statements.
+(define %bindings '())
+
+(define (bind-code! stem code) (if (trivial-code? code) code (bind-effect! stem code)))
+
+(define (bind-effect! stem code)
+  (let ((name (generate-var-name! stem)))
+    (set! %bindings (cons (cons (list name code) '()) %bindings))
+    name))
+
+(define (emit-code! code)
+  (if (not (trivial-code? code)) (set! %bindings (cons (cons #f (list code)) %bindings))))
+
+(define-syntax with-bindings
+  (syntax-rules ()
+    ((_ body) (let* ((mark (open-bindings)) (code body)) (close-bindings! mark code)))))
+
+(define (open-bindings) %bindings)
+
+(define (close-bindings! mark code)
+  (if (eq? %bindings mark)
+      code
+      (let* ((binding (car %bindings)) (clause (car binding)))
+        (set! %bindings (cdr %bindings))
+        (close-bindings! mark
+                         (if clause
+                             (list 'let (list clause) code)
+                             (build-begin (cadr binding) code))))))
+
+;;; Conditionals and failures
+
+;; A test that turns out to be a constant picks its branch.
+(define-syntax residual-if
+  (syntax-rules ()
+    ((_ test yes no) (build-choice test (lambda () yes) (lambda () no)))))
+
+(define (build-choice test yes no)
+  (cond ((not test) (no))
+        ((constant-code? test) (yes))
+        (else (let* ((yes (yes)) (no (no))) (build-cond test yes no)))))
+
+;; Builds code that may never run, so a static error in it becomes a residual one.
+(define-syntax speculate
+  (syntax-rules ()
+    ((_ body) (call-speculatively (lambda () body)))))
+
+;; Likewise, keeping what was bound before the error.
+(define-syntax speculate-in-order
+  (syntax-rules ()
+    ((_ body) (with-bindings (call-catching (lambda () body))))))
+
+(define (call-speculatively thunk)
+  (let* ((mark %bindings) (code (call-catching thunk)))
+    (set! %bindings mark)
+    code))
+
+(define (call-catching thunk)
+  (call-with-current-continuation
+   (lambda (leave)
+     (with-exception-handler
+      (lambda (object)
+        (leave (if (%held? object)
+                   (%held-code object)
+                   (list 'error ''static-error (%report-failure object)))))
+      thunk))))
+
+;; The code, which never returns, replaces all that is being built up to the nearest `speculate`.
+(define (escape! code) (%raise (hold code)))
+
+;;; Partly static values. They are pairs and structures, in which code is held in a box.
+
+;; Widening keeps the insides of such values out of the grammar, which says `C`.
+(define (release value) (if (%held? value) (%held-code value) (build-cst (%widen value))))
+
+(define (build-value value)
+  (cond ((%held? value) (%held-code value))
+        ((eq? value (if #f #f)) '(if #f #f))
+        ((and (pair? value) (not (%literal? value)))
+         (list 'cons (build-value (car value)) (build-value (cdr value))))
+        (else (build-cst (%widen value)))))
+
+(define (%literal? value)
+  (if (pair? value)
+      (and (%literal? (car value)) (%literal? (cdr value)))
+      (not (or (%held? value) (eq? value (if #f #f))))))
+
+(define (make-structure . parts) (%structure parts))
+(define (structure? value tag) (and (%structure? value) (eq? (car (%structure-parts value)) tag)))
+
+(define (structure-ref value tag index)
+  (if (structure? value tag)
+      (list-ref (cdr (%structure-parts value)) index)
+      (error tag "expected a record of this type")))
+
+;; The value with each box replaced by what `f` makes of its code. The rest is shared.
+(define (%map-held f rebuild value)
+  (cond ((%held? value) (f (%held-code value)))
+        ((%structure? value) (rebuild (%map-held f rebuild (%structure-parts value))))
+        ((pair? value)
+         (let* ((head (%map-held f rebuild (car value))) (tail (%map-held f rebuild (cdr value))))
+           (if (and (eq? head (car value)) (eq? tail (cdr value))) value (cons head tail))))
+        (else value)))
+
+(define (static-part value)
+  (%map-held (lambda (code) %hole) (lambda (parts) (cons %structure-mark parts)) value))
+
+(define (rename-parts stem value)
+  (%map-held (lambda (code) (hold (generate-var-name! stem))) %structure value))
+
+(define (dynamic-parts value) (%parts-onto value '()))
+
+(define (%parts-onto value tail)
+  (cond ((%held? value) (cons (%held-code value) tail))
+        ((%structure? value) (%parts-onto (%structure-parts value) tail))
+        ((pair? value) (%parts-onto (car value) (%parts-onto (cdr value) tail)))
+        (else tail)))
+
+;; The same parts, once they have been renamed.
+(define (parameter-parts value) (%names-among (dynamic-parts value)))
+
+(define (%names-among parts)
+  (cond ((null? parts) '())
+        ((symbol? (car parts)) (cons (car parts) (%names-among (cdr parts))))
+        (else (%names-among (cdr parts)))))
+
+;;; Memo points
+
+;; A call of the residual procedure for these static values, which is defined if it is new. The
+;; label tells the memo points of one procedure apart.
+(define-syntax residual-call
+  (syntax-rules ()
+    ((_ (stem label) (_1 static ...) (_2 dynamic ...) (_3 mixed ...) body)
+     (let* ((entry (request-procedure! 'stem 'label '(static ... mixed ...)
+                                       (list static ... (static-part mixed) ...)))
+            (arguments (append (list dynamic ...) (dynamic-parts mixed) ...)))
+       (if (not (cdr entry))
+           (let* ((dynamic (generate-var-name! 'dynamic)) ...
+                  (mixed (rename-parts 'mixed mixed)) ...
+                  (parameters (append (list dynamic ...) (parameter-parts mixed) ...)))
+             (add-residual-definition! (build-def (car entry) parameters body))))
+       (build-pcall (car entry) arguments)))))

@@ -1,0 +1,75 @@
+;;; What the partial evaluator unfolds in place of a higher-order procedure whose lists are
+;;; static. `%map/2` is `map` with two operands. They use only what a source program may.
+
+(define (%map/2 f items)
+  (if (null? items) '() (cons (f (car items)) (%map/2 f (cdr items)))))
+
+(define (%map/3 f as bs)
+  (if (or (null? as) (null? bs)) '() (cons (f (car as) (car bs)) (%map/3 f (cdr as) (cdr bs)))))
+
+(define (%for-each/2 f items)
+  (unless (null? items)
+    (f (car items))
+    (%for-each/2 f (cdr items))))
+
+(define (%for-each/3 f as bs)
+  (unless (or (null? as) (null? bs))
+    (f (car as) (car bs))
+    (%for-each/3 f (cdr as) (cdr bs))))
+
+(define (%append-map/2 f items)
+  (if (null? items) '() (append (f (car items)) (%append-map/2 f (cdr items)))))
+
+(define (%fold/3 f seed items)
+  (if (null? items) seed (%fold/3 f (f (car items) seed) (cdr items))))
+
+(define (%fold/4 f seed as bs)
+  (if (or (null? as) (null? bs)) seed (%fold/4 f (f (car as) (car bs) seed) (cdr as) (cdr bs))))
+
+(define (%fold-left/3 f seed items)
+  (if (null? items) seed (%fold-left/3 f (f seed (car items)) (cdr items))))
+
+(define (%fold-left/4 f seed as bs)
+  (if (or (null? as) (null? bs))
+      seed
+      (%fold-left/4 f (f seed (car as) (car bs)) (cdr as) (cdr bs))))
+
+(define (%fold-right/3 f seed items)
+  (if (null? items) seed (f (car items) (%fold-right/3 f seed (cdr items)))))
+
+(define (%fold-right/4 f seed as bs)
+  (if (or (null? as) (null? bs))
+      seed
+      (f (car as) (car bs) (%fold-right/4 f seed (cdr as) (cdr bs)))))
+
+(define (%foldl/3 f seed items) (%fold/3 f seed items))
+(define (%foldr/3 f seed items) (%fold-right/3 f seed items))
+
+(define (%reduce/3 f default items)
+  (if (null? items) default (%fold/3 f (car items) (cdr items))))
+
+(define (%filter/2 keep? items)
+  (if (null? items)
+      '()
+      (let* ((is-kept (keep? (car items))) (rest (%filter/2 keep? (cdr items))))
+        (if is-kept (cons (car items) rest) rest))))
+
+(define (%find/2 wanted? items)
+  (cond ((null? items) #f)
+        ((wanted? (car items)) (car items))
+        (else (%find/2 wanted? (cdr items)))))
+
+(define (%any/2 holds? items)
+  (cond ((null? items) #f)
+        ((null? (cdr items)) (holds? (car items)))
+        (else (or (holds? (car items)) (%any/2 holds? (cdr items))))))
+
+(define (%every/2 holds? items)
+  (cond ((null? items) #t)
+        ((null? (cdr items)) (holds? (car items)))
+        (else (and (holds? (car items)) (%every/2 holds? (cdr items))))))
+
+(define (%exists/2 holds? items) (%any/2 holds? items))
+(define (%ormap/2 holds? items) (%any/2 holds? items))
+(define (%for-all/2 holds? items) (%every/2 holds? items))
+(define (%andmap/2 holds? items) (%every/2 holds? items))
