@@ -46,7 +46,7 @@ pub fn read(e: &mut Evaluation, _: &[Term]) -> Step<Term> {
 }
 
 pub fn widen(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
-    let (own, store) = (e.set(operands[0]), &mut e.solver.store);
+    let (own, store) = (e.export(operands[0], 0), &mut e.solver.store);
     let set = store.values.union(own, store.unknown.datum);
     e.value(set)
 }
