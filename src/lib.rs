@@ -13,5 +13,7 @@ mod standard;
 mod subject;
 mod support;
 mod syntax;
+#[cfg(test)]
+mod testing;
 
 pub use cli::main;

@@ -10,6 +10,8 @@ mod source;
 mod staged;
 mod staging;
 mod standalone;
+#[cfg(test)]
+pub mod tests;
 mod times;
 mod write;
 

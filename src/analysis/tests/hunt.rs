@@ -3,16 +3,14 @@
 use fastrand::Rng;
 
 use super::programs::{input, program};
-use super::shrink::shrink;
 use super::{Trial, expanded, read, trial};
+use crate::testing::{seeds, shrink};
 
 const INPUTS: usize = 12;
 
 #[test]
 fn random_programs_stay_in_their_grammars() {
-    let seeds = std::env::var("HUNT").unwrap_or("0..400".into());
-    let (first, last) = seeds.split_once("..").expect("HUNT is FIRST..LAST");
-    let seeds = first.parse::<u64>().unwrap()..last.parse().unwrap();
+    let seeds = seeds(400);
     let (count, mut results, mut productive) = (seeds.clone().count(), 0, 0);
     for seed in seeds {
         let random = &mut Rng::with_seed(seed);

@@ -3,35 +3,15 @@
 mod hunt;
 mod primitives;
 mod programs;
-mod shrink;
 
 use super::{Options, analyse};
 use crate::diagnostic::Result;
-use crate::expand::{self, GlobalId, Host, Program};
+use crate::expand::{self, Program};
 use crate::grammar::{self, Matcher};
 use crate::semantics;
 use crate::standard::{self, Runner, Silent};
-use crate::syntax::{self, Datum, FileId, Span};
-
-struct NoHost;
-
-impl Host for NoHost {
-    fn load(&mut self, _: &str, _: Span) -> Result<Vec<Datum>> {
-        unreachable!("these programs load no files")
-    }
-
-    fn transform(&mut self, _: &Program, _: GlobalId, _: &[Datum], _: Span) -> Result<Datum> {
-        unreachable!("these programs do not use `define-macro`")
-    }
-}
-
-fn read(text: &str) -> Vec<Datum> {
-    syntax::read_all(text, FileId(0)).unwrap_or_else(|error| panic!("{error} in {text}"))
-}
-
-fn expanded(text: &str) -> Result<Program> {
-    Ok(expand::expand(read(text), &mut NoHost, &expand::Limits::default())?.0)
-}
+use crate::syntax::{Datum, FileId, Span};
+use crate::testing::{expanded, pick, read};
 
 /// What became of running `main` on some inputs.
 enum Trial {
@@ -64,6 +44,3 @@ fn trial(program: &Program, inputs: &[Vec<Datum>]) -> Result<Trial> {
     Ok(Trial::Safe(results))
 }
 
-fn pick<T: Copy>(random: &mut fastrand::Rng, choices: &[T]) -> T {
-    choices[random.usize(..choices.len())]
-}

@@ -1,12 +1,8 @@
 //! Random code generators over the whole language, and random inputs for them.
-//!
-//! Expressions are drawn by type so that most runs give a result. In a template, `%` and a type's
-//! letter is an expression, `@` and a letter a variable in scope, and `!` and a letter a new
-//! variable, which `{...}` brings into scope and `&` and a digit names again.
 
 use fastrand::Rng;
 
-use super::pick;
+use crate::testing::{Writer, pick};
 
 /// `a` any value, `l` list, `p` pair, `n` integer, `y` symbol, `s` string, `t` test, `f` procedure
 /// of one parameter, `v` vector, `r` record, `h` hash table, `k` continuation, `e` effect, and `q`
@@ -278,15 +274,8 @@ const PRELUDE: &str = "
 (define (checked ok value) (if ok value 'unchecked))
 ";
 
-struct Writer<'a> {
-    random: &'a mut Rng,
-    text: String,
-    scope: Vec<(char, String)>,
-    variables: usize,
-}
-
 pub fn program(random: &mut Rng) -> String {
-    let mut writer = Writer { random, text: PRELUDE.into(), scope: Vec::new(), variables: 0 };
+    let mut writer = Writer::new(random, templates, PRELUDE);
     writer.scope.extend(["x", "y"].map(|name| ('a', name.to_owned())));
     for index in 0..writer.random.usize(..4) {
         let depth = writer.random.u32(1..4);
@@ -303,56 +292,6 @@ pub fn program(random: &mut Rng) -> String {
     let depth = writer.random.u32(1..5);
     writer.fill("(define (main x y) %a)\n", depth);
     writer.text
-}
-
-impl Writer<'_> {
-    fn expression(&mut self, kind: char, depth: u32) {
-        let is_leaf = depth == 0 || self.random.u32(..6) == 0;
-        let template = pick(self.random, templates(kind, is_leaf));
-        self.fill(template, depth.saturating_sub(1));
-    }
-
-    fn fill(&mut self, template: &str, depth: u32) {
-        let (outer, mut bound, mut in_scope) = (self.scope.len(), Vec::new(), 0);
-        let mut characters = template.chars().peekable();
-        let mut last = ' ';
-        while let Some(character) = characters.next() {
-            let starts_word = !last.is_alphanumeric();
-            last = character;
-            match character {
-                '%' => {
-                    let kind = characters.next().unwrap();
-                    self.expression(kind, depth);
-                }
-                '@' if characters.peek().is_some_and(char::is_ascii_alphabetic) => {
-                    let kind = characters.next().unwrap();
-                    self.variable(kind);
-                }
-                '!' if starts_word => {
-                    self.variables += 1;
-                    bound.push((characters.next().unwrap(), format!("v{}", self.variables)));
-                    self.text += &bound[bound.len() - 1].1;
-                }
-                '&' => self.text += &bound[characters.next().unwrap() as usize - '0' as usize].1,
-                '{' => {
-                    self.scope.extend_from_slice(&bound[in_scope..]);
-                    in_scope = bound.len();
-                }
-                '}' => self.scope.truncate(outer),
-                _ => self.text.push(character),
-            }
-        }
-    }
-
-    /// Recent variables are likelier, so that the same one is tested and then used.
-    fn variable(&mut self, kind: char) {
-        let names: Vec<_> = self.scope.iter().filter(|(own, _)| *own == kind).collect();
-        if names.is_empty() {
-            return self.expression(kind, 0);
-        }
-        let index = self.random.usize(..names.len()).max(self.random.usize(..names.len()));
-        self.text += &names[index].1;
-    }
 }
 
 pub fn input(random: &mut Rng, depth: u32) -> String {

@@ -1,0 +1,1 @@
+//! Faults that the hunt has found, each made small.

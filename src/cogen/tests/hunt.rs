@@ -1,0 +1,37 @@
+//! The hunt for a source that its residual betrays. `HUNT=FIRST..LAST` picks the seeds.
+
+use fastrand::Rng;
+
+use super::sources::{Source, source};
+use super::{Verdict, trial};
+use crate::testing::{seeds, shrink};
+
+#[test]
+fn random_sources_agree_with_their_residuals() {
+    let (mut count, mut productive, mut endless, mut wrong) = (0, 0, 0, 0);
+    for seed in seeds(60) {
+        let Source { text, is_dynamic, calls } = source(&mut Rng::with_seed(seed));
+        let try_out = |text: &str| trial(text, &is_dynamic, &calls);
+        count += 1;
+        match try_out(&text) {
+            Verdict::Agrees(results) => productive += usize::from(results > 0),
+            Verdict::Unfit(why) => println!("seed {seed} is unfit: {why}"),
+            Verdict::Endless => endless += 1,
+            Verdict::Wrong(kind, evidence) => {
+                // A message must stay the same, or any malformed program would do.
+                let is_alike = |verdict| {
+                    matches!(verdict, Verdict::Wrong(other, text)
+                        if other == kind && (text == evidence || evidence.contains('\n')))
+                };
+                let small = shrink(&text, |text| is_alike(try_out(text)));
+                let Verdict::Wrong(_, evidence) = try_out(&small) else { unreachable!() };
+                let times: Vec<_> = is_dynamic.iter().map(|&d| if d { "d" } else { "s" }).collect();
+                println!("seed {seed}, --bt {}: {kind}\n{small}\n{evidence}\n", times.join(","));
+                wrong += 1;
+            }
+        }
+    }
+    println!("{count} programs: {productive} gave results, {endless} specialized without end");
+    assert_eq!(wrong, 0);
+    assert!(2 * productive >= count && 20 * endless <= count);
+}
