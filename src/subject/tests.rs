@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::*;
 use crate::grammar::{Matcher, Notation, parse, present};
 use crate::standard::Silent;
+use crate::testing::read;
 
 const SEED: u64 = 1991;
 const MUTANTS: usize = 300;
@@ -90,10 +91,6 @@ fn recorded_inputs(record: &Path) -> Vec<Vec<Datum>> {
         texts.flat_map(|text| read(text.as_str().unwrap())).collect()
     };
     record["runs"].as_array().unwrap().iter().map(arguments).collect()
-}
-
-fn read(text: &str) -> Vec<Datum> {
-    syntax::read_all(text, FileId::NONE).unwrap()
 }
 
 /// Every part of these data, and some odd ones.

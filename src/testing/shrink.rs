@@ -6,23 +6,35 @@ use crate::syntax::{Datum, Kind, Span};
 /// Cuts parts out of the text for as long as it still `fails`.
 pub fn shrink(text: &str, mut fails: impl FnMut(&str) -> bool) -> String {
     let mut text = text.to_owned();
-    'smaller: loop {
-        let mut pending = read(&text);
-        while let Some(datum) = pending.pop() {
-            for replacement in replacements(&text, &datum) {
-                let Span { start, end, .. } = datum.span;
-                let candidate =
-                    [&text[..start as usize], replacement, &text[end as usize..]].concat();
-                if crate::syntax::read_all(&candidate, datum.span.file).is_ok() && fails(&candidate)
-                {
-                    text = candidate;
-                    continue 'smaller;
-                }
+    // A sweep goes on from where it cut, since what came before has just been tried.
+    let (mut position, mut has_cut) = (0, false);
+    loop {
+        let Some(datum) = part(&text, position) else {
+            if !std::mem::take(&mut has_cut) {
+                return text.lines().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
             }
-            pending.extend_from_slice(datum.children());
+            position = 0;
+            continue;
+        };
+        let Span { start, end, file } = datum.span;
+        let smaller = (replacements(&text, &datum).into_iter())
+            .map(|new| [&text[..start as usize], new, &text[end as usize..]].concat())
+            .find(|candidate| crate::syntax::read_all(candidate, file).is_ok() && fails(candidate));
+        match smaller {
+            Some(smaller) => (text, has_cut) = (smaller, true),
+            None => position += 1,
         }
-        return text.lines().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
     }
+}
+
+/// The datum at this position, counting from the end and each before its parts.
+fn part(text: &str, position: usize) -> Option<Datum> {
+    let mut pending = read(text);
+    for _ in 0..position {
+        let datum = pending.pop()?;
+        pending.extend_from_slice(datum.children());
+    }
+    pending.pop()
 }
 
 fn replacements<'t>(text: &'t str, datum: &Datum) -> Vec<&'t str> {

@@ -43,4 +43,3 @@ fn trial(program: &Program, inputs: &[Vec<Datum>]) -> Result<Trial> {
     }
     Ok(Trial::Safe(results))
 }
-
