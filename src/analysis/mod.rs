@@ -24,7 +24,7 @@ use crate::expand::GlobalId;
 use crate::grammar::Grammar;
 use crate::semantics::Code;
 use crate::syntax::Symbol;
-use solver::{Exhausted, Lessons, Solver};
+use solver::{Exhausted, Lessons, Precision, Solver};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -45,24 +45,42 @@ pub struct Analysis {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// How many call sites a context remembers, in the order tried, each with its share of the effort.
-const ATTEMPTS: [(usize, u64); 3] = [(3, 8), (1, 8), (0, 1)];
+/// In the order tried, each with its share of the effort.
+const ATTEMPTS: [(Precision, u64); 5] = [
+    (Precision { depth: 3, input_absorbs: false }, 8),
+    (Precision { depth: 1, input_absorbs: false }, 8),
+    (Precision { depth: 3, input_absorbs: true }, 16),
+    (Precision { depth: 1, input_absorbs: true }, 8),
+    (Precision { depth: 0, input_absorbs: true }, 1),
+];
 
 /// A grammar of everything that the entry can return, after the top-level forms have run.
 pub fn analyse(code: &Code, entry: GlobalId, options: &Options) -> Result<Analysis> {
+    analyse_by(&ATTEMPTS, code, entry, options)
+}
+
+fn analyse_by(
+    attempts: &[(Precision, u64)],
+    code: &Code,
+    entry: GlobalId,
+    options: &Options,
+) -> Result<Analysis> {
     let place = code.globals[entry.index()].span;
     let mut lessons = Lessons::default();
-    for (depth, share) in ATTEMPTS {
+    for &(precision, share) in attempts {
+        if lessons.input_is_crowded && !precision.input_absorbs {
+            continue;
+        }
         let Ok((mut solver, outcome)) =
-            attempt(code, entry, options, depth, options.effort / share, &mut lessons)
+            attempt(code, entry, options, precision, options.effort / share, &mut lessons)
         else {
             continue;
         };
         let (result, mut warnings) = solver.conclude(entry, outcome)?;
-        if depth < ATTEMPTS[0].0 {
-            let warning = Diagnostic::warning(place, "the analysis merged calling contexts")
+        if precision != attempts[0].0 {
+            let warning = Diagnostic::warning(place, "the analysis gave up some precision")
                 .note("the grammar holds every output, but is looser than it could be")
-                .help("`--max-effort` allows more contexts");
+                .help("`--max-effort` allows a finer analysis");
             warnings.push(*warning);
         }
         return Ok(Analysis { grammar: read_off::grammar(&mut solver, entry, result), warnings });
@@ -70,20 +88,21 @@ pub fn analyse(code: &Code, entry: GlobalId, options: &Options) -> Result<Analys
     Err(Diagnostic::limit(place, "the analysis did not reach its fixed point", "--max-effort"))
 }
 
-/// Solves at one depth, starting again while that teaches something.
+/// Solves at one precision, starting again while that teaches something.
 fn attempt<'code>(
     code: &'code Code,
     entry: GlobalId,
     options: &Options,
-    depth: usize,
+    precision: Precision,
     effort: u64,
     lessons: &mut Lessons,
 ) -> std::result::Result<(Solver<'code>, program::Outcome), Exhausted> {
     let mut is_first = true;
     loop {
-        let mut solver = Solver::new(code, depth, effort, lessons.clone());
+        let mut solver = Solver::new(code, precision, effort, lessons.clone());
         let outcome = solver.run_program(entry, &options.given);
         let before = std::mem::replace(lessons, solver.lessons.clone());
+        lessons.input_is_crowded |= outcome.is_err() && solver.store.is_input_crowded();
         let outcome = outcome?;
         // Lists that were copied before their site was summarized are safe, but are clutter.
         let is_cluttered = std::mem::take(&mut is_first) && before != *lessons;

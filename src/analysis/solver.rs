@@ -29,6 +29,16 @@ pub struct Solver<'code> {
     effort: u64,
 }
 
+/// What one attempt tells apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Precision {
+    /// How many call sites a context remembers.
+    pub depth: usize,
+    /// Whether a set that holds any input pair drops the pairs that the program makes. A pass that
+    /// rewrites input and walks it again otherwise drags every form that it builds along.
+    pub input_absorbs: bool,
+}
+
 /// What one attempt finds out too late to act on, and hands to the next.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Lessons {
@@ -36,19 +46,21 @@ pub struct Lessons {
     pub strings_change: bool,
     /// The sites at which copying lists pair by pair does not end, or costs too much.
     pub summarized: FxHashSet<Label>,
+    /// The effort ran out on sets that fewer contexts would not shrink, but absorbing would.
+    pub input_is_crowded: bool,
 }
 
 /// The effort ran out before the fixed point.
 pub struct Exhausted;
 
 impl<'code> Solver<'code> {
-    pub fn new(code: &'code Code, depth: usize, effort: u64, lessons: Lessons) -> Self {
-        let mut store = Store::new(lessons.strings_change);
+    pub fn new(code: &'code Code, precision: Precision, effort: u64, lessons: Lessons) -> Self {
+        let mut store = Store::new(lessons.strings_change, precision.input_absorbs);
         Self {
             code,
             globals: store.cells.add(code.globals.len() as u32),
             store,
-            contexts: Contexts::new(depth),
+            contexts: Contexts::new(precision.depth),
             activations: Activations::default(),
             lessons,
             folder: Folder::default(),

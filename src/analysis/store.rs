@@ -11,6 +11,9 @@ use crate::syntax::Span;
 pub const CAR: u32 = 0;
 pub const CDR: u32 = 1;
 
+/// A set of more pairs than this is slow to work with.
+const CROWD: usize = 200;
+
 pub struct Store {
     pub values: Values,
     pub cells: Cells,
@@ -18,6 +21,8 @@ pub struct Store {
     objects: FxHashMap<(Site, Which), ProducerId>,
     /// What has been stored in the `car`, and in the next cell the `cdr`, of any input pair.
     overwritten: CellId,
+    /// Likewise of any other pair, if input pairs may stand for those.
+    overwritten_elsewhere: CellId,
     /// Where the user wrote a constant, or made up a name.
     pub places: FxHashMap<ProducerId, Vec<Span>>,
     /// Whether `string-set!` may change a string that would otherwise be known by its content.
@@ -56,8 +61,9 @@ pub struct Spine {
 }
 
 impl Store {
-    pub fn new(strings_change: bool) -> Self {
+    pub fn new(strings_change: bool, input_absorbs: bool) -> Self {
         let (mut values, mut cells) = (Values::default(), Cells::default());
+        values.input_absorbs = input_absorbs;
         let mut input = |class, fields, wider: &[ProducerId]| {
             let first = cells.add(fields);
             values.add_object(Object { class, first, fields, site: None }, wider)
@@ -72,6 +78,7 @@ impl Store {
             });
         let mut store = Self {
             overwritten: cells.add(2),
+            overwritten_elsewhere: cells.add(2),
             values,
             cells,
             unknown: Unknown { datum, list, pair, list_pair, vector },
@@ -99,6 +106,7 @@ impl Store {
         let wider: &[_] = match class {
             Class::Pair(Lineage::Input) => &[pair],
             Class::Pair(Lineage::View(base)) => &[base, pair],
+            Class::Pair(_) if self.values.input_absorbs => &[pair],
             Class::Vector(Lineage::Input) => &[vector],
             _ => &[],
         };
@@ -128,6 +136,11 @@ impl Store {
         for (cell, &set) in (object.first.0..).zip(fields) {
             self.join(CellId(cell), set);
         }
+        if self.is_absorbable(id) {
+            // Input holds every datum already, but not procedures, records and the like.
+            self.fill(self.unknown.pair, fields);
+            self.fill(self.unknown.list_pair, &fields[..1]);
+        }
     }
 
     /// A new list of these elements.
@@ -148,11 +161,15 @@ impl Store {
             return (Set::EMPTY, false);
         };
         let own = self.read(cell);
-        if self.is_input_pair(id) {
-            let written = self.read(CellId(self.overwritten.0 + index));
-            return (self.values.union(own, written), written != Set::EMPTY);
+        let mut written = Set::EMPTY;
+        if self.is_input_pair(id) || self.is_absorbable(id) {
+            written = self.read(CellId(self.overwritten.0 + index));
         }
-        (own, self.cells.is_assigned(cell))
+        if self.values.input_absorbs && self.is_input_pair(id) {
+            let elsewhere = self.read(CellId(self.overwritten_elsewhere.0 + index));
+            written = self.values.union(written, elsewhere);
+        }
+        (self.values.union(own, written), written != Set::EMPTY || self.cells.is_assigned(cell))
     }
 
     /// What a field of any member may hold, and whether it may change.
@@ -180,7 +197,7 @@ impl Store {
         let mut kept = self.values.members(set).to_vec();
         kept.retain(|&id| {
             let (field, _) = self.field(id, index);
-            self.values.meet(field, wanted) != Set::EMPTY
+            self.values.overlap(field, wanted)
         });
         self.values.set(kept)
     }
@@ -191,6 +208,9 @@ impl Store {
             let shared = self.is_input_pair(id).then_some(CellId(self.overwritten.0 + index));
             if let Some(cell) = shared.or(own) {
                 self.cells.assign(&mut self.values, cell, value);
+            }
+            if self.is_absorbable(id) {
+                self.join(CellId(self.overwritten_elsewhere.0 + index), value);
             }
         }
     }
@@ -204,6 +224,21 @@ impl Store {
 
     pub fn is_input_pair(&self, id: ProducerId) -> bool {
         matches!(self.lineage(id), Some(Lineage::Input | Lineage::View(_)))
+    }
+
+    /// Whether some set has held a crowd of pairs beside unknown input.
+    pub fn is_input_crowded(&mut self) -> bool {
+        self.values.all_sets().any(|set| {
+            self.values.len(set) > CROWD && self.values.covers(set, self.unknown.pair) && {
+                let pairs = self.values.select(set, PAIR);
+                self.values.len(pairs) > CROWD
+            }
+        })
+    }
+
+    /// Whether this is a pair of the program's own for which an input pair may stand.
+    fn is_absorbable(&self, id: ProducerId) -> bool {
+        self.values.input_absorbs && self.values.kind(id) == PAIR && !self.is_input_pair(id)
     }
 
     pub fn spine(&mut self, list: Set) -> Spine {

@@ -1,10 +1,11 @@
 //! Figure 4 as a test: whatever the standard interpretation returns is in the grammar.
 
 mod hunt;
+mod passes;
 mod primitives;
 mod programs;
 
-use super::{Options, analyse};
+use super::{ATTEMPTS, Options, Precision, analyse_by};
 use crate::diagnostic::Result;
 use crate::expand::{self, Program};
 use crate::grammar::{self, Matcher};
@@ -20,11 +21,23 @@ enum Trial {
     Unsafe(String),
 }
 
-/// Holds each result to the grammar as printed and read back.
+/// Tries the usual analysis, and the one that only large programs come to.
 fn trial(program: &Program, inputs: &[Vec<Datum>]) -> Result<Trial> {
+    match trial_by(&ATTEMPTS[2..], program, inputs)? {
+        Trial::Safe(_) => trial_by(&ATTEMPTS, program, inputs),
+        failure => Ok(failure),
+    }
+}
+
+/// Holds each result to the grammar as printed and read back.
+fn trial_by(
+    attempts: &[(Precision, u64)],
+    program: &Program,
+    inputs: &[Vec<Datum>],
+) -> Result<Trial> {
     let entry = expand::choose_entry(program, Some("main"))?;
     let code = semantics::lower(program);
-    let analysis = analyse(&code, entry, &Options::default())?;
+    let analysis = analyse_by(attempts, &code, entry, &Options::default())?;
     let text = grammar::present(&analysis.grammar).to_text(100);
     let notation = grammar::present(&grammar::parse(&text, FileId(1)).expect(&text));
     let mut matcher = Matcher::new(&notation);

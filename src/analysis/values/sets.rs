@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::kinds::{self, Kinds};
 use super::producers::{Leaf, Object, Producer, ProducerId, Producers};
@@ -33,6 +33,8 @@ pub struct Values {
     sorts: FxHashMap<Kinds, Set>,
     /// The work done so far, in producers and instructions visited.
     pub effort: u64,
+    /// Whether an input pair may also stand for any pair that the program makes.
+    pub input_absorbs: bool,
 }
 
 impl Default for Values {
@@ -47,6 +49,7 @@ impl Default for Values {
             selections: FxHashMap::default(),
             sorts: FxHashMap::default(),
             effort: 0,
+            input_absorbs: false,
         }
     }
 }
@@ -85,6 +88,10 @@ impl Values {
     pub fn members(&mut self, set: Set) -> Rc<[ProducerId]> {
         self.effort += self.sets[set.index()].len() as u64;
         self.sets[set.index()].clone()
+    }
+
+    pub fn all_sets(&self) -> impl Iterator<Item = Set> + use<> {
+        (0..self.sets.len()).map(Set::from)
     }
 
     pub fn len(&self, set: Set) -> usize {
@@ -212,9 +219,11 @@ impl Values {
             [only] | [only @ Set::UNTESTED, ..] => only,
             [a, b] => self.union(a, b),
             _ => {
-                let members: Vec<_> =
-                    sets.iter().flat_map(|set| &*self.sets[set.index()]).copied().collect();
-                self.effort += members.len() as u64;
+                // Large sets mostly repeat each other, so repeats are dropped before sorting.
+                let (mut members, mut seen) = (Vec::new(), FxHashSet::default());
+                for set in sets {
+                    members.extend(self.members(set).iter().filter(|&&id| seen.insert(id)));
+                }
                 self.set(members)
             }
         }
@@ -234,8 +243,16 @@ impl Values {
         let mut common = Vec::new();
         let [left, right] = [(a, b), (b, a)].map(|(own, other)| {
             let mut unsure = kinds::NOTHING;
+            let is_input_pair = |&id: &ProducerId| {
+                self.kind(id) == kinds::PAIR && self.producer(id).overlaps_others()
+            };
+            let hides_pairs =
+                self.input_absorbs && self.sets[other.index()].iter().any(is_input_pair);
             for &id in self.members(own).iter() {
-                if self.covers(other, id) {
+                let is_hidden = hides_pairs
+                    && self.kind(id) == kinds::PAIR
+                    && !self.producer(id).overlaps_others();
+                if is_hidden || self.covers(other, id) {
                     common.push(id);
                 } else if self.producer(id).overlaps_others() {
                     unsure |= self.kind(id);
@@ -251,6 +268,13 @@ impl Values {
         let set = self.set(common);
         self.meets.insert((a, b), set);
         set
+    }
+
+    /// Whether [`Self::meet`] would give any value, which is cheaper to find out than which.
+    pub fn overlap(&mut self, a: Set, b: Set) -> bool {
+        let (small, large) = if self.len(a) <= self.len(b) { (a, b) } else { (b, a) };
+        let is_shared = |&id: &ProducerId| self.sets[large.index()].binary_search(&id).is_ok();
+        self.sets[small.index()].first().is_some_and(is_shared) || self.meet(a, b) != Set::EMPTY
     }
 
     /// The members that have one of these kinds.

@@ -1,0 +1,60 @@
+//! Compilers of several passes, each of which rewrites its input and walks it again.
+
+use super::{ATTEMPTS, Options, Precision, Trial, analyse_by, expanded, read, trial_by};
+use crate::{expand, grammar, semantics};
+
+fn compiler(passes: usize, forms: usize) -> String {
+    let (mut text, mut body) = (String::new(), String::from("e"));
+    for pass in 0..passes {
+        text += &format!("(define (pass{pass} e) (cond ((not (pair? e)) e)");
+        for form in 0..forms {
+            text += &format!(
+                "((eq? (car e) 'form{form})
+                  (pass{pass} `(form{} (tag ,(cadr e)) ,@(map pass{pass} (cddr e)))))",
+                form + 1
+            );
+        }
+        text += &format!("((eq? (car e) 'quote) e) (else (map pass{pass} e))))");
+        body = format!("(pass{pass} {body})");
+    }
+    text + &format!("(define (main e) (list 'program {body}))")
+}
+
+#[test]
+fn only_absorbing_finishes_a_compiler_on_little_effort() {
+    let program = expanded(&compiler(4, 30)).unwrap();
+    let entry = expand::choose_entry(&program, Some("main")).unwrap();
+    let code = semantics::lower(&program);
+    let options = Options { effort: 300_000, ..Options::default() };
+    let without_contexts = Precision { depth: 0, input_absorbs: false };
+    assert!(analyse_by(&[(without_contexts, 1)], &code, entry, &options).is_err());
+    let analysis = analyse_by(&ATTEMPTS, &code, entry, &options).unwrap();
+    let notation = grammar::present(&analysis.grammar);
+    let mut matcher = grammar::Matcher::new(&notation);
+    assert!(matcher.check(&read("(program (form30 (tag x) 1))")[0]).is_ok());
+    assert!(matcher.check(&read("(program x y)")[0]).is_err());
+}
+
+#[test]
+fn an_absorbed_pair_keeps_its_identity_and_its_fields() {
+    for body in [
+        "(set-car! either 'new) (list (car own))",
+        "(if (eq? either own) 'same 'other)",
+        "(if (procedure? (cdr either)) ((cdr either)) 'data)",
+        "(set-car! own (lambda () 'stored)) (if (procedure? (car either)) ((car either)) 'data)",
+        "(let ((before (car either)))
+           (set-car! own 1)
+           (if (and (symbol? before) (number? (car either))) 'changed 'same))",
+    ] {
+        let text = format!(
+            "(define (main e)
+               (let* ((own (cons 'old (lambda () 'called))) (either (if (pair? e) e own)))
+                 {body}))"
+        );
+        match trial_by(&ATTEMPTS[2..], &expanded(&text).unwrap(), &[read("0"), read("(a)")]) {
+            Ok(Trial::Safe(results)) => assert_eq!(results, 2, "{body}"),
+            Ok(Trial::Unsafe(failure)) => panic!("{body}: {failure}"),
+            Err(error) => panic!("{body}: {error}"),
+        }
+    }
+}
