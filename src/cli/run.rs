@@ -32,7 +32,7 @@ pub struct Run {
 pub struct Call {
     /// A datum, which is not evaluated, or `@FILE` for the data in a file
     #[arg(value_name = "ARG")]
-    arguments: Vec<String>,
+    pub arguments: Vec<String>,
 
     /// The form of the answer
     #[arg(long, value_enum, default_value_t = Format::Text)]

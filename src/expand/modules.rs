@@ -12,7 +12,9 @@ use crate::syntax::{Atom, Datum, Symbol};
 impl Expander<'_> {
     /// Reads the files that an inclusion or an import names with strings.
     pub fn import(&mut self, phrase: Phrase, items: &mut Vec<Item>) -> Result<()> {
-        if matches!(phrase.name.as_str(), "import" | "use-modules") && !self.is_declaring {
+        let is_racket = phrase.operands.iter().any(|set| self.spelling(set) == Some("racket"));
+        let is_kept = is_racket || matches!(phrase.name.as_str(), "import" | "use-modules");
+        if is_kept && !self.is_declaring {
             let head = Datum::symbol(phrase.name, phrase.span);
             let parts = [head].into_iter().chain(phrase.operands.iter().cloned());
             let form = self.plain(&Datum::list(parts.collect(), phrase.span))?;

@@ -32,8 +32,10 @@ pub fn program(forms: &[Datum]) -> String {
 fn is_program(forms: &[Datum]) -> bool {
     let keyword = |form: &Datum| Some(form.as_list()?.first()?.as_symbol()?.as_str());
     let starts_program = |keyword: &str| {
-        matches!(keyword, "define" | "load" | "loadt" | "import" | "use-modules" | "struct")
-            || keyword.starts_with("defprim")
+        matches!(
+            keyword,
+            "define" | "load" | "loadt" | "import" | "use-modules" | "require" | "struct"
+        ) || keyword.starts_with("defprim")
             || keyword == "defconstr"
             || keyword.starts_with("define-")
     };

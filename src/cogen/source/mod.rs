@@ -1,5 +1,7 @@
 //! A source program as the partial evaluator sees it: closed procedures, and no local assignment.
 
+mod calls;
+mod initializers;
 mod lifting;
 mod lower;
 mod operators;

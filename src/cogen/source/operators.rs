@@ -94,15 +94,15 @@ const ATOMS: &str = "length length+ count list-index index-of vector-length stri
     arithmetic-shift";
 const UNWRITTEN: &str = "compose const negate eof-object void char-set list->char-set \
     string->char-set char-set-complement char-set-union circular-list for-each vector-for-each \
-    string-for-each pair-for-each hold make-structure static-part build-value";
+    string-for-each pair-for-each hold make-structure static-part build-value curry curryr not/c \
+    and/c or/c listof vector-grow";
 /// Several values are not one value that a residual `let` could move.
 const SEVERAL_VALUES: &str = "car+cdr split-at partition span break truncate/ floor/ \
     exact-integer-sqrt unzip2 unzip3 unzip4 unzip5 lset-diff+intersection";
 const STATEFUL: &str = "gensym generate-uninterned-symbol make-symbol string->uninterned-symbol \
     putprop remprop getprop open-bindings rename-parts build-choice call-speculatively \
     call-catching";
-const PURE_ELSEWHERE: &str = "apply and=> boolean=? symbol=? unspecified? void? object->string ~a \
-    equal-hash string-hash";
+const PURE_ELSEWHERE: &str = "apply and=> boolean=? symbol=? unspecified? void? object->string ~a";
 
 fn among(name: &str, words: &str) -> bool {
     words.split_whitespace().any(|word| word == name)
@@ -114,7 +114,8 @@ fn class(name: &'static str) -> Class {
         return Class::Path(path);
     }
     let topic = library::topic(name).unwrap_or_default();
-    let is_stateful = among(topic, "ports tables system control exceptions");
+    // These have effects, or make objects with no written form that effects can change.
+    let is_stateful = among(topic, "ports tables system control exceptions collections loops");
     match name {
         "cons" => Class::Cons,
         "list" => Class::List,
@@ -129,7 +130,7 @@ fn class(name: &'static str) -> Class {
         }
         _ if name.ends_with('!') => Class::Effect(Some(named_kind(name))),
         _ if among(name, PARTS) => Class::Pure(Made::Part),
-        "number->string" | "~a" => Class::Pure(Made::Strings),
+        "number->string" | "~a" | "~s" => Class::Pure(Made::Strings),
         "string-split" | "string-tokenize" => Class::Pure(Made::Pairs),
         _ if name.ends_with('?') || among(name, ATOMS) || among(topic, "numbers characters") => {
             Class::Pure(Made::Nothing)

@@ -68,7 +68,8 @@ impl Staging<'_> {
         const WORDS: &[&str] = &[
             "map", "each", "fold", "apply", "reduce", "filter", "remove", "any", "every", "find",
             "sort", "count", "index", "exists", "for-all", "tabulate", "build", "while", "assoc",
-            "member", "merge", "delete", "lset", "memp", "assp", "remp", "=>",
+            "member", "merge", "delete", "lset", "memp", "assp", "remp", "=>", "memf", "assf",
+            "trim", "list=",
         ];
         WORDS.iter().any(|word| name.as_str().contains(word))
     }

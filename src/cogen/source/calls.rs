@@ -1,0 +1,175 @@
+//! Global names, calls and operators. What the partial evaluator does not handle is refused here.
+
+use super::lifting::Lowering;
+use super::{Callable, Class, Kind, Made, Operator, ProcedureId, TermId};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::expand::{ExpressionId, ExpressionKind, GlobalId, Origin, Role, library};
+use crate::primitives::Primitive;
+use crate::syntax::{Atom, Datum, Number, Span};
+
+impl Lowering<'_> {
+    pub fn global(&mut self, id: GlobalId, span: Span) -> Result<TermId> {
+        let (program, global) = (self.program, &self.program[id]);
+        let name = global.name.as_str();
+        let is_unfolding = name.starts_with('%') && name.contains('/');
+        let operator = match (&global.origin, global.role, self.lambda_of(id)) {
+            (Origin::Unknown { advice }, ..) => {
+                let error = Diagnostic::error(span, format!("`{name}` is not defined"));
+                return Err(advice.iter().fold(error, |error, advice| error.help(advice)));
+            }
+            (_, Some(role), _) => Operator::declared(global.name, role),
+            (Origin::Library, ..) if !is_unfolding => {
+                let value = self.definers(id).first().map(|&form| program.forms[form].value);
+                match value.map(|value| &program[value].kind) {
+                    _ if name.starts_with('%') => match name.strip_prefix("%racket:") {
+                        // The extension and the residual require Racket, as the source does.
+                        Some(name) => Operator::library(name),
+                        None => return Err(private(name, span)),
+                    },
+                    Some(ExpressionKind::Constant(datum)) => {
+                        return Ok(self.constant(datum.clone(), span));
+                    }
+                    Some(
+                        ExpressionKind::Unspecified
+                        | ExpressionKind::Primitive(Primitive::Unspecified, _),
+                    ) => return Ok(self.term(Kind::Unspecified, vec![], span)),
+                    _ => Operator::library(name),
+                }
+            }
+            (.., Some(lambda)) => {
+                let procedure = self.top_level(id, lambda);
+                return Ok(self.closure(Callable::Procedure(procedure), span));
+            }
+            _ => {
+                self.definers(id).to_vec().into_iter().for_each(|form| self.need(form));
+                return Ok(self.term(Kind::Global(id), vec![], span));
+            }
+        };
+        let operator = self.operators.insert_full(operator).0.into();
+        Ok(self.closure(Callable::Operator(operator), span))
+    }
+
+    pub fn primitive(
+        &mut self,
+        primitive: Primitive,
+        operands: &[ExpressionId],
+        span: Span,
+    ) -> Result<TermId> {
+        let name = primitive.name().trim_start_matches('%');
+        let (operator, operands) = match primitive {
+            Primitive::Unspecified => return Ok(self.term(Kind::Unspecified, vec![], span)),
+            Primitive::IsRecord | Primitive::RecordRef => {
+                (self.record_operator(operands).ok_or_else(|| unhandled(span))?, &operands[..1])
+            }
+            Primitive::Record | Primitive::RecordSet => return Err(local_record(span)),
+            _ if name == primitive.name() || library::topic(name).is_some() => {
+                (Operator::library(name), operands)
+            }
+            _ => return Err(unhandled(span)),
+        };
+        let operands = self.expressions(operands)?;
+        Ok(self.operate(operator, operands, span))
+    }
+
+    /// The declared predicate or accessor that does what a pattern does with a record.
+    fn record_operator(&self, operands: &[ExpressionId]) -> Option<Operator> {
+        let constant = |index: usize| match &self.program[*operands.get(index)?].kind {
+            ExpressionKind::Constant(datum) => datum.as_atom(),
+            _ => None,
+        };
+        let tag = constant(1)?;
+        let index = |index: usize| Atom::Number(Number::Small(index as i64));
+        self.program.globals.iter().find_map(|global| {
+            let (structure, field) = match global.role? {
+                Role::Predicate(structure) => (structure, None),
+                Role::Selector(structure, field) => (structure, Some(index(field))),
+                _ => return None,
+            };
+            (Atom::Symbol(structure.tag) == *tag && field.as_ref() == constant(2))
+                .then_some(Operator::declared(global.name, global.role?))
+        })
+    }
+
+    /// A call, which is direct if the operator is a name or a lambda.
+    pub fn call(&mut self, operator: TermId, mut operands: Vec<TermId>, span: Span) -> TermId {
+        let procedure = match self.source[operator].kind {
+            Kind::Closure(Callable::Procedure(procedure)) => procedure,
+            Kind::Closure(Callable::Operator(id)) => {
+                return self.operate(self.operators[id.index()], operands, span);
+            }
+            _ => return self.term(Kind::Apply, [vec![operator], operands].concat(), span),
+        };
+        let (name, has_rest) = (self.source[procedure].name, self.source[procedure].has_rest);
+        let required = self.source[procedure].parameters.len() - usize::from(has_rest);
+        if operands.len() < required || operands.len() > required && !has_rest {
+            let parts = [Atom::Symbol(name), Atom::String("wrong number of arguments".into())];
+            let parts = parts.map(|atom| self.constant(Datum::atom(atom, span), span));
+            return self.operate(
+                Operator::library("error"),
+                [&parts[..], &operands].concat(),
+                span,
+            );
+        }
+        if has_rest {
+            let rest = operands.split_off(required);
+            operands.push(self.operate(Operator::library("list"), rest, span));
+        }
+        self.term(Kind::Call(procedure), operands, span)
+    }
+
+    pub fn operate(&mut self, mut operator: Operator, operands: Vec<TermId>, span: Span) -> TermId {
+        let first = operands.first().map(|&first| &self.source[first].kind);
+        let makes_text = matches!(first, Some(Kind::Constant(datum))
+            if matches!(datum.as_atom(), Some(Atom::Boolean(false) | Atom::String(_))));
+        let arity = match operator.class {
+            Class::Cons | Class::Comparison => 2,
+            Class::Path(_) | Class::Test | Class::Is(_) | Class::Select(..) => 1,
+            _ => operands.len(),
+        };
+        match (operator.name.as_str(), operands.len()) {
+            ("_sim-memoize", 1) => return self.term(Kind::Memoize, operands, span),
+            ("_sim-generalize", 1) => return self.term(Kind::Generalize, operands, span),
+            ("void", 0) => return self.term(Kind::Unspecified, operands, span),
+            ("format" | "simple-format", _) if makes_text => {
+                operator.class = Class::Pure(Made::Strings);
+            }
+            // With nothing to fill them, their elements have no written form.
+            ("make-vector" | "make-list", 1) => operator.class = Class::Dynamic,
+            (_, count) if count != arity => operator.class = Class::Dynamic,
+            _ => {}
+        }
+        let unfolding = self.unfolding(operator, operands.len());
+        let operator = self.operators.insert_full(operator).0.into();
+        self.term(Kind::Operate(operator, unfolding), operands, span)
+    }
+
+    fn unfolding(&mut self, operator: Operator, count: usize) -> Option<ProcedureId> {
+        let name = format!("%{}/{count}", operator.name);
+        library::topic(&name)?;
+        let mut globals = self.program.globals.iter();
+        let global = GlobalId::from(globals.position(|global| global.name.as_str() == name)?);
+        Some(self.top_level(global, self.lambda_of(global)?))
+    }
+}
+
+/// Refuses a form that expands to a private name of the library, which no residual could call.
+fn private(name: &str, span: Span) -> Box<Diagnostic> {
+    let (forms, advice) = match name {
+        "%guard" => ("`guard`", "use `with-exception-handler` and `call/cc`"),
+        "%parameter-swapper" => ("`parameterize`", "pass the value as an argument"),
+        "%lazy" | "%eager" => ("`delay` or `cons-stream`", "use a procedure of no arguments"),
+        _ if library::topic(name) == Some("loops") => {
+            ("Racket's `for` loops", "use `map`, `fold` or a named `let`")
+        }
+        _ => return unhandled(span),
+    };
+    Diagnostic::error(span, format!("the partial evaluator does not handle {forms}")).help(advice)
+}
+
+pub fn unhandled(span: Span) -> Box<Diagnostic> {
+    Diagnostic::error(span, "the partial evaluator does not handle this form")
+}
+
+fn local_record(span: Span) -> Box<Diagnostic> {
+    Diagnostic::error(span, "the partial evaluator takes record types only at top level")
+}
