@@ -1,6 +1,7 @@
 //! The `absint` command, tested from outside.
 
 mod check;
+mod cogen;
 mod errors;
 mod expand;
 mod files;
@@ -10,12 +11,14 @@ mod machine;
 mod manual;
 mod run;
 mod samples;
+mod sources;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fmt, fs};
 
+use serde_json::Value;
 use tempfile::TempDir;
 
 /// A folder of files in which to run the command.
@@ -39,6 +42,17 @@ impl Folder {
     /// Adds a copy of a file in `samples/`.
     fn with_sample(self, name: &str) -> Self {
         self.with(name, sample(name))
+    }
+
+    /// Adds a copy of a folder of the project, under the same path.
+    fn with_folder(self, path: &str) -> Self {
+        fs::read_dir(project_path(path)).unwrap().fold(self, |folder, entry| {
+            let path = format!("{path}/{}", entry.unwrap().file_name().display());
+            match project_path(&path).is_dir() {
+                true => folder.with_folder(&path),
+                false => folder.with(&path, project_file(&path)),
+            }
+        })
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
@@ -106,4 +120,12 @@ fn project_file(path: &str) -> String {
 
 fn sample(name: &str) -> String {
     project_file(&format!("samples/{name}"))
+}
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().unwrap()
+}
+
+fn text(string: &Value) -> &str {
+    string.as_str().unwrap()
 }

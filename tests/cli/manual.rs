@@ -6,12 +6,12 @@ use crate::{Folder, project_file, project_path};
 
 #[test]
 fn the_examples_are_true() {
-    for page in ["README.md", "docs/commands.md"] {
+    for page in ["README.md", "docs/commands.md", "docs/specializing.md"] {
         let text = project_file(page);
         let blocks = text.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
         let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
         assert!(!examples.is_empty(), "{page}");
-        let folder = with_all_samples();
+        let folder = Folder::new().with_folder("samples");
         for example in examples {
             let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
             let command = command.replace("cargo run --release --quiet --", "absint");
@@ -48,13 +48,6 @@ fn slug(heading: &str) -> String {
     let mut words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
     words.retain(|character| character.is_alphanumeric() || "-_".contains(character));
     words
-}
-
-fn with_all_samples() -> Folder {
-    fs::read_dir(project_path("samples")).unwrap().fold(Folder::new(), |folder, entry| {
-        let path = format!("samples/{}", entry.unwrap().file_name().display());
-        folder.with(&path, project_file(&path))
-    })
 }
 
 /// Splits a command at spaces outside single quotes.

@@ -8,7 +8,7 @@ use std::fs;
 use insta::assert_snapshot;
 use serde_json::Value;
 
-use crate::{Folder, project_file, project_path};
+use crate::{Folder, items, project_file, project_path, text};
 
 /// The name of each sample, a folder that holds it, and its record.
 fn samples() -> Vec<(String, Folder, Value)> {
@@ -20,14 +20,6 @@ fn samples() -> Vec<(String, Folder, Value)> {
         (name, folder, record)
     });
     samples.collect()
-}
-
-fn items(list: &Value) -> &[Value] {
-    list.as_array().unwrap()
-}
-
-fn text(string: &Value) -> &str {
-    string.as_str().unwrap()
 }
 
 #[test]

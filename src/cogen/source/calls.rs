@@ -59,7 +59,7 @@ impl Lowering<'_> {
         let (operator, operands) = match primitive {
             Primitive::Unspecified => return Ok(self.term(Kind::Unspecified, vec![], span)),
             Primitive::IsRecord | Primitive::RecordRef => {
-                (self.record_operator(operands).ok_or_else(|| unhandled(span))?, &operands[..1])
+                (self.record_operator(operands).ok_or_else(|| local_record(span))?, &operands[..1])
             }
             Primitive::Record | Primitive::RecordSet => return Err(local_record(span)),
             _ if name == primitive.name() || library::topic(name).is_some() => {
@@ -172,4 +172,5 @@ pub fn unhandled(span: Span) -> Box<Diagnostic> {
 
 fn local_record(span: Span) -> Box<Diagnostic> {
     Diagnostic::error(span, "the partial evaluator takes record types only at top level")
+        .note("a pattern may use only the predicate and the accessors that its type declares")
 }

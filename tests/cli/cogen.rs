@@ -1,0 +1,192 @@
+//! `absint cogen`, `absint specialize`, and `--bt`.
+
+use insta::assert_snapshot;
+
+use crate::Folder;
+
+fn samples() -> Folder {
+    Folder::new().with_folder("samples/sources")
+}
+
+/// What a user sees on specializing each `main`, of a static and a dynamic parameter.
+fn specialized(cases: &[(&str, &str)], options: &[&str]) -> String {
+    let outcome = |&(source, argument): &(&str, &str)| {
+        let command = [&["specialize", "a.scm", "--bt", "s,d", argument], options].concat();
+        format!("{source}\n{}\n", Folder::new().with("a.scm", source).absint(&command))
+    };
+    cases.iter().map(outcome).collect()
+}
+
+#[test]
+fn figures_5_and_6() {
+    let source = "samples/sources/append-twice.scm";
+    assert_snapshot!(samples().transcript(&[
+        &["cogen", source, "--bt", "s,s,d"],
+        &["specialize", source, "--bt", "s,s,d", "(a b)", "(c d)"],
+        &[source, "--bt", "s,s,d"],
+    ]));
+}
+
+#[test]
+fn extensions_and_annotations() {
+    let (power, ackermann) = ("samples/sources/power.scm", "samples/sources/ackermann.scm");
+    assert_snapshot!(samples().transcript(&[
+        &["cogen", power, "--bt", "s,d"],
+        &["cogen", power, "--bt", "s,d", "--annotate"],
+        &["cogen", ackermann, "--bt", "s,d"],
+        &["cogen", ackermann, "--bt", "s,d", "--annotate"],
+    ]));
+}
+
+#[test]
+fn an_extension_gives_what_specialize_does_with_or_without_its_own_builders() {
+    let (folder, source) = (samples(), "samples/sources/ackermann.scm");
+    let residual = folder.absint(&["specialize", source, "--bt", "s,d", "2"]).answer();
+    for options in [&[][..], &["--standalone"]] {
+        let extension = folder.absint(&[&["cogen", source, "--bt", "s,d"], options].concat());
+        let extension = extension.answer();
+        assert_eq!(extension.contains("(define (build-cst "), !options.is_empty());
+        let command = ["run", "-", "--entry", "specialize-ack", "2"];
+        assert_eq!(folder.absint_reading(&extension, &command).answer(), residual);
+    }
+}
+
+#[test]
+fn ordinary_scheme() {
+    let repetitions = "\
+(define (main e x)
+  (match e
+    ('x x)
+    (('sum (weights terms) ...)
+     (fold + 0 (map (lambda (w term) (* w (main term x))) weights terms)))))";
+    let records = "\
+(define-record-type state (state top under) state? (top top) (under under))
+(define (step op s)
+  (case op
+    ((inc) (state (+ (top s) 1) (under s)))
+    ((swap) (state (under s) (top s)))))
+(define (main ops x)
+  (do ((ops ops (cdr ops)) (s (state x x) (step (car ops) s)))
+      ((null? ops) `(,(top s) ,(under s)))))";
+    let effects = "\
+(define (main steps x)
+  (for-each (lambda (step) (if step (set! x (+ x step)) (display x))) steps)
+  x)";
+    let table = "\
+(define operators `((add . ,+) (mul . ,*)))
+(define (main op x) ((cdr (assq op operators)) x x))";
+    let cases = [
+        (repetitions, "(sum (2 x) (3 (sum (4 x))))"),
+        (records, "(inc swap)"),
+        (effects, "(1 #f 2)"),
+        (table, "mul"),
+        ("(define (main n x) (+ 1 (_sim-memoize (* n x)) (_sim-generalize n)))", "2"),
+    ];
+    assert_snapshot!(specialized(&cases, &[]));
+}
+
+#[test]
+fn effects_and_values_with_no_written_form_stay_in_the_residual() {
+    let cases = [
+        ("(define (main n x) (list (gensym) (random n) (make-vector n) x))", "2"),
+        ("(define (main n x) (set-member? (list->set n) x))", "(1 2)"),
+        ("(define (main n x) ((curry + n) x))", "1"),
+        ("#lang racket\n(define (main n x) (hash-ref (hash 'a (remove 1 n)) x))", "(1 2 1)"),
+    ];
+    assert_snapshot!(specialized(&cases, &[]));
+}
+
+#[test]
+fn endless_specialization() {
+    let closure = "\
+(define (main n x) (product x (lambda (v) (+ v n))))
+(define (product x k)
+  (if (zero? x) (k 1) (product (- x 1) (lambda (v) (k (* x v))))))";
+    let tested = "\
+(define (main n x)
+  (cond ((= n -1) 0) ((null? x) n) (else (main (+ n 1) (cdr x)))))";
+    let cases = [
+        ("(define (main n x) (if (null? x) n (main (+ n 1) (cdr x))))", "0"),
+        ("(define (main n x) (if (zero? x) n (main (cons 'a n) (- x 1))))", "()"),
+        (closure, "0"),
+        (tested, "0"),
+        ("(define (main n x) (if x (spin n) 1))\n(define (spin n) (if (= n 0) 0 (spin n)))", "1"),
+    ];
+    assert_snapshot!(specialized(&cases, &["--max-procedures=50", "--max-steps=100000"]));
+}
+
+#[test]
+fn static_errors() {
+    let cases = [
+        ("(define (main n x) (if x (+ 1 (car n)) n))", "1"),
+        ("(define (main n x) (map (lambda (i) (if x (car i) i)) n))", "(1 1)"),
+        ("(define (main n x) (if x (+ 1 (error \"bad\" n)) n))", "1"),
+        ("(define (main n x) (+ x (car n)))", "1"),
+    ];
+    assert_snapshot!(specialized(&cases, &[]));
+}
+
+#[test]
+fn refusals() {
+    let sources = [
+        "(define (main n x) (guard (e (#t n)) (car x)))",
+        "(define (main n x) (parameterize ((x n)) (x)))",
+        "(define (main n x) (force (delay x)))",
+        "(define (main n x) (for/list ((i n)) x))",
+        "(define (main n x) (define-record-type t (t) t?) (t))",
+        "(define (main n x) (define (f) y) (define y (list f)) y)",
+        "(define (main n x) (set-car! n x))",
+        "(define (main n x) (lenght n))",
+    ];
+    assert_snapshot!(specialized(&sources.map(|source| (source, "(1)")), &[]));
+}
+
+#[test]
+fn wrong_usage() {
+    assert_snapshot!(Folder::new().with("a.scm", "(define (main n x) x)").transcript(&[
+        &["specialize", "a.scm", "--bt", "s", "1"],
+        &["specialize", "a.scm", "--bt", "s,x", "1"],
+        &["specialize", "a.scm", "--bt", "s,d"],
+        &["specialize", "a.scm", "--bt", "s,d", "1", "2"],
+    ]));
+}
+
+#[test]
+fn similix_forms() {
+    let declarations = "\
+(defconstr (leaf *) (node * *))
+(defprim (twice n) (* 2 n))
+(defprim-dynamic 1 later abs)
+(defprim-opaque (say x) (display x))
+(defprim-abort (fail x) (error 'fail \"no\" x))";
+    let source = "\
+(loadt \"a.adt\")
+(define (main e x) (total (grow e x)))
+(define (grow e x)
+  (casematch e
+    ('x (leaf x))
+    (('say n) (say n) (leaf (later (twice n))))
+    ((a . b) (node (grow a x) (grow b x)))
+    (else (fail e))))
+(define (total tree)
+  (caseconstr tree ((leaf n) n) ((node a b) (+ (total a) (total b)))))";
+    let folder = Folder::new().with("a.adt", declarations).with("a.sim", source);
+    assert_snapshot!(folder.transcript(&[
+        &["run", "a.sim", "((say 3) . x)", "1"],
+        &["specialize", "a.sim", "--bt", "s,d", "((say 3) . x)"],
+        &["specialize", "a.sim", "--bt", "s,d", "(x . 7)"],
+    ]));
+}
+
+#[test]
+fn mistakes_in_similix_forms() {
+    let sources = [
+        "(loadt \"absent.adt\")\n(define (main n x) x)",
+        "(defprim one f car)\n(define (main n x) (f x))",
+        "(defconstr leaf)\n(define (main n x) (leaf x))",
+        "(define (main n x) (caseconstr n (1 x)))",
+        "(define (main n x) (casematch n ((a . b) x)))",
+        "(define (g x) x)\n(defprim (f x) (g x))\n(define (main n x) (f x))",
+    ];
+    assert_snapshot!(specialized(&sources.map(|source| (source, "1")), &[]));
+}
