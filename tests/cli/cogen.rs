@@ -80,6 +80,8 @@ fn ordinary_scheme() {
         (records, "(inc swap)"),
         (effects, "(1 #f 2)"),
         (table, "mul"),
+        ("(define (main n x) (apply max (map (lambda (i) (- i x)) n)))", "(1 2)"),
+        ("(define (main n x) (apply max (cons n x)))", "1"),
         ("(define (main n x) (+ 1 (_sim-memoize (* n x)) (_sim-generalize n)))", "2"),
     ];
     assert_snapshot!(specialized(&cases, &[]));

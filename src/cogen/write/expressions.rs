@@ -50,6 +50,12 @@ impl Writer<'_> {
             Kind::Lift(builder) => {
                 self.with_operands(node, Facts::default(), |all| call(builder, all, span))
             }
+            &Kind::Residual(Some(name), weight)
+                if name.as_str() == "apply" && children.len() == 2 && self.can_spread() =>
+            {
+                let facts = Facts::of_weight(weight);
+                self.with_operands(node, facts, |all| call("build-apply", all, span))
+            }
             &Kind::Residual(operator, weight) => {
                 self.with_operands(node, Facts::of_weight(weight), |mut all| {
                     let (builder, first) = match operator {
@@ -165,5 +171,11 @@ impl Writer<'_> {
         ];
         let facts = Facts::of_weight(body.facts.weight.max(Weight::Pure));
         Piece { form: call("residual-call", parts, span), facts }
+    }
+
+    /// Whether the names that `build-apply` looks for have the library's meaning in the residual.
+    fn can_spread(&self) -> bool {
+        let mut declared = self.times.program.globals.iter().filter(|global| global.role.is_some());
+        !declared.any(|global| matches!(global.name.as_str(), "apply" | "cons" | "list"))
     }
 }

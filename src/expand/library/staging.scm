@@ -55,6 +55,21 @@
                              (list 'let (list clause) code)
                              (build-begin (cadr binding) code))))))
 
+;;; Calls
+
+;; An `apply` of a list that is built on the spot is a plain call.
+(define (build-apply operator items)
+  (let ((operands (%operands items)))
+    (if operands (build-app operator operands) (list 'apply operator items))))
+
+(define (%operands code)
+  (cond ((not (pair? code)) #f)
+        ((eq? (car code) 'quote) (and (null? (cadr code)) '()))
+        ((eq? (car code) 'list) (cdr code))
+        ((and (eq? (car code) 'cons) (= (length code) 3))
+         (let ((rest (%operands (caddr code)))) (and rest (cons (cadr code) rest))))
+        (else #f)))
+
 ;;; Conditionals and failures
 
 ;; A test that turns out to be a constant picks its branch.
