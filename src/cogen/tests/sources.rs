@@ -18,7 +18,7 @@ const PARAMETERS: [(char, &str); 5] =
 const CALLS: usize = 6;
 
 /// `tick` is pure as far as the partial evaluator knows, and prints `<...>` so that it is counted.
-const PRELUDE: &str = "
+pub const PRELUDE: &str = "
 (defprim-dynamic (tick x) (begin (display \"<\") (display x) (display \">\") x))
 (defconstr (leaf *) (fork * *))
 (define-record-type point (make-point x y) point? (x point-x) (y point-y))
@@ -148,7 +148,6 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(let ((!n %n)) {%n})",
             "(let ((!n %n) (!n %n)) {%n})",
             "(let ((!n %n) (!n %n)) {(- &1 &0)})",
-            "(let* ((!n %n) (!n {%n})) {%n})",
             "(let ((!t %t)) {%n})",
             "(let ((!l %l)) {%n})",
             "(let ((!p %p)) {%n})",

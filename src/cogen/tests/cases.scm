@@ -1,0 +1,132 @@
+;;; A blank line starts a case. Each may use the prelude of `sources.rs`.
+
+; A library procedure that stores a procedure does not call it back.
+(define (main a b) ((vector-ref (vector (lambda (x) (+ x 1)) -) (modulo b 2)) a))
+
+(define (main a b) ((car (cons* (lambda (x) (+ x 1)) - '())) b))
+
+(define (main a b) ((cdar (acons 'p (lambda (x) (* x a)) '())) b))
+
+(define (main a b) ((car (make-list 2 -)) b))
+
+; What a library procedure makes has an identity too.
+(define (main a b) (let ((v (vector a 1))) (eq? v (if (odd? b) v (vector a 1)))))
+
+(define (main a b) (let ((l (reverse (list a 1)))) (eq? l (if (odd? b) l '()))))
+
+(define (main a b) (let ((l (map - (list a 1)))) (eq? l (if (odd? b) l '()))))
+
+; Equal keys at a memo point may be different objects.
+(define (main a b)
+  (let ((p (cons a a)))
+    (let loop ((n b) (q p)) (if (= n 0) (eq? p q) (loop (- n 1) (cons a a))))))
+
+; A definition that the entry does not need may change state that it does.
+(define unused (begin (set! total 5) 1))
+(define (main a b) (+ total b))
+
+; Objects that are changed, however they were made.
+(define (main a b) (let ((v (apply vector (list a a)))) (vector-set! v 0 b) v))
+
+(define (main a b) (let ((l ((lambda all all) a a))) (set-car! l b) l))
+
+(define (main a b) (let ((l (map - '(1 2)))) (set-car! l b) l))
+
+(define (main a b) (let ((l (map list '(1 2)))) (set-car! (car l) b) l))
+
+(define (main a b) (let ((l (map vector '(1 2)))) (vector-set! (car l) 0 b) l))
+
+(define (main a b) (let ((l (fold cons '() '(1 2)))) (set-car! l b) l))
+
+(define (main a b) (let ((p (vector-ref (vector-map list '#(1 2)) 0))) (set-car! p b) p))
+
+(define (main a b) (let ((l (append (list a) (list a)))) (set-cdr! l b) l))
+
+; Procedures that the library calls may have effects.
+(define (main a b) (list (vector-map (lambda (x) (display x) x) (vector a b)) (begin (display 'p) 1)))
+
+(define (main a b) (let ((l (unfold zero? (lambda (x) (display x) x) (lambda (x) (- x 1)) b))) (display 'p) (car l)))
+
+(define (main a b) (list (car (list-tabulate a (lambda (x) (display x) x))) (car (if (odd? b) '() '(1)))))
+
+(define (main a b) (second-of (map (lambda (x) (display x) x) '(1 2)) b))
+
+(define (main a b) (apply (lambda (x y) (display x) y) '(1 2)))
+
+(define (main a b) (sort '(2 1) (lambda (x y) (display x) (< x y))))
+
+(define (main a b) (sort '(2 1) (lambda (x y) (tick b) (< x y))))
+
+(define (main a b) (if (odd? b) (begin (display b) (sort '(2 1) (lambda (x y) (error "no" b)))) 1))
+
+; Static errors under dynamic tests keep the output that came before them.
+(define (main a b) (if (odd? b) (+ (begin (display b) b) (car a)) 1))
+
+(define (main a b) (if (odd? b) (+ (car a) (begin (display b) b)) 1))
+
+(define (main a b) (if (odd? b) (list (if (= b 1) (display b)) (display a) (car a)) 1))
+
+(define (main a b) (if (odd? b) (second-of (begin (display b) (car a)) (display a)) 1))
+
+(define (main a b) (let ((x (quotient 1 b))) (display b) (if (= a 2) (error "no" x) 1)))
+
+(define (main a b) (if (odd? b) (+ (quotient 1 (- b 1)) (begin (display b) (car a))) 1))
+
+(define (main a b) (list (display b) (if (= a 2) (error "no") 1)))
+
+; A residual `if` whose test turns out constant.
+(define (main a b) (let ((x (if (= a 2) #f b))) (if x (car a) (begin (display b) 1))))
+
+(define (main a b) (let ((x (if (= a 2) '() b))) (if x 1 2)))
+
+(define (main a b) (let ((x (if (= a 2) (not a) b))) (if (car (list x)) 1 2)))
+
+; An assigned global is read where the source reads it.
+(define (main a b) (let ((x total)) (set! total b) (list x total)))
+
+(define (main a b) (let ((p (cons total b))) (set! total 7) (car p)))
+
+(define (main a b) (second-of (set! total 1) (- total (begin (set! total b) 1))))
+
+(define (old) total)
+(define (main a b) (let ((x (old))) (set! total b) (list x (old) (set! total 9))))
+
+(define (main a b) (let ((x (if (= a 2) total b))) (set! total 7) x))
+
+; A loop that builds closures or structures under dynamic control.
+(define (main a b)
+  (let loop ((n b) (k same)) (if (= n 0) (k a) (loop (- n 1) (lambda (x) (k (+ x n)))))))
+
+(define (main a b) (let loop ((n b) (f -)) (if (= n 0) (f a) (loop (- n 1) (twice f)))))
+
+(define (main a b) (let loop ((n b) (p (cons 0 0))) (if (= n 0) p (loop (- n 1) (cons (+ (car p) 1) n)))))
+
+(define (main a b) (let loop ((n b) (c (leaf a))) (if (= n 0) (weigh c) (loop (- n 1) (fork c (leaf n))))))
+
+(define (main a b) (let loop ((n b) (x 0)) (if (= n 0) x (loop (- n 1) (if (odd? x) (+ x 1) (+ x 3))))))
+
+(define (main a b) (let loop ((n b) (x 0)) (if (= n 0) x (loop (- n 1) (let ((y (+ x 1))) y)))))
+
+; Values with no written form.
+(define (main a b) (length (if (odd? b) (map (lambda (x) (if #f #f)) '(1 2)) '())))
+
+(define (main a b) (vector-length (if (odd? b) (make-vector 2) (vector (if #f #f)))))
+
+(define (main a b) (equal? (make-point a a) (make-point a a)))
+
+(define (main a b) (eq? same same))
+
+(define (main a b) (let ((f (lambda (x) (+ x b)))) (eq? f f)))
+
+(define (main a b) (let ((f (lambda (x) (+ x b)))) (eq? f (if (odd? b) f same))))
+
+(define (main a b) (let ((f (twice -))) (list (eq? f f) (eq? f (twice -)))))
+
+; The source's names are not the residual's.
+(define (main a b) (let ((cons b) (if a) (error 1)) (list cons if (vector error))))
+
+(define (list x) (tick x))
+(define (main a b) ((lambda all all) (list a) b))
+
+(define b_0 (vector 1))
+(define (main a b) (vector-set! b_0 0 b) b_0)
