@@ -43,7 +43,18 @@ pub fn cogen(
 ) -> Result<Extension> {
     check_pattern(program, entry, is_dynamic.len())?;
     check_declarations(program)?;
-    let source = source::lower(program, entry, is_dynamic.len())?;
+    extend(program, entry, is_dynamic, standalone, Vec::new())
+}
+
+/// Starts again if it finds that the identity of a procedure outside `compared` is tested.
+fn extend(
+    program: &Program,
+    entry: GlobalId,
+    is_dynamic: &[bool],
+    standalone: bool,
+    mut compared: Vec<Span>,
+) -> Result<Extension> {
+    let source = source::lower(program, entry, is_dynamic.len(), &compared)?;
     let mut times = times::Times::new(program, &source, is_dynamic);
     let mut staged = loop {
         times.solve()?;
@@ -55,6 +66,12 @@ pub fn cogen(
             break staged;
         }
     };
+    let mut copied = times.copied_procedures();
+    copied.retain(|span| span.is_known() && !compared.contains(span));
+    if !copied.is_empty() {
+        compared.append(&mut copied);
+        return extend(program, entry, is_dynamic, standalone, compared);
+    }
     recursion::place_memo_points(&mut staged);
 
     let entry = Symbol::new(&format!("specialize-{}", program[entry].name));

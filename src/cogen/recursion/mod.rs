@@ -110,6 +110,18 @@ fn origin(staged: &Staged, node: NodeId, origins: &Origins, depth: usize) -> Vec
             let names = callee.parameters.iter().map(|&(name, _)| name);
             origin(staged, callee.body, &names.zip(children.iter().map(of)).collect(), depth - 1)
         }
+        &Kind::Let(variable) => {
+            let mut inner = origins.clone();
+            inner.extend(variable.map(|variable| (variable, of(&children[0]))));
+            deeper(|| origin(staged, children[1], &inner, depth))
+        }
+        // An argument grows if it does so in both branches.
+        Kind::If => {
+            let [mut yes, no] = [1, 2].map(|index| of(&children[index]));
+            let grows = |origin: &Origin| matches!(origin.change, Change::Whole | Change::Step);
+            yes.retain(|a| grows(a) && no.iter().any(|b| grows(b) && a.parameter == b.parameter));
+            yes
+        }
         Kind::Run(run) => {
             let changed = |Origin { parameter, change }| {
                 let change = match (run.size, change) {

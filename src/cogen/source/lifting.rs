@@ -15,6 +15,8 @@ use crate::syntax::{Datum, Span, Symbol};
 pub struct Lowering<'a> {
     pub program: &'a Program,
     pub source: Source,
+    /// The places of the lambdas whose identity is tested.
+    pub compared: &'a [Span],
     /// The indices of the forms that define each global, and of those that define nothing.
     pub forms: FxHashMap<Option<GlobalId>, Vec<usize>>,
     pub operators: IndexSet<Operator, FxBuildHasher>,
@@ -78,9 +80,17 @@ impl Lowering<'_> {
     pub fn lambda_of(&self, global: GlobalId) -> Option<LambdaId> {
         let &[form] = self.definers(global) else { return None };
         match self.program[self.program.forms[form].value].kind {
-            ExpressionKind::Lambda(lambda) if !self.program[global].assigned => Some(lambda),
+            ExpressionKind::Lambda(lambda)
+                if !self.program[global].assigned && !self.is_compared(lambda) =>
+            {
+                Some(lambda)
+            }
             _ => None,
         }
+    }
+
+    pub fn is_compared(&self, lambda: LambdaId) -> bool {
+        self.compared.contains(&self.program[lambda].span)
     }
 
     pub fn top_level(&mut self, global: GlobalId, lambda: LambdaId) -> ProcedureId {

@@ -13,8 +13,14 @@ use crate::primitives::Primitive;
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Number, Span, Symbol};
 
-/// The program as seen from a call of `entry` on `count` arguments.
-pub fn lower(program: &Program, entry: GlobalId, count: usize) -> Result<Source> {
+/// The program as seen from a call of `entry` on `count` arguments. The lambdas at the places in
+/// `compared` are closed once, and named like any other value.
+pub fn lower(
+    program: &Program,
+    entry: GlobalId,
+    count: usize,
+    compared: &[Span],
+) -> Result<Source> {
     let mut forms = FxHashMap::<_, Vec<_>>::default();
     for (index, form) in program.forms.iter().enumerate() {
         forms.entry(form.defines).or_default().push(index);
@@ -23,6 +29,7 @@ pub fn lower(program: &Program, entry: GlobalId, count: usize) -> Result<Source>
         program,
         source: Source { variables: program.variables.clone(), ..Source::default() },
         forms,
+        compared,
         operators: IndexSet::with_hasher(FxBuildHasher),
         known: FxHashMap::default(),
         lambdas: FxHashMap::default(),
@@ -155,7 +162,9 @@ impl Lowering<'_> {
         let mut others = Vec::new();
         for &(variable, value) in bindings {
             match self.program[value].kind {
-                ExpressionKind::Lambda(lambda) if !self.source[variable].assigned => {
+                ExpressionKind::Lambda(lambda)
+                    if !self.source[variable].assigned && !self.is_compared(lambda) =>
+                {
                     let procedure = self.lambda(lambda);
                     self.known.insert(variable, procedure);
                 }

@@ -69,6 +69,27 @@ impl Operator {
         Self { name: Symbol::new(name), class: class(name) }
     }
 
+    /// Whether it is among the library procedures that call a procedure that they are handed.
+    pub fn may_call_back(&self) -> bool {
+        const WORDS: &[&str] = &[
+            "map", "each", "fold", "apply", "reduce", "filter", "remove", "any", "every", "find",
+            "sort", "count", "index", "exists", "for-all", "tabulate", "build", "while", "assoc",
+            "member", "merge", "delete", "lset", "memp", "assp", "remp", "=>", "memf", "assf",
+            "trim", "list=",
+        ];
+        WORDS.iter().any(|word| self.name.as_str().contains(word))
+    }
+
+    /// Whether it is known only to keep a procedure that it is handed.
+    pub fn stores(&self) -> bool {
+        among(self.name.as_str(), "vector make-vector make-list cons* list* acons alist-cons")
+    }
+
+    /// Whether its result is whatever the procedure that it is handed returns.
+    pub fn relays(&self) -> bool {
+        ["apply", "fold", "reduce"].iter().any(|word| self.name.as_str().contains(word))
+    }
+
     /// Whether it can tell two equal objects apart.
     pub fn sees_identity(&self) -> bool {
         let name = self.name.as_str();

@@ -210,7 +210,7 @@ impl<'a> Staging<'a> {
             }
             (Term::Constant(datum), _) => Kind::Constant(datum.clone()),
             (&Term::Local(variable), _) => Kind::Local(variable, self.holding(&note.value)),
-            (&Term::Global(global), _) => match &self.times.program[global] {
+            (&Term::Global(global), _) => match self.times.residual_name(global) {
                 _ if !self.times.is_residual_global(global) => {
                     return self.staged.add(
                         Kind::Global(Name::Source(global)),
@@ -219,11 +219,11 @@ impl<'a> Staging<'a> {
                         span,
                     );
                 }
-                global if global.assigned => Kind::Read(global.name),
-                global => Kind::Name(global.name),
+                name if self.times.program[global].assigned => Kind::Read(name),
+                name => Kind::Name(name),
             },
             (&Term::Assign(global), _) => {
-                let target = Kind::Name(self.times.program[global].name);
+                let target = Kind::Name(self.times.residual_name(global));
                 let children =
                     vec![self.staged.add(target, vec![], true, span), self.term(operands[0], true)];
                 let kind = Kind::Residual(Some(Symbol::new("set!")), Weight::Effect);

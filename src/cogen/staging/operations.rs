@@ -16,7 +16,7 @@ impl Staging<'_> {
             Action::Residual => {
                 let weight = match class {
                     Class::Effect(_) => Weight::Effect,
-                    Class::Pure(_) | Class::Dynamic if self.may_call_back(name) => {
+                    Class::Pure(_) | Class::Dynamic if self.source[operator].may_call_back() => {
                         self.unknown_weight()
                     }
                     _ => Weight::Pure,
@@ -61,17 +61,6 @@ impl Staging<'_> {
             _ => self.run(name, class, children, span),
         };
         if note.value.is_dynamic() { self.lift(node, &note.value) } else { node }
-    }
-
-    /// Whether it is among the library procedures that call a procedure that they are handed.
-    fn may_call_back(&self, name: Symbol) -> bool {
-        const WORDS: &[&str] = &[
-            "map", "each", "fold", "apply", "reduce", "filter", "remove", "any", "every", "find",
-            "sort", "count", "index", "exists", "for-all", "tabulate", "build", "while", "assoc",
-            "member", "merge", "delete", "lset", "memp", "assp", "remp", "=>", "memf", "assf",
-            "trim", "list=",
-        ];
-        WORDS.iter().any(|word| name.as_str().contains(word))
     }
 
     fn run(&mut self, name: Symbol, class: Class, children: Vec<NodeId>, span: Span) -> NodeId {

@@ -10,6 +10,7 @@
 
 mod calls;
 mod operations;
+mod terms;
 mod values;
 
 use indexmap::IndexSet;
@@ -20,11 +21,11 @@ pub use values::{Cause, CauseId, Contents, Object, Shape, Site, Value};
 
 use self::calls::{Family, Pattern};
 use self::values::ObjectId;
-use super::source::{Callable, Class, Kind, Made, ProcedureId, Source, TermId};
+use super::source::{Callable, Class, Kind, Made, ProcedureId, Source, Term, TermId};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::{GlobalId, Program, VariableId};
-use crate::support::{deeper, id};
-use crate::syntax::Span;
+use crate::expand::{GlobalId, Program, VariableId, library};
+use crate::support::id;
+use crate::syntax::{Span, Symbol};
 
 id!(VariantId);
 
@@ -84,6 +85,8 @@ struct Lessons {
     generalized: FxHashMap<(VariantId, usize), CauseId>,
     /// Set once the residual compares objects, so that a built one may not become a literal.
     identity_matters: bool,
+    /// The procedures whose closures have their identity tested.
+    compared: FxHashSet<ProcedureId>,
     count: usize,
 }
 
@@ -228,6 +231,28 @@ impl<'a> Times<'a> {
         self.lessons.residual_globals.contains_key(&global)
     }
 
+    /// What the residual calls a global: its own name, unless a fresh name or the library's could
+    /// be the same.
+    pub fn residual_name(&self, global: GlobalId) -> Symbol {
+        let name = self.program[global].name;
+        let stem = name.as_str().trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_numbered = stem != name.as_str() && stem.ends_with(['-', '_']);
+        if !is_numbered && library::topic(name.as_str()).is_none() {
+            return name;
+        }
+        let mut starred = (1..).map(|count| Symbol::new(&format!("{name}{}", "*".repeat(count))));
+        starred.find(|&new| self.program.globals.iter().all(|g| g.name != new)).unwrap_or(name)
+    }
+
+    /// The places of the procedures whose identity is tested, but which each mention closes anew.
+    pub fn copied_procedures(&self) -> Vec<Span> {
+        let is_copied = |&&id: &&ProcedureId| {
+            let closes = |term: &&Term| matches!(term.kind, Kind::Closure(Callable::Procedure(p)) if p == id);
+            self.source.terms.iter().filter(closes).count() > 1
+        };
+        self.lessons.compared.iter().filter(is_copied).map(|&id| self.source[id].span).collect()
+    }
+
     pub fn contents(&self, value: &Value) -> Contents {
         Contents::of(value, &self.objects)
     }
@@ -253,136 +278,5 @@ impl<'a> Times<'a> {
     fn learn(&mut self) {
         self.lessons.count += 1;
         self.changed = true;
-    }
-
-    fn evaluate(&mut self, site: Site, environment: &mut Environment) -> Value {
-        let (value, action) = deeper(|| self.decide(site, environment));
-        let variant = &mut self.variants[site.variant.index()];
-        let builds_code = value.is_dynamic() || matches!(action, Action::Residual);
-        self.changed |= builds_code && !variant.builds_code;
-        variant.builds_code |= builds_code;
-        variant.notes.insert(site.term, Note { value: value.clone(), action });
-        value
-    }
-
-    fn decide(&mut self, site: Site, environment: &mut Environment) -> (Value, Action) {
-        let term = &self.source[site.term];
-        let at = |term| Site { term, ..site };
-        let count = if let Kind::If | Kind::Let(_) = term.kind { 1 } else { term.operands.len() };
-        let mut values = Vec::new();
-        for &operand in &term.operands[..count] {
-            values.push(self.evaluate(at(operand), environment));
-            if values[values.len() - 1].is_never() {
-                return (Value::default(), Action::Static);
-            }
-        }
-        let value = match term.kind {
-            Kind::Constant(_) => Value::data(),
-            Kind::Unspecified => Value { unspecified: true, ..Value::data() },
-            Kind::Local(variable) => environment[&variable].clone(),
-            Kind::Global(global) => match self.lessons.residual_globals.get(&global) {
-                Some(&cause) => Value::code(cause),
-                None => self.globals.get(&global).cloned().unwrap_or_default(),
-            },
-            Kind::Let(variable) => {
-                environment.extend(variable.zip(values.pop()));
-                self.evaluate(at(term.operands[1]), environment)
-            }
-            Kind::If => {
-                let branches = [1, 2].map(|i| self.evaluate(at(term.operands[i]), environment));
-                if let Some(test) = values[0].dynamic {
-                    return self.residual(
-                        site,
-                        "a dynamic test chooses the value",
-                        Some(test),
-                        &branches,
-                    );
-                }
-                self.union(&branches, term.span, "another branch gives a dynamic value")
-            }
-            Kind::Assign(_) => return self.residual(site, "assignment is dynamic", None, &values),
-            Kind::Memoize => {
-                return self.residual(site, "a residual procedure computes it", None, &values);
-            }
-            Kind::Generalize => return self.residual(site, "it is generalized", None, &values),
-            Kind::Closure(callable) => return self.close(site, callable, &values),
-            Kind::Call(procedure) => return self.unfold(site, procedure, &values),
-            Kind::Apply => return self.apply(site, &values),
-            Kind::Operate(operator, unfolding) => {
-                return self.operate(site, self.source[operator], unfolding, &values);
-            }
-        };
-        (value, Action::Static)
-    }
-
-    /// Leaves a term to the residual, so that all its parts must be code.
-    fn residual(
-        &mut self,
-        site: Site,
-        text: impl Into<String>,
-        because: Option<CauseId>,
-        parts: &[Value],
-    ) -> (Value, Action) {
-        let cause = self.cause(self.source[site.term].span, text, because);
-        parts.iter().for_each(|part| self.escape(part, cause));
-        (Value::code(cause), Action::Residual)
-    }
-
-    /// The least value that stands for all of these.
-    fn union(&mut self, values: &[Value], at: Span, text: &str) -> Value {
-        let mut union = Value::default();
-        values.iter().for_each(|value| union.include(value));
-        let Some(cause) = values.iter().find_map(|value| value.dynamic) else { return union };
-        if !union.objects.is_empty() {
-            let cause = self.cause(at, text, Some(cause));
-            self.escape(&union, cause);
-        }
-        Value::code(cause)
-    }
-
-    /// What a parameter, field or result holds once `value` has flowed into it too.
-    fn joined(&mut self, old: Value, value: &Value, at: Span) -> Value {
-        let new = self.union(&[old.clone(), value.clone()], at, "it meets a dynamic value");
-        self.changed |= new != old;
-        new
-    }
-
-    /// Code is needed for this value. What cannot be quoted must be built in the residual.
-    fn escape(&mut self, value: &Value, cause: CauseId) {
-        for &id in &value.objects {
-            let contents = self.contents(&Value::object(id));
-            if !contents.is_plain() || contents.unspecified || self.lessons.identity_matters {
-                self.build_in_residual(id, cause);
-            }
-        }
-    }
-
-    fn build_in_residual(&mut self, id: ObjectId, because: CauseId) {
-        let Object { site, shape, .. } = self.objects[id.index()];
-        if !self.lessons.residual_sites.contains_key(&site) {
-            let what = match shape {
-                Shape::Closure(_) => "procedure",
-                Shape::Structure(_) => "structure",
-                Shape::Pair | Shape::Blob => "list",
-            };
-            let text = format!("this {what} is built in the residual");
-            let cause = self.cause(self.source[site.term].span, text, Some(because));
-            self.lessons.residual_sites.insert(site, cause);
-            self.learn();
-        }
-    }
-
-    /// The object that a site builds, with these values among its fields.
-    fn build(&mut self, site: Site, index: usize, shape: Shape, fields: &[Value]) -> ObjectId {
-        let id = *self.by_site.entry((site, index)).or_insert_with(|| {
-            self.objects.push(Object { site, shape, fields: vec![Value::default(); fields.len()] });
-            ObjectId::from(self.objects.len() - 1)
-        });
-        for (index, value) in fields.iter().enumerate() {
-            let old = self.objects[id.index()].fields[index].clone();
-            let new = self.joined(old, value, self.source[site.term].span);
-            self.objects[id.index()].fields[index] = new;
-        }
-        id
     }
 }

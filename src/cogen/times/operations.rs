@@ -88,10 +88,19 @@ impl Times<'_> {
                 Value::data()
             }
             Class::Comparison => self.pure(site, Made::Nothing, values)?,
-            Class::Pure(_) if values.iter().any(|value| self.is_procedure(value)) => {
-                return self.call_back(site, values);
+            Class::Pure(_)
+                if operator.may_call_back() && values.iter().any(|v| self.may_be_procedure(v)) =>
+            {
+                let action = self.call_back(site, values)?;
+                return Some((self.fresh(site, operator), action));
             }
-            Class::Pure(made) => self.pure(site, made, values)?,
+            Class::Pure(_) if !operator.stores() && values.iter().any(|v| self.is_procedure(v)) => {
+                return None;
+            }
+            Class::Pure(made) => match self.pure(site, made, values)? {
+                value if value.objects.is_empty() => self.fresh(site, operator),
+                value => value,
+            },
             Class::Dynamic | Class::Effect(_) | Class::Abort => return None,
         };
         Some((value, Action::Static))
@@ -171,9 +180,22 @@ impl Times<'_> {
         Some(all)
     }
 
-    /// A higher-order procedure runs if it is handed named procedures or lambdas that map data to
+    /// The plain data that a library procedure gives. A new list or vector has an identity.
+    fn fresh(&mut self, site: Site, operator: Operator) -> Value {
+        let (shape, fields) = match operator.class {
+            _ if operator.relays() => return Value::data(),
+            Class::Pure(Made::Pairs) => (Shape::Pair, 2),
+            Class::Pure(Made::Vectors) => (Shape::Blob, 1),
+            _ => return Value::data(),
+        };
+        // At index 0 is what the site builds when its operands are not plain.
+        let object = self.build(site, 1, shape, &vec![Value::data(); fields]);
+        Value { data: true, ..Value::object(object) }
+    }
+
+    /// A higher-order procedure runs if it is handed a named procedure or lambda that maps data to
     /// data, and nothing else but data.
-    fn call_back(&mut self, site: Site, values: &[Value]) -> Option<(Value, Action)> {
+    fn call_back(&mut self, site: Site, values: &[Value]) -> Option<Action> {
         let source = self.source;
         let (operands, mut callees) = (&source[site.term].operands, Vec::new());
         let is_data = |times: &Self, value: &Value| {
@@ -181,7 +203,13 @@ impl Times<'_> {
             !value.is_code() && contents.is_plain() && !contents.unspecified
         };
         let is_closure = |&operand: &TermId| matches!(source[operand].kind, Kind::Closure(_));
-        if !operands.iter().zip(values).all(|(id, value)| is_closure(id) || is_data(self, value)) {
+        // A second procedure might be a seed or an element, and be kept rather than called.
+        if operands.iter().filter(|id| is_closure(id)).count() > 1
+            || !operands
+                .iter()
+                .zip(values)
+                .all(|(id, value)| is_closure(id) || is_data(self, value))
+        {
             return None;
         }
         for (&operand, value) in operands.iter().zip(values) {
@@ -204,13 +232,17 @@ impl Times<'_> {
                 _ => None,
             });
         }
-        Some((Value::data(), Action::CallBack(callees)))
+        Some(Action::CallBack(callees))
     }
 
     fn can_run(&self, class: Class) -> bool {
         let is_record = matches!(class, Class::Construct(structure) if structure.is_record);
         let is_residual = matches!(class, Class::Dynamic | Class::Effect(_) | Class::Abort);
         !is_record && !is_residual && self.mutator(class).is_none()
+    }
+
+    fn may_be_procedure(&self, value: &Value) -> bool {
+        value.objects.iter().any(|&id| self.is_procedure(&Value::object(id)))
     }
 
     fn is_procedure(&self, value: &Value) -> bool {
@@ -257,8 +289,13 @@ impl Times<'_> {
             self.learn();
         }
         let cause = self.cause(self.source[site.term].span, "its identity is tested", None);
+        // Equal keys share a residual procedure, whether or not they are the same object.
+        let is_certain = values.iter().all(|value| !value.data);
         for &id in values.iter().flat_map(|value| &value.objects) {
-            if is_residual || !self.contents(&Value::object(id)).is_plain() {
+            if let Shape::Closure(Callable::Procedure(procedure)) = self.objects[id.index()].shape {
+                self.lessons.compared.insert(procedure);
+            }
+            if is_residual || is_certain || !self.contents(&Value::object(id)).is_plain() {
                 self.build_in_residual(id, cause);
             }
         }

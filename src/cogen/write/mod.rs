@@ -260,7 +260,7 @@ impl Writer<'_> {
         (residual.map(|&(global, value)| {
             let (span, code) = (staged[value].span, self.outermost(value));
             let Some(global) = global else { return code };
-            let names = [Symbol::new("define"), self.times.program[global].name];
+            let names = [Symbol::new("define"), self.times.residual_name(global)];
             call("list", names.map(|name| quoted_name(name, span)).into_iter().chain([code]), span)
         }))
         .collect()

@@ -1,0 +1,146 @@
+//! The binding times of terms, and what happens where values meet or code is needed.
+
+use super::values::ObjectId;
+use super::{Action, CauseId, Environment, Note, Object, Shape, Site, Times, Value};
+use crate::cogen::source::Kind;
+use crate::support::deeper;
+use crate::syntax::Span;
+
+impl Times<'_> {
+    pub(super) fn evaluate(&mut self, site: Site, environment: &mut Environment) -> Value {
+        let (value, action) = deeper(|| self.decide(site, environment));
+        let variant = &mut self.variants[site.variant.index()];
+        let builds_code = value.is_dynamic() || matches!(action, Action::Residual);
+        self.changed |= builds_code && !variant.builds_code;
+        variant.builds_code |= builds_code;
+        variant.notes.insert(site.term, Note { value: value.clone(), action });
+        value
+    }
+
+    fn decide(&mut self, site: Site, environment: &mut Environment) -> (Value, Action) {
+        let term = &self.source[site.term];
+        let at = |term| Site { term, ..site };
+        let count = if let Kind::If | Kind::Let(_) = term.kind { 1 } else { term.operands.len() };
+        let mut values = Vec::new();
+        for &operand in &term.operands[..count] {
+            values.push(self.evaluate(at(operand), environment));
+            if values[values.len() - 1].is_never() {
+                return (Value::default(), Action::Static);
+            }
+        }
+        let value = match term.kind {
+            Kind::Constant(_) => Value::data(),
+            Kind::Unspecified => Value { unspecified: true, ..Value::data() },
+            Kind::Local(variable) => environment[&variable].clone(),
+            Kind::Global(global) => match self.lessons.residual_globals.get(&global) {
+                Some(&cause) => Value::code(cause),
+                None => self.globals.get(&global).cloned().unwrap_or_default(),
+            },
+            Kind::Let(variable) => {
+                environment.extend(variable.zip(values.pop()));
+                self.evaluate(at(term.operands[1]), environment)
+            }
+            Kind::If => {
+                let branches = [1, 2].map(|i| self.evaluate(at(term.operands[i]), environment));
+                if let Some(test) = values[0].dynamic {
+                    return self.residual(
+                        site,
+                        "a dynamic test chooses the value",
+                        Some(test),
+                        &branches,
+                    );
+                }
+                self.union(&branches, term.span, "another branch gives a dynamic value")
+            }
+            Kind::Assign(_) => return self.residual(site, "assignment is dynamic", None, &values),
+            Kind::Memoize => {
+                return self.residual(site, "a residual procedure computes it", None, &values);
+            }
+            Kind::Generalize => return self.residual(site, "it is generalized", None, &values),
+            Kind::Closure(callable) => return self.close(site, callable, &values),
+            Kind::Call(procedure) => return self.unfold(site, procedure, &values),
+            Kind::Apply => return self.apply(site, &values),
+            Kind::Operate(operator, unfolding) => {
+                return self.operate(site, self.source[operator], unfolding, &values);
+            }
+        };
+        (value, Action::Static)
+    }
+
+    /// Leaves a term to the residual, so that all its parts must be code.
+    pub(super) fn residual(
+        &mut self,
+        site: Site,
+        text: impl Into<String>,
+        because: Option<CauseId>,
+        parts: &[Value],
+    ) -> (Value, Action) {
+        let cause = self.cause(self.source[site.term].span, text, because);
+        parts.iter().for_each(|part| self.escape(part, cause));
+        (Value::code(cause), Action::Residual)
+    }
+
+    /// The least value that stands for all of these.
+    pub(super) fn union(&mut self, values: &[Value], at: Span, text: &str) -> Value {
+        let mut union = Value::default();
+        values.iter().for_each(|value| union.include(value));
+        let Some(cause) = values.iter().find_map(|value| value.dynamic) else { return union };
+        if !union.objects.is_empty() {
+            let cause = self.cause(at, text, Some(cause));
+            self.escape(&union, cause);
+        }
+        Value::code(cause)
+    }
+
+    /// What a parameter, field or result holds once `value` has flowed into it too.
+    pub(super) fn joined(&mut self, old: Value, value: &Value, at: Span) -> Value {
+        let new = self.union(&[old.clone(), value.clone()], at, "it meets a dynamic value");
+        self.changed |= new != old;
+        new
+    }
+
+    /// Code is needed for this value. What cannot be quoted must be built in the residual.
+    pub(super) fn escape(&mut self, value: &Value, cause: CauseId) {
+        for &id in &value.objects {
+            let contents = self.contents(&Value::object(id));
+            if !contents.is_plain() || contents.unspecified || self.lessons.identity_matters {
+                self.build_in_residual(id, cause);
+            }
+        }
+    }
+
+    pub(super) fn build_in_residual(&mut self, id: ObjectId, because: CauseId) {
+        let Object { site, shape, .. } = self.objects[id.index()];
+        if !self.lessons.residual_sites.contains_key(&site) {
+            let what = match shape {
+                Shape::Closure(_) => "procedure",
+                Shape::Structure(_) => "structure",
+                Shape::Pair | Shape::Blob => "list",
+            };
+            let text = format!("this {what} is built in the residual");
+            let cause = self.cause(self.source[site.term].span, text, Some(because));
+            self.lessons.residual_sites.insert(site, cause);
+            self.learn();
+        }
+    }
+
+    /// The object that a site builds, with these values among its fields.
+    pub(super) fn build(
+        &mut self,
+        site: Site,
+        index: usize,
+        shape: Shape,
+        fields: &[Value],
+    ) -> ObjectId {
+        let id = *self.by_site.entry((site, index)).or_insert_with(|| {
+            self.objects.push(Object { site, shape, fields: vec![Value::default(); fields.len()] });
+            ObjectId::from(self.objects.len() - 1)
+        });
+        for (index, value) in fields.iter().enumerate() {
+            let old = self.objects[id.index()].fields[index].clone();
+            let new = self.joined(old, value, self.source[site.term].span);
+            self.objects[id.index()].fields[index] = new;
+        }
+        id
+    }
+}
