@@ -16,9 +16,11 @@ impl Lowering<'_> {
                 self.define(procedure, body)?;
             }
             self.adapt();
-            let statements = self.forms.get(&None).cloned().unwrap_or_default();
-            for index in statements {
-                if !self.needed.contains_key(&index) && self.touches_state(index) {
+            for index in 0..self.program.forms.len() {
+                if self.runs_code(index)
+                    && !self.needed.contains_key(&index)
+                    && self.touches_state(index)
+                {
                     self.need(index);
                 }
             }
@@ -26,6 +28,16 @@ impl Lowering<'_> {
                 return Ok(());
             }
         }
+    }
+
+    /// Whether a form is an expression of the user's, or defines a name as the value of one.
+    fn runs_code(&self, index: usize) -> bool {
+        let (program, form) = (self.program, &self.program.forms[index]);
+        form.defines.is_none_or(|global| {
+            program[global].origin == Origin::User
+                && program[global].role.is_none()
+                && !matches!(program[form.value].kind, ExpressionKind::Lambda(_))
+        })
     }
 
     /// Whether a form can reach both a variable that the entry uses and a way to change it.
