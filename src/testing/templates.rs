@@ -13,6 +13,8 @@ pub struct Writer<'a> {
     pub text: String,
     /// Each name with its type.
     pub scope: Vec<(char, String)>,
+    /// If set, it picks a quarter of the templates to favour, so that the same few meet often.
+    pub taste: Option<u64>,
     templates: Templates,
     variables: usize,
 }
@@ -22,12 +24,24 @@ type Templates = fn(char, bool) -> &'static [&'static str];
 
 impl<'a> Writer<'a> {
     pub fn new(random: &'a mut Rng, templates: Templates, prelude: &str) -> Self {
-        Self { random, templates, text: prelude.into(), scope: Vec::new(), variables: 0 }
+        Self {
+            random,
+            templates,
+            text: prelude.into(),
+            scope: Vec::new(),
+            taste: None,
+            variables: 0,
+        }
     }
 
     fn expression(&mut self, kind: char, depth: u32) {
         let is_leaf = depth == 0 || self.random.u32(..6) == 0;
-        let template = pick(self.random, (self.templates)(kind, is_leaf));
+        let mut templates = (self.templates)(kind, is_leaf).to_vec();
+        if let Some(taste) = self.taste.filter(|_| !is_leaf && self.random.u32(..8) > 0) {
+            Rng::with_seed(taste).shuffle(&mut templates);
+            templates.truncate(templates.len().div_ceil(4));
+        }
+        let template = pick(self.random, &templates);
         self.fill(template, depth.saturating_sub(1));
     }
 

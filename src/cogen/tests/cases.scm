@@ -130,3 +130,43 @@
 
 (define b_0 (vector 1))
 (define (main a b) (vector-set! b_0 0 b) b_0)
+
+; A loop can grow a value by way of another procedure, or of a variable.
+(define (next x) (+ x 1))
+(define (main a b) (let loop ((n b) (x 0)) (if (= n 0) x (loop (- n 1) (next x)))))
+
+(define (main a b) (let loop ((n b) (x 0) (y 1)) (if (= n 0) x (loop (- n 1) y (+ x y)))))
+
+(define (main a b) (let loop ((n b) (l '())) (if (= n 0) l (loop (- n 1) (cons (length l) l)))))
+
+; A static loop may end only by an effect or an error.
+(define (main a b) (let loop ((n b)) (display n) (if (= n 0) (error "done")) (loop (- n 1))))
+
+(define (main a b) (let loop () (set! total (+ total 1)) (if (< total b) (loop) total)))
+
+; Recursion through a closure that is handed to itself.
+(define (main a b) ((lambda (f) (f f b)) (lambda (f n) (if (= n 0) a (+ 1 (f f (- n 1)))))))
+
+; A procedure among data is not handed to the library as a structure.
+(define (main a b) (apply (if (= a 2) - 0) (list a 1)))
+
+(define (main a b) ((fold (lambda (x f) f) - '(1 2)) b))
+
+(define (main a b) (length (map procedure? (list - 1))))
+
+(define (main a b) (apply map (list - '(1 2))))
+
+(define (main a b) (if (odd? b) (sort (list a 1) (car (list <))) (member 1 (list a 1) =)))
+
+; What is built inside a static list or vector is changed later.
+(define (main a b) (let ((l (list (make-cell a)))) (set-cell-x! (car l) b) (cell-x (car l))))
+
+(define (main a b) (let ((s (string-append "a" "b"))) (string-set! s 0 #\c) (list s b)))
+
+(define (main a b) (let ((c (leaf a))) (set-car! (cdr c) b) (leaf.0 c)))
+
+; Top-level forms run in order.
+(define first-total (begin (set! total 1) total))
+(set! total 2)
+(define second-total total)
+(define (main a b) (list second-total first-total b))

@@ -37,6 +37,7 @@ pub const PRELUDE: &str = "
 
 pub fn source(random: &mut Rng) -> Source {
     let mut writer = Writer::new(random, templates, PRELUDE);
+    writer.taste = Some(writer.random.u64(..));
     for index in 0..writer.random.usize(..4) {
         let (kind, definition) = pick(writer.random, DEFINITIONS);
         let (name, depth) = (format!("top{index}"), writer.random.u32(1..4));
@@ -44,7 +45,7 @@ pub fn source(random: &mut Rng) -> Source {
         writer.scope.push((kind, name));
     }
     writer.scope.extend(PARAMETERS.map(|(kind, name)| (kind, name.to_owned())));
-    let depth = writer.random.u32(2..5);
+    let depth = writer.random.u32(3..6);
     writer.fill("(define (main a b xs ys e) %a)\n", depth);
     let text = writer.text;
 
@@ -251,6 +252,8 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(let ((!r %r)) {(eq? &0 %r)})",
             "(let ((!p %p)) {(pair? (memq &0 (list %p %p)))})",
             "(leaf? %c)",
+            "(let ((!v %v)) {(eq? &0 (if %t &0 %v))})",
+            "(let ((!f (lambda (!n) %n))) (eq? &0 (if %t &0 %f)))",
             "(point? (if %t %r %a))",
             "(procedure? (if %t %f %a))",
             "(vector? (if %t %f %a))",
@@ -313,6 +316,8 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(lambda (!n . !l) {%n})",
             "(if %t %f %f)",
             "(twice %f)",
+            "(car (cons* %f %f '()))",
+            "(fold (lambda (!n !f) {%f}) %f %l)",
             "(let ((!n %n)) {%f})",
             "(let ((!w %n)) {%f})",
             "(let ((!p %p)) {%f})",
