@@ -206,7 +206,12 @@ impl<'a> Staging<'a> {
                 let arguments = operands.iter().zip(parameters);
                 let arguments =
                     arguments.map(|(&term, time)| self.term(term, time.is_code())).collect();
-                return self.unfold(callee, arguments, span);
+                let call = self.unfold(callee, arguments, span);
+                // A loop that never returns may have no test around its call to stop the unfolding.
+                return match note.value.is_never() && self.times.recurs(self.variant, callee) {
+                    true => self.wrap(Kind::Memo, call, true),
+                    false => call,
+                };
             }
             (Term::Constant(datum), _) => Kind::Constant(datum.clone()),
             (&Term::Local(variable), _) => Kind::Local(variable, self.holding(&note.value)),

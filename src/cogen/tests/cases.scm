@@ -139,7 +139,7 @@
 
 (define (main a b) (let loop ((n b) (l '())) (if (= n 0) l (loop (- n 1) (cons (length l) l)))))
 
-; A static loop may end only by an effect or an error.
+; A loop may end only by an effect or an error.
 (define (main a b) (let loop ((n b)) (display n) (if (= n 0) (error "done")) (loop (- n 1))))
 
 (define (main a b) (let loop () (set! total (+ total 1)) (if (< total b) (loop) total)))

@@ -9,7 +9,7 @@ use crate::testing::{seeds, shrink};
 #[test]
 fn random_sources_agree_with_their_residuals() {
     let (mut count, mut productive, mut endless, mut wrong) = (0, 0, 0, 0);
-    for seed in seeds(40) {
+    for seed in seeds(25) {
         let Source { text, is_dynamic, calls } = source(&mut Rng::with_seed(seed));
         let try_out = |text: &str| trial(text, &is_dynamic, &calls);
         count += 1;

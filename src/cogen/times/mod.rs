@@ -227,6 +227,12 @@ impl<'a> Times<'a> {
         self.lessons.variants[variant.index()].0
     }
 
+    /// Whether a call from one variant to the other is within a recursion.
+    pub fn recurs(&self, caller: VariantId, callee: VariantId) -> bool {
+        let component = |variant| self.components[self.procedure(variant).index()];
+        component(caller) == component(callee)
+    }
+
     pub fn is_residual_global(&self, global: GlobalId) -> bool {
         self.lessons.residual_globals.contains_key(&global)
     }
