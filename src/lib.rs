@@ -9,6 +9,7 @@ mod grammar;
 mod primitives;
 mod report;
 mod semantics;
+mod similix;
 mod standard;
 mod subject;
 mod support;

@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args, ValueEnum};
 use super::Terminal;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::grammar::Grammar;
-use crate::subject::{Generator, Selection, Workspace};
+use crate::subject::{self, Generator, Selection, Workspace};
 use crate::syntax::{self, Datum, FileId, Span};
 
 /// A file, with the options that say what to analyse in it.
@@ -23,9 +23,18 @@ pub struct Subject {
 
 impl Subject {
     pub fn grammar(&self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Grammar> {
+        Ok(self.analyse(workspace, terminal)?.1)
+    }
+
+    pub fn analyse(
+        &self,
+        workspace: &mut Workspace,
+        terminal: &Terminal,
+    ) -> Result<(subject::Subject, Grammar)> {
         let subject = workspace.subject(&self.file, &self.choice.selection())?;
         terminal.working_on("analysing");
-        workspace.grammar(&subject)
+        let grammar = workspace.grammar(&subject)?;
+        Ok((subject, grammar))
     }
 }
 

@@ -7,8 +7,9 @@ use clap::Args;
 use super::arguments::{Format, Output, Subject};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
-use crate::grammar::{self, Matcher};
+use crate::grammar::{self, Grammar, Matcher, Notation};
 use crate::report::{self, Verdict};
+use crate::similix::check_scope;
 use crate::subject::{Residual, Workspace, file_name};
 
 /// Tell whether programs are in a generator's grammar
@@ -39,9 +40,22 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
-        let notation = grammar::present(&self.subject.grammar(workspace, terminal)?);
+        let (subject, raw) = self.subject.analyse(workspace, terminal)?;
         terminal.working_on("checking");
-        let mut matcher = Matcher::new(&notation);
+        let grammars = match subject.finished(&raw) {
+            Some(finished) => vec![(Some("raw"), raw), (Some("finished"), finished)],
+            None => vec![(None, raw)],
+        };
+        let notations: Vec<_> =
+            grammars.iter().map(|(_, grammar)| grammar::present(grammar)).collect();
+        let mut readings: Vec<_> = (grammars.iter().zip(&notations))
+            .map(|((name, grammar), notation)| Reading {
+                name: *name,
+                grammar,
+                notation,
+                matcher: Matcher::new(notation),
+            })
+            .collect();
         let (mut residuals, mut exit) = (Vec::new(), Exit::Yes);
         for path in &self.residuals {
             match workspace.residual(path) {
@@ -54,7 +68,7 @@ impl Check {
             }
         }
         let verdicts: Vec<_> =
-            residuals.iter().map(|(file, read)| self.verdict(file, read, &mut matcher)).collect();
+            residuals.iter().map(|(file, read)| self.verdict(file, read, &mut readings)).collect();
         for rejection in verdicts.iter().filter_map(|verdict| verdict.outcome.as_ref().err()) {
             exit = exit.max(Exit::No);
             if self.format == Format::Text {
@@ -62,23 +76,43 @@ impl Check {
             }
         }
         let answer = match self.format {
-            Format::Text => report::verdicts(&verdicts, &notation),
-            Format::Json => report::json::verdicts(&verdicts, &notation, &workspace.sources),
+            Format::Text => report::verdicts(&verdicts),
+            Format::Json => report::json::verdicts(&verdicts, &workspace.sources),
         };
         terminal.answer(&answer, &self.output)?;
         Ok(exit)
     }
 
+    /// By the first reading that accepts the file, or else by the last, which allows the most.
     fn verdict<'a>(
         &self,
         file: &'a str,
         residual: &'a Residual,
-        matcher: &mut Matcher,
+        readings: &mut [Reading<'a>],
     ) -> Verdict<'a> {
-        let outcome = residual.judge(|datum| match self.derivation {
-            true => matcher.derivation(datum),
-            false => matcher.check(datum).map(|()| Vec::new()),
-        });
-        Verdict { file, outcome }
+        let (first, others) = readings.split_at_mut(1);
+        let judge = |reading: &mut Reading<'a>| {
+            let outcome = residual.judge(|datum| {
+                let steps = match self.derivation {
+                    true => reading.matcher.derivation(datum)?,
+                    false => reading.matcher.check(datum).map(|()| Vec::new())?,
+                };
+                reading.name.map_or(Ok(()), |_| check_scope(datum, reading.grammar)).map(|()| steps)
+            });
+            Verdict { file, reading: reading.name, notation: reading.notation, outcome }
+        };
+        let verdict = judge(&mut first[0]);
+        others.iter_mut().fold(
+            verdict,
+            |verdict, next| if verdict.outcome.is_ok() { verdict } else { judge(next) },
+        )
     }
+}
+
+/// A grammar to check against. A Similix extension has two, which have names.
+struct Reading<'a> {
+    name: Option<&'static str>,
+    grammar: &'a Grammar,
+    notation: &'a Notation,
+    matcher: Matcher<'a>,
 }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::advice::closest;
 use super::macros::transformer_title;
-use super::{ExpressionKind, Form, GlobalId, Origin, Program};
+use super::{Form, GlobalId, Origin, Program};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::{Span, Symbol};
 
@@ -57,15 +57,7 @@ fn procedures(program: &Program) -> Vec<GlobalId> {
 }
 
 fn is_written_procedure(program: &Program, form: &Form) -> bool {
-    let mut value = form.value;
-    loop {
-        value = match &program[value].kind {
-            ExpressionKind::Let(_, _, body) | ExpressionKind::Letrec(_, body) => *body,
-            ExpressionKind::Sequence(parts) => parts[parts.len() - 1],
-            ExpressionKind::Lambda(_) => return true,
-            _ => return false,
-        };
-    }
+    program.final_lambda(form.value).is_some()
 }
 
 fn evident(program: &Program) -> Result<GlobalId> {

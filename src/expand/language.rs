@@ -36,6 +36,22 @@ impl Program {
         matches!(self[expression].kind, ExpressionKind::Lambda(_))
     }
 
+    /// The lambda that a global is last defined as, perhaps inside some bindings.
+    pub fn lambda_of(&self, global: GlobalId) -> Option<LambdaId> {
+        self.final_lambda(self.forms.iter().rfind(|form| form.defines == Some(global))?.value)
+    }
+
+    pub fn final_lambda(&self, mut value: ExpressionId) -> Option<LambdaId> {
+        loop {
+            value = match &self[value].kind {
+                ExpressionKind::Let(_, _, body) | ExpressionKind::Letrec(_, body) => *body,
+                ExpressionKind::Sequence(parts) => *parts.last()?,
+                &ExpressionKind::Lambda(lambda) => return Some(lambda),
+                _ => return None,
+            };
+        }
+    }
+
     /// The globals that an expression reads or assigns, in its lambdas too, once for each mention.
     pub fn mentions(&self, expression: ExpressionId) -> Vec<GlobalId> {
         let global = |part: ExpressionId| match self[part].kind {

@@ -63,6 +63,8 @@ const FILES: &[(&str, &str)] = files![
     "ports",
     "racket",
     "searches",
+    "similix",
+    "similix-programs",
     "sorting",
     "staging",
     "staging-host",

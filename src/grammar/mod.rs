@@ -9,6 +9,7 @@ mod notation;
 mod present;
 mod rules;
 mod simplify;
+mod smallest;
 #[cfg(test)]
 mod tests;
 
@@ -16,4 +17,5 @@ pub use membership::{Matcher, Rejection, Step};
 pub use notation::*;
 pub use present::present;
 pub use rules::*;
-pub use simplify::simplify;
+pub use simplify::{minimize, simplify};
+pub use smallest::Smallest;

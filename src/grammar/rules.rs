@@ -2,6 +2,9 @@
 //!
 //! A list is a chain of pairs here. The notation's `(a <b> ...)` is a way to write such chains.
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 use crate::support::id;
 use crate::syntax::{Atom, Span, Symbol};
 
@@ -110,6 +113,26 @@ impl Grammar {
     pub fn add(&mut self, rule: Rule) -> RuleId {
         self.rules.push(rule);
         RuleId::from(self.rules.len() - 1)
+    }
+
+    /// The alternatives of a rule, with those of the rules that are alternatives of it.
+    pub fn alternatives(&self, rule: RuleId) -> Vec<&Alternative> {
+        let (mut rules, mut next) = (IndexSet::<_, FxBuildHasher>::from_iter([rule]), 0);
+        let mut alternatives = Vec::new();
+        while let Some(&rule) = rules.get_index(next) {
+            next += 1;
+            for alternative in &self[rule].alternatives {
+                match alternative.shape {
+                    Shape::Rule(other) => _ = rules.insert(other),
+                    _ => alternatives.push(alternative),
+                }
+            }
+        }
+        alternatives
+    }
+
+    pub fn shapes(&self, rule: RuleId) -> Vec<&Shape> {
+        self.alternatives(rule).into_iter().map(|alternative| &alternative.shape).collect()
     }
 
     /// The number of rules and alternatives.

@@ -32,15 +32,19 @@ pub fn grammar(notation: &Notation) -> String {
 /// Whether a file is a member, with its derivation if one was asked for.
 pub struct Verdict<'a> {
     pub file: &'a str,
+    /// Which of a Similix extension's grammars it was held to.
+    pub reading: Option<&'static str>,
+    pub notation: &'a Notation,
     pub outcome: Result<Vec<Step<'a>>, Rejection>,
 }
 
 /// A line for each file, and under it a line for each step.
-pub fn verdicts(verdicts: &[Verdict], notation: &Notation) -> String {
+pub fn verdicts(verdicts: &[Verdict]) -> String {
     let mut text = String::new();
-    for Verdict { file, outcome } in verdicts {
+    for Verdict { file, reading, notation, outcome } in verdicts {
         let (style, words) = if outcome.is_ok() { (YES, "member") } else { (NO, "not a member") };
-        text += &format!("{file}: {style}{words}{style:#}\n");
+        let reading = reading.map(|name| format!(", read as a {name} program")).unwrap_or_default();
+        text += &format!("{file}: {style}{words}{style:#}{reading}\n");
         text.extend(outcome.iter().flatten().map(|step| step_line(step, notation)));
     }
     text

@@ -33,8 +33,8 @@ pub fn grammar(notation: &Notation, sources: &Sources) -> String {
     answer(json!({ "rules": rules.collect::<Value>() }))
 }
 
-pub fn verdicts(verdicts: &[Verdict], notation: &Notation, sources: &Sources) -> String {
-    let step = |step: &Step| {
+pub fn verdicts(verdicts: &[Verdict], sources: &Sources) -> String {
+    let step = |step: &Step, notation: &Notation| {
         let rule = &notation[step.production];
         json!({
             "depth": step.depth,
@@ -43,11 +43,16 @@ pub fn verdicts(verdicts: &[Verdict], notation: &Notation, sources: &Sources) ->
             "place": place(step.part.span(), sources),
         })
     };
-    let residuals = verdicts.iter().map(|Verdict { file, outcome }| {
+    let residuals = verdicts.iter().map(|Verdict { file, reading, notation, outcome }| {
         let mut fields = json!({ "file": file, "member": outcome.is_ok() });
+        if let Some(name) = reading {
+            fields["reading"] = (*name).into();
+        }
         match outcome {
             Ok(steps) if steps.is_empty() => {}
-            Ok(steps) => fields["derivation"] = steps.iter().map(step).collect(),
+            Ok(steps) => {
+                fields["derivation"] = steps.iter().map(|each| step(each, notation)).collect()
+            }
             Err(rejection) => {
                 let message = rejection.to_diagnostic().message;
                 let place = place(rejection.span, sources);

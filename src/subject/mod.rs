@@ -17,10 +17,11 @@ use crate::analysis;
 use crate::cogen::Chain;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::{self, GlobalId};
-use crate::grammar::{self, Grammar};
+use crate::grammar::{self, Grammar, Rule, RuleId, Shape};
 use crate::semantics::Code;
+use crate::similix::{self, Dialect};
 use crate::standard::{self, Console, Runner, Statistics};
-use crate::syntax::{Datum, FileId, Lexer, Mode, Sources, Span, Token};
+use crate::syntax::{Atom, Datum, FileId, Lexer, Mode, Sources, Span, Symbol, Token};
 
 /// The files that one command has read, and the limits that it works under.
 pub struct Workspace<'a> {
@@ -67,11 +68,23 @@ pub struct Generator {
     pub file: FileId,
     pub code: Code,
     pub entry: GlobalId,
+    /// The names of the entry's parameters, as far as its definition shows them.
+    pub parameters: Vec<Symbol>,
     /// Whether it was written for a Scheme that ignores case, as its inputs then are.
     pub folds_case: bool,
     /// If it was made from a source program: why each form that it leaves to the residual is left.
     #[expect(dead_code, reason = "no command shows them yet")]
     pub reasons: BTreeMap<Span, Chain>,
+    /// Present if it is one of Similix's generating extensions.
+    pub similix: Option<Dialect>,
+}
+
+impl Subject {
+    /// The grammar of the programs that Similix would finish these raw ones into.
+    pub fn finished(&self, raw: &Grammar) -> Option<Grammar> {
+        let Self::Generator(Generator { similix: Some(dialect), .. }) = self else { return None };
+        Some(similix::finished(raw, dialect))
+    }
 }
 
 /// What to take from a program.
@@ -147,10 +160,18 @@ impl<'a> Workspace<'a> {
             Subject::Generator(generator) => generator,
             Subject::Grammar(grammar) => return Ok(grammar.clone()),
         };
-        let options = analysis::Options { effort: self.limits.effort, ..Default::default() };
-        let analysis = analysis::analyse(&generator.code, generator.entry, &options)
+        let mut given = Vec::new();
+        if let (Some(_), &[_, residual_goal]) = (&generator.similix, &generator.parameters[..]) {
+            let rules = vec![Rule::of(&[Shape::Atom(Atom::Null)])];
+            given.push((residual_goal, Grammar { start: RuleId(0), rules }));
+        }
+        let options = analysis::Options { effort: self.limits.effort, given };
+        let mut analysis = analysis::analyse(&generator.code, generator.entry, &options)
             .map_err(|error| error.within(generator.file))?;
         self.warn(&analysis.warnings);
+        if let Some(dialect) = &generator.similix {
+            dialect.name_rules(&mut analysis.grammar);
+        }
         Ok(analysis.grammar)
     }
 

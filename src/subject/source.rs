@@ -8,6 +8,7 @@ use crate::cogen::{self, Extension};
 use crate::diagnostic::Result;
 use crate::expand::{self, GlobalId, Program};
 use crate::semantics;
+use crate::similix::Dialect;
 use crate::syntax::{self, Datum, FileId};
 
 /// A file's forms, as they were read.
@@ -47,8 +48,14 @@ impl Workspace<'_> {
             text = Text { file, path, forms: extension.forms, folds_case: false };
             (entry, reasons) = (Some(extension.entry.to_string()), extension.reasons);
         }
+        let forms = text.forms.clone();
         let (program, entry) = self.expand(text, entry.as_deref(), expand::expand)?;
-        Ok(Generator { file, code: semantics::lower(&program), entry, folds_case, reasons })
+        let (code, similix) = (semantics::lower(&program), Dialect::of(&forms, &program));
+        let lambda = program.lambda_of(entry).map(|lambda| &program[lambda]);
+        let variables =
+            lambda.iter().flat_map(|lambda| lambda.parameters.iter().chain(&lambda.rest));
+        let parameters = variables.map(|&variable| program[variable].name).collect();
+        Ok(Generator { file, code, entry, parameters, folds_case, reasons, similix })
     }
 
     fn forms<'p>(&self, file: FileId, path: &'p Path) -> Result<Text<'p>> {

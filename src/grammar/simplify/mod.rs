@@ -34,8 +34,13 @@ pub fn simplify(grammar: &Grammar) -> Grammar {
     grammar
 }
 
+/// Drops what is useless and merges rules that are alike, but keeps every alternative's own form.
+pub fn minimize(grammar: &Grammar) -> Grammar {
+    merge_bisimilar(trim(grammar))
+}
+
 fn settle(grammar: &Grammar, reserve: &mut usize) -> Grammar {
-    let mut grammar = merge_bisimilar(trim(grammar));
+    let mut grammar = minimize(grammar);
     for round in 0..MOST_ROUNDS {
         // The last rounds are kept for lists, which a grammar cannot be read without.
         let may_drop = round < MOST_ROUNDS - 2 && (round == 0 || *reserve > 0);
@@ -43,7 +48,7 @@ fn settle(grammar: &Grammar, reserve: &mut usize) -> Grammar {
         if !has_dropped && !unite_elements(&mut grammar) {
             break;
         }
-        grammar = merge_bisimilar(trim(&grammar));
+        grammar = minimize(&grammar);
     }
     grammar
 }

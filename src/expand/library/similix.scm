@@ -1,0 +1,196 @@
+;;; The primitives of Similix's generating extensions.
+;;;
+;;; Code is a record with a thunk that gives its text. Nothing is forced until the program is
+;;; finished, by when each variable knows whether its `let` only renames another. Such a `let` is
+;;; left out. The analysis follows the thunks like any closures, so it leaves them out too.
+
+(define-syntax %code
+  (syntax-rules ()
+    ((_ text) (%record 'code (lambda () text) #f))))
+
+(define-syntax %text
+  (syntax-rules ()
+    ((_ value) ((%record-ref value 'code 0)))))
+
+;; `map`, unrolled so that operand and parameter lists keep their lengths in the grammar.
+(define-syntax %each
+  (syntax-rules ()
+    ((_ (item items) value) (%each (item items) value (1 2 3 4 5 6 7 8 9 10)))
+    ((_ (item items) value ()) (%map (lambda (item) value) items))
+    ((_ (item items) value (step more ...))
+     (let ((rest items))
+       (if (null? rest)
+           '()
+           (cons (let ((item (car rest))) value) (%each (item (cdr rest)) value (more ...))))))))
+
+;;; Variables. A name is its stem and a cell, whose meaning is a symbol or the code of another
+;;; variable once the name is bound.
+
+(define (_sim-generate-var-name! stem) (cons stem (%record 'name (generate-var-name! stem) #f)))
+(define (_sim-varname->name name) (car name))
+
+(define-syntax %bind-name!
+  (syntax-rules ()
+    ((_ variable)
+     (let ((cell (cdr variable))) (%record-set! cell 'name 1 (%record-ref cell 'name 0))))))
+
+(define-syntax %name-text
+  (syntax-rules ()
+    ((_ variable) (%record-ref (cdr variable) 'name 0))))
+
+(define (_sim-build-var name)
+  (let ((cell (cdr name)))
+    (%record 'code
+             (lambda ()
+               (let ((meaning (%record-ref cell 'name 1)))
+                 (cond ((symbol? meaning) meaning)
+                       (meaning (%text meaning))
+                       (else (error "the residual program does not bind" (%name-text name))))))
+             #t)))
+
+(define (_sim-isresidvar? code) (%record-ref code 'code 1))
+(define (_sim-select-value code name) (if (_sim-isresidvar? code) code (_sim-build-var name)))
+
+;;; Builders
+
+(define (_sim-build-cst value) (%code (build-cst value)))
+(define (_sim-build-cond test yes no) (%code (list 'if (%text test) (%text yes) (%text no))))
+(define (_sim-build-begin first second) (%code (list 'begin (%text first) (%text second))))
+
+(define (_sim-build-let name effects value body)
+  (cond ((%record-ref value 'code 1) (%record-set! (cdr name) 'name 1 value) body)
+        (else (%bind-name! name)
+              (%code (list 'let (list (list (%name-text name) (%text value))) (%text body))))))
+
+(define (_sim-conditional-build-let name effects value body)
+  (if (%record-ref value 'code 1) body (_sim-build-let name effects value body)))
+
+(define (_sim-build-primop operator operands)
+  (cond ((eq? operator '_sim-memoize) (car operands))
+        ((symbol? operator) (%code (cons operator (%each (code operands) (%text code)))))
+        (else (error "expected an operator's name, found" operator))))
+
+(define (_sim-build-primop-l operator . operands) (_sim-build-primop operator operands))
+(define (_sim-build-cstr operator operands) (_sim-build-primop operator operands))
+(define (_sim-build-sel operator index constructor code) (_sim-build-primop operator (list code)))
+(define (_sim-build-pred operator constructor code) (_sim-build-primop operator (list code)))
+(define (_sim-build-pcall name operands) (%code (cons name (%each (code operands) (%text code)))))
+
+(define (_sim-build-app operator operands)
+  (%code (cons (%text operator) (%each (code operands) (%text code)))))
+
+(define (_sim-build-abs names body)
+  (%for-each (lambda (name) (%bind-name! name)) names)
+  (%code (list 'lambda (%each (name names) (%name-text name)) (%text body))))
+
+;; It gives its text under its own name, or under the one that the goal gets.
+(define (_sim-build-def name names body)
+  (define (text name)
+    (list 'define (cons name (%each (name names) (%name-text name))) (%text body)))
+  (%for-each (lambda (name) (%bind-name! name)) names)
+  (%record 'definition name (lambda () (text name)) (lambda (goal) (text goal))))
+
+;;; The residual program
+
+(define %goal-definition #f)
+(define %other-definitions '())
+
+(define (_sim-initialize-magic! files)
+  (set! %variable-count 0)
+  (hash-table-clear! %procedure-numbers)
+  (set! %other-definitions '()))
+
+(define (_sim-generate-proc-name! stem key)
+  (let ((entry (request-procedure! stem stem '(arguments) (list key))))
+    (if (eq? stem '_sim-goal) (cons '_sim-goal-0 (cdr entry)) entry)))
+
+(define (_sim-add-residual-definition! definition)
+  (if (eq? (%record-ref definition 'definition 0) '_sim-goal-0)
+      (set! %goal-definition definition)
+      (set! %other-definitions (cons definition %other-definitions))))
+
+(define (_sim-get-residual-program!) (cons %goal-definition %other-definitions))
+(define (_sim-pcall-test-output! name) name)
+
+;; Only what it takes to run the raw program: its `loadt` lines, and its goal's name.
+(define (_sim-postprocess! files definitions goal residual-goal)
+  (let ((name (if (null? residual-goal) (%numbered goal "-" 0) residual-goal)))
+    (%append (%each (file (%after-scheme-adt files)) (list 'loadt file))
+             (cons ((%record-ref (car definitions) 'definition 2) name)
+                   (%map (lambda (other) ((%record-ref other 'definition 1))) (cdr definitions))))))
+
+(define (%after-scheme-adt files)
+  (if (and (pair? files)
+           (pair? (car files))
+           (pair? (cdar files))
+           (pair? (cddar files))
+           (equal? (caddar files) "scheme.adt"))
+      (cdr files)
+      files))
+
+;;; Static closures and structures
+
+(define (_sim-make-closure index values projection activation)
+  (%record 'closure index values projection activation))
+(define (_sim-get-closure-index closure) (%record-ref closure 'closure 0))
+(define (_sim-get-closure-values closure) (%record-ref closure 'closure 1))
+(define (_sim-get-closure-projection closure) (%record-ref closure 'closure 2))
+(define (_sim-get-closure-activation closure) (%record-ref closure 'closure 3))
+
+(define (_sim-make-psds projection value) (%record 'psds projection value))
+(define (_sim-get-psds-projection structure) (%record-ref structure 'psds 0))
+(define (_sim-get-psds-value structure) (%record-ref structure 'psds 1))
+
+(define (_sim-make-constr-val name fields) (cons name fields))
+(define (_sim-get-constr-val-cstr-name value) (and (pair? value) (car value)))
+(define (_sim-get-constr-val-args value) (cdr value))
+
+;; The operator is always a constant, so it is found by its name where the extension uses it.
+(define-syntax _sim-delta-reduce
+  (syntax-rules (quote)
+    ((_ '(operator index) values) (apply operator values))))
+
+(define (_sim-cstr-reduce operator values) (cons (car operator) values))
+
+(define (_sim-pred-reduce operator value) (and (pair? value) (eq? (car value) (caddr operator))))
+
+(define (_sim-sel-reduce operator value)
+  (if (and (pair? value) (eq? (car value) (cadddr operator)))
+      (list-ref (cdr value) (caddr operator))
+      (error (car operator) "wrong constructor in" value)))
+
+(define (_sim-coerce value) value)
+(define (_sim-name-value-cons name value rest) (list '_sim-name-value-cons name value rest))
+
+;;; The cache of one call's arguments: a chain of entries and of hits, ending in the constant that
+;;; extensions start from. The analysis finds a hit only where two keys may be one object.
+
+(define (_sim-init-cache) '(() () () ()))
+
+(define (%look-up kind key position cache)
+  (let more ((rest cache))
+    (cond ((%record? rest 'hit) (more (%record-ref rest 'hit 1)))
+          ((not (%record? rest 'entry)) 'not-found)
+          ((and (eq? (%record-ref rest 'entry 0) kind) (eq? (%record-ref rest 'entry 1) key))
+           (let ((found (%record-ref rest 'entry 2)))
+             (cons found (%record 'hit (cons position (caddr found)) cache))))
+          (else (more (%record-ref rest 'entry 3))))))
+
+(define (_sim-lookup-cache-d code position cache) (%look-up 'dynamic code position cache))
+(define (_sim-lookup-cache-ps value position cache) (%look-up 'structure value position cache))
+(define (_sim-lookup-cache-cl index values position cache) (%look-up index values position cache))
+
+(define (_sim-upd-cache-d code new pattern position cache)
+  (%record 'entry 'dynamic code (list new pattern position) cache))
+
+(define (_sim-upd-cache-ps value new pattern position cache)
+  (%record 'entry 'structure value (list new pattern position) cache))
+
+(define (_sim-upd-cache-cl index values new pattern position cache)
+  (%record 'entry index values (list new pattern position) cache))
+
+(define (_sim-pos-pairs-in-cache cache)
+  (cond ((%record? cache 'hit)
+         (cons (%record-ref cache 'hit 0) (_sim-pos-pairs-in-cache (%record-ref cache 'hit 1))))
+        ((%record? cache 'entry) (_sim-pos-pairs-in-cache (%record-ref cache 'entry 3)))
+        (else '())))

@@ -1,0 +1,11 @@
+//! Similix's generating extensions: what their text tells, and the programs that its
+//! post-processor makes of their raw output. Their primitives are in the library.
+
+mod finished;
+mod raw;
+mod scope;
+mod survey;
+
+pub use finished::finished;
+pub use scope::check_scope;
+pub use survey::Dialect;

@@ -1,0 +1,98 @@
+//! What the text of a Similix extension tells without being run.
+
+use std::collections::BTreeMap;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
+
+use crate::expand::{self, Origin, Program};
+use crate::grammar::{Grammar, Hint, Role, Shape};
+use crate::syntax::{Datum, Kind, Span, Symbol};
+
+#[derive(Clone, Default)]
+pub struct Dialect {
+    /// The stems of its variables. The post-processor can keep one that the raw program drops.
+    pub stems: IndexSet<Symbol>,
+    /// The constructors, predicates and selectors of its `.adt` files.
+    pub roles: FxHashMap<Symbol, expand::Role>,
+    /// Each helper's text, by where it starts, and the source procedure that it specializes.
+    helpers: BTreeMap<Span, Symbol>,
+}
+
+impl Dialect {
+    /// `None` unless the program is a Similix extension.
+    pub fn of(forms: &[Datum], program: &Program) -> Option<Self> {
+        let mut library = program.globals.iter().filter(|global| global.origin == Origin::Library);
+        library.find(|global| global.name.as_str() == "_sim-postprocess!")?;
+        let roles = program.globals.iter().filter_map(|global| Some((global.name, global.role?)));
+        let mut dialect = Self { roles: roles.collect(), ..Self::default() };
+        // An extension announces a source procedure, and then calls the helper that stands for it.
+        let (mut announced, mut votes) = (None, IndexMap::<_, usize>::new());
+        let mut helpers = Vec::new();
+        let mut pending: Vec<_> = forms.iter().rev().collect();
+        while let Some(form) = pending.pop() {
+            let head = form.children().first().and_then(Datum::as_symbol);
+            match (head.map(Symbol::as_str), form.children()) {
+                (Some("_sim-pcall-test-output!"), [_, name]) => {
+                    announced = quoted(name).and_then(Datum::as_symbol)
+                }
+                (Some("_sim-generate-var-name!"), [_, stem]) => {
+                    dialect.stems.extend(quoted(stem).and_then(Datum::as_symbol));
+                }
+                (Some("quote"), [_, Datum { kind: Kind::Dotted(name), .. }]) => {
+                    dialect.stems.extend(name[0].as_symbol());
+                }
+                (Some("define"), [_, header, ..]) => {
+                    announced = None;
+                    helpers.extend(
+                        header.children().first().and_then(Datum::as_symbol).zip(Some(form.span)),
+                    );
+                }
+                (Some(helper), _) if helper.starts_with("proc-e-memo") => {
+                    if let Some(vote) = head.zip(announced.take()) {
+                        *votes.entry(vote).or_default() += 1;
+                    }
+                }
+                _ => {}
+            }
+            pending.extend(form.children().iter().rev());
+        }
+        for (helper, span) in helpers {
+            let own = votes.iter().rev().filter(|((name, _), _)| *name == helper);
+            dialect
+                .helpers
+                .extend(own.max_by_key(|&(_, count)| count).map(|(&(_, name), _)| (span, name)));
+        }
+        Some(dialect)
+    }
+
+    /// Names each rule after the source procedure that builds the most of it. The extension's own
+    /// names come from the specializer, and say nothing.
+    pub fn name_rules(&self, grammar: &mut Grammar) {
+        for rule in grammar.rules.iter_mut().filter(|rule| !rule.is_given()) {
+            let mut votes = IndexMap::<_, usize>::new();
+            let forms =
+                rule.alternatives.iter().filter(|form| matches!(form.shape, Shape::Pair(..)));
+            for place in forms.flat_map(|form| &form.places) {
+                let helper = self.helpers.range(..=*place).next_back();
+                if let Some((_, &name)) =
+                    helper.filter(|(span, _)| span.file == place.file && place.end <= span.end)
+                {
+                    *votes.entry(name).or_default() += 1;
+                }
+            }
+            let most = votes.into_iter().rev().max_by_key(|&(_, count)| count);
+            let most = most.filter(|_| rule.alternatives.len() > 1);
+            rule.hint = most.map(|(name, _)| Hint { role: Role::Result, name });
+        }
+        let start = &mut grammar.rules[grammar.start.index()];
+        start.hint = Some(Hint { role: Role::Given, name: Symbol::new("program") });
+    }
+}
+
+fn quoted(form: &Datum) -> Option<&Datum> {
+    match form.as_list()? {
+        [head, datum] if head.as_symbol()?.as_str() == "quote" => Some(datum),
+        _ => None,
+    }
+}
