@@ -4,18 +4,26 @@
 //! people read: named rules of S-expressions with `...`. [`present`] and [`parse`] lead from one to
 //! the other, and a [`Matcher`] answers for membership in the notation's terms.
 
+mod attributes;
+mod automaton;
+mod inclusion;
 mod membership;
 mod notation;
 mod present;
+mod proper;
 mod rules;
+mod samples;
 mod simplify;
 mod smallest;
 #[cfg(test)]
 mod tests;
 
+pub use attributes::{Attributes, Bound, Extent, Operator, attributes};
+pub use inclusion::{Counterexample, Exhausted, counterexample};
 pub use membership::{Matcher, Rejection, Step};
 pub use notation::*;
 pub use present::present;
 pub use rules::*;
+pub use samples::samples;
 pub use simplify::{minimize, simplify};
 pub use smallest::Smallest;

@@ -3,16 +3,15 @@
 //! One pass from the leaves up finds the rules that match each part of the datum. A rejection or a
 //! derivation is then read off from the top down. Each takes time linear in the datum.
 
-mod automaton;
 mod derivation;
 mod rejection;
 mod tree;
 
-use automaton::{Automaton, StateId};
 pub use derivation::Step;
 pub use rejection::Rejection;
 use tree::{Node, NodeId, Tree};
 
+use super::automaton::{Automaton, StateId};
 use super::{Lowered, Notation, RuleId};
 use crate::syntax::Datum;
 

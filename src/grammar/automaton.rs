@@ -23,6 +23,7 @@ pub struct Automaton {
     sorts: Vec<Sort>,
     stems: FxHashMap<&'static str, Symbol>,
     known: FxHashMap<Input, StateId>,
+    work: u64,
 }
 
 /// All that the next state depends on.
@@ -67,6 +68,16 @@ impl Automaton {
 
     pub fn contains(&self, state: StateId, rule: RuleId) -> bool {
         self.states[state.index()].binary_search(&rule).is_ok()
+    }
+
+    /// A measure of the time and memory that the transitions have taken so far.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// In order.
+    pub fn rules(&self, state: StateId) -> &[RuleId] {
+        &self.states[state.index()]
     }
 
     pub fn atom(&mut self, atom: &Atom) -> StateId {
@@ -134,6 +145,7 @@ impl Automaton {
         }
         let mut rules: Box<[RuleId]> = rules.into_iter().collect();
         rules.sort_unstable();
+        self.work += 8 + rules.len() as u64;
         let state = self.states.insert_full(rules).0.into();
         self.known.insert(input, state);
         state

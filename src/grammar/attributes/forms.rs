@@ -1,0 +1,126 @@
+//! A grammar read as code: each rule is split by where in a list it stands.
+
+use indexmap::IndexSet;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, Walker};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Bound, smallest};
+use crate::grammar::proper::proper;
+use crate::grammar::{Grammar, RuleId, Shape, Sort};
+use crate::syntax::{Atom, Symbol};
+
+pub struct Forms {
+    /// The forms of each node that match something. Node 0 is the start.
+    pub nodes: Vec<Vec<Form>>,
+    /// The strongly connected components that the start reaches, each after those that it uses.
+    components: Vec<Vec<usize>>,
+}
+
+/// What one alternative adds to a member.
+#[derive(Default)]
+pub struct Form {
+    pub atoms: u64,
+    pub opens_list: bool,
+    /// The atom, if it heads a list.
+    pub head: Option<Shape>,
+    pub parts: SmallVec<[usize; 2]>,
+    /// Whether this is `<any>`, which can hold any amount of anything.
+    is_unknown: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Position {
+    Head,
+    Element,
+    Rest,
+}
+
+impl Forms {
+    pub fn new(grammar: &Grammar) -> Self {
+        let mut nodes = split(&proper(grammar));
+        let members = smallest(&nodes, |_, _, _| 0);
+        let mut graph = DiGraph::<(), ()>::new();
+        nodes.iter().for_each(|_| _ = graph.add_node(()));
+        for (node, forms) in nodes.iter_mut().enumerate() {
+            forms.retain(|form| form.parts.iter().all(|&part| members[part].is_some()));
+            for &part in forms.iter().flat_map(|form| &form.parts) {
+                graph.add_edge(NodeIndex::new(node), NodeIndex::new(part), ());
+            }
+        }
+        let mut is_reached = vec![false; nodes.len()];
+        Dfs::new(&graph, NodeIndex::new(0)).iter(&graph).for_each(|n| is_reached[n.index()] = true);
+        let components = kosaraju_scc(&graph).into_iter().filter(|c| is_reached[c[0].index()]);
+        let components = components.map(|c| c.into_iter().map(NodeIndex::index).collect());
+        Self { nodes, components: components.collect() }
+    }
+
+    pub fn heads(&self) -> impl Iterator<Item = &Shape> {
+        let forms = self.components.iter().flatten().flat_map(|&node| &self.nodes[node]);
+        forms.filter_map(|form| form.head.as_ref())
+    }
+
+    /// The start's bound. The nodes of a component share one, the greatest that `bound` gives for
+    /// a form, the number of its parts inside the component, the bounds of those outside, and the
+    /// component's bound so far.
+    pub fn largest(&self, bound: impl Fn(&Form, usize, &[Bound], Bound) -> Bound) -> Bound {
+        let mut bounds = vec![None; self.nodes.len()];
+        for component in &self.components {
+            let forms = component.iter().flat_map(|&node| &self.nodes[node]);
+            // The second round sees what the first found, and can only find it unbounded.
+            let found = forms.clone().chain(forms).fold(Bound::ZERO, |so_far, form| {
+                let outside: SmallVec<[Bound; 2]> =
+                    form.parts.iter().filter_map(|&part| bounds[part]).collect();
+                match form.is_unknown {
+                    true => Bound::Unbounded,
+                    false => {
+                        so_far.max(bound(form, form.parts.len() - outside.len(), &outside, so_far))
+                    }
+                }
+            });
+            component.iter().for_each(|&node| bounds[node] = Some(found));
+        }
+        bounds[0].unwrap_or(Bound::ZERO)
+    }
+}
+
+fn split(grammar: &Grammar) -> Vec<Vec<Form>> {
+    let quote = Shape::Atom(Atom::Symbol(Symbol::new("quote")));
+    let mut may_quote: FxHashMap<RuleId, bool> = FxHashMap::default();
+    let mut wanted = IndexSet::<_, FxBuildHasher>::from_iter([(grammar.start, Position::Element)]);
+    let mut nodes = Vec::new();
+    while let Some(&(rule, position)) = wanted.get_index(nodes.len()) {
+        let mut node = |rule, position| wanted.insert_full((rule, position)).0;
+        let of = |parts| Form { parts, ..Form::default() };
+        let mut forms = Vec::new();
+        for shape in grammar[rule].alternatives.iter().map(|alternative| &alternative.shape) {
+            let form = match (shape, position) {
+                (&Shape::Rule(inner), _) => of(smallvec![node(inner, position)]),
+                (&Shape::Pair(first, rest), Position::Rest) => {
+                    of(smallvec![node(first, Position::Element), node(rest, Position::Rest)])
+                }
+                (&Shape::Pair(first, rest), _) => {
+                    let ask = || grammar.shapes(first).iter().any(|head| head.covers(&quote));
+                    if *may_quote.entry(first).or_insert_with(ask) {
+                        forms.push(Form { atoms: 1, ..Form::default() });
+                    }
+                    let parts = smallvec![node(first, Position::Head), node(rest, Position::Rest)];
+                    Form { opens_list: true, ..of(parts) }
+                }
+                (_, Position::Head) if *shape == quote => continue,
+                _ => Form {
+                    atoms: (position != Position::Rest || !shape.covers(&Shape::Atom(Atom::Null)))
+                        .into(),
+                    head: (position == Position::Head).then(|| shape.clone()),
+                    is_unknown: *shape == Shape::Sort(Sort::Any),
+                    ..Form::default()
+                },
+            };
+            forms.push(form);
+        }
+        nodes.push(forms);
+    }
+    nodes
+}
