@@ -7,7 +7,7 @@ use clap::Args;
 use super::arguments::{Format, Output, Subject};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
-use crate::grammar::{self, Grammar, Matcher, Notation};
+use crate::grammar::{self, Coverage, Grammar, Matcher, Notation};
 use crate::report::{self, Verdict};
 use crate::similix::check_scope;
 use crate::subject::{Residual, Workspace, file_name};
@@ -17,6 +17,7 @@ use crate::subject::{Residual, Workspace, file_name};
 #[command(after_help = "\
 Examples:
   absint check samples/figure-6.scm residual.scm
+  absint check samples/figure-6.scm residual.scm other.scm --coverage
   absint run samples/figure-6.scm '(a)' '()' | absint check samples/figure-6.bnf - --derivation")]
 pub struct Check {
     #[command(flatten)]
@@ -29,6 +30,10 @@ pub struct Check {
     /// Show the rules that make each member one
     #[arg(long)]
     derivation: bool,
+
+    /// List the grammar's alternatives that no member used
+    #[arg(long)]
+    coverage: bool,
 
     /// The form of the answer
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -67,7 +72,7 @@ impl Check {
                 }
             }
         }
-        let verdicts: Vec<_> =
+        let mut verdicts: Vec<_> =
             residuals.iter().map(|(file, read)| self.verdict(file, read, &mut readings)).collect();
         for rejection in verdicts.iter().filter_map(|verdict| verdict.outcome.as_ref().err()) {
             exit = exit.max(Exit::No);
@@ -75,9 +80,13 @@ impl Check {
                 terminal.report(&rejection.to_diagnostic(), &workspace.sources);
             }
         }
+        let coverages = if self.coverage { coverages(&verdicts, &readings) } else { Vec::new() };
+        if !self.derivation {
+            verdicts.iter_mut().flat_map(|verdict| &mut verdict.outcome).for_each(Vec::clear);
+        }
         let answer = match self.format {
-            Format::Text => report::verdicts(&verdicts),
-            Format::Json => report::json::verdicts(&verdicts, &workspace.sources),
+            Format::Text => report::verdicts(&verdicts) + &report::coverage(&coverages, &workspace.sources),
+            Format::Json => report::json::verdicts(&verdicts, &coverages, &workspace.sources),
         };
         terminal.answer(&answer, &self.output)?;
         Ok(exit)
@@ -93,7 +102,7 @@ impl Check {
         let (first, others) = readings.split_at_mut(1);
         let judge = |reading: &mut Reading<'a>| {
             let outcome = residual.judge(|datum| {
-                let steps = match self.derivation {
+                let steps = match self.derivation || self.coverage {
                     true => reading.matcher.derivation(datum)?,
                     false => reading.matcher.check(datum).map(|()| Vec::new())?,
                 };
@@ -107,6 +116,24 @@ impl Check {
             |verdict, next| if verdict.outcome.is_ok() { verdict } else { judge(next) },
         )
     }
+}
+
+/// Of each reading that has a member; if none has, of the first.
+fn coverages<'a>(
+    verdicts: &[Verdict],
+    readings: &[Reading<'a>],
+) -> Vec<(Option<&'static str>, Coverage<'a>)> {
+    let members = |reading: &Reading| {
+        let name = reading.name;
+        verdicts.iter().filter(move |verdict| verdict.reading == name).flat_map(|v| &v.outcome)
+    };
+    let mut used: Vec<_> = readings.iter().filter(|each| members(each).next().is_some()).collect();
+    if used.is_empty() {
+        used.push(&readings[0]);
+    }
+    (used.into_iter())
+        .map(|reading| (reading.name, Coverage::new(reading.notation, members(reading).flatten())))
+        .collect()
 }
 
 /// A grammar to check against. A Similix extension has two, which have names.

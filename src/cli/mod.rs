@@ -3,10 +3,12 @@
 mod arguments;
 mod check;
 mod cogen;
+mod diff;
 mod files;
 mod grammar;
 mod limits;
 mod run;
+mod sample;
 mod specialize;
 mod terminal;
 
@@ -45,6 +47,8 @@ enum Command {
     Grammar(grammar::Grammar),
     Run(run::Run),
     Check(check::Check),
+    Diff(diff::Diff),
+    Sample(sample::Sample),
     Cogen(cogen::Cogen),
     Specialize(specialize::Specialize),
 }
@@ -54,6 +58,8 @@ impl Command {
         match self {
             Self::Grammar(command) => command.execute(workspace, terminal),
             Self::Run(command) => command.execute(workspace, terminal),
+            Self::Diff(command) => command.execute(workspace, terminal),
+            Self::Sample(command) => command.execute(workspace, terminal),
             Self::Cogen(command) => command.execute(workspace, terminal),
             Self::Specialize(command) => command.execute(workspace, terminal),
             Self::Check(command) => command.execute(workspace, terminal),

@@ -6,6 +6,7 @@
 
 mod attributes;
 mod automaton;
+mod difference;
 mod inclusion;
 mod membership;
 mod notation;
@@ -18,12 +19,13 @@ mod smallest;
 #[cfg(test)]
 mod tests;
 
-pub use attributes::{Attributes, Bound, Extent, Operator, attributes};
+pub use attributes::{Attributes, Bound, Extent, Operator, attributes, operators};
+pub use difference::{Surplus, surplus};
 pub use inclusion::{Counterexample, Exhausted, counterexample};
-pub use membership::{Matcher, Rejection, Step};
+pub use membership::{Coverage, Matcher, Rejection, Step};
 pub use notation::*;
 pub use present::present;
 pub use rules::*;
-pub use samples::samples;
+pub use samples::{LARGEST_SAMPLE, samples};
 pub use simplify::{minimize, simplify};
 pub use smallest::Smallest;

@@ -13,7 +13,7 @@ use crate::syntax::{Atom, Datum, Number, Span, Symbol};
 /// The usual allowances, in atoms and pairs.
 const ALLOWANCES: std::ops::Range<u64> = 4..80;
 /// A member larger than this is of no use to anyone, and is never built.
-const LARGEST: u64 = 1 << 24;
+pub const LARGEST_SAMPLE: u64 = 1 << 24;
 
 /// Members without end, the same for the same seed, with repeats. There are none if the language is
 /// empty, or if its smallest member has over 16 million parts.
@@ -27,12 +27,12 @@ pub fn samples(grammar: &Grammar, seed: u64) -> impl Iterator<Item = Datum> + us
         let sampler = &sampler;
         rule.alternatives.iter().map(move |a| sampler.size(&a.shape).saturating_sub(least))
     });
-    let longest_step = steps.filter(|&step| step < LARGEST).max().unwrap_or(0);
+    let longest_step = steps.filter(|&step| step < LARGEST_SAMPLE).max().unwrap_or(0);
     std::iter::from_fn(move || {
         // Now and then there is room for the alternatives that are large at their smallest.
         let extra = if sampler.random.u8(..4) == 0 { 2 * longest_step } else { 0 };
         let mut allowance = sampler.random.u64(ALLOWANCES) + extra;
-        let has_members = sampler.sizes[grammar.start.index()] <= LARGEST;
+        let has_members = sampler.sizes[grammar.start.index()] <= LARGEST_SAMPLE;
         has_members.then(|| sampler.member(&grammar, grammar.start, &mut allowance, false))
     })
 }
@@ -84,7 +84,8 @@ impl Sampler {
                 }
                 Shape::Atom(ref atom) => break Datum::atom(atom.clone(), span),
                 Shape::Stem(stem) => {
-                    let name = format!("{stem}-{}", self.random.u8(..3));
+                    // Mostly 0, so that a use often names the variable that is bound.
+                    let name = format!("{stem}-{}", self.random.u8(..12).saturating_sub(9));
                     break Datum::symbol(Symbol::new(&name), span);
                 }
                 Shape::Sort(Sort::Any) if is_tail || !items.is_empty() => break self.list(),

@@ -9,9 +9,9 @@ const WIDTH: usize = 100;
 const DEEPEST_INDENT: usize = 16;
 
 const DEFINED: Style = AnsiColor::Cyan.on_default().bold();
-const NAME: Style = AnsiColor::Cyan.on_default();
+pub const NAME: Style = AnsiColor::Cyan.on_default();
 const CLASS: Style = AnsiColor::Magenta.on_default();
-const FAINT: Style = Style::new().dimmed();
+pub const FAINT: Style = Style::new().dimmed();
 const YES: Style = AnsiColor::Green.on_default().bold();
 const NO: Style = AnsiColor::Red.on_default().bold();
 

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::Verdict;
+use super::{Comparison, Side, Verdict};
 use crate::cogen::{Annotation, Chain};
-use crate::grammar::{Choice, Notation, Step};
+use crate::grammar::{Choice, Counterexample, Coverage, Notation, Step};
 use crate::syntax::{Datum, Position, Sources, Span};
 
 /// Changes when a field is removed or changes its meaning, but not when one is added.
@@ -23,7 +23,7 @@ pub fn result(result: &Datum) -> String {
 /// The first rule is the start.
 pub fn grammar(notation: &Notation, sources: &Sources) -> String {
     let alternative = |choice: &Choice| {
-        let places: Value = choice.places.iter().filter_map(|&span| place(span, sources)).collect();
+        let places = places(&choice.places, sources);
         json!({ "pattern": notation.pattern_text(choice.pattern), "places": places })
     };
     let rules = notation.productions.iter().map(|rule| {
@@ -33,7 +33,7 @@ pub fn grammar(notation: &Notation, sources: &Sources) -> String {
     answer(json!({ "rules": rules.collect::<Value>() }))
 }
 
-pub fn verdicts(verdicts: &[Verdict], sources: &Sources) -> String {
+pub fn verdicts(verdicts: &[Verdict], coverages: &[(Option<&str>, Coverage)], sources: &Sources) -> String {
     let step = |step: &Step, notation: &Notation| {
         let rule = &notation[step.production];
         json!({
@@ -61,20 +61,65 @@ pub fn verdicts(verdicts: &[Verdict], sources: &Sources) -> String {
         }
         fields
     });
-    answer(json!({ "residuals": residuals.collect::<Value>() }))
+    let mut fields = json!({ "residuals": residuals.collect::<Value>() });
+    if !coverages.is_empty() {
+        fields["coverage"] = coverages.iter().map(|each| coverage(each, sources)).collect();
+    }
+    answer(fields)
+}
+
+fn coverage((reading, coverage): &(Option<&str>, Coverage), sources: &Sources) -> Value {
+    let Coverage { notation, total, unused } = coverage;
+    let unused = unused.iter().map(|&(production, choice)| {
+        json!({
+            "rule": notation[production].name.as_str(),
+            "pattern": notation.pattern_text(choice.pattern),
+            "places": places(&choice.places, sources),
+        })
+    });
+    let mut fields = json!({ "alternatives": total, "unused": unused.collect::<Value>() });
+    if let Some(name) = reading {
+        fields["reading"] = (*name).into();
+    }
+    fields
+}
+
+pub fn comparison(comparison: &Comparison, sources: &Sources) -> String {
+    let side = |Side { file, surplus }: &Side| {
+        let examples = surplus.examples.iter().map(|Counterexample { datum, places: spans }| {
+            json!({ "datum": datum.to_string(), "places": places(spans, sources) })
+        });
+        let operators = surplus.operators.iter().map(|(operator, spans)| {
+            json!({ "name": operator.to_string(), "places": places(spans, sources) })
+        });
+        json!({
+            "file": file,
+            "examples": examples.collect::<Value>(),
+            "more": surplus.has_more,
+            "operators": operators.collect::<Value>(),
+        })
+    };
+    answer(json!({
+        "same": comparison.is_same(),
+        "exact": comparison.is_exact,
+        "old": side(&comparison.old),
+        "new": side(&comparison.new),
+    }))
+}
+
+pub fn samples(samples: &[String]) -> String {
+    answer(json!({ "samples": samples }))
 }
 
 pub fn annotations(annotations: &[Annotation], sources: &Sources) -> String {
-    let places =
-        |spans: &[Span]| spans.iter().filter_map(|&span| place(span, sources)).collect::<Value>();
     let forms = annotations.iter().map(|annotation| {
         let parameters = annotation.parameters.iter().map(|(procedure, name, reasons)| {
             json!({ "procedure": procedure.as_str(), "name": name.as_str(), "reasons": chain(reasons, sources) })
         });
         json!({
             "place": annotation.form.and_then(|span| place(span, sources)),
-            "dynamic": places(&annotation.dynamic),
-            "memo_points": places(&annotation.memo_points),
+            "dynamic": places(&annotation.dynamic, sources),
+            "memo_points": places(&annotation.memo_points, sources),
             "parameters": parameters.collect::<Value>(),
         })
     });
@@ -86,6 +131,10 @@ fn chain(chain: &Chain, sources: &Sources) -> Value {
         .iter()
         .map(|(span, text)| json!({ "place": place(*span, sources), "text": text }))
         .collect()
+}
+
+fn places(spans: &[Span], sources: &Sources) -> Value {
+    spans.iter().filter_map(|&span| place(span, sources)).collect()
 }
 
 fn place(span: Span, sources: &Sources) -> Option<Value> {

@@ -2,12 +2,16 @@
 //! not wanted.
 
 mod annotations;
+mod comparison;
+mod coverage;
 mod diagnostics;
 mod grammar;
 pub mod json;
 mod run;
 
 pub use annotations::annotations;
+pub use comparison::{Comparison, Side, comparison};
+pub use coverage::coverage;
 pub use diagnostics::diagnostic;
 pub use grammar::{Verdict, grammar, verdicts};
 pub use run::{program, result, statistics};

@@ -117,11 +117,25 @@ impl<'a> Workspace<'a> {
     /// The program or the grammar in a file.
     pub fn subject(&mut self, path: &Path, selection: &Selection) -> Result<Subject> {
         let file = self.open(path)?;
+        let subject = self.read_subject(file, path, selection)?;
+        if matches!(subject, Subject::Grammar(_))
+            && (selection.entry.is_some() || selection.is_dynamic.is_some())
+        {
+            return Err(Diagnostic::error(Span::whole(file), "a grammar has no entry")
+                .help("leave out `--entry` and `--bt`: the first rule is the start"));
+        }
+        Ok(subject)
+    }
+
+    /// The same, where the selection is meant only for a program.
+    pub fn subject_of_either_kind(&mut self, path: &Path, selection: &Selection) -> Result<Subject> {
+        let file = self.open(path)?;
+        self.read_subject(file, path, selection)
+    }
+
+    fn read_subject(&mut self, file: FileId, path: &Path, selection: &Selection) -> Result<Subject> {
         let subject = if !has_grammar_extension(path) && !starts_as_grammar(self.text(file)) {
             self.compile(file, path, selection).map(Subject::Generator)
-        } else if selection.entry.is_some() || selection.is_dynamic.is_some() {
-            Err(Diagnostic::error(Span::NONE, "a grammar has no entry")
-                .help("leave out `--entry` and `--bt`: the first rule is the start"))
         } else {
             grammar::parse(self.text(file), file).map(Subject::Grammar)
         };

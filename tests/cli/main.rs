@@ -2,6 +2,7 @@
 
 mod check;
 mod cogen;
+mod diff;
 mod errors;
 mod expand;
 mod files;
@@ -10,6 +11,7 @@ mod limits;
 mod machine;
 mod manual;
 mod run;
+mod sample;
 mod samples;
 mod sources;
 

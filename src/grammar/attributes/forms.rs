@@ -4,13 +4,13 @@ use indexmap::IndexSet;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Walker};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Bound, smallest};
+use super::{Bound, Operator, smallest};
 use crate::grammar::proper::proper;
-use crate::grammar::{Grammar, RuleId, Shape, Sort};
-use crate::syntax::{Atom, Symbol};
+use crate::grammar::{Alternative, Grammar, RuleId, Shape, Sort, unite};
+use crate::syntax::{Atom, Span, Symbol};
 
 pub struct Forms {
     /// The forms of each node that match something. Node 0 is the start.
@@ -27,6 +27,8 @@ pub struct Form {
     /// The atom, if it heads a list.
     pub head: Option<Shape>,
     pub parts: SmallVec<[usize; 2]>,
+    /// Those that build the list, if it opens one.
+    places: Vec<Span>,
     /// Whether this is `<any>`, which can hold any amount of anything.
     is_unknown: bool,
 }
@@ -57,9 +59,29 @@ impl Forms {
         Self { nodes, components: components.collect() }
     }
 
-    pub fn heads(&self) -> impl Iterator<Item = &Shape> {
-        let forms = self.components.iter().flatten().flat_map(|&node| &self.nodes[node]);
-        forms.filter_map(|form| form.head.as_ref())
+    /// In order of name, with the places that build their lists.
+    pub fn operators(&self) -> Vec<(Operator, Vec<Span>)> {
+        let mut lists: FxHashMap<usize, Vec<Span>> = FxHashMap::default();
+        let mut operators: FxHashMap<Operator, Vec<Span>> = FxHashMap::default();
+        let reached = self.components.iter().flatten();
+        for form in reached.flat_map(|&node| &self.nodes[node]).filter(|form| form.opens_list) {
+            unite(lists.entry(form.parts[0]).or_default(), &form.places);
+        }
+        for (node, places) in lists {
+            let (mut pending, mut seen) = (vec![node], FxHashSet::default());
+            while let Some(node) = pending.pop() {
+                for form in &self.nodes[node] {
+                    if let Some(operator) = form.head.as_ref().and_then(Operator::of) {
+                        unite(operators.entry(operator).or_default(), &places);
+                    } else if let [inner] = form.parts[..] {
+                        pending.extend(seen.insert(inner).then_some(inner));
+                    }
+                }
+            }
+        }
+        let mut operators = Vec::from_iter(operators);
+        operators.sort_by_cached_key(|(op, _)| (op.to_string(), matches!(op, Operator::Stem(_))));
+        operators
     }
 
     /// The start's bound. The nodes of a component share one, the greatest that `bound` gives for
@@ -95,7 +117,7 @@ fn split(grammar: &Grammar) -> Vec<Vec<Form>> {
         let mut node = |rule, position| wanted.insert_full((rule, position)).0;
         let of = |parts| Form { parts, ..Form::default() };
         let mut forms = Vec::new();
-        for shape in grammar[rule].alternatives.iter().map(|alternative| &alternative.shape) {
+        for Alternative { shape, places } in &grammar[rule].alternatives {
             let form = match (shape, position) {
                 (&Shape::Rule(inner), _) => of(smallvec![node(inner, position)]),
                 (&Shape::Pair(first, rest), Position::Rest) => {
@@ -107,7 +129,7 @@ fn split(grammar: &Grammar) -> Vec<Vec<Form>> {
                         forms.push(Form { atoms: 1, ..Form::default() });
                     }
                     let parts = smallvec![node(first, Position::Head), node(rest, Position::Rest)];
-                    Form { opens_list: true, ..of(parts) }
+                    Form { opens_list: true, places: places.clone(), ..of(parts) }
                 }
                 (_, Position::Head) if *shape == quote => continue,
                 _ => Form {

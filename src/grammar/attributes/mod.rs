@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 use std::fmt;
 
 use super::{Grammar, Shape};
-use crate::syntax::{Atom, Symbol};
+use crate::syntax::{Atom, Span, Symbol};
 use forms::{Form, Forms};
 
 /// The bounds are reached by some member, unless they overflow. All are 0 if there is no member.
@@ -47,10 +47,7 @@ pub enum Operator {
 /// Takes time near-linear in the grammar for each operator.
 pub fn attributes(grammar: &Grammar) -> Attributes {
     let forms = Forms::new(grammar);
-    let mut operators: Vec<_> = forms.heads().filter_map(Operator::of).collect();
-    operators.sort_by_cached_key(|op| (op.to_string(), matches!(op, Operator::Stem(_))));
-    operators.dedup();
-    let occurrences = |operator: Operator| {
+    let occurrences = |(operator, _): (Operator, _)| {
         let shape = operator.shape();
         let may_be = |head: &Shape| head.covers(&shape) || shape.covers(head);
         (operator, largest_sum(&forms, |form| form.head.as_ref().is_some_and(may_be).into()))
@@ -61,8 +58,13 @@ pub fn attributes(grammar: &Grammar) -> Attributes {
     Attributes {
         size: Extent { smallest: least(size), largest: largest_sum(&forms, |form| form.atoms) },
         depth: Extent { smallest: least(depth), largest: largest_depth(&forms) },
-        operators: operators.into_iter().map(occurrences).collect(),
+        operators: forms.operators().into_iter().map(occurrences).collect(),
     }
+}
+
+/// The operators that some member has, in order of name, with the places that build their lists.
+pub fn operators(grammar: &Grammar) -> Vec<(Operator, Vec<Span>)> {
+    Forms::new(grammar).operators()
 }
 
 /// Each node's least measure, if it has a member. A form measures no less than its parts.

@@ -2,7 +2,7 @@
 
 use super::search::{MemberId, Parts, Search};
 use crate::grammar::proper::bytes_of;
-use crate::grammar::{RuleId, Shape};
+use crate::grammar::{Alternative, RuleId, Shape};
 use crate::support::deeper;
 use crate::syntax::{Datum, Span};
 
@@ -32,8 +32,12 @@ impl Search<'_> {
         let mut starts_list = true;
         loop {
             let at = self[member];
-            let own = &self.smaller[at.rule].alternatives[at.alternative as usize].places;
-            places = if own.is_empty() { places } else { own };
+            let Alternative { shape, places: own } =
+                &self.smaller[at.rule].alternatives[at.alternative as usize];
+            // A generated name's own places are where it is bound, not where it is misplaced.
+            if places.is_empty() || !own.is_empty() && !matches!(shape, Shape::Stem(_)) {
+                places = own;
+            }
             if let Parts::Same(inner) = at.parts {
                 member = inner;
                 continue;

@@ -3,10 +3,12 @@
 //! One pass from the leaves up finds the rules that match each part of the datum. A rejection or a
 //! derivation is then read off from the top down. Each takes time linear in the datum.
 
+mod coverage;
 mod derivation;
 mod rejection;
 mod tree;
 
+pub use coverage::Coverage;
 pub use derivation::Step;
 pub use rejection::Rejection;
 use tree::{Node, NodeId, Tree};

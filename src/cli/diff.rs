@@ -1,0 +1,72 @@
+//! `absint diff`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
+
+use super::arguments::{Choice, Format, Output};
+use super::{Exit, Terminal};
+use crate::diagnostic::Result;
+use crate::grammar::surplus;
+use crate::report::{self, Comparison, Side};
+use crate::subject::{Subject, Workspace, file_name};
+
+/// Show what one generator can generate and another cannot
+#[derive(Args)]
+#[command(after_help = "\
+`--entry` and `--bt` apply to each subject that is a program.
+
+Examples:
+  absint diff samples/sources/env-leaky.scm samples/sources/env-split.scm --bt s,d
+  absint diff samples/figure-6.bnf samples/figure-6.scm")]
+pub struct Diff {
+    /// A generator, a source program with `--bt`, or a grammar in a `.bnf` file; `-` is standard input
+    old: PathBuf,
+
+    /// The subject to compare it with
+    new: PathBuf,
+
+    #[command(flatten)]
+    choice: Choice,
+
+    /// The most examples to show for each subject
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 3)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    examples: usize,
+
+    /// The form of the answer
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Diff {
+    pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
+        let selection = self.choice.selection();
+        let old = workspace.subject_of_either_kind(&self.old, &selection)?;
+        let new = match old {
+            // The options must apply to something.
+            Subject::Grammar(_) => workspace.subject(&self.new, &selection)?,
+            _ => workspace.subject_of_either_kind(&self.new, &selection)?,
+        };
+        let is_exact = matches!((&old, &new), (Subject::Grammar(_), Subject::Grammar(_)));
+        terminal.working_on("analysing");
+        let (old, new) = (workspace.grammar(&old)?, workspace.grammar(&new)?);
+        terminal.working_on("comparing");
+        let side = |path: &PathBuf, own, other| {
+            let surplus = surplus(own, other, self.examples, workspace.limits.effort);
+            surplus.map(|surplus| Side { file: file_name(path), surplus })
+        };
+        let (old, new) = (side(&self.old, &old, &new)?, side(&self.new, &new, &old)?);
+        let comparison = Comparison { old, new, is_exact };
+        let answer = match self.format {
+            Format::Text => report::comparison(&comparison, &workspace.sources),
+            Format::Json => report::json::comparison(&comparison, &workspace.sources),
+        };
+        terminal.answer(&answer, &self.output)?;
+        Ok(if comparison.is_same() { Exit::Yes } else { Exit::No })
+    }
+}

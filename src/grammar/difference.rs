@@ -1,0 +1,49 @@
+//! What one language has and another lacks.
+
+use super::{Counterexample, Exhausted, Grammar, Operator, counterexample, operators};
+use crate::syntax::Span;
+
+/// One direction of a comparison.
+pub struct Surplus {
+    /// The first is a smallest. Each later one is a smallest that does without the parts at fault
+    /// in those before it. With none, the language is within the other.
+    pub examples: Vec<Counterexample>,
+    /// Whether there are further examples at other places.
+    pub has_more: bool,
+    /// The operators that the other does not have, with the places that build their lists.
+    /// Generated names are left out, since most that head a list are being bound there.
+    pub operators: Vec<(Operator, Vec<Span>)>,
+}
+
+/// What `grammar` has beyond `other`, with at most `most` examples, each of which may take `effort`.
+pub fn surplus(
+    grammar: &Grammar,
+    other: &Grammar,
+    most: usize,
+    effort: u64,
+) -> Result<Surplus, Exhausted> {
+    let (mut rest, mut examples) = (grammar.clone(), Vec::new());
+    let mut next = counterexample(&rest, other, effort)?;
+    while let Some(example) = next.take_if(|_| examples.len() < most) {
+        if remove(&mut rest, &example.places) {
+            // The answer is known by now, so running short costs only an example.
+            next = counterexample(&rest, other, effort).unwrap_or_default();
+        }
+        examples.push(example);
+    }
+    let (mut own, others) = (operators(grammar), operators(other));
+    own.retain(|(operator, _)| {
+        let is_shared = || others.iter().any(|(o, _)| o.shape().covers(&operator.shape()));
+        !examples.is_empty() && matches!(operator, Operator::Symbol(_)) && !is_shared()
+    });
+    Ok(Surplus { examples, has_more: next.is_some(), operators: own })
+}
+
+/// Removes the alternatives that these places build, and tells whether there were any.
+fn remove(grammar: &mut Grammar, places: &[Span]) -> bool {
+    let before = grammar.size();
+    for rule in &mut grammar.rules {
+        rule.alternatives.retain(|a| !a.places.iter().any(|place| places.contains(place)));
+    }
+    grammar.size() < before
+}

@@ -1,0 +1,97 @@
+//! What `diff` found.
+
+use anstyle::{AnsiColor, Style};
+
+use super::grammar::FAINT;
+use crate::grammar::{Counterexample, Surplus};
+use crate::syntax::{Sources, Span, pretty};
+
+const WIDTH: usize = 96;
+/// The places that are shown for one thing. JSON has them all.
+const MOST_PLACES: usize = 3;
+/// The characters of source that are shown for a place.
+const LONGEST_EXCERPT: usize = 48;
+
+const GONE: Style = AnsiColor::Red.on_default();
+const NEW: Style = AnsiColor::Green.on_default();
+const HEADING: Style = Style::new().bold();
+
+pub struct Comparison {
+    pub old: Side,
+    pub new: Side,
+    /// Whether both subjects are grammars, rather than programs that grammars approximate.
+    pub is_exact: bool,
+}
+
+pub struct Side {
+    pub file: String,
+    pub surplus: Surplus,
+}
+
+impl Comparison {
+    pub fn is_same(&self) -> bool {
+        self.old.surplus.examples.is_empty() && self.new.surplus.examples.is_empty()
+    }
+}
+
+pub fn comparison(comparison: &Comparison, sources: &Sources) -> String {
+    let Comparison { old, new, is_exact } = comparison;
+    if comparison.is_same() {
+        let caveat = if *is_exact { "" } else { " The programs' real outputs may still differ." };
+        return format!("No difference: the two grammars have the same members.{caveat}\n");
+    }
+    let sides = [(old, '-', GONE), (new, '+', NEW)];
+    let mut parts = Vec::new();
+    let operators = sides.iter().flat_map(|&(side, sign, style)| {
+        side.surplus.operators.iter().map(move |(operator, places)| {
+            (sign, style, operator.to_string(), places)
+        })
+    });
+    if let Some(width) = operators.clone().map(|row| row.2.chars().count()).max() {
+        let rows = operators.map(|(sign, style, name, places)| {
+            let name = format!("{style}{sign} {name:width$}{style:#}  ");
+            let lines = place_lines(places, sources).join(&format!("\n{:1$}", "", width + 4));
+            format!("{}\n", (name + &lines).trim_end())
+        });
+        let rows: String = rows.collect();
+        parts.push(format!("{HEADING}Operators that went (-) and came (+):{HEADING:#}\n{rows}"));
+    }
+    for (Side { file, surplus }, sign, style) in sides {
+        let mut text = match surplus.examples.is_empty() {
+            true => format!("{HEADING}Nothing is only in {file}.{HEADING:#}\n"),
+            false => format!("{HEADING}Only in {file}:{HEADING:#}\n"),
+        };
+        for Counterexample { datum, places } in &surplus.examples {
+            let lines = pretty(datum, WIDTH);
+            text.extend(lines.lines().map(|line| format!("{style}{sign} {line}{style:#}\n")));
+            text.extend(place_lines(places, sources).iter().map(|line| format!("    {line}\n")));
+        }
+        if surplus.has_more {
+            text += &format!("  {FAINT}and more, which `-n` shows{FAINT:#}\n");
+        }
+        parts.push(text);
+    }
+    if !is_exact {
+        parts.push("This compares grammars, which may hold more than a program really generates.\n".into());
+    }
+    parts.join("\n")
+}
+
+/// The first few places, each with the start of its source text.
+pub fn place_lines(places: &[Span], sources: &Sources) -> Vec<String> {
+    let line = |&span: &Span| {
+        let position = sources.position(span)?;
+        let source = sources.get(span.file)?.text.get(span.start as usize..span.end as usize)?;
+        let mut shown: String = source.lines().next()?.chars().take(LONGEST_EXCERPT).collect();
+        if shown.len() < source.len() {
+            shown = format!("{}…", shown.trim_end());
+        }
+        Some(format!("{FAINT}{position}:{FAINT:#} {shown}"))
+    };
+    let mut lines: Vec<_> = places.iter().filter_map(line).collect();
+    if lines.len() > MOST_PLACES + 1 {
+        let more = lines.split_off(MOST_PLACES).len();
+        lines.push(format!("{FAINT}and {more} more places{FAINT:#}"));
+    }
+    lines
+}
