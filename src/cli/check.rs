@@ -85,7 +85,9 @@ impl Check {
             verdicts.iter_mut().flat_map(|verdict| &mut verdict.outcome).for_each(Vec::clear);
         }
         let answer = match self.format {
-            Format::Text => report::verdicts(&verdicts) + &report::coverage(&coverages, &workspace.sources),
+            Format::Text => {
+                report::verdicts(&verdicts) + &report::coverage(&coverages, &workspace.sources)
+            }
             Format::Json => report::json::verdicts(&verdicts, &coverages, &workspace.sources),
         };
         terminal.answer(&answer, &self.output)?;

@@ -54,7 +54,9 @@ impl Sample {
         let samples: Vec<_> = std::iter::from_fn(next).take(self.count).collect();
         if samples.len() < self.count {
             let message = match Smallest::new(&grammar).size(&Shape::Rule(grammar.start)) {
-                Some(size) if size > grammar::LARGEST_SAMPLE => "every member is too large to print",
+                Some(size) if size > grammar::LARGEST_SAMPLE => {
+                    "every member is too large to print"
+                }
                 _ => "the grammar has no members",
             };
             workspace.warn(&[*Diagnostic::warning(Span::NONE, message)]);

@@ -39,11 +39,12 @@ pub fn surplus(
     Ok(Surplus { examples, has_more: next.is_some(), operators: own })
 }
 
-/// Removes the alternatives that these places build, and tells whether there were any.
+/// Removes the alternatives that only these places build, and tells whether there were any.
 fn remove(grammar: &mut Grammar, places: &[Span]) -> bool {
     let before = grammar.size();
     for rule in &mut grammar.rules {
-        rule.alternatives.retain(|a| !a.places.iter().any(|place| places.contains(place)));
+        let is_elsewhere = |place: &Span| !places.contains(place);
+        rule.alternatives.retain(|a| a.places.is_empty() || a.places.iter().any(is_elsewhere));
     }
     grammar.size() < before
 }

@@ -43,9 +43,10 @@ pub fn comparison(comparison: &Comparison, sources: &Sources) -> String {
     let sides = [(old, '-', GONE), (new, '+', NEW)];
     let mut parts = Vec::new();
     let operators = sides.iter().flat_map(|&(side, sign, style)| {
-        side.surplus.operators.iter().map(move |(operator, places)| {
-            (sign, style, operator.to_string(), places)
-        })
+        side.surplus
+            .operators
+            .iter()
+            .map(move |(operator, places)| (sign, style, operator.to_string(), places))
     });
     if let Some(width) = operators.clone().map(|row| row.2.chars().count()).max() {
         let rows = operators.map(|(sign, style, name, places)| {
@@ -58,7 +59,7 @@ pub fn comparison(comparison: &Comparison, sources: &Sources) -> String {
     }
     for (Side { file, surplus }, sign, style) in sides {
         let mut text = match surplus.examples.is_empty() {
-            true => format!("{HEADING}Nothing is only in {file}.{HEADING:#}\n"),
+            true => format!("{HEADING}Only in {file}:{HEADING:#} nothing\n"),
             false => format!("{HEADING}Only in {file}:{HEADING:#}\n"),
         };
         for Counterexample { datum, places } in &surplus.examples {
@@ -72,7 +73,9 @@ pub fn comparison(comparison: &Comparison, sources: &Sources) -> String {
         parts.push(text);
     }
     if !is_exact {
-        parts.push("This compares grammars, which may hold more than a program really generates.\n".into());
+        parts.push(
+            "This compares grammars, which may hold more than a program really generates.\n".into(),
+        );
     }
     parts.join("\n")
 }

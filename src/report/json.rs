@@ -33,7 +33,11 @@ pub fn grammar(notation: &Notation, sources: &Sources) -> String {
     answer(json!({ "rules": rules.collect::<Value>() }))
 }
 
-pub fn verdicts(verdicts: &[Verdict], coverages: &[(Option<&str>, Coverage)], sources: &Sources) -> String {
+pub fn verdicts(
+    verdicts: &[Verdict],
+    coverages: &[(Option<&str>, Coverage)],
+    sources: &Sources,
+) -> String {
     let step = |step: &Step, notation: &Notation| {
         let rule = &notation[step.production];
         json!({

@@ -128,12 +128,21 @@ impl<'a> Workspace<'a> {
     }
 
     /// The same, where the selection is meant only for a program.
-    pub fn subject_of_either_kind(&mut self, path: &Path, selection: &Selection) -> Result<Subject> {
+    pub fn subject_of_either_kind(
+        &mut self,
+        path: &Path,
+        selection: &Selection,
+    ) -> Result<Subject> {
         let file = self.open(path)?;
         self.read_subject(file, path, selection)
     }
 
-    fn read_subject(&mut self, file: FileId, path: &Path, selection: &Selection) -> Result<Subject> {
+    fn read_subject(
+        &mut self,
+        file: FileId,
+        path: &Path,
+        selection: &Selection,
+    ) -> Result<Subject> {
         let subject = if !has_grammar_extension(path) && !starts_as_grammar(self.text(file)) {
             self.compile(file, path, selection).map(Subject::Generator)
         } else {

@@ -34,12 +34,14 @@ fn a_derivation_shows_why() {
 
 #[test]
 fn coverage_lists_what_no_member_used() {
-    assert_snapshot!(figure_6().with("plain.scm", "(define (main-0 z1) (cons z1 z1))").transcript(&[
-        &["check", "figure-6.scm", "plain.scm", "--coverage"],
-        &["check", "figure-6.scm", "plain.scm", "good.scm", "--coverage"],
-        &["check", "figure-6.bnf", "bad.scm", "--coverage"],
-        &["check", "figure-6.scm", "plain.scm", "--coverage", "--format=json"],
-    ]));
+    assert_snapshot!(figure_6().with("plain.scm", "(define (main-0 z1) (cons z1 z1))").transcript(
+        &[
+            &["check", "figure-6.scm", "plain.scm", "--coverage"],
+            &["check", "figure-6.scm", "plain.scm", "good.scm", "--coverage"],
+            &["check", "figure-6.bnf", "bad.scm", "--coverage"],
+            &["check", "figure-6.scm", "plain.scm", "--coverage", "--format=json"],
+        ]
+    ));
 }
 
 #[test]

@@ -26,7 +26,8 @@ fn samples_are_distinct_members_that_follow_the_seed() {
 
 #[test]
 fn languages_with_few_members() {
-    let doubling: String = (0..40).map(|n| format!("<e{n}> ::= (<e{0}> <e{0}>)\n", n + 1)).collect();
+    let doubling: String =
+        (0..40).map(|n| format!("<e{n}> ::= (<e{0}> <e{0}>)\n", n + 1)).collect();
     let folder = Folder::new()
         .with("two.bnf", "<e> ::= a | b")
         .with("none.bnf", "<e> ::= (f <e>)")
