@@ -1,6 +1,7 @@
 //! absint prints a grammar of everything that a Scheme code generator can generate.
 
 mod analysis;
+mod claims;
 mod cli;
 mod cogen;
 mod diagnostic;

@@ -1,16 +1,50 @@
 //! Claims about every output of a generator: proved on its grammar, refuted by an input.
 
+mod control;
+mod name;
 mod never;
 mod paths;
+mod summary;
+mod syntax;
+mod witness;
 
+use std::cell::OnceCell;
 use std::fmt;
+use std::rc::Rc;
 
-use crate::grammar::Grammar;
-use crate::syntax::{Datum, Span, Symbol};
+use rustc_hash::FxHashSet;
+pub use summary::{Summary, summarize};
+use syntax::Syntax;
+pub use witness::Target;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::expand::library;
+use crate::grammar::{self, Grammar, Matcher, Notation};
+use crate::primitives::Primitive;
+use crate::syntax::{Datum, FileId, Span, Symbol, read_all};
 
 #[derive(Clone)]
 pub enum Claim {
     Never(Symbol),
+    Within(Rc<Specification>),
+    /// The control claims have the operators that the program declares.
+    FirstOrder(Operators),
+    TailCalls(Operators),
+    NoRecursion,
+}
+
+pub type Operators = Rc<FxHashSet<Symbol>>;
+
+pub struct Specification {
+    pub name: String,
+    pub grammar: Grammar,
+    pub notation: OnceCell<Notation>,
+}
+
+impl Specification {
+    pub fn notation(&self) -> &Notation {
+        self.notation.get_or_init(|| grammar::present(&self.grammar))
+    }
 }
 
 /// Something in a grammar that stands in the way of a proof.
@@ -24,12 +58,144 @@ pub struct Suspect {
     pub is_breach: bool,
 }
 
+pub enum Verdict {
+    Proved,
+    /// A grammar on its own has no input.
+    Refuted {
+        input: Option<Vec<Datum>>,
+        output: Datum,
+    },
+    Unknown,
+}
+
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// Each place and reason once.
+    pub suspects: Vec<Suspect>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub effort: u64,
+    pub witness_steps: u64,
+}
+
+/// How many members of a grammar are tried, if none that was built to break a claim does.
+const SAMPLES: usize = 500;
+
 impl Claim {
-    /// With none, the claim holds of every member.
-    pub fn suspects(&self, grammar: &Grammar) -> Vec<Suspect> {
-        match self {
-            &Self::Never(name) => never::suspects(grammar, name),
+    /// The first grammar holds the outputs of the target, if there is one. Any others hold what
+    /// those may be made into, and the claim must be true of them too.
+    pub fn judge(
+        &self,
+        grammars: &[&Grammar],
+        target: Option<&Target>,
+        budget: Budget,
+    ) -> Result<Judgement> {
+        let mut found = Vec::new();
+        for (index, grammar) in grammars.iter().enumerate() {
+            found = self.suspects(grammar, budget.effort)?;
+            if index > 0 {
+                found.iter_mut().for_each(|suspect| suspect.is_breach = false);
+                found.iter_mut().for_each(|suspect| {
+                    suspect.reason.insert_str(0, "once Similix has finished the program, ")
+                });
+            }
+            if !found.is_empty() {
+                break;
+            }
         }
+        let verdict = match target {
+            _ if found.is_empty() => Verdict::Proved,
+            _ if !found.iter().any(|suspect| suspect.is_breach) => Verdict::Unknown,
+            Some(target) => witness::search(target, self, budget.witness_steps).map_or(
+                Verdict::Unknown,
+                |found| Verdict::Refuted { input: Some(found.input), output: found.output },
+            ),
+            None => self
+                .example(grammars[0], &found)
+                .map_or(Verdict::Unknown, |output| Verdict::Refuted { input: None, output }),
+        };
+        let mut seen = FxHashSet::default();
+        found.sort_by_key(|suspect| (!suspect.is_breach, suspect.places.is_empty()));
+        found.retain(|suspect| seen.insert((suspect.reason.clone(), suspect.places.clone())));
+        Ok(Judgement { verdict, suspects: found })
+    }
+
+    /// With none, the claim holds of every member.
+    fn suspects(&self, grammar: &Grammar, effort: u64) -> Result<Vec<Suspect>> {
+        let filler = || self.fillers().remove(0);
+        let is_operator = |declared: &Operators, name: Symbol| {
+            declared.contains(&name)
+                || library::topic(name.as_str()).is_some()
+                || Primitive::named(name.as_str()).is_some()
+        };
+        Ok(match self {
+            &Self::Never(name) => never::suspects(grammar, name),
+            Self::FirstOrder(declared) => control::first_order(
+                &Syntax::of(grammar),
+                &|name| is_operator(declared, name),
+                &filler(),
+            ),
+            Self::TailCalls(declared) => control::tail_calls(
+                &Syntax::of(grammar),
+                &|name| is_operator(declared, name),
+                &filler(),
+            ),
+            Self::NoRecursion => control::no_recursion(&Syntax::of(grammar), &filler()),
+            Self::Within(specification) => {
+                let outside = grammar::counterexample(grammar, &specification.grammar, effort)
+                    .map_err(|_| {
+                        Diagnostic::limit(Span::NONE, "inclusion was not decided", "--max-effort")
+                    })?;
+                let reason =
+                    format!("this can build something that is not in `{}`", specification.name);
+                let suspect = |outside: grammar::Counterexample| Suspect {
+                    reason,
+                    places: outside.places,
+                    example: Some(outside.datum),
+                    is_breach: true,
+                };
+                outside.map(suspect).into_iter().collect()
+            }
+        })
+    }
+
+    /// Tells whether one output breaks the claim.
+    fn test(&self) -> Box<dyn FnMut(&Datum) -> bool + '_> {
+        if let Self::Within(specification) = self {
+            let mut matcher = Matcher::new(specification.notation());
+            return Box::new(move |output| matcher.check(output).is_err());
+        }
+        Box::new(|output| {
+            let suspects = self.suspects(&Grammar::of_datum(output), 0).unwrap_or_default();
+            suspects.iter().any(|suspect| suspect.is_breach)
+        })
+    }
+
+    /// A member of a grammar that breaks the claim. Inclusion is exact, so its own needs no test.
+    fn example(&self, grammar: &Grammar, suspects: &[Suspect]) -> Option<Datum> {
+        let mut built = suspects.iter().filter_map(|suspect| suspect.example.clone());
+        if let Self::Within(_) = self {
+            return built.next();
+        }
+        let mut is_broken = self.test();
+        built.chain(grammar::samples(grammar, 0).take(SAMPLES)).find(|member| is_broken(member))
+    }
+
+    /// Input that may break the claim, if it is copied to the output.
+    fn fillers(&self) -> Vec<Datum> {
+        let text = match self {
+            &Self::Never(name) => {
+                let name = Datum::symbol(name, Span::NONE);
+                return vec![Datum::list(vec![name.clone()], Span::NONE), name];
+            }
+            Self::Within(_) => "0 (a) \"\" #t () 0.5 #\\a lambda",
+            Self::FirstOrder(_) => "(lambda () 0) lambda car",
+            Self::TailCalls(_) => "(not (f))",
+            Self::NoRecursion => "(let f () (f))",
+        };
+        read_all(text, FileId::NONE).unwrap_or_default()
     }
 }
 
@@ -37,6 +203,10 @@ impl fmt::Display for Claim {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Never(name) => write!(out, "never {name}"),
+            Self::Within(specification) => write!(out, "within {}", specification.name),
+            Self::FirstOrder(_) => write!(out, "first-order"),
+            Self::TailCalls(_) => write!(out, "tail-calls"),
+            Self::NoRecursion => write!(out, "no-recursion"),
         }
     }
 }

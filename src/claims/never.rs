@@ -24,25 +24,41 @@ pub fn suspects(grammar: &Grammar, name: Symbol) -> Vec<Suspect> {
         for alternative in paths.alternatives(rule) {
             let own = alternative.places.first().copied();
             let found = match (&alternative.shape, position) {
-                (Shape::Sort(Sort::Any), Position::Rest) => {
-                    Some((Datum::list(vec![call.clone()], Span::NONE), "unknown input can stand here".into(), true))
+                (Shape::Sort(Sort::Any), Position::Rest) => Some((
+                    Datum::list(vec![call.clone()], Span::NONE),
+                    "unknown input can stand here".into(),
+                    true,
+                )),
+                (Shape::Sort(Sort::Any), _) => {
+                    Some((call.clone(), "unknown input can stand here".into(), true))
                 }
-                (Shape::Sort(Sort::Any), _) => Some((call.clone(), "unknown input can stand here".into(), true)),
-                (shape, Position::Head) if *shape == wanted => {
-                    Some((symbol.clone(), format!("`{name}` is put at the head of a list here"), true))
-                }
-                (shape, Position::Head) if shape.covers(&wanted) => {
-                    Some((symbol.clone(), format!("the head of this list is not known, and may be `{name}`"), true))
-                }
-                (shape, Position::Element) if *shape == wanted => {
-                    Some((symbol.clone(), format!("`{name}` is written as a value here, which may then be called"), false))
-                }
+                (shape, Position::Head) if *shape == wanted => Some((
+                    symbol.clone(),
+                    format!("`{name}` is put at the head of a list here"),
+                    true,
+                )),
+                (shape, Position::Head) if shape.covers(&wanted) => Some((
+                    symbol.clone(),
+                    format!("the head of this list is not known, and may be `{name}`"),
+                    true,
+                )),
+                (shape, Position::Element) if *shape == wanted => Some((
+                    symbol.clone(),
+                    format!("`{name}` is written as a value here, which may then be called"),
+                    false,
+                )),
                 _ => None,
             };
             if let Some((part, reason, is_breach)) = found {
-                let places = if position == Position::Head { around.or(own) } else { own.or(around) };
+                let places =
+                    if position == Position::Head { around.or(own) } else { own.or(around) };
                 let example = paths.around(path, part);
-                suspects.push(Suspect { reason, places: places.into_iter().collect(), example, is_breach });
+                suspects.push(Suspect {
+                    reason,
+                    places: places.into_iter().collect(),
+                    example,
+                    is_breach,
+                });
             }
             let Shape::Pair(first, rest) = alternative.shape else { continue };
             let around = own.or(around);

@@ -46,7 +46,14 @@ impl<'g, State: Copy + Eq + Hash> Paths<'g, State> {
 
     pub fn new(grammar: &'g Grammar, state: State) -> Self {
         let (visits, queue, seen) = Default::default();
-        let mut paths = Self { grammar, smallest: Smallest::new(grammar), steps: vec![None], visits, queue, seen };
+        let mut paths = Self {
+            grammar,
+            smallest: Smallest::new(grammar),
+            steps: vec![None],
+            visits,
+            queue,
+            seen,
+        };
         paths.visit(Self::START, grammar.start, state);
         paths
     }
@@ -64,7 +71,10 @@ impl<'g, State: Copy + Eq + Hash> Paths<'g, State> {
 
     pub fn step(&mut self, parent: PathId, beside: Beside) -> PathId {
         let (Beside::Rest(shape) | Beside::First(shape)) = &beside;
-        let size = self.size(parent).saturating_add(1).saturating_add(self.smallest.size(shape).unwrap_or(0));
+        let size = self
+            .size(parent)
+            .saturating_add(1)
+            .saturating_add(self.smallest.size(shape).unwrap_or(0));
         self.steps.push(Some(Step { parent, beside, size }));
         PathId::from(self.steps.len() - 1)
     }
@@ -89,7 +99,9 @@ impl<'g, State: Copy + Eq + Hash> Paths<'g, State> {
     pub fn around(&self, mut path: PathId, mut part: Datum) -> Option<Datum> {
         // The elements before `part`, last first.
         let mut before = Vec::new();
-        let close = |before: &mut Vec<Datum>, rest| Datum::dotted(before.drain(..).rev().collect(), rest, Span::NONE);
+        let close = |before: &mut Vec<Datum>, rest| {
+            Datum::dotted(before.drain(..).rev().collect(), rest, Span::NONE)
+        };
         while let Some(Step { parent, beside, .. }) = &self.steps[path.index()] {
             match beside {
                 Beside::First(first) => before.push(self.smallest.member(first)?),

@@ -19,6 +19,16 @@ pub struct Subject {
 
     #[command(flatten)]
     choice: Choice,
+
+    /// Take only the input that is in this grammar, for this static parameter
+    #[arg(long, value_name = "PARAM=FILE.bnf", value_parser = given)]
+    given: Vec<(String, PathBuf)>,
+}
+
+fn given(text: &str) -> std::result::Result<(String, PathBuf), &'static str> {
+    let (name, path) =
+        text.split_once('=').ok_or("expected a parameter and a file, as in `expr=input.bnf`")?;
+    Ok((name.into(), path.into()))
 }
 
 impl Subject {
@@ -31,7 +41,10 @@ impl Subject {
         workspace: &mut Workspace,
         terminal: &Terminal,
     ) -> Result<(subject::Subject, Grammar)> {
-        let subject = workspace.subject(&self.file, &self.choice.selection())?;
+        let mut subject = workspace.subject(&self.file, &self.choice.selection())?;
+        for (parameter, path) in &self.given {
+            workspace.give(&mut subject, parameter, path)?;
+        }
         terminal.working_on("analysing");
         let grammar = workspace.grammar(&subject)?;
         Ok((subject, grammar))

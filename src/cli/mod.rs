@@ -7,9 +7,11 @@ mod diff;
 mod files;
 mod grammar;
 mod limits;
+mod prove;
 mod run;
 mod sample;
 mod specialize;
+mod summary;
 mod terminal;
 
 use std::ffi::OsString;
@@ -51,6 +53,8 @@ enum Command {
     Sample(sample::Sample),
     Cogen(cogen::Cogen),
     Specialize(specialize::Specialize),
+    Prove(prove::Prove),
+    Summary(summary::Summary),
 }
 
 impl Command {
@@ -62,6 +66,8 @@ impl Command {
             Self::Sample(command) => command.execute(workspace, terminal),
             Self::Cogen(command) => command.execute(workspace, terminal),
             Self::Specialize(command) => command.execute(workspace, terminal),
+            Self::Prove(command) => command.execute(workspace, terminal),
+            Self::Summary(command) => command.execute(workspace, terminal),
             Self::Check(command) => command.execute(workspace, terminal),
         }
     }

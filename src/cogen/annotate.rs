@@ -8,7 +8,17 @@ use super::times::{Action, Times, VariantId};
 use crate::syntax::{Span, Symbol};
 
 /// The places that explain why something is dynamic, from the effect back to its origin.
-pub type Chain = Vec<(Span, String)>;
+pub type Chain = Vec<Reason>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reason {
+    pub span: Span,
+    pub text: String,
+    /// Whether it is a call that only hands a dynamic value on.
+    pub is_passing: bool,
+    /// Whether the analysis chose to make something dynamic here that could have been static.
+    pub is_decision: bool,
+}
 
 /// One top-level form, at one pattern of binding times.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -17,7 +17,7 @@ mod write;
 
 use std::collections::BTreeMap;
 
-pub use annotate::{Annotation, Chain};
+pub use annotate::{Annotation, Chain, Reason};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::{ExpressionKind, GlobalId, Origin, Program, library};

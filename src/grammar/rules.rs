@@ -5,8 +5,8 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::support::id;
-use crate::syntax::{Atom, Span, Symbol};
+use crate::support::{deeper, id};
+use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
 id!(RuleId);
 
@@ -110,6 +110,37 @@ pub fn unite(places: &mut Vec<Span>, more: &[Span]) {
 }
 
 impl Grammar {
+    /// The grammar of one datum. What a cycle leads back to is left opaque.
+    pub fn of_datum(datum: &Datum) -> Self {
+        let mut grammar = Self { start: RuleId(0), rules: Vec::new() };
+        grammar.start = grammar.add_datum(datum);
+        grammar
+    }
+
+    fn add_datum(&mut self, datum: &Datum) -> RuleId {
+        let mut parts: Vec<_> =
+            datum.children().iter().map(|part| deeper(|| self.add_datum(part))).collect();
+        let leaf = match &datum.kind {
+            Kind::Atom(Atom::Procedure(_)) => Shape::Sort(Sort::Procedure),
+            Kind::Atom(Atom::Opaque(_) | Atom::Bytes(_)) | Kind::Reference(_) => {
+                Shape::Sort(Sort::Opaque)
+            }
+            Kind::Atom(atom) => Shape::Atom(atom.clone()),
+            _ => Shape::Atom(Atom::Null),
+        };
+        let tail =
+            if let Kind::Dotted(_) | Kind::Labelled(..) = datum.kind { parts.pop() } else { None };
+        let tail = tail.unwrap_or_else(|| self.add(Rule::of(&[leaf])));
+        let list = parts
+            .into_iter()
+            .rfold(tail, |rest, first| self.add(Rule::of(&[Shape::Pair(first, rest)])));
+        if let Kind::Vector(_) = datum.kind {
+            self.add(Rule::of(&[Shape::Vector(list)]))
+        } else {
+            list
+        }
+    }
+
     pub fn add(&mut self, rule: Rule) -> RuleId {
         self.rules.push(rule);
         RuleId::from(self.rules.len() - 1)

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use anstyle::AnsiColor;
 
-use crate::cogen::Annotation;
+use crate::cogen::{Annotation, Reason};
 use crate::syntax::{Sources, Span};
 
 const LEGEND: &str = ";; `_` marks what is left to the residual program, and `@` where a residual procedure starts.\n";
@@ -16,7 +16,7 @@ pub fn annotations(annotations: &[Annotation], sources: &Sources) -> String {
         let _ = writeln!(text, "\n{}", marked(annotation, sources));
         for (procedure, parameter, chain) in &annotation.parameters {
             let _ = writeln!(text, ";; `{parameter}` of `{procedure}` is dynamic:");
-            for (span, reason) in chain {
+            for Reason { span, text: reason, .. } in chain {
                 let Some(place) = sources.position(*span) else { continue };
                 let _ = writeln!(text, ";;   {place}: {reason}");
             }

@@ -18,6 +18,15 @@ const LEAD: usize = 30;
 pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> String {
     let level =
         if diagnostic.severity == Severity::Warning { Level::WARNING } else { Level::ERROR };
+    drawn(diagnostic, level, sources)
+}
+
+/// The same, where it explains an answer.
+pub fn note(diagnostic: &Diagnostic, sources: &Sources) -> String {
+    drawn(diagnostic, Level::NOTE, sources)
+}
+
+fn drawn<'a>(diagnostic: &'a Diagnostic, level: Level<'a>, sources: &'a Sources) -> String {
     let mut groups = vec![Group::with_title(level.clone().primary_title(&diagnostic.message))];
     let mut files: Vec<Vec<Mark>> = Vec::new();
     for (span, text) in &diagnostic.labels {

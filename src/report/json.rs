@@ -3,8 +3,11 @@
 use serde_json::{Value, json};
 
 use super::{Comparison, Side, Verdict};
+use crate::claims::{self, Summary};
 use crate::cogen::{Annotation, Chain};
-use crate::grammar::{Choice, Counterexample, Coverage, Notation, Step};
+use crate::diagnostic::{Diagnostic, Note};
+use crate::grammar::{Bound, Choice, Counterexample, Coverage, Extent, Notation, Step};
+use crate::subject::Proof;
 use crate::syntax::{Datum, Position, Sources, Span};
 
 /// Changes when a field is removed or changes its meaning, but not when one is added.
@@ -130,10 +133,65 @@ pub fn annotations(annotations: &[Annotation], sources: &Sources) -> String {
     answer(json!({ "forms": forms.collect::<Value>() }))
 }
 
+pub fn proofs(proofs: &[Proof], sources: &Sources) -> String {
+    let explanation = |note: &Diagnostic| {
+        let steps = note.notes.iter().filter_map(|step| match step {
+            Note::At(span, text) => Some(json!({ "place": place(*span, sources), "text": text })),
+            _ => None,
+        });
+        let spans: Vec<_> = note.labels.iter().map(|label| label.0).collect();
+        json!({ "text": note.message, "places": places(&spans, sources), "reasons": steps.collect::<Value>() })
+    };
+    let claims = proofs.iter().map(|proof| {
+        let explanations: Value = proof.explanations.iter().map(explanation).collect();
+        let mut fields = json!({ "claim": proof.claim, "verdict": proof.verdict.word(), "explanations": explanations });
+        if let claims::Verdict::Refuted { input, output } = &proof.verdict {
+            fields["output"] = output.to_string().into();
+            if let Some(input) = input {
+                fields["input"] = input.iter().map(Datum::to_string).collect();
+            }
+        }
+        if let Some(example) = &proof.example {
+            fields["possible"] = example.to_string().into();
+        }
+        fields
+    });
+    answer(json!({ "claims": claims.collect::<Value>() }))
+}
+
+pub fn summary(summary: &Summary, sources: &Sources) -> String {
+    let bound =
+        |bound| if let Bound::Finite(most) = bound { json!(most) } else { json!("unbounded") };
+    let extent =
+        |extent: Extent| json!({ "smallest": extent.smallest, "largest": bound(extent.largest) });
+    let operators = summary.operators.iter().map(|operator| {
+        json!({ "name": operator.name, "most": bound(operator.most), "places": places(&operator.places, sources) })
+    });
+    let procedures = summary.procedures.iter().map(|procedure| {
+        json!({
+            "name": procedure.name,
+            "parameters": extent(procedure.parameters),
+            "calls": procedure.calls,
+            "places": places(&procedure.places, sources),
+        })
+    });
+    answer(json!({
+        "operators": operators.collect::<Value>(),
+        "unknown_operators": summary.unknown.is_some(),
+        "procedures": procedures.collect::<Value>(),
+        "size": extent(summary.size),
+        "depth": extent(summary.depth),
+    }))
+}
+
+fn places(spans: &[Span], sources: &Sources) -> Value {
+    spans.iter().filter_map(|&span| place(span, sources)).collect()
+}
+
 fn chain(chain: &Chain, sources: &Sources) -> Value {
     chain
         .iter()
-        .map(|(span, text)| json!({ "place": place(*span, sources), "text": text }))
+        .map(|step| json!({ "place": place(step.span, sources), "text": step.text }))
         .collect()
 }
 

@@ -7,11 +7,15 @@ mod coverage;
 mod diagnostics;
 mod grammar;
 pub mod json;
+mod proofs;
 mod run;
+mod summary;
 
 pub use annotations::annotations;
 pub use comparison::{Comparison, Side, comparison};
 pub use coverage::coverage;
 pub use diagnostics::diagnostic;
 pub use grammar::{Verdict, grammar, verdicts};
+pub use proofs::proofs;
 pub use run::{program, result, statistics};
+pub use summary::summary;

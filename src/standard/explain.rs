@@ -42,6 +42,7 @@ impl Scene<'_, '_> {
                 let warning = Diagnostic::warning(place, self.raised(message, Value::NULL));
                 return warning.note("the residual program fails here, if it gets this far");
             }
+            Fault::Asked(_) => return Diagnostic::error(place, "the input is not filled in"),
             Fault::Unbound(global) => return self.code.unbound(global, place),
             Fault::Abort { message, irritants } => {
                 return Diagnostic::error(place, self.raised(message, irritants));

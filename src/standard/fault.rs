@@ -1,5 +1,6 @@
 //! Why an operation failed. It is put into words only if someone asks; see `explain`.
 
+use super::probe::Asked;
 use super::value::Value;
 use crate::expand::GlobalId;
 use crate::semantics::ProcedureId;
@@ -34,6 +35,8 @@ pub enum Fault {
     Warning(Value),
     /// Too many residual procedures, with a list of `(stem names values)` for them, newest first.
     Endless(Value),
+    /// Not a failure either: a probe has met a blank.
+    Asked(Asked),
     Limit(Limit),
 }
 

@@ -13,9 +13,11 @@ mod import;
 mod instance;
 mod options;
 mod primitives;
+mod probe;
 mod runner;
 mod value;
 
 pub use folder::{Folded, Folder};
 pub use options::{Console, Options, Silent, Statistics};
-pub use runner::Runner;
+pub use probe::{Blanks, Question, Type};
+pub use runner::{Probed, Runner};

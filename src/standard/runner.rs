@@ -5,6 +5,7 @@ use super::export::export;
 use super::fault::{Fault, Outcome};
 use super::import::import;
 use super::instance::Standard;
+use super::probe::{Asked, Blanks, Probe};
 use super::value::Value;
 use super::{Console, Options, Statistics};
 use crate::diagnostic::{Diagnostic, Result, Severity};
@@ -20,12 +21,31 @@ pub struct Runner<'a> {
     stack: Stack<Value>,
     /// What the calls so far have warned of, once for each place.
     pub warnings: Vec<Diagnostic>,
+    /// Why the last probe stopped.
+    asked: Option<Probed>,
+}
+
+/// How far a run gets on input with blanks, unless it fails.
+pub enum Probed {
+    Returned(Datum),
+    /// With the call that it is in, since many tests are made by the library.
+    Asked {
+        asked: Asked,
+        caller: Label,
+    },
 }
 
 impl<'a> Runner<'a> {
     pub fn new(code: &'a Code, options: Options, console: &'a mut dyn Console) -> Self {
         let standard = Standard::new(code, options, console);
-        Self { code, options, standard, stack: Stack::new(Vec::new()), warnings: Vec::new() }
+        Self {
+            code,
+            options,
+            standard,
+            stack: Stack::new(Vec::new()),
+            warnings: Vec::new(),
+            asked: None,
+        }
     }
 
     /// Runs the top-level forms. One that fails gives a warning, but a limit is an error.
@@ -35,7 +55,7 @@ impl<'a> Runner<'a> {
         for &form in &self.code.forms {
             let closure = self.standard.world.closure(form, &[]);
             self.standard.sharing.form = Some(form);
-            match self.run(&[closure], self.code.procedures[form.index()].span) {
+            match self.run(&[closure], self.code.procedures[form.index()].span, None) {
                 Ok(_) => {}
                 Err(limit) if limit.severity == Severity::Limit => return Err(limit),
                 Err(error) => {
@@ -49,6 +69,32 @@ impl<'a> Runner<'a> {
     }
 
     pub fn call(&mut self, entry: GlobalId, arguments: &[Datum]) -> Result<Datum> {
+        self.call_with(entry, arguments, None)
+    }
+
+    pub fn probe(
+        &mut self,
+        entry: GlobalId,
+        arguments: &[Datum],
+        blanks: &dyn Blanks,
+    ) -> Option<Probed> {
+        self.call_with(entry, arguments, Some(blanks))
+            .ok()
+            .map(Probed::Returned)
+            .or(self.asked.take())
+    }
+
+    /// Sets the steps that each later call may take.
+    pub fn limit_steps(&mut self, steps: u64) {
+        self.options.max_steps = Some(steps);
+    }
+
+    fn call_with(
+        &mut self,
+        entry: GlobalId,
+        arguments: &[Datum],
+        blanks: Option<&dyn Blanks>,
+    ) -> Result<Datum> {
         self.prepare()?;
         let span = self.code.globals[entry.index()].span;
         let mut frame = vec![self.standard.globals[entry.index()]];
@@ -60,7 +106,7 @@ impl<'a> Runner<'a> {
             frame.push(self.outside(value, argument.span)?);
         }
         self.standard.sharing.form = None;
-        let result = self.run(&frame, span)?;
+        let result = self.run(&frame, span, blanks)?;
         if let Some(form) = self.standard.sharing.form {
             return Err(never_returned(span, self.code.procedures[form.index()].span));
         }
@@ -84,7 +130,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Calls the first value on the others. A failure with no better place is put at `origin`.
-    fn run(&mut self, frame: &[Value], origin: Span) -> Result<Value> {
+    fn run(&mut self, frame: &[Value], origin: Span, blanks: Option<&dyn Blanks>) -> Result<Value> {
         self.stack.frames.clear();
         self.stack.low_water = 0;
         let entry = self.enter(0, frame);
@@ -92,7 +138,13 @@ impl<'a> Runner<'a> {
         // The last failure that was handed to the program, in case no handler takes it.
         let mut signalled: Option<Box<Diagnostic>> = None;
         loop {
-            let stop = semantics::run(self.code, &mut self.standard, &mut self.stack, entry, base);
+            let (standard, stack) = (&mut self.standard, &mut self.stack);
+            let stop = match blanks {
+                Some(blanks) => {
+                    semantics::run(self.code, &mut Probe { standard, blanks }, stack, entry, base)
+                }
+                None => semantics::run(self.code, standard, stack, entry, base),
+            };
             let Some(fault) = stop else { return Ok(self.standard.result) };
             let scene = self.scene(Some(self.standard.failed_at), origin);
             let error = scene.explain(&fault);
@@ -102,6 +154,15 @@ impl<'a> Runner<'a> {
                 }
                 (entry, base) = (Label(self.standard.failed_at.0 + 1), self.running_base());
                 continue;
+            }
+            if let Fault::Asked(asked) = *fault {
+                let is_in_library = !self.code.spans[asked.at.index()].is_known();
+                let mut callers =
+                    self.stack.frames.iter().rev().map(|frame| Label(frame.resume.0 - 1));
+                let caller =
+                    callers.find(|at| is_in_library && self.code.spans[at.index()].is_known());
+                self.asked = Some(Probed::Asked { caller: caller.unwrap_or(asked.at), asked });
+                return Err(error);
             }
             let Some(signal) = self.signal_for(&fault) else {
                 let error =

@@ -3,6 +3,7 @@
 //! Nothing here opens a file or prints. Both are asked of the [`Outside`].
 
 mod loader;
+mod proof;
 mod residual;
 mod source;
 #[cfg(test)]
@@ -11,17 +12,18 @@ mod tests;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub use proof::Proof;
 pub use residual::Residual;
 
 use crate::analysis;
 use crate::cogen::Chain;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::{self, GlobalId};
-use crate::grammar::{self, Grammar, Rule, RuleId, Shape};
+use crate::grammar::{self, Grammar};
 use crate::semantics::Code;
 use crate::similix::{self, Dialect};
 use crate::standard::{self, Console, Runner, Statistics};
-use crate::syntax::{Atom, Datum, FileId, Lexer, Mode, Sources, Span, Symbol, Token};
+use crate::syntax::{Datum, FileId, Lexer, Mode, Sources, Span, Symbol, Token};
 
 /// The files that one command has read, and the limits that it works under.
 pub struct Workspace<'a> {
@@ -70,10 +72,13 @@ pub struct Generator {
     pub entry: GlobalId,
     /// The names of the entry's parameters, as far as its definition shows them.
     pub parameters: Vec<Symbol>,
+    /// How many of them a call must supply.
+    pub required: usize,
+    /// For each of them, the grammar of its input, unless that is any datum.
+    pub given: Vec<Option<Grammar>>,
     /// Whether it was written for a Scheme that ignores case, as its inputs then are.
     pub folds_case: bool,
     /// If it was made from a source program: why each form that it leaves to the residual is left.
-    #[expect(dead_code, reason = "no command shows them yet")]
     pub reasons: BTreeMap<Span, Chain>,
     /// Present if it is one of Similix's generating extensions.
     pub similix: Option<Dialect>,
@@ -160,6 +165,41 @@ impl<'a> Workspace<'a> {
         Ok(generator)
     }
 
+    /// The grammar in a file, whatever its name.
+    pub fn written_grammar(&mut self, path: &Path) -> Result<Grammar> {
+        let bytes = self.outside.read(path, Span::NONE)?;
+        let file = self.sources.decode(&file_name(path), bytes, Mode::Notation)?;
+        grammar::parse(self.text(file), file).map_err(|error| error.within(file))
+    }
+
+    /// Restricts a static input to the grammar in a file.
+    pub fn give(&mut self, subject: &mut Subject, parameter: &str, path: &Path) -> Result<()> {
+        let Subject::Generator(generator) = subject else {
+            return Err(
+                Diagnostic::error(Span::NONE, "a grammar has no input").help("leave out `--given`")
+            );
+        };
+        let wanted = if generator.folds_case { parameter.to_lowercase() } else { parameter.into() };
+        let Some(index) = generator.parameters.iter().position(|name| name.as_str() == wanted)
+        else {
+            let names: Vec<_> =
+                generator.parameters.iter().map(|name| format!("`{name}`")).collect();
+            let message = format!("the entry has no static parameter `{parameter}`");
+            let note = if names.is_empty() {
+                "it has none".into()
+            } else {
+                format!("it has {}", names.join(", "))
+            };
+            return Err(Diagnostic::error(
+                generator.code.globals[generator.entry.index()].span,
+                message,
+            )
+            .note(note));
+        };
+        generator.given[index] = Some(self.written_grammar(path)?);
+        Ok(())
+    }
+
     pub fn residual(&mut self, path: &Path) -> Result<Residual> {
         let file = self.open(path)?;
         Residual::read(self.text(file), file)
@@ -183,11 +223,8 @@ impl<'a> Workspace<'a> {
             Subject::Generator(generator) => generator,
             Subject::Grammar(grammar) => return Ok(grammar.clone()),
         };
-        let mut given = Vec::new();
-        if let (Some(_), &[_, residual_goal]) = (&generator.similix, &generator.parameters[..]) {
-            let rules = vec![Rule::of(&[Shape::Atom(Atom::Null)])];
-            given.push((residual_goal, Grammar { start: RuleId(0), rules }));
-        }
+        let given = generator.parameters.iter().zip(&generator.given);
+        let given = given.filter_map(|(&name, grammar)| Some((name, grammar.clone()?))).collect();
         let options = analysis::Options { effort: self.limits.effort, given };
         let mut analysis = analysis::analyse(&generator.code, generator.entry, &options)
             .map_err(|error| error.within(generator.file))?;

@@ -7,9 +7,10 @@ use super::{Generator, Selection, Workspace};
 use crate::cogen::{self, Extension};
 use crate::diagnostic::Result;
 use crate::expand::{self, GlobalId, Program};
+use crate::grammar::Grammar;
 use crate::semantics;
 use crate::similix::Dialect;
-use crate::syntax::{self, Datum, FileId};
+use crate::syntax::{self, Datum, FileId, Span};
 
 /// A file's forms, as they were read.
 pub struct Text<'a> {
@@ -54,8 +55,23 @@ impl Workspace<'_> {
         let lambda = program.lambda_of(entry).map(|lambda| &program[lambda]);
         let variables =
             lambda.iter().flat_map(|lambda| lambda.parameters.iter().chain(&lambda.rest));
-        let parameters = variables.map(|&variable| program[variable].name).collect();
-        Ok(Generator { file, code, entry, parameters, folds_case, reasons, similix })
+        let parameters: Vec<_> = variables.map(|&variable| program[variable].name).collect();
+        let (required, mut given) =
+            (lambda.map_or(0, |lambda| lambda.parameters.len()), vec![None; parameters.len()]);
+        if let (Some(_), [_, residual_goal]) = (&similix, &mut given[..]) {
+            *residual_goal = Some(Grammar::of_datum(&Datum::list(Vec::new(), Span::NONE)));
+        }
+        Ok(Generator {
+            file,
+            code,
+            entry,
+            parameters,
+            required,
+            given,
+            folds_case,
+            reasons,
+            similix,
+        })
     }
 
     fn forms<'p>(&self, file: FileId, path: &'p Path) -> Result<Text<'p>> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Action, Case, Environment, Shape, Site, Times, Value, Variant, VariantId};
+use super::{Action, Case, Environment, PASSED, Shape, Site, Times, Value, Variant, VariantId};
 use crate::cogen::source::{Callable, ProcedureId, Source};
 use crate::syntax::Span;
 
@@ -87,15 +87,10 @@ impl Times<'_> {
             if !old.is_dynamic() {
                 let generalized = self.lessons.generalized.get(&(id, index)).copied();
                 let name = self.source[procedure.parameters[index]].name;
-                let passed = argument.dynamic.filter(|_| at != self.source[Source::GOAL].span).map(
-                    |cause| {
-                        self.cause(
-                            at,
-                            format!("a dynamic value is passed for `{name}`"),
-                            Some(cause),
-                        )
-                    },
-                );
+                let passed = argument
+                    .dynamic
+                    .filter(|_| at != self.source[Source::GOAL].span)
+                    .map(|cause| self.cause(at, format!("{PASSED} `{name}`"), Some(cause)));
                 if let Some(cause) = generalized.or(passed) {
                     old = self.joined(old, &Value::code(cause), at);
                 }

@@ -22,12 +22,16 @@ pub use values::{Cause, CauseId, Contents, Object, Shape, Site, Value};
 use self::calls::{Family, Pattern};
 use self::values::ObjectId;
 use super::source::{Callable, Class, Kind, Made, ProcedureId, Source, Term, TermId};
+use super::{Chain, Reason};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::{GlobalId, Program, VariableId, library};
 use crate::support::id;
 use crate::syntax::{Span, Symbol};
 
 id!(VariantId);
+
+/// How the cause that a call gives a parameter starts.
+const PASSED: &str = "a dynamic value is passed for";
 
 /// A procedure in a family.
 #[derive(Clone, Default)]
@@ -264,12 +268,20 @@ impl<'a> Times<'a> {
     }
 
     /// The places that explain a cause, from the effect back to its origin.
-    pub fn chain(&self, first: CauseId) -> Vec<(Span, String)> {
+    pub fn chain(&self, first: CauseId) -> Chain {
         let cause = |id: CauseId| &self.causes[id.index()];
         let mut seen = FxHashSet::default();
-        std::iter::successors(Some(cause(first)), |step| step.because.map(cause))
-            .filter(|step| step.span.is_known() && seen.insert((step.span, &step.text)))
-            .map(|step| (step.span, step.text.clone()))
+        let decisions: FxHashSet<_> =
+            self.lessons.residual_sites.values().chain(self.lessons.generalized.values()).collect();
+        std::iter::successors(Some(first), |&id| cause(id).because)
+            .map(|id| (cause(id), decisions.contains(&id)))
+            .filter(|(step, _)| step.span.is_known() && seen.insert((step.span, &step.text)))
+            .map(|(step, is_decision)| Reason {
+                span: step.span,
+                text: step.text.clone(),
+                is_passing: step.text.starts_with(PASSED),
+                is_decision,
+            })
             .collect()
     }
 

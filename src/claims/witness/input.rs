@@ -1,0 +1,289 @@
+//! Input that is filled in only as the generator inspects it.
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use crate::grammar::{Grammar, Rule, RuleId, Shape, Smallest, Sort};
+use crate::semantics::Code;
+use crate::standard::{Blanks, Question, Type};
+use crate::support::deeper;
+use crate::syntax::{Atom, Datum, Number, Span, Symbol};
+
+/// The most parts that an input may have.
+pub const MOST_PARTS: usize = 400;
+/// How many of the program's own numbers, characters and strings are tried.
+const BORROWED: usize = 12;
+
+/// All that the arguments may be.
+pub struct Space {
+    /// The grammars that were given, side by side.
+    pub grammar: Grammar,
+    pub parameters: Vec<RuleId>,
+    /// The alternatives of `<any>`, spelt out.
+    anything: Vec<Shape>,
+    /// The values to try for each sort.
+    atoms: Vec<Atom>,
+    blanks: Vec<Symbol>,
+    indices: FxHashMap<Symbol, usize>,
+}
+
+impl Space {
+    /// A parameter with no grammar is any datum.
+    pub fn new(code: &Code, given: &[Option<&Grammar>]) -> Self {
+        let mut grammar =
+            Grammar { start: RuleId(0), rules: vec![Rule::of(&[Shape::Sort(Sort::Any)])] };
+        let any = grammar.start;
+        let mut parameters = Vec::new();
+        for other in given {
+            let shift = |rule: RuleId| RuleId(rule.0 + grammar.rules.len() as u32);
+            parameters.push(other.map_or(any, |other| shift(other.start)));
+            let mut rules = other.map_or(Vec::new(), |other| other.rules.clone());
+            for alternative in rules.iter_mut().flat_map(|rule| &mut rule.alternatives) {
+                alternative.shape = alternative.shape.map(shift);
+            }
+            grammar.rules.extend(rules);
+        }
+        let sorts =
+            [Sort::Symbol, Sort::Number, Sort::String, Sort::Boolean, Sort::Char].map(Shape::Sort);
+        let anything =
+            [&sorts[..], &[Shape::Atom(Atom::Null), Shape::Pair(any, any), Shape::Vector(any)]]
+                .concat();
+        let blanks: Vec<_> =
+            (0..MOST_PARTS + 8).map(|index| Symbol::new(&format!("\0blank {index}\0"))).collect();
+        let indices = blanks.iter().copied().zip(0..).collect();
+        Self { grammar, parameters, anything, atoms: atoms(code), blanks, indices }
+    }
+
+    fn blank(&self, rule: RuleId) -> Part {
+        let spelt = |shape: &Shape| match shape {
+            Shape::Sort(Sort::Any) => self.anything.clone(),
+            Shape::Sort(Sort::Procedure | Sort::Opaque) => Vec::new(),
+            _ => vec![shape.clone()],
+        };
+        Part::Blank {
+            shapes: self.grammar.shapes(rule).into_iter().flat_map(spelt).collect(),
+            excluded: Rc::new([]),
+        }
+    }
+
+    pub fn index(&self, blank: Symbol) -> Option<usize> {
+        self.indices.get(&blank).copied()
+    }
+}
+
+/// Small values of each sort, then those that the program mentions. Strings are also spelt with
+/// its characters, since no test shows what is inside one.
+fn atoms(code: &Code) -> Vec<Atom> {
+    let own =
+        code.constants.iter().filter(|datum| datum.span.is_known()).filter_map(Datum::as_atom);
+    let borrowed = |sort: Sort| {
+        let all: IndexSet<_> = own.clone().filter(|atom| sort.contains(atom)).cloned().collect();
+        all.into_iter().take(BORROWED)
+    };
+    let mut atoms: IndexSet<_> = ["a", "b", "c"].map(|name| Atom::Symbol(Symbol::new(name))).into();
+    atoms.extend([0, 1, 2, 3, -1].map(|number| Atom::Number(Number::Small(number))));
+    atoms.extend(borrowed(Sort::Number).chain([true, false].map(Atom::Boolean)));
+    atoms.extend([Atom::Char('a'), Atom::Char('1')].into_iter().chain(borrowed(Sort::Char)));
+    let letters: Vec<_> = atoms
+        .iter()
+        .filter_map(|atom| if let Atom::Char(c) = *atom { Some(c) } else { None })
+        .collect();
+    let pairs =
+        letters.iter().flat_map(|&a| letters.iter().map(move |&b| String::from_iter([a, b])));
+    let texts = [String::new()].into_iter().chain(letters.iter().map(char::to_string)).chain(pairs);
+    atoms.extend(texts.map(|text| Atom::String(text.into())).chain(borrowed(Sort::String)));
+    atoms.into_iter().collect()
+}
+
+/// The arguments come first.
+#[derive(Clone)]
+pub struct Input<'s> {
+    space: &'s Space,
+    parts: Vec<Part>,
+}
+
+#[derive(Clone)]
+enum Part {
+    Blank {
+        shapes: Rc<[Shape]>,
+        excluded: Rc<[Atom]>,
+    },
+    Fixed(Datum),
+    /// The first of two parts in a row.
+    Pair(usize),
+    Vector(std::ops::Range<usize>),
+}
+
+fn has_type(shape: &Shape, wanted: Type) -> bool {
+    let sort = match wanted {
+        Type::Any => return true,
+        Type::Pair => return matches!(shape, Shape::Pair(..)),
+        Type::List => return matches!(shape, Shape::Pair(..) | Shape::Atom(Atom::Null)),
+        Type::Vector => return matches!(shape, Shape::Vector(_)),
+        Type::Symbol => Sort::Symbol,
+        Type::Number => Sort::Number,
+        Type::String => Sort::String,
+        Type::Char => Sort::Char,
+        Type::Boolean => Sort::Boolean,
+    };
+    Shape::Sort(sort).covers(shape)
+}
+
+fn allows(shapes: &[Shape], excluded: &[Atom], atom: &Atom) -> bool {
+    !excluded.contains(atom) && shapes.iter().any(|shape| shape.covers(&Shape::Atom(atom.clone())))
+}
+
+impl Blanks for Input<'_> {
+    fn is_blank(&self, symbol: Symbol) -> bool {
+        self.space.indices.contains_key(&symbol)
+    }
+
+    fn answer(&self, blank: Symbol, question: &Question) -> Option<bool> {
+        let Part::Blank { shapes, excluded } = self.parts.get(self.space.index(blank)?)? else {
+            return None;
+        };
+        match question {
+            &Question::Is(wanted) => {
+                let count = shapes.iter().filter(|shape| has_type(shape, wanted)).count();
+                (count == 0 || count == shapes.len()).then_some(count > 0)
+            }
+            Question::Equals(atom) => (!allows(shapes, excluded, atom)).then_some(false),
+            Question::Needs(_) => None,
+        }
+    }
+}
+
+impl<'s> Input<'s> {
+    pub fn new(space: &'s Space) -> Self {
+        Self { space, parts: space.parameters.iter().map(|&rule| space.blank(rule)).collect() }
+    }
+
+    pub fn size(&self) -> usize {
+        self.parts.len()
+    }
+
+    /// An input for each answer to the question, or for each value that is worth trying.
+    pub fn refinements(
+        &self,
+        blank: Symbol,
+        question: &Question,
+        smallest: &Smallest,
+    ) -> Vec<Self> {
+        let Some(index) = self.space.index(blank) else { return Vec::new() };
+        let Some(Part::Blank { shapes, excluded }) = self.parts.get(index) else {
+            return Vec::new();
+        };
+        let with = |part, more: &[RuleId]| {
+            let mut input = self.clone();
+            input.parts[index] = part;
+            input.parts.extend(more.iter().map(|&rule| self.space.blank(rule)));
+            input
+        };
+        let fixed = |atom: &Atom| with(Part::Fixed(Datum::atom(atom.clone(), Span::NONE)), &[]);
+        let narrowed = |keep: &dyn Fn(&Shape) -> bool, excluded: Rc<[Atom]>| {
+            let shapes: Rc<[_]> = shapes.iter().filter(|shape| keep(shape)).cloned().collect();
+            (!shapes.is_empty()).then(|| with(Part::Blank { shapes, excluded }, &[]))
+        };
+        match question {
+            &Question::Is(wanted) => [true, false]
+                .iter()
+                .filter_map(|&is| {
+                    narrowed(&|shape| has_type(shape, wanted) == is, excluded.clone())
+                })
+                .collect(),
+            Question::Equals(atom) => {
+                let excluded = excluded.iter().chain([atom]).cloned().collect();
+                let other = narrowed(&|shape| *shape != Shape::Atom(atom.clone()), excluded);
+                [fixed(atom)].into_iter().chain(other).collect()
+            }
+            &Question::Needs(wanted) => {
+                let (mut inputs, next) = (Vec::new(), self.parts.len());
+                let mut shapes: Vec<_> =
+                    shapes.iter().filter(|shape| has_type(shape, wanted)).collect();
+                shapes.sort_by_key(|shape| smallest.size(shape));
+                // With no hint of what is wanted, a few values of each sort will do.
+                let most = if wanted == Type::Any { 2 } else { usize::MAX };
+                for shape in shapes {
+                    match *shape {
+                        Shape::Pair(first, rest) => {
+                            inputs.push(with(Part::Pair(next), &[first, rest]))
+                        }
+                        Shape::Vector(any) if any == self.space.grammar.start => {
+                            inputs.extend(
+                                (0..4)
+                                    .take(most)
+                                    .map(|n| with(Part::Vector(next..next + n), &vec![any; n])),
+                            );
+                        }
+                        Shape::Sort(_) => {
+                            let atoms = self.space.atoms.iter();
+                            let allowed = atoms
+                                .filter(|atom| allows(std::slice::from_ref(shape), excluded, atom));
+                            inputs.extend(allowed.take(most).map(fixed));
+                        }
+                        _ => inputs.extend(
+                            smallest.member(shape).map(|datum| with(Part::Fixed(datum), &[])),
+                        ),
+                    }
+                }
+                inputs.retain(|input| input.size() <= MOST_PARTS);
+                inputs
+            }
+        }
+    }
+
+    pub fn with_blanks(&self) -> Vec<Datum> {
+        self.arguments(&|index, _| Datum::symbol(self.space.blanks[index], Span::NONE))
+    }
+
+    /// The chosen blanks get `filler` if they can hold it, and the others something small.
+    pub fn completed(
+        &self,
+        chosen: &[usize],
+        filler: Option<&Datum>,
+        smallest: &Smallest,
+    ) -> Vec<Datum> {
+        self.arguments(&|index, is_tail| {
+            let Part::Blank { shapes, excluded } = &self.parts[index] else {
+                return Datum::list(vec![], Span::NONE);
+            };
+            let any = self.space.grammar.start;
+            let fits = |filler: &&Datum| match filler.as_atom() {
+                Some(atom) => allows(shapes, excluded, atom),
+                None => shapes.contains(&Shape::Pair(any, any)),
+            };
+            let ending = [Atom::Null].into_iter().filter(|_| is_tail);
+            let mut atoms = ending.chain(self.space.atoms.iter().cloned()).chain([Atom::Null]);
+            let small = |shape: &&Shape| smallest.size(shape).unwrap_or(u64::MAX);
+            (filler.filter(|_| chosen.contains(&index)).filter(fits).cloned())
+                .or_else(|| {
+                    Some(Datum::atom(
+                        atoms.find(|atom| allows(shapes, excluded, atom))?,
+                        Span::NONE,
+                    ))
+                })
+                .or_else(|| smallest.member(shapes.iter().min_by_key(small)?))
+                .unwrap_or_else(|| Datum::list(vec![], Span::NONE))
+        })
+    }
+
+    fn arguments(&self, fill: &dyn Fn(usize, bool) -> Datum) -> Vec<Datum> {
+        (0..self.space.parameters.len()).map(|index| self.datum(index, false, fill)).collect()
+    }
+
+    fn datum(&self, index: usize, is_tail: bool, fill: &dyn Fn(usize, bool) -> Datum) -> Datum {
+        let part = |index, is_tail| deeper(|| self.datum(index, is_tail, fill));
+        match &self.parts[index] {
+            Part::Blank { .. } => fill(index, is_tail),
+            Part::Fixed(datum) => datum.clone(),
+            &Part::Pair(first) => {
+                Datum::dotted(vec![part(first, false)], part(first + 1, true), Span::NONE)
+            }
+            Part::Vector(items) => {
+                Datum::vector(items.clone().map(|item| part(item, false)).collect(), Span::NONE)
+            }
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! The search for an input that really breaks a claim.
+//!
+//! The generator runs on input with blanks, and each time it stops to ask about one, the input
+//! splits. The splits that wait are grouped by the test that made them and by their answer, and the
+//! groups take turns, so that every branch of the generator is tried early however deep it lies.
+//! From each, a short depth-first search looks for a way to finish without an error.
+
+mod input;
+mod shrink;
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+
+use self::input::{Input, Space};
+use super::Claim;
+use crate::expand::GlobalId;
+use crate::grammar::{self, Grammar, Matcher, Smallest};
+use crate::semantics::{Code, Label};
+use crate::standard::{Options, Probed, Runner, Silent};
+use crate::syntax::Datum;
+
+/// A generator, with a grammar for each parameter of its entry that has one.
+pub struct Target<'a> {
+    pub code: &'a Code,
+    pub entry: GlobalId,
+    pub given: Vec<Option<&'a Grammar>>,
+    pub options: Options,
+}
+
+pub struct Witness {
+    pub input: Vec<Datum>,
+    pub output: Datum,
+    /// Whether specializing met no static error.
+    is_clean: bool,
+}
+
+/// The steps that one run may take after loading, and what it is charged besides.
+const STEPS_PER_RUN: u64 = 50_000;
+const COST_OF_RUN: u64 = 100;
+const HEAP_PER_RUN: usize = 1 << 24;
+/// The runs that may go into finishing one input.
+const RUNS_PER_TURN: usize = 60;
+/// The steps for shrinking, which do not count against the search's.
+const STEPS_TO_SHRINK: u64 = 5_000_000;
+
+pub fn search(target: &Target, claim: &Claim, steps: u64) -> Option<Witness> {
+    let space = Space::new(target.code, &target.given);
+    let notations: Vec<_> = target.given.iter().map(|given| given.map(grammar::present)).collect();
+    let mut judge = Judge {
+        target,
+        is_broken: claim.test(),
+        allowed: notations.iter().map(|notation| notation.as_ref().map(Matcher::new)).collect(),
+        steps,
+    };
+    let found = Search {
+        judge: &mut judge,
+        space: &space,
+        smallest: Smallest::new(&space.grammar),
+        fillers: claim.fillers(),
+        waiting: IndexMap::new(),
+        count: 0,
+        found: None,
+    }
+    .run()?;
+    judge.steps = STEPS_TO_SHRINK;
+    Some(shrink::shrink(found, &mut |input| judge.confirm(input)))
+}
+
+/// Runs the generator for real.
+struct Judge<'a> {
+    target: &'a Target<'a>,
+    is_broken: Box<dyn FnMut(&Datum) -> bool + 'a>,
+    allowed: Vec<Option<Matcher<'a>>>,
+    /// What is left of the budget.
+    steps: u64,
+}
+
+impl Judge<'_> {
+    /// Does something with the program freshly loaded, unless the budget is spent.
+    fn with_runner<T>(&mut self, work: impl FnOnce(&mut Runner) -> Option<T>) -> Option<T> {
+        let Target { code, options, .. } = *self.target;
+        let options = Options {
+            max_heap: options.max_heap.min(HEAP_PER_RUN),
+            max_steps: Some(self.steps),
+            ..options
+        };
+        let mut console = Silent;
+        let mut runner = Runner::new(code, options, &mut console);
+        let result = (self.steps > 0 && runner.load().is_ok()).then(|| {
+            runner.limit_steps(STEPS_PER_RUN);
+            work(&mut runner)
+        });
+        self.steps = self.steps.saturating_sub(COST_OF_RUN + runner.statistics().steps);
+        result.flatten()
+    }
+
+    fn confirm(&mut self, input: Vec<Datum>) -> Option<Witness> {
+        let mut allowed = self.allowed.iter_mut().zip(&input);
+        if !allowed.all(|(matcher, datum)| {
+            matcher.as_mut().is_none_or(|matcher| matcher.check(datum).is_ok())
+        }) {
+            return None;
+        }
+        let entry = self.target.entry;
+        let (output, is_clean) = self.with_runner(|runner| {
+            Some((runner.call(entry, &input).ok()?, runner.warnings.is_empty()))
+        })?;
+        (self.is_broken)(&output).then_some(Witness { input, output, is_clean })
+    }
+}
+
+/// The test that split an input, and which of its answers this is.
+type Split = (Label, Label, usize);
+
+struct Search<'s, 'j, 'a> {
+    judge: &'j mut Judge<'a>,
+    space: &'s Space,
+    smallest: Smallest<'s>,
+    fillers: Vec<Datum>,
+    /// Smallest first, then oldest.
+    waiting: IndexMap<Split, BTreeMap<(usize, usize), Input<'s>>>,
+    count: usize,
+    found: Option<Witness>,
+}
+
+impl<'s> Search<'s, '_, '_> {
+    fn run(mut self) -> Option<Witness> {
+        self.finish(Input::new(self.space));
+        let (mut turn, mut idle) = (0, 0);
+        while idle < self.waiting.len() && !self.is_over() {
+            turn = (turn + 1) % self.waiting.len();
+            idle += 1;
+            if let Some((_, input)) = self.waiting[turn].pop_first() {
+                self.finish(input);
+                idle = 0;
+            }
+        }
+        self.found
+    }
+
+    fn is_over(&self) -> bool {
+        self.judge.steps == 0 || self.found.as_ref().is_some_and(|found| found.is_clean)
+    }
+
+    /// Fills in an input until the generator returns, and leaves the other ways waiting.
+    fn finish(&mut self, start: Input<'s>) {
+        let (entry, mut stack) = (self.judge.target.entry, vec![(None, start)]);
+        for _ in 0..RUNS_PER_TURN {
+            let Some((_, input)) = stack.pop() else { break };
+            match self.judge.with_runner(|runner| runner.probe(entry, &input.with_blanks(), &input))
+            {
+                Some(Probed::Asked { asked, caller }) => {
+                    let splits = input.refinements(asked.blank, &asked.question, &self.smallest);
+                    let splits = splits.into_iter().enumerate().rev();
+                    let first = stack.len();
+                    stack.extend(
+                        splits.map(|(answer, input)| (Some((asked.at, caller, answer)), input)),
+                    );
+                    // An answer that no input has had yet is tried first, unless it makes one grow.
+                    let is_known = |split: &Option<Split>| {
+                        split.is_some_and(|split| self.waiting.contains_key(&split))
+                    };
+                    stack[first..].sort_by_key(|(split, other)| {
+                        (other.size() == input.size(), !is_known(split))
+                    });
+                    stack[first..]
+                        .iter()
+                        .filter_map(|(split, _)| *split)
+                        .for_each(|split| _ = self.waiting.entry(split).or_default());
+                }
+                Some(Probed::Returned(output)) => {
+                    self.try_out(&input, &output);
+                    break;
+                }
+                None => {}
+            }
+        }
+        for (split, input) in stack.into_iter().filter_map(|(split, input)| Some((split?, input))) {
+            self.count += 1;
+            self.waiting.entry(split).or_default().insert((input.size(), self.count), input);
+        }
+    }
+
+    /// The blanks that were never inspected may be what breaks the claim, if they reach the output.
+    fn try_out(&mut self, input: &Input, output: &Datum) {
+        let (mut copied, mut pending) = (Vec::new(), vec![output]);
+        while let Some(part) = pending.pop() {
+            copied.extend(part.as_symbol().and_then(|symbol| self.space.index(symbol)));
+            pending.extend(part.children());
+        }
+        let fillers = self.fillers.iter().filter(|_| !copied.is_empty()).map(Some);
+        for filler in [None].into_iter().chain(fillers) {
+            let Some(witness) =
+                self.judge.confirm(input.completed(&copied, filler, &self.smallest))
+            else {
+                continue;
+            };
+            if self.found.is_none() {
+                // One that meets no static error is clearer, and worth a little more search.
+                self.judge.steps /= 10;
+            }
+            if witness.is_clean || self.found.is_none() {
+                self.found = Some(witness);
+            }
+            return;
+        }
+    }
+}

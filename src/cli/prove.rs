@@ -1,0 +1,85 @@
+//! `absint prove`
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+
+use super::arguments::{Format, Output, Subject};
+use super::{Exit, Terminal};
+use crate::claims::{Claim, Verdict};
+use crate::diagnostic::Result;
+use crate::report;
+use crate::subject::Workspace;
+use crate::syntax::Symbol;
+
+/// Prove claims about every output, or find an input that breaks them
+#[derive(Args)]
+#[command(group = ArgGroup::new("claims").required(true).multiple(true))]
+#[command(after_help = "\
+Examples:
+  absint prove samples/sources/env-leaky.scm --bt s,d --never assoc
+  absint prove samples/figure-6.scm --first-order --within samples/figure-6.bnf
+
+Exit codes: 0 all proved, 1 one is refuted, 3 one is unknown and none is refuted")]
+pub struct Prove {
+    #[command(flatten)]
+    subject: Subject,
+
+    /// Claim that no output has a list headed by this name, outside quoted data
+    #[arg(long, value_name = "NAME", group = "claims", allow_hyphen_values = true)]
+    never: Vec<String>,
+
+    /// Claim that every output is in this grammar
+    #[arg(long, value_name = "SPEC.bnf", group = "claims")]
+    within: Vec<PathBuf>,
+
+    /// Claim that no output uses a procedure as a value
+    #[arg(long, group = "claims")]
+    first_order: bool,
+
+    /// Claim that every call is in tail position, other than those of primitives
+    #[arg(long, group = "claims")]
+    tail_calls: bool,
+
+    /// Claim that no procedure of an output can call itself
+    #[arg(long, group = "claims")]
+    no_recursion: bool,
+
+    /// The steps to spend on each search for an input; 0 turns it off
+    #[arg(long, value_name = "N", default_value_t = 10_000_000)]
+    witness_steps: u64,
+
+    /// The form of the answer
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Prove {
+    pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
+        let mut claims: Vec<_> =
+            self.never.iter().map(|name| Claim::Never(Symbol::new(name))).collect();
+        for path in &self.within {
+            claims.push(workspace.within(path)?);
+        }
+        let (subject, grammar) = self.subject.analyse(workspace, terminal)?;
+        claims.extend(self.first_order.then(|| Claim::FirstOrder(subject.operators())));
+        claims.extend(self.tail_calls.then(|| Claim::TailCalls(subject.operators())));
+        claims.extend(self.no_recursion.then_some(Claim::NoRecursion));
+        terminal.working_on("proving");
+        let proofs = workspace.prove(&subject, &grammar, &claims, self.witness_steps)?;
+        let answer = match self.format {
+            Format::Text => report::proofs(&proofs, &workspace.sources),
+            Format::Json => report::json::proofs(&proofs, &workspace.sources),
+        };
+        terminal.answer(&answer, &self.output)?;
+        let any = |wanted: fn(&Verdict) -> bool| proofs.iter().any(|proof| wanted(&proof.verdict));
+        Ok(match any(|verdict| matches!(verdict, Verdict::Refuted { .. })) {
+            true => Exit::No,
+            false if any(|verdict| matches!(verdict, Verdict::Unknown)) => Exit::Undecided,
+            false => Exit::Yes,
+        })
+    }
+}

@@ -1,0 +1,67 @@
+//! The verdicts of `prove`.
+
+use std::fmt::Write;
+
+use anstyle::AnsiColor;
+
+use super::diagnostics::note;
+use crate::claims::Verdict;
+use crate::subject::Proof;
+use crate::syntax::{Datum, Sources, pretty};
+
+/// How many explanations of one verdict are shown.
+const SHOWN: usize = 3;
+const LABEL: usize = 11;
+
+impl Verdict {
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Proved => "proved",
+            Self::Refuted { .. } => "refuted",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+pub fn proofs(proofs: &[Proof], sources: &Sources) -> String {
+    let mut text = String::new();
+    for Proof { claim, verdict, explanations, example } in proofs {
+        let colour = match verdict {
+            Verdict::Proved => AnsiColor::Green,
+            Verdict::Refuted { .. } => AnsiColor::Red,
+            Verdict::Unknown => AnsiColor::Yellow,
+        };
+        let style = colour.on_default().bold();
+        let _ = writeln!(text, "{claim}: {style}{}{style:#}", verdict.word());
+        match verdict {
+            Verdict::Proved => continue,
+            Verdict::Refuted { input: Some(input), output } => {
+                text.extend(input.iter().map(|argument| labelled("input", argument)));
+                text += &labelled("output", output);
+            }
+            Verdict::Refuted { input: None, output } => text += &labelled("example", output),
+            Verdict::Unknown => {
+                text +=
+                    "  The grammar leaves it in doubt, and no input was found that breaks it.\n";
+                text.extend(example.iter().map(|example| labelled("possible", example)));
+            }
+        }
+        text.push('\n');
+        for explanation in explanations.iter().take(SHOWN) {
+            text += &(note(explanation, sources) + "\n");
+        }
+        if explanations.len() > SHOWN {
+            let _ = writeln!(
+                text,
+                "`--format json` lists {} more places.\n",
+                explanations.len() - SHOWN
+            );
+        }
+    }
+    text.trim_end().to_owned() + "\n"
+}
+
+fn labelled(label: &str, datum: &Datum) -> String {
+    let lines = pretty(datum, 100 - LABEL).replace('\n', &format!("\n{:LABEL$}", ""));
+    format!("{:LABEL$}{lines}\n", format!("  {label}"))
+}

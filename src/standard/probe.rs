@@ -1,0 +1,324 @@
+//! Runs a program on input that has blanks in it, as far as it can go without filling one in.
+//!
+//! A blank is a symbol that no program can write. This wraps the standard interpretation, and
+//! stops at the first primitive whose result depends on what a blank holds.
+
+use std::convert::Infallible;
+
+use super::export::export_atom;
+use super::fault::Fault;
+use super::instance::{Standard, Stop};
+use super::primitives;
+use super::value::Value;
+use crate::expand::GlobalId;
+use crate::primitives::Primitive;
+use crate::semantics::{Branch, Callee, ConstantId, Interpretation, Label, ProcedureId, Stack};
+use crate::syntax::{Atom, Symbol};
+
+pub trait Blanks {
+    fn is_blank(&self, symbol: Symbol) -> bool;
+
+    /// `None` if the blank could go either way. What is known to equal an atom is no blank.
+    fn answer(&self, blank: Symbol, question: &Question) -> Option<bool>;
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Question {
+    Is(Type),
+    Equals(Atom),
+    /// It must be filled in, and only this type will do.
+    Needs(Type),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Pair,
+    List,
+    Symbol,
+    Number,
+    String,
+    Char,
+    Boolean,
+    Vector,
+    Any,
+}
+
+/// Where a run stopped, and what it wants to know.
+#[derive(Clone, Debug)]
+pub struct Asked {
+    pub blank: Symbol,
+    pub question: Question,
+    pub at: Label,
+}
+
+type Known<T> = Result<T, (Symbol, Question)>;
+
+/// A comparison gives up after this many parts, which only a cycle would take.
+const MOST_COMPARED: usize = 10_000;
+
+pub struct Probe<'p, 'a> {
+    pub standard: &'p mut Standard<'a>,
+    pub blanks: &'p dyn Blanks,
+}
+
+impl Probe<'_, '_> {
+    fn blank(&self, value: Value) -> Option<Symbol> {
+        value.as_symbol().filter(|&symbol| self.blanks.is_blank(symbol))
+    }
+
+    fn ask(&self, blank: Symbol, question: Question) -> Known<bool> {
+        self.blanks.answer(blank, &question).ok_or((blank, question))
+    }
+
+    /// Fills in a blank that has this type, and leaves one that has not.
+    fn open(&self, blank: Symbol, wanted: Type) -> Known<()> {
+        if self.ask(blank, Question::Is(wanted))? {
+            Err((blank, Question::Needs(wanted)))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn need(&self, value: Value, wanted: Type) -> Known<()> {
+        self.blank(value).map_or(Ok(()), |blank| Err((blank, Question::Needs(wanted))))
+    }
+
+    /// What a list ends in.
+    fn end(&self, list: Value) -> Value {
+        let next = |&list: &Value| Some(self.standard.world.as_pair(list)?[1]);
+        std::iter::successors(Some(list), next).take(MOST_COMPARED).last().unwrap_or(list)
+    }
+
+    /// The primitive's result, if it would be wrong to take the blanks for symbols.
+    fn inspect(&mut self, primitive: Primitive, operands: &[Value]) -> Known<Option<Value>> {
+        use Primitive::*;
+        let first = operands.first().copied().unwrap_or(Value::NULL);
+        let test = match primitive {
+            IsPair => Some(Question::Is(Type::Pair)),
+            IsSymbol => Some(Question::Is(Type::Symbol)),
+            IsNumber => Some(Question::Is(Type::Number)),
+            IsString => Some(Question::Is(Type::String)),
+            IsChar => Some(Question::Is(Type::Char)),
+            IsBoolean => Some(Question::Is(Type::Boolean)),
+            IsVector => Some(Question::Is(Type::Vector)),
+            IsNull => Some(Question::Equals(Atom::Null)),
+            Not => Some(Question::Equals(Atom::Boolean(false))),
+            _ => None,
+        };
+        if let Some(question) = test {
+            return self
+                .blank(first)
+                .map(|blank| self.ask(blank, question).map(Value::from))
+                .transpose();
+        }
+        match primitive {
+            Cons | Vector | Record | IsRecord | RecordRef | RecordSet | Box | Unbox | SetBox
+            | Widen => {}
+            Hash | HashEqv | IsProcedure | IsEof | IsBytevector | Abort | Warn => {}
+            IsRational | IsInteger | IsExactInteger => {
+                self.blank(first).map_or(Ok(()), |blank| self.open(blank, Type::Number))?;
+            }
+            IsList => {
+                if let Some(blank) = self.blank(self.end(first)) {
+                    self.ask(blank, Question::Equals(Atom::Null))?;
+                    self.open(blank, Type::Pair)?;
+                }
+            }
+            Eq | Eqv | Equal => _ = self.compare(first, operands[1], primitive == Equal)?,
+            Memq | Memv | Member | Assq | Assv | Assoc => {
+                self.search(primitive, first, operands[1])?
+            }
+            Car | Cdr | SetCar | SetCdr => self.need(first, Type::Pair)?,
+            Length | Append | ListToVector => self.need(self.end(first), Type::List)?,
+            ListToString => {
+                self.need(self.end(first), Type::List)?;
+                primitives::items(&self.standard.world, first)
+                    .try_for_each(|item| self.need(item, Type::Char))?;
+            }
+            Show => self.need(first, Type::Any)?,
+            Format => {
+                self.need(first, Type::String)?;
+                primitives::items(&self.standard.world, operands[1])
+                    .try_for_each(|item| self.need(item, Type::Any))?;
+            }
+            MakeVector => self.need(first, Type::Number)?,
+            VectorLength | VectorToList | VectorRef | VectorSet => {
+                self.need(first, Type::Vector)?;
+                operands.get(1).map_or(Ok(()), |&index| self.need(index, Type::Number))?;
+            }
+            SymbolToString | Numbered => self.need(first, Type::Symbol)?,
+            _ => {
+                for (index, &operand) in operands.iter().enumerate() {
+                    self.need(operand, scalar_type(primitive, index))?;
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn search(&mut self, primitive: Primitive, key: Value, mut list: Value) -> Known<()> {
+        let is_deep = matches!(primitive, Primitive::Member | Primitive::Assoc);
+        let has_entries = matches!(primitive, Primitive::Assq | Primitive::Assv | Primitive::Assoc);
+        for _ in 0..MOST_COMPARED {
+            let Some([mut item, rest]) = self.standard.world.as_pair(list) else { break };
+            if has_entries {
+                self.need(item, Type::Pair)?;
+                item = self.standard.world.as_pair(item).map_or(item, |[key, _]| key);
+            }
+            if self.compare(key, item, is_deep)? {
+                return Ok(());
+            }
+            list = rest;
+        }
+        self.need(list, Type::List)
+    }
+
+    fn compare(&mut self, a: Value, b: Value, is_deep: bool) -> Known<bool> {
+        let mut pending = vec![(a, b)];
+        for _ in 0..MOST_COMPARED {
+            let Some((a, b)) = pending.pop() else { return Ok(true) };
+            let pairs = self.standard.world.as_pair(a).zip(self.standard.world.as_pair(b));
+            match (self.blank(a), self.blank(b), pairs) {
+                _ if a == b => {}
+                (Some(blank), Some(_), _) => return Err((blank, Question::Needs(Type::Any))),
+                (Some(blank), None, _) => return self.differs(blank, b, is_deep),
+                (None, Some(blank), _) => return self.differs(blank, a, is_deep),
+                (.., Some(([a, rest_a], [b, rest_b]))) if is_deep => {
+                    pending.extend([(rest_a, rest_b), (a, b)])
+                }
+                _ => {
+                    let same = if is_deep { Primitive::Equal } else { Primitive::Eqv };
+                    if !primitives::apply(&mut self.standard.world, same, &[a, b])
+                        .is_ok_and(|is| is == Value::TRUE)
+                    {
+                        return Ok(false);
+                    }
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Compares a blank with a value. If they may be equal, the blank must be filled in.
+    fn differs(&self, blank: Symbol, value: Value, is_deep: bool) -> Known<bool> {
+        match export_atom(&self.standard.world, value) {
+            _ if value.is_pair() && is_deep => self.open(blank, Type::Pair).map(|()| false),
+            _ if value.is_pair() => Ok(false),
+            Atom::Procedure(_) | Atom::Opaque(_) => Ok(false),
+            atom => self.ask(blank, Question::Equals(atom)),
+        }
+    }
+
+    fn stop(&mut self, at: Label, (blank, question): (Symbol, Question)) -> Stop {
+        self.standard.failed_at = at;
+        Some(Box::new(Fault::Asked(Asked { blank, question, at })))
+    }
+}
+
+/// The type of an operand of a primitive on numbers, characters or strings.
+fn scalar_type(primitive: Primitive, index: usize) -> Type {
+    use Primitive::*;
+    match (primitive, index) {
+        (StringAppend | StringEqual | StringLess, _) => Type::String,
+        (StringSet, 2) | (MakeString, 1) | (DigitValue, _) => Type::Char,
+        (Substring | Read | ConsoleWrite, 0) => Type::String,
+        (_, 0) if primitive.name().trim_start_matches('%').starts_with("string") => Type::String,
+        _ if primitive.name().trim_start_matches('%').starts_with("char") => Type::Char,
+        _ => Type::Number,
+    }
+}
+
+impl Interpretation for Probe<'_, '_> {
+    type Value = Value;
+    type Facts = Infallible;
+    type Stop = Stop;
+
+    const FORKS: bool = false;
+
+    fn primitive(
+        &mut self,
+        at: Label,
+        primitive: Primitive,
+        operands: &[Value],
+    ) -> Result<Value, Stop> {
+        match self.inspect(primitive, operands) {
+            Ok(Some(value)) => Ok(value),
+            Ok(None) => self.standard.primitive(at, primitive, operands),
+            Err(wanted) => Err(self.stop(at, wanted)),
+        }
+    }
+
+    fn cond(&mut self, test: Value, expected: bool) -> Result<Branch<Infallible>, Stop> {
+        if let Err(wanted) = self.inspect(Primitive::Not, &[test]) {
+            return Err(self.stop(Label(0), wanted));
+        }
+        self.standard.cond(test, expected)
+    }
+
+    fn apply(
+        &mut self,
+        at: Label,
+        stack: &mut Stack<Value>,
+        callee: usize,
+    ) -> Result<Callee<Value>, Stop> {
+        let known = self.need(self.end(stack.values[callee + 1]), Type::List);
+        known.map_err(|wanted| self.stop(at, wanted))?;
+        self.standard.apply(at, stack, callee)
+    }
+
+    fn constant(&mut self, at: Label, constant: ConstantId) -> Value {
+        self.standard.constant(at, constant)
+    }
+
+    fn global(&mut self, at: Label, global: GlobalId) -> Result<Value, Stop> {
+        self.standard.global(at, global)
+    }
+
+    fn set_global(&mut self, global: GlobalId, value: Value) {
+        self.standard.set_global(global, value);
+    }
+
+    fn closure(&mut self, at: Label, procedure: ProcedureId, captured: &[Value]) -> Value {
+        self.standard.closure(at, procedure, captured)
+    }
+
+    fn captured(&mut self, closure: Value, index: u32) -> Value {
+        self.standard.captured(closure, index)
+    }
+
+    fn call(
+        &mut self,
+        at: Label,
+        stack: &mut Stack<Value>,
+        callee: usize,
+        count: u32,
+        direct: bool,
+    ) -> Result<Callee<Value>, Stop> {
+        self.standard.call(at, stack, callee, count, direct)
+    }
+
+    fn continuation(&mut self, stack: &Stack<Value>, base: usize) -> Value {
+        self.standard.continuation(stack, base)
+    }
+
+    fn throw(
+        &mut self,
+        stack: &mut Stack<Value>,
+        target: Value,
+        value: Value,
+    ) -> Result<usize, Stop> {
+        self.standard.throw(stack, target, value)
+    }
+
+    fn finish(&mut self, value: Value) -> Stop {
+        self.standard.finish(value)
+    }
+
+    fn suspend(&mut self) -> Infallible {
+        self.standard.suspend()
+    }
+
+    fn join(&mut self, paths: Vec<(Infallible, Option<Value>)>) -> Option<Value> {
+        self.standard.join(paths)
+    }
+}

@@ -1,0 +1,136 @@
+//! Judging claims about a subject, and explaining the verdicts by places in the user's files.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::{Subject, Workspace, file_name};
+use crate::claims::{Budget, Claim, Operators, Specification, Suspect, Target, Verdict};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::grammar::{self, Grammar, Matcher};
+use crate::syntax::{Datum, Span, pretty, read_all};
+
+pub struct Proof {
+    pub claim: String,
+    pub verdict: Verdict,
+    /// What stands in the way, with where it is built and why.
+    pub explanations: Vec<Diagnostic>,
+    /// If the verdict is unknown, a member of the grammar that shows the doubt.
+    pub example: Option<Datum>,
+}
+
+impl Subject {
+    /// The operators that the program declares.
+    pub fn operators(&self) -> Operators {
+        let Self::Generator(generator) = self else { return Operators::default() };
+        Rc::new(
+            generator
+                .code
+                .globals
+                .iter()
+                .filter(|global| global.role.is_some())
+                .map(|global| global.name)
+                .collect(),
+        )
+    }
+}
+
+impl Workspace<'_> {
+    pub fn within(&mut self, path: &Path) -> Result<Claim> {
+        let (name, grammar) = (file_name(path), self.written_grammar(path)?);
+        Ok(Claim::Within(Rc::new(Specification { name, grammar, notation: Default::default() })))
+    }
+
+    /// `grammar` is the subject's.
+    pub fn prove(
+        &mut self,
+        subject: &Subject,
+        grammar: &Grammar,
+        claims: &[Claim],
+        witness_steps: u64,
+    ) -> Result<Vec<Proof>> {
+        let finished = subject.finished(grammar);
+        let grammars: Vec<_> = [grammar].into_iter().chain(&finished).collect();
+        let generator =
+            if let Subject::Generator(generator) = subject { Some(generator) } else { None };
+        let target = generator.map(|generator| Target {
+            code: &generator.code,
+            entry: generator.entry,
+            given: generator.given[..generator.required].iter().map(Option::as_ref).collect(),
+            options: self.limits.run,
+        });
+        let mut proofs = Vec::new();
+        for claim in claims {
+            let judgement = claim.judge(
+                &grammars,
+                target.as_ref(),
+                Budget { effort: self.limits.effort, witness_steps },
+            )?;
+            let mut explanations: Vec<_> =
+                judgement.suspects.iter().map(|suspect| explain(subject, suspect)).collect();
+            if let (Claim::Within(specification), Verdict::Refuted { output, .. }) =
+                (claim, &judgement.verdict)
+            {
+                explanations = self
+                    .outside_of(specification, grammar, output)
+                    .map_or(explanations, |own| vec![own]);
+            }
+            let first = judgement
+                .suspects
+                .into_iter()
+                .next()
+                .filter(|_| matches!(judgement.verdict, Verdict::Unknown));
+            let example = first.and_then(|suspect| suspect.example);
+            proofs.push(Proof {
+                claim: claim.to_string(),
+                verdict: judgement.verdict,
+                explanations,
+                example,
+            });
+        }
+        Ok(proofs)
+    }
+
+    /// Points at the part of an output that the specification rejects, and at what builds it.
+    fn outside_of(
+        &mut self,
+        specification: &Specification,
+        grammar: &Grammar,
+        output: &Datum,
+    ) -> Option<Diagnostic> {
+        let text = pretty(output, 80);
+        let file = self.sources.add("<output>", text.as_str());
+        let output = read_all(&text, file).ok()?.pop()?;
+        let rejection = Matcher::new(specification.notation()).check(&output).err()?;
+        let notation = grammar::present(grammar);
+        let steps = Matcher::new(&notation).derivation(&output).ok()?;
+        let holds =
+            |span: Span| span.start <= rejection.span.start && rejection.span.end <= span.end;
+        let around = steps.iter().rev().filter(|step| holds(step.part.span()));
+        let mut places = around.map(|step| &notation[step.production].choices[step.choice].places);
+        let builders = places.find(|places| !places.is_empty()).into_iter().flatten();
+        Some(
+            *builders.fold(rejection.to_diagnostic(), |note, &place| {
+                note.label(place, "it is built here")
+            }),
+        )
+    }
+}
+
+/// For a source program, it goes on to say why the form is left to the residual.
+fn explain(subject: &Subject, suspect: &Suspect) -> Diagnostic {
+    let (place, others) = suspect
+        .places
+        .split_first()
+        .map_or((Span::NONE, &[][..]), |(first, others)| (*first, others));
+    let mut note = others
+        .iter()
+        .fold(Diagnostic::warning(place, &suspect.reason), |note, &other| note.label(other, ""));
+    let Subject::Generator(generator) = subject else { return *note };
+    let mut chain = generator.reasons.get(&place).cloned().unwrap_or_default();
+    // Of the calls that only hand a value on, the last one says enough.
+    chain.dedup_by(|later, earlier| later.is_passing && earlier.is_passing);
+    if let Some(root) = chain.iter().find(|step| step.is_decision && step.span != place) {
+        note = note.label(root.span, &root.text);
+    }
+    *chain.into_iter().fold(note, |note, step| note.at(step.span, step.text))
+}
