@@ -82,7 +82,10 @@ pub fn no_recursion(syntax: &Syntax, filler: &Datum) -> Vec<Suspect> {
         }
         (Use::Call(name) | Use::Value(name), Some(owner)) => (edges(occurrence).iter())
             .any(|(from, to)| component[from] == component[to])
-            .then(|| format!("this use of `{name}` may lead back to `{owner}`, which it is in")),
+            .then(|| match name == owner {
+                true => format!("`{name}` may call itself here"),
+                false => format!("`{owner}` uses `{name}` here, which may lead back to it"),
+            }),
         _ => None,
     })
 }

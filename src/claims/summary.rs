@@ -37,7 +37,7 @@ pub fn summarize(grammar: &Grammar) -> Summary {
     let mut calls = IndexMap::<_, IndexSet<_>>::new();
     for occurrence in &syntax.occurrences {
         let name = match occurrence.what {
-            Use::Keyword(name) => Name::Exactly(name),
+            Use::Keyword(name) if name.as_str() != "define" => Name::Exactly(name),
             Use::Call(name) => name,
             Use::Anything => Name::Unknown,
             _ => continue,

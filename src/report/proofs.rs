@@ -5,9 +5,10 @@ use std::fmt::Write;
 use anstyle::AnsiColor;
 
 use super::diagnostics::note;
+use super::result;
 use crate::claims::Verdict;
 use crate::subject::Proof;
-use crate::syntax::{Datum, Sources, pretty};
+use crate::syntax::{Sources, pretty};
 
 /// How many explanations of one verdict are shown.
 const SHOWN: usize = 3;
@@ -36,14 +37,16 @@ pub fn proofs(proofs: &[Proof], sources: &Sources) -> String {
         match verdict {
             Verdict::Proved => continue,
             Verdict::Refuted { input: Some(input), output } => {
-                text.extend(input.iter().map(|argument| labelled("input", argument)));
-                text += &labelled("output", output);
+                text.extend(input.iter().map(|argument| labelled("input", &pretty(argument, 80))));
+                text += &labelled("output", &result(output));
             }
-            Verdict::Refuted { input: None, output } => text += &labelled("example", output),
+            Verdict::Refuted { input: None, output } => {
+                text += &labelled("example", &result(output))
+            }
             Verdict::Unknown => {
                 text +=
                     "  The grammar leaves it in doubt, and no input was found that breaks it.\n";
-                text.extend(example.iter().map(|example| labelled("possible", example)));
+                text.extend(example.iter().map(|example| labelled("possible", &result(example))));
             }
         }
         text.push('\n');
@@ -61,7 +64,7 @@ pub fn proofs(proofs: &[Proof], sources: &Sources) -> String {
     text.trim_end().to_owned() + "\n"
 }
 
-fn labelled(label: &str, datum: &Datum) -> String {
-    let lines = pretty(datum, 100 - LABEL).replace('\n', &format!("\n{:LABEL$}", ""));
+fn labelled(label: &str, text: &str) -> String {
+    let lines = text.trim_end().replace("\n\n", "\n").replace('\n', &format!("\n{:LABEL$}", ""));
     format!("{:LABEL$}{lines}\n", format!("  {label}"))
 }

@@ -66,7 +66,7 @@ impl Workspace<'_> {
                 Budget { effort: self.limits.effort, witness_steps },
             )?;
             let mut explanations: Vec<_> =
-                judgement.suspects.iter().map(|suspect| explain(subject, suspect)).collect();
+                judgement.suspects.iter().map(|suspect| explain(subject, claim, suspect)).collect();
             if let (Claim::Within(specification), Verdict::Refuted { output, .. }) =
                 (claim, &judgement.verdict)
             {
@@ -116,8 +116,8 @@ impl Workspace<'_> {
     }
 }
 
-/// For a source program, it goes on to say why the form is left to the residual.
-fn explain(subject: &Subject, suspect: &Suspect) -> Diagnostic {
+/// For a source program, it goes on to say why an operator is left to the residual.
+fn explain(subject: &Subject, claim: &Claim, suspect: &Suspect) -> Diagnostic {
     let (place, others) = suspect
         .places
         .split_first()
@@ -125,7 +125,7 @@ fn explain(subject: &Subject, suspect: &Suspect) -> Diagnostic {
     let mut note = others
         .iter()
         .fold(Diagnostic::warning(place, &suspect.reason), |note, &other| note.label(other, ""));
-    let Subject::Generator(generator) = subject else { return *note };
+    let (Subject::Generator(generator), Claim::Never(_)) = (subject, claim) else { return *note };
     let mut chain = generator.reasons.get(&place).cloned().unwrap_or_default();
     // Of the calls that only hand a value on, the last one says enough.
     chain.dedup_by(|later, earlier| later.is_passing && earlier.is_passing);

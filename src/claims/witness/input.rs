@@ -164,6 +164,11 @@ impl<'s> Input<'s> {
         self.parts.len()
     }
 
+    /// How little is left open. A fixed part counts for more, since it rules out later answers.
+    pub fn commitment(&self) -> usize {
+        self.size() + 3 * self.parts.iter().filter(|part| matches!(part, Part::Fixed(_))).count()
+    }
+
     /// An input for each answer to the question, or for each value that is worth trying.
     pub fn refinements(
         &self,

@@ -118,7 +118,7 @@ struct Search<'s, 'j, 'a> {
     space: &'s Space,
     smallest: Smallest<'s>,
     fillers: Vec<Datum>,
-    /// Smallest first, then oldest.
+    /// The least committed first, then oldest.
     waiting: IndexMap<Split, BTreeMap<(usize, usize), Input<'s>>>,
     count: usize,
     found: Option<Witness>,
@@ -178,7 +178,7 @@ impl<'s> Search<'s, '_, '_> {
         }
         for (split, input) in stack.into_iter().filter_map(|(split, input)| Some((split?, input))) {
             self.count += 1;
-            self.waiting.entry(split).or_default().insert((input.size(), self.count), input);
+            self.waiting.entry(split).or_default().insert((input.commitment(), self.count), input);
         }
     }
 
