@@ -19,7 +19,7 @@ mod smallest;
 #[cfg(test)]
 mod tests;
 
-pub use attributes::{Attributes, Bound, Extent, Operator, attributes, operators};
+pub use attributes::{Bound, Extent, Operator, attributes, operators};
 pub use difference::{Surplus, surplus};
 pub use inclusion::{Counterexample, Exhausted, counterexample};
 pub use membership::{Coverage, Matcher, Rejection, Step};

@@ -184,10 +184,6 @@ pub fn summary(summary: &Summary, sources: &Sources) -> String {
     }))
 }
 
-fn places(spans: &[Span], sources: &Sources) -> Value {
-    spans.iter().filter_map(|&span| place(span, sources)).collect()
-}
-
 fn chain(chain: &Chain, sources: &Sources) -> Value {
     chain
         .iter()
