@@ -35,8 +35,11 @@ pub struct Witness {
     is_clean: bool,
 }
 
-/// The steps that one run may take after loading, and what it is charged besides.
-const STEPS_PER_RUN: u64 = 50_000;
+/// Many inputs make a generator loop, so a run gets few steps at first. One that needs more waits
+/// in a group of its own, and each turn of that group raises the limit.
+const FIRST_STEPS_PER_RUN: u64 = 2_000;
+const SLOW: Split = (Label(0), Label(0), usize::MAX);
+/// What a run is charged besides its steps.
 const COST_OF_RUN: u64 = 100;
 const HEAP_PER_RUN: usize = 1 << 24;
 /// The runs that may go into finishing one input.
@@ -52,6 +55,8 @@ pub fn search(target: &Target, claim: &Claim, steps: u64) -> Option<Witness> {
         is_broken: claim.test(),
         allowed: notations.iter().map(|notation| notation.as_ref().map(Matcher::new)).collect(),
         steps,
+        steps_per_run: FIRST_STEPS_PER_RUN,
+        was_slow: false,
     };
     let found = Search {
         judge: &mut judge,
@@ -74,6 +79,9 @@ struct Judge<'a> {
     allowed: Vec<Option<Matcher<'a>>>,
     /// What is left of the budget.
     steps: u64,
+    steps_per_run: u64,
+    /// Whether the last run took all of those.
+    was_slow: bool,
 }
 
 impl Judge<'_> {
@@ -88,8 +96,11 @@ impl Judge<'_> {
         let mut console = Silent;
         let mut runner = Runner::new(code, options, &mut console);
         let result = (self.steps > 0 && runner.load().is_ok()).then(|| {
-            runner.limit_steps(STEPS_PER_RUN);
-            work(&mut runner)
+            let loaded = runner.statistics().steps;
+            runner.limit_steps(self.steps_per_run.min(self.steps));
+            let result = work(&mut runner);
+            self.was_slow = runner.statistics().steps - loaded >= self.steps_per_run;
+            result
         });
         self.steps = self.steps.saturating_sub(COST_OF_RUN + runner.statistics().steps);
         result.flatten()
@@ -132,6 +143,9 @@ impl<'s> Search<'s, '_, '_> {
             turn = (turn + 1) % self.waiting.len();
             idle += 1;
             if let Some((_, input)) = self.waiting[turn].pop_first() {
+                if self.waiting.get_index_of(&SLOW) == Some(turn) {
+                    self.judge.steps_per_run += self.judge.steps_per_run / 4;
+                }
                 self.finish(input);
                 idle = 0;
             }
@@ -171,6 +185,10 @@ impl<'s> Search<'s, '_, '_> {
                 }
                 Some(Probed::Returned(output)) => {
                     self.try_out(&input, &output);
+                    break;
+                }
+                None if self.judge.was_slow => {
+                    stack.push((Some(SLOW), input));
                     break;
                 }
                 None => {}
