@@ -7,12 +7,13 @@
 (define (_sim-fetch-pgm-udp program) (vector-ref program 1))
 (define (_sim-fetch-udp-def definitions call) (vector-ref definitions (cadr (vector-ref call 3))))
 
-(define (_sim-lookup-goal-procedure definitions)
-  (let ((goal (vector-ref definitions 0))) (list goal (_sim-fetch-def-name goal) 0)))
+(define (_sim-lookup-goal-procedure definitions) (cons (vector-ref definitions 0) 0))
 
-(define (_sim-make-pseudo-call procedure count)
-  (let ((variable (lambda (index) (vector 'var (vector 'dynamic 'fun) '() '(g . 0) index))))
-    (vector 'pcall (vector 'dynamic 'fun) '() procedure (list-tabulate count variable))))
+;; A call of the goal, which is the definition at `index`, on the first `count` variables.
+(define (_sim-make-pseudo-call index count)
+  (let ((variable (lambda (n) (vector 'var (vector 'void 'void) 'void (cons 'void n) n))))
+    (vector 'pcall (vector 'dynamic 'fun) '() (list '_sim-goal index)
+            (list-tabulate count variable))))
 
 (define (_sim-fetch-def-name definition) (vector-ref definition 0))
 (define (_sim-fetch-def-pars definition) (vector-ref definition 1))
@@ -49,7 +50,6 @@
 (define (_sim-ispred? e) (eq? (vector-ref e 0) 'pred))
 (define (_sim-ispcall? e) (eq? (vector-ref e 0) 'pcall))
 (define (_sim-isabs? e) (eq? (vector-ref e 0) 'abs))
-(define (_sim-isapp? e) (eq? (vector-ref e 0) 'app))
 (define (_sim-islift? e) (eq? (vector-ref e 0) 'lift))
 
 (define (_sim-fetch-cst-value e) (vector-ref e 3))
