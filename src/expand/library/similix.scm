@@ -162,35 +162,39 @@
 (define (_sim-coerce value) value)
 (define (_sim-name-value-cons name value rest) (list '_sim-name-value-cons name value rest))
 
-;;; The cache of one call's arguments: a chain of entries and of hits, ending in the constant that
-;;; extensions start from. The analysis finds a hit only where two keys may be one object.
+;;; The cache of one call's arguments: an association list each for code, structures and closures,
+;;; and then the positions found to be shared. The analysis finds a hit only where two keys may be
+;;; one object, and `assv` lets it search in one step.
 
 (define (_sim-init-cache) '(() () () ()))
+(define (_sim-pos-pairs-in-cache cache) (cadddr cache))
 
-(define (%look-up kind key position cache)
-  (let more ((rest cache))
-    (cond ((%record? rest 'hit) (more (%record-ref rest 'hit 1)))
-          ((not (%record? rest 'entry)) 'not-found)
-          ((and (eq? (%record-ref rest 'entry 0) kind) (eq? (%record-ref rest 'entry 1) key))
-           (let ((found (%record-ref rest 'entry 2)))
-             (cons found (%record 'hit (cons position (caddr found)) cache))))
-          (else (more (%record-ref rest 'entry 3))))))
+(define-syntax %look-up
+  (syntax-rules ()
+    ((_ key entries position cache)
+     (let ((entry (assv key entries)))
+       (if entry
+           (let ((hits (cons (cons position (cadddr entry)) (cadddr cache))))
+             (list (cdr entry) (car cache) (cadr cache) (caddr cache) hits))
+           'not-found)))))
 
-(define (_sim-lookup-cache-d code position cache) (%look-up 'dynamic code position cache))
-(define (_sim-lookup-cache-ps value position cache) (%look-up 'structure value position cache))
-(define (_sim-lookup-cache-cl index values position cache) (%look-up index values position cache))
+;; Closures with no values all have the same empty list.
+(define-syntax %closure-key
+  (syntax-rules ()
+    ((_ index values) (if (null? values) index values))))
+
+(define (_sim-lookup-cache-d code position cache) (%look-up code (car cache) position cache))
+(define (_sim-lookup-cache-ps value position cache) (%look-up value (cadr cache) position cache))
+
+(define (_sim-lookup-cache-cl index values position cache)
+  (%look-up (%closure-key index values) (caddr cache) position cache))
 
 (define (_sim-upd-cache-d code new pattern position cache)
-  (%record 'entry 'dynamic code (list new pattern position) cache))
+  (cons (cons (list code new pattern position) (car cache)) (cdr cache)))
 
 (define (_sim-upd-cache-ps value new pattern position cache)
-  (%record 'entry 'structure value (list new pattern position) cache))
+  (cons (car cache) (cons (cons (list value new pattern position) (cadr cache)) (cddr cache))))
 
 (define (_sim-upd-cache-cl index values new pattern position cache)
-  (%record 'entry index values (list new pattern position) cache))
-
-(define (_sim-pos-pairs-in-cache cache)
-  (cond ((%record? cache 'hit)
-         (cons (%record-ref cache 'hit 0) (_sim-pos-pairs-in-cache (%record-ref cache 'hit 1))))
-        ((%record? cache 'entry) (_sim-pos-pairs-in-cache (%record-ref cache 'entry 3)))
-        (else '())))
+  (let ((entry (list (%closure-key index values) new pattern position)))
+    (list (car cache) (cadr cache) (cons entry (caddr cache)) (cadddr cache))))
