@@ -130,8 +130,16 @@
 
 ;;; Static closures and structures
 
+;; Extensions take a closure apart only to hand its parts to its own procedures. The parts are
+;; paired up here, as the analysis would otherwise hand each procedure those of every closure.
 (define (_sim-make-closure index values projection activation)
-  (%record 'closure index values projection activation))
+  (define (own given)
+    (if (eq? given values) values (error "a closure's procedure needs its own values, not" given)))
+  (%record 'closure index values
+           (lambda (its-index given its-projection its-activation formal names codes position cache k)
+             (projection index (own given) projection activation formal names codes position cache k))
+           (lambda (given arguments k) (activation (own given) arguments k))))
+
 (define (_sim-get-closure-index closure) (%record-ref closure 'closure 0))
 (define (_sim-get-closure-values closure) (%record-ref closure 'closure 1))
 (define (_sim-get-closure-projection closure) (%record-ref closure 'closure 2))
@@ -162,39 +170,28 @@
 (define (_sim-coerce value) value)
 (define (_sim-name-value-cons name value rest) (list '_sim-name-value-cons name value rest))
 
-;;; The cache of one call's arguments: an association list each for code, structures and closures,
-;;; and then the positions found to be shared. The analysis finds a hit only where two keys may be
-;;; one object, and `assv` lets it search in one step.
+;;; The cache of one call's arguments: its car is an association list, and its cdr holds the
+;;; positions found to be shared. The analysis finds a hit only where two keys may be one object,
+;;; and `assv` lets it search in one step.
 
 (define (_sim-init-cache) '(() () () ()))
-(define (_sim-pos-pairs-in-cache cache) (cadddr cache))
+(define (_sim-pos-pairs-in-cache cache) (cdr cache))
 
-(define-syntax %look-up
-  (syntax-rules ()
-    ((_ key entries position cache)
-     (let ((entry (assv key entries)))
-       (if entry
-           (let ((hits (cons (cons position (cadddr entry)) (cadddr cache))))
-             (list (cdr entry) (car cache) (cadr cache) (caddr cache) hits))
-           'not-found)))))
+(define (_sim-lookup-cache-d key position cache)
+  (let ((entry (assv key (car cache))))
+    (if entry
+        (cons (cdr entry) (cons (car cache) (cons (cons position (cadddr entry)) (cdr cache))))
+        'not-found)))
 
-;; Closures with no values all have the same empty list.
-(define-syntax %closure-key
-  (syntax-rules ()
-    ((_ index values) (if (null? values) index values))))
+(define (_sim-upd-cache-d key new pattern position cache)
+  (cons (cons (list key new pattern position) (car cache)) (cdr cache)))
 
-(define (_sim-lookup-cache-d code position cache) (%look-up code (car cache) position cache))
-(define (_sim-lookup-cache-ps value position cache) (%look-up value (cadr cache) position cache))
+(define _sim-lookup-cache-ps _sim-lookup-cache-d)
+(define _sim-upd-cache-ps _sim-upd-cache-d)
 
+;; Closures with no values all have the same empty list, so their index is the key.
 (define (_sim-lookup-cache-cl index values position cache)
-  (%look-up (%closure-key index values) (caddr cache) position cache))
-
-(define (_sim-upd-cache-d code new pattern position cache)
-  (cons (cons (list code new pattern position) (car cache)) (cdr cache)))
-
-(define (_sim-upd-cache-ps value new pattern position cache)
-  (cons (car cache) (cons (cons (list value new pattern position) (cadr cache)) (cddr cache))))
+  (_sim-lookup-cache-d (if (null? values) index values) position cache))
 
 (define (_sim-upd-cache-cl index values new pattern position cache)
-  (let ((entry (list (%closure-key index values) new pattern position)))
-    (list (car cache) (cadr cache) (cons entry (caddr cache)) (cadddr cache))))
+  (_sim-upd-cache-d (if (null? values) index values) new pattern position cache))
