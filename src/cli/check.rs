@@ -47,20 +47,6 @@ impl Check {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
         let (subject, raw) = self.subject.analyse(workspace, terminal)?;
         terminal.working_on("checking");
-        let grammars = match subject.finished(&raw) {
-            Some(finished) => vec![(Some("raw"), raw), (Some("finished"), finished)],
-            None => vec![(None, raw)],
-        };
-        let notations: Vec<_> =
-            grammars.iter().map(|(_, grammar)| grammar::present(grammar)).collect();
-        let mut readings: Vec<_> = (grammars.iter().zip(&notations))
-            .map(|((name, grammar), notation)| Reading {
-                name: *name,
-                grammar,
-                notation,
-                matcher: Matcher::new(notation),
-            })
-            .collect();
         let (mut residuals, mut exit) = (Vec::new(), Exit::Yes);
         for path in &self.residuals {
             match workspace.residual(path) {
@@ -72,8 +58,23 @@ impl Check {
                 }
             }
         }
+        let notation = grammar::present(&raw);
+        let mut readings = vec![Reading::new(subject.is_similix().then_some("raw"), &raw, &notation)];
         let mut verdicts: Vec<_> =
-            residuals.iter().map(|(file, read)| self.verdict(file, read, &mut readings)).collect();
+            residuals.iter().map(|(file, read)| self.verdict(file, read, &mut readings[0])).collect();
+        // The finished reading allows more, and takes longer to prepare.
+        let is_needed = verdicts.iter().any(|verdict| verdict.outcome.is_err());
+        let finished = is_needed.then(|| subject.finished(&raw)).flatten();
+        let finished = finished.map(|grammar| (grammar::present(&grammar), grammar));
+        if let Some((notation, grammar)) = &finished {
+            let mut reading = Reading::new(Some("finished"), grammar, notation);
+            for (verdict, (file, read)) in verdicts.iter_mut().zip(&residuals) {
+                if verdict.outcome.is_err() {
+                    *verdict = self.verdict(file, read, &mut reading);
+                }
+            }
+            readings.push(reading);
+        }
         for rejection in verdicts.iter().filter_map(|verdict| verdict.outcome.as_ref().err()) {
             exit = exit.max(Exit::No);
             if self.format == Format::Text {
@@ -94,29 +95,20 @@ impl Check {
         Ok(exit)
     }
 
-    /// By the first reading that accepts the file, or else by the last, which allows the most.
     fn verdict<'a>(
         &self,
         file: &'a str,
         residual: &'a Residual,
-        readings: &mut [Reading<'a>],
+        reading: &mut Reading<'a>,
     ) -> Verdict<'a> {
-        let (first, others) = readings.split_at_mut(1);
-        let judge = |reading: &mut Reading<'a>| {
-            let outcome = residual.judge(|datum| {
-                let steps = match self.derivation || self.coverage {
-                    true => reading.matcher.derivation(datum)?,
-                    false => reading.matcher.check(datum).map(|()| Vec::new())?,
-                };
-                reading.name.map_or(Ok(()), |_| check_scope(datum, reading.grammar)).map(|()| steps)
-            });
-            Verdict { file, reading: reading.name, notation: reading.notation, outcome }
-        };
-        let verdict = judge(&mut first[0]);
-        others.iter_mut().fold(
-            verdict,
-            |verdict, next| if verdict.outcome.is_ok() { verdict } else { judge(next) },
-        )
+        let outcome = residual.judge(|datum| {
+            let steps = match self.derivation || self.coverage {
+                true => reading.matcher.derivation(datum)?,
+                false => reading.matcher.check(datum).map(|()| Vec::new())?,
+            };
+            reading.name.map_or(Ok(()), |_| check_scope(datum, reading.grammar)).map(|()| steps)
+        });
+        Verdict { file, reading: reading.name, notation: reading.notation, outcome }
     }
 }
 
@@ -144,4 +136,10 @@ struct Reading<'a> {
     grammar: &'a Grammar,
     notation: &'a Notation,
     matcher: Matcher<'a>,
+}
+
+impl<'a> Reading<'a> {
+    fn new(name: Option<&'static str>, grammar: &'a Grammar, notation: &'a Notation) -> Self {
+        Self { name, grammar, notation, matcher: Matcher::new(notation) }
+    }
 }

@@ -2,10 +2,12 @@
 //! post-processor makes of their raw output. Their primitives are in the library.
 
 mod finished;
+mod names;
 mod raw;
 mod scope;
 mod survey;
 
 pub use finished::finished;
+pub use names::named;
 pub use scope::check_scope;
 pub use survey::Dialect;

@@ -6,7 +6,6 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use crate::expand::{self, Origin, Program};
-use crate::grammar::{Grammar, Hint, Role, Shape};
 use crate::syntax::{Datum, Kind, Span, Symbol};
 
 #[derive(Clone, Default)]
@@ -66,27 +65,10 @@ impl Dialect {
         Some(dialect)
     }
 
-    /// Names each rule after the source procedure that builds the most of it. The extension's own
-    /// names come from the specializer, and say nothing.
-    pub fn name_rules(&self, grammar: &mut Grammar) {
-        for rule in grammar.rules.iter_mut().filter(|rule| !rule.is_given()) {
-            let mut votes = IndexMap::<_, usize>::new();
-            let forms =
-                rule.alternatives.iter().filter(|form| matches!(form.shape, Shape::Pair(..)));
-            for place in forms.flat_map(|form| &form.places) {
-                let helper = self.helpers.range(..=*place).next_back();
-                if let Some((_, &name)) =
-                    helper.filter(|(span, _)| span.file == place.file && place.end <= span.end)
-                {
-                    *votes.entry(name).or_default() += 1;
-                }
-            }
-            let most = votes.into_iter().rev().max_by_key(|&(_, count)| count);
-            let most = most.filter(|_| rule.alternatives.len() > 1);
-            rule.hint = most.map(|(name, _)| Hint { role: Role::Result, name });
-        }
-        let start = &mut grammar.rules[grammar.start.index()];
-        start.hint = Some(Hint { role: Role::Given, name: Symbol::new("program") });
+    /// The source procedure whose specialization builds the code at this place.
+    pub fn builder(&self, place: Span) -> Option<Symbol> {
+        let (helper, &name) = self.helpers.range(..=place).next_back()?;
+        (helper.file == place.file && place.end <= helper.end).then_some(name)
     }
 }
 

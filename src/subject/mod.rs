@@ -85,6 +85,11 @@ pub struct Generator {
 }
 
 impl Subject {
+    /// Whether it has a [`Self::finished`] grammar beside its raw one.
+    pub fn is_similix(&self) -> bool {
+        matches!(self, Self::Generator(Generator { similix: Some(_), .. }))
+    }
+
     /// The grammar of the programs that Similix would finish these raw ones into.
     pub fn finished(&self, raw: &Grammar) -> Option<Grammar> {
         let Self::Generator(Generator { similix: Some(dialect), .. }) = self else { return None };
@@ -230,7 +235,7 @@ impl<'a> Workspace<'a> {
             .map_err(|error| error.within(generator.file))?;
         self.warn(&analysis.warnings);
         if let Some(dialect) = &generator.similix {
-            dialect.name_rules(&mut analysis.grammar);
+            analysis.grammar = similix::named(&analysis.grammar, dialect);
         }
         Ok(analysis.grammar)
     }

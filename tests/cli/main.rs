@@ -13,6 +13,7 @@ mod manual;
 mod run;
 mod sample;
 mod samples;
+mod similix;
 mod sources;
 
 use std::io::Write;
