@@ -9,7 +9,7 @@ use super::{Exit, Terminal};
 use crate::diagnostic::Result;
 use crate::grammar::{self, Coverage, Grammar, Matcher, Notation};
 use crate::report::{self, Verdict};
-use crate::similix::check_scope;
+use crate::similix::{check_scope, explain};
 use crate::subject::{Residual, Workspace, file_name};
 
 /// Tell whether programs are in a generator's grammar
@@ -102,11 +102,15 @@ impl Check {
         reading: &mut Reading<'a>,
     ) -> Verdict<'a> {
         let outcome = residual.judge(|datum| {
-            let steps = match self.derivation || self.coverage {
-                true => reading.matcher.derivation(datum)?,
-                false => reading.matcher.check(datum).map(|()| Vec::new())?,
+            let outcome = match self.derivation || self.coverage {
+                true => reading.matcher.derivation(datum),
+                false => reading.matcher.check(datum).map(|()| Vec::new()),
             };
-            reading.name.map_or(Ok(()), |_| check_scope(datum, reading.grammar)).map(|()| steps)
+            match outcome {
+                _ if reading.name.is_none() => outcome,
+                Ok(steps) => check_scope(datum, reading.grammar).map(|()| steps),
+                Err(rejection) => Err(explain(rejection, datum, reading.grammar)),
+            }
         });
         Verdict { file, reading: reading.name, notation: reading.notation, outcome }
     }

@@ -6,8 +6,10 @@ mod names;
 mod raw;
 mod scope;
 mod survey;
+mod words;
 
 pub use finished::finished;
 pub use names::named;
 pub use scope::check_scope;
 pub use survey::Dialect;
+pub use words::explain;

@@ -1,27 +1,16 @@
 //! What no grammar can say of a residual program: that its names are bound, and that each of its
 //! procedures is called with as many arguments as it takes.
 
-use rustc_hash::FxHashSet;
-
-use crate::grammar::{Grammar, Rejection, Shape, stems_of};
-use crate::syntax::{Atom, Datum, Symbol};
+use super::words::Words;
+use crate::grammar::{Grammar, Rejection};
+use crate::syntax::{Datum, Symbol};
 
 /// Each name, with its number of parameters if it is a procedure's.
 type Scope = im::HashMap<Symbol, Option<usize>>;
 
 /// The program is a member of the grammar, which tells generated names from those of operators.
 pub fn check_scope(program: &Datum, grammar: &Grammar) -> Result<(), Rejection> {
-    let (mut stems, mut operators) = (FxHashSet::default(), FxHashSet::default());
-    for alternative in grammar.rules.iter().flat_map(|rule| &rule.alternatives) {
-        match alternative.shape {
-            Shape::Stem(stem) => stems.insert(stem.as_str()),
-            Shape::Atom(Atom::Symbol(name)) => operators.insert(name),
-            _ => false,
-        };
-    }
-    let is_generated = |name: Symbol| {
-        !operators.contains(&name) && stems_of(name.as_str()).any(|stem| stems.contains(stem))
-    };
+    let words = Words::of(grammar);
     let mut pending = Vec::new();
     body(program.children(), Scope::new(), &mut pending);
     while let Some((form, mut scope)) = pending.pop() {
@@ -29,7 +18,7 @@ pub fn check_scope(program: &Datum, grammar: &Grammar) -> Result<(), Rejection> 
             Err(Rejection { span: form.span, found, expected: vec![expected], notes: Vec::new() })
         };
         if let Some(name) =
-            form.as_symbol().filter(|name| !scope.contains_key(name) && is_generated(*name))
+            form.as_symbol().filter(|name| !scope.contains_key(name) && words.is_generated(*name))
         {
             return fault(
                 format!("`{name}`, which is not bound here"),
@@ -73,7 +62,10 @@ pub fn check_scope(program: &Datum, grammar: &Grammar) -> Result<(), Rejection> 
                 {
                     return fault(
                         format!("one with {}", operands.len()),
-                        format!("a call of `{head}` with {count} operands"),
+                        format!(
+                            "a call of `{head}` with {count} operand{}",
+                            if count == 1 { "" } else { "s" }
+                        ),
                     );
                 }
                 pending.extend(parts.iter().rev().map(|part| (part, scope.clone())));

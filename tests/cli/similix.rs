@@ -1,6 +1,7 @@
 //! Generating extensions in Similix's dialect, and the programs that its post-processor finishes.
 
 use insta::assert_snapshot;
+use serde_json::Value;
 
 use crate::{Folder, project_file};
 
@@ -64,10 +65,17 @@ fn builders_give_raw_code_that_is_in_the_grammar() {
 #[test]
 fn the_other_primitives_give_their_values() {
     let folder = Folder::new().with("a.scm", project_file("tests/similix/primitives.scm"));
-    assert_eq!(
-        folder.absint(&["run", "a.scm", "--format=json"]).answer().matches("\"()\"").count(),
-        1
-    );
+    let ran = folder.absint(&["run", "a.scm", "--format=json"]).answer();
+    assert_eq!(ran.parse::<Value>().unwrap()["result"], "()");
+}
+
+#[test]
+fn an_extension_that_is_generated_loads_the_files_of_its_source() {
+    let folder = extension("(c (_sim-fetch-pgm-adt-file* (car inputs)))");
+    let program = r#"(#(((string-append **similix-library** "scheme.adt") "b.adt") #() 0))"#;
+    let ran = folder.absint(&["run", "a.sim", program, "()"]).answer();
+    assert!(ran.starts_with("(loadt \"b.adt\")\n"), "{ran}");
+    assert_eq!(folder.absint_reading(&ran, &["check", "a.sim", "-"]).code, 0);
 }
 
 /// Each rewrite: some code, a body that the post-processor makes of it, and one that it cannot.
@@ -152,7 +160,7 @@ fn json_has_the_reading() {
     let folder = samples();
     let raw = folder.absint(&["run", CALCULATOR, "((sum x) ***)", "()"]).answer();
     let command = ["check", CALCULATOR, "-", "samples/similix/finished.scm", "--format=json"];
-    let answer: serde_json::Value = folder.absint_reading(&raw, &command).answer().parse().unwrap();
+    let answer: Value = folder.absint_reading(&raw, &command).answer().parse().unwrap();
     assert_eq!([0, 1].map(|index| &answer["residuals"][index]["reading"]), ["raw", "finished"]);
 }
 

@@ -3,7 +3,11 @@
 ;;; A program is #(adt-files #(definition ...) count), and a definition is #(name parameters
 ;;; binding-times body unfolding). An expression is #(kind #(binding-time effects) () part ...).
 
-(define (_sim-fetch-pgm-adt-file* program) (vector-ref program 0))
+;; The extension that is being made of this program will have to load them.
+(define (_sim-fetch-pgm-adt-file* program)
+  (set! %source-files (vector-ref program 0))
+  %source-files)
+
 (define (_sim-fetch-pgm-udp program) (vector-ref program 1))
 (define (_sim-fetch-udp-def definitions call) (vector-ref definitions (cadr (vector-ref call 3))))
 

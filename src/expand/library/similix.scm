@@ -95,9 +95,13 @@
 (define %goal-definition #f)
 (define %other-definitions '())
 
+;; If the residual program is itself an extension: the files whose primitives it runs.
+(define %source-files '())
+
 (define (_sim-initialize-magic! files)
   (set! %variable-count 0)
   (hash-table-clear! %procedure-numbers)
+  (set! %source-files '())
   (set! %other-definitions '()))
 
 (define (_sim-generate-proc-name! stem key)
@@ -115,9 +119,10 @@
 ;; Only what it takes to run the raw program: its `loadt` lines, and its goal's name.
 (define (_sim-postprocess! files definitions goal residual-goal)
   (let ((name (if (null? residual-goal) (%numbered goal "-" 0) residual-goal)))
-    (%append (%each (file (%after-scheme-adt files)) (list 'loadt file))
-             (cons ((%record-ref (car definitions) 'definition 2) name)
-                   (%map (lambda (other) ((%record-ref other 'definition 1))) (cdr definitions))))))
+    (append (%each (file (%after-scheme-adt files)) (list 'loadt file))
+            (%map (lambda (file) (list 'loadt file)) (%after-scheme-adt %source-files))
+            (cons ((%record-ref (car definitions) 'definition 2) name)
+                  (%map (lambda (other) ((%record-ref other 'definition 1))) (cdr definitions))))))
 
 (define (%after-scheme-adt files)
   (if (and (pair? files)
@@ -136,8 +141,8 @@
   (define (own given)
     (if (eq? given values) values (error "a closure's procedure needs its own values, not" given)))
   (%record 'closure index values
-           (lambda (its-index given its-projection its-activation formal names codes position cache k)
-             (projection index (own given) projection activation formal names codes position cache k))
+           (lambda (same-index given itself same-activation formal names codes at cache k)
+             (projection index (own given) projection activation formal names codes at cache k))
            (lambda (given arguments k) (activation (own given) arguments k))))
 
 (define (_sim-get-closure-index closure) (%record-ref closure 'closure 0))

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::Dialect;
 use super::raw::{Definition, Lengths, Raw};
-use crate::grammar::{Alternative, Grammar, Hint, Role, Rule, RuleId, Shape, Sort, minimize};
+use crate::grammar::{Alternative, Grammar, Hint, Role, Rule, RuleId, Shape, minimize};
 use crate::syntax::{Atom, Span, Symbol};
 use late::Late;
 
@@ -157,14 +157,7 @@ impl Closure<'_> {
         };
         let inner = definitions(self, &self.raw.procedures, None);
         let goal = definitions(self, &self.raw.goals, Some(inner));
-        let mut loads = self.raw.loads.clone();
-        // A generating extension also loads the files of the program that it specializes.
-        let mut shapes = self.raw.grammar.rules.iter().flat_map(|rule| &rule.alternatives);
-        if shapes.any(|alternative| alternative.shape == word("_sim-initialize-magic!")) {
-            let any = self.of(&[Shape::Sort(Sort::Any)]);
-            loads.push(self.form("loadt", &[any], None));
-        }
-        let (load, goal) = (self.of(&loads), self.list(&[goal], None));
+        let (load, goal) = (self.of(&self.raw.loads), self.list(&[goal], None));
         let start = self.many(load, Some(goal));
         self.grammar.rules[start.index()].hint = self.grammar[self.grammar.start].hint;
         start
