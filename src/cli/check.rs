@@ -59,9 +59,12 @@ impl Check {
             }
         }
         let notation = grammar::present(&raw);
-        let mut readings = vec![Reading::new(subject.is_similix().then_some("raw"), &raw, &notation)];
-        let mut verdicts: Vec<_> =
-            residuals.iter().map(|(file, read)| self.verdict(file, read, &mut readings[0])).collect();
+        let mut readings =
+            vec![Reading::new(subject.is_similix().then_some("raw"), &raw, &notation)];
+        let mut verdicts: Vec<_> = residuals
+            .iter()
+            .map(|(file, read)| self.verdict(file, read, &mut readings[0]))
+            .collect();
         // The finished reading allows more, and takes longer to prepare.
         let is_needed = verdicts.iter().any(|verdict| verdict.outcome.is_err());
         let finished = is_needed.then(|| subject.finished(&raw)).flatten();
