@@ -1,9 +1,12 @@
 //! Tests of the module as a whole: from text or a raw grammar to what a user sees.
 
+mod attributes;
 mod errors;
+mod inclusion;
 mod membership;
 mod presenting;
 mod properties;
+mod random;
 
 use super::{Grammar, Notation, parse, present};
 use crate::syntax::{Datum, FileId, read_all};

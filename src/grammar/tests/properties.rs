@@ -1,18 +1,16 @@
-//! Random grammars, held to a membership test that is too simple to be wrong.
+//! Laws of the algorithms, on random grammars.
 
 use fastrand::Rng;
 
+use super::random::{ATOMS, Random, is_member};
 use super::{FILE, datum, grammar};
 use crate::grammar::{
-    Grammar, Hint, Matcher, Role, Rule, RuleId, Shape, Sort, parse, present, simplify,
+    Bound, Matcher, Shape, attributes, counterexample, parse, present, samples, simplify,
 };
-use crate::syntax::{Atom, Datum, Kind, Number, Span, Symbol};
+use crate::syntax::{Atom, Datum, Kind};
 
 const GRAMMARS: u64 = 3000;
-const ATOMS: &str = "(() () () a b a b quote define z1 z-1-2 f0 z C ... <x> ID-z ::= |a b| || |\\|| \
-    1 2 1.5 #t #f #\\a \"s\")";
-const SORTS: [Sort; 7] =
-    [Sort::Any, Sort::Symbol, Sort::Number, Sort::Integer, Sort::String, Sort::Char, Sort::Boolean];
+const EFFORT: u64 = 10_000_000;
 
 #[test]
 fn simplifying_printing_and_matching_keep_the_language() {
@@ -27,19 +25,14 @@ fn simplifying_printing_and_matching_keep_the_language() {
         let mut matcher = Matcher::new(&notation);
         for source in versions.iter().cycle().take(45) {
             let Some(datum) = random.near_member(source, source.start, 9) else { continue };
-            let is_member = is_member(&raw, raw.start, &datum);
-            *(if is_member { &mut members } else { &mut others }) += 1;
+            let expected = is_member(&raw, raw.start, &datum);
+            *(if expected { &mut members } else { &mut others }) += 1;
             let case = || format!("seed {seed}: {datum} in\n{text}");
             for version in &versions[..2] {
-                assert_eq!(
-                    self::is_member(version, version.start, &datum),
-                    is_member,
-                    "{}",
-                    case()
-                );
+                assert_eq!(is_member(version, version.start, &datum), expected, "{}", case());
             }
             let steps = matcher.derivation(&datum);
-            assert_eq!(steps.is_ok_and(|steps| !steps.is_empty()), is_member, "{}", case());
+            assert_eq!(steps.is_ok_and(|steps| !steps.is_empty()), expected, "{}", case());
         }
     }
     assert!(members > 10 * GRAMMARS && others > GRAMMARS, "{members} members, {others} others");
@@ -73,132 +66,86 @@ fn any_text_is_a_grammar_or_an_error() {
     assert!(grammars > 100);
 }
 
-fn is_member(grammar: &Grammar, rule: RuleId, datum: &Datum) -> bool {
-    let mut rules = vec![rule];
-    let mut next = 0;
-    while let Some(&rule) = rules.get(next) {
-        next += 1;
-        for alternative in &grammar[rule].alternatives {
-            let items = datum.children();
-            let matches = match (&alternative.shape, &datum.kind) {
-                (Shape::Sort(Sort::Any), _) => true,
-                (Shape::Rule(other), _) if !rules.contains(other) => {
-                    rules.push(*other);
-                    false
-                }
-                (&Shape::Pair(first, rest), Kind::List(_) | Kind::Dotted(_)) => {
-                    let cdr = match (&datum.kind, items[1..].split_last()) {
-                        (Kind::Dotted(_), Some((tail, most))) => {
-                            Datum::dotted(most.to_vec(), tail.clone(), Span::NONE)
-                        }
-                        _ => Datum::list(items[1..].to_vec(), Span::NONE),
-                    };
-                    is_member(grammar, first, &items[0]) && is_member(grammar, rest, &cdr)
-                }
-                (&Shape::Vector(list), Kind::Vector(_)) => {
-                    is_member(grammar, list, &Datum::list(items.to_vec(), Span::NONE))
-                }
-                (&Shape::Bytes(list), Kind::Atom(Atom::Bytes(bytes))) => {
-                    let number = |&byte: &u8| Atom::Number(Number::Small(byte.into()));
-                    let items = bytes.iter().map(|byte| Datum::atom(number(byte), Span::NONE));
-                    is_member(grammar, list, &Datum::list(items.collect(), Span::NONE))
-                }
-                (shape, Kind::Atom(atom)) => shape.covers(&Shape::Atom(atom.clone())),
-                _ => false,
+#[test]
+fn a_counterexample_is_one_and_none_is_smaller() {
+    let atoms = datum(ATOMS);
+    let (mut included, mut refuted) = (0, 0);
+    for seed in 0..GRAMMARS / 4 {
+        let mut random = Random { rng: Rng::with_seed(seed), atoms: atoms.children() };
+        let raw = random.grammar();
+        // A near copy, since unrelated grammars differ at once.
+        let mut edited = raw.clone();
+        let count = edited.rules.len();
+        for alternative in edited.rules.iter_mut().flat_map(|rule| &mut rule.alternatives) {
+            if random.rng.u8(..10) == 0 {
+                alternative.shape = random.shape(count);
+            }
+        }
+        let simplified = simplify(&raw);
+        for (smaller, larger) in [(&raw, &simplified), (&simplified, &raw)] {
+            assert!(counterexample(smaller, larger, EFFORT).unwrap().is_none(), "seed {seed}");
+        }
+        for (smaller, larger) in [(&raw, &edited), (&edited, &simplified)] {
+            let tells_apart = |datum: &Datum| {
+                is_member(smaller, smaller.start, datum) && !is_member(larger, larger.start, datum)
             };
-            if matches {
-                return true;
+            let found = counterexample(smaller, larger, EFFORT).unwrap().map(|found| found.datum);
+            assert!(found.iter().all(tells_apart), "seed {seed}: {}", found.unwrap());
+            *(if found.is_some() { &mut refuted } else { &mut included }) += 1;
+            let tries = (0..20).filter_map(|_| random.near_member(smaller, smaller.start, 7));
+            for other in tries.filter(tells_apart) {
+                let is_beaten = found.as_ref().is_some_and(|found| size(found) <= size(&other));
+                assert!(is_beaten, "seed {seed}: {other} was missed");
             }
         }
     }
-    false
+    assert!(included > GRAMMARS / 20 && refuted > GRAMMARS / 20, "{included} and {refuted}");
 }
 
-struct Random<'a> {
-    rng: Rng,
-    atoms: &'a [Datum],
+#[test]
+fn samples_are_members_within_the_attributes() {
+    let atoms = datum(ATOMS);
+    for seed in 0..GRAMMARS / 4 {
+        let raw = Random { rng: Rng::with_seed(seed), atoms: atoms.children() }.grammar();
+        let drawn: Vec<_> = samples(&raw, seed).take(6).collect();
+        let nothing = grammar("<e> ::= <none>");
+        let least = counterexample(&raw, &nothing, EFFORT).unwrap().map(|found| found.datum);
+        assert_eq!(drawn.len(), if least.is_some() { 6 } else { 0 }, "seed {seed}");
+        let bounds = attributes(&raw);
+        for member in drawn.iter().chain(&least) {
+            assert!(is_member(&raw, raw.start, member), "seed {seed}: {member}");
+            let mut heads = Vec::new();
+            let (atoms, depth) = read_as_code(member, &mut heads);
+            for (found, extent) in [(atoms, bounds.size), (depth, bounds.depth)] {
+                let is_within = extent.smallest <= found && Bound::Finite(found) <= extent.largest;
+                assert!(is_within, "seed {seed}: {member} against {bounds:?}");
+            }
+            for (operator, most) in &bounds.operators {
+                let uses = heads.iter().filter(|head| operator.shape().covers(head)).count();
+                assert!(Bound::Finite(uses as u64) <= *most, "seed {seed}: {member}, {operator}");
+            }
+        }
+    }
 }
 
-impl Random<'_> {
-    /// Like the analysis's, its rules draw on one stock of shapes, so they have many in common.
-    fn grammar(&mut self) -> Grammar {
-        let (leaves, count) = (self.rng.usize(2..6), self.rng.usize(7..14));
-        let mut rules = vec![Rule::of(&[Shape::Atom(Atom::Null)])];
-        rules.extend((1..leaves).map(|_| Rule::of(&[self.leaf()])));
-        let mut stock: Vec<_> = (0..self.rng.usize(4..16)).map(|_| self.shape(count)).collect();
-        stock.push(Shape::Atom(Atom::Null));
-        while rules.len() < count {
-            let mut shapes: Vec<_> = (0..self.rng.usize(1..5))
-                .filter_map(|_| self.rng.choice(&stock).cloned())
-                .collect();
-            if self.rng.u8(..3) == 0 {
-                shapes.push(Shape::Pair(self.rng.usize(..count).into(), rules.len().into()));
-            }
-            if self.rng.u8(..4) == 0 {
-                let other = &rules[self.rng.usize(..rules.len())];
-                shapes.extend(other.alternatives.iter().map(|a| a.shape.clone()));
-            }
-            stock.extend(shapes.iter().cloned());
-            let role = self.rng.choice([Role::Given, Role::Recursive, Role::Variable]);
-            let name = self.rng.choice(["e", "any", "a b", "", "expr"]).map(Symbol::new);
-            let hint = role.zip(name).map(|(role, name)| Hint { role, name });
-            rules.push(Rule { hint: hint.filter(|_| self.rng.u8(..4) == 0), ..Rule::of(&shapes) });
-        }
-        Grammar { start: RuleId::from(count - 1), rules }
+/// In atoms, pairs and vectors.
+fn size(datum: &Datum) -> usize {
+    let items: usize = datum.children().iter().map(|item| 1 + size(item)).sum();
+    match &datum.kind {
+        Kind::Atom(Atom::Bytes(bytes)) => 2 + 2 * bytes.len(),
+        Kind::Vector(_) => items + 2,
+        Kind::Dotted(_) => items - 1,
+        _ => items + 1,
     }
+}
 
-    fn shape(&mut self, count: usize) -> Shape {
-        let [first, rest] = [(); 2].map(|()| RuleId::from(self.rng.usize(..count)));
-        match self.rng.u8(..24) {
-            0 => Shape::Vector(first),
-            1 => Shape::Bytes(first),
-            2 | 3 => Shape::Rule(first),
-            4..8 => self.leaf(),
-            _ => Shape::Pair(first, rest),
-        }
+/// Its atoms and its depth.
+fn read_as_code(datum: &Datum, heads: &mut Vec<Shape>) -> (u64, u64) {
+    let (Kind::List(items) | Kind::Dotted(items)) = &datum.kind else { return (1, 0) };
+    if items[0].as_symbol().is_some_and(|head| head.as_str() == "quote") {
+        return (1, 0);
     }
-
-    fn leaf(&mut self) -> Shape {
-        match self.rng.u8(..6) {
-            0 => Shape::Sort(SORTS[self.rng.usize(..SORTS.len())]),
-            1 => Shape::Stem(Symbol::new(["z", "z-1", "f"][self.rng.usize(..3)])),
-            _ => Shape::Atom(self.atom().as_atom().unwrap().clone()),
-        }
-    }
-
-    fn atom(&mut self) -> Datum {
-        self.atoms[self.rng.usize(..self.atoms.len())].clone()
-    }
-
-    /// A member of the rule, but for a slip now and then.
-    fn near_member(&mut self, grammar: &Grammar, mut rule: RuleId, depth: usize) -> Option<Datum> {
-        if self.rng.u8(..20) == 0 {
-            rule = self.rng.usize(..grammar.rules.len()).into();
-        }
-        let depth = depth.checked_sub(1)?;
-        (0..2).find_map(|_| match self.rng.choice(&grammar[rule].alternatives)?.shape {
-            Shape::Rule(other) => self.near_member(grammar, other, depth),
-            Shape::Pair(first, rest) => {
-                let first = self.near_member(grammar, first, depth.min(4))?;
-                Some(Datum::dotted(
-                    vec![first],
-                    self.near_member(grammar, rest, depth)?,
-                    Span::NONE,
-                ))
-            }
-            Shape::Vector(list) => {
-                let list = self.near_member(grammar, list, depth)?;
-                Some(Datum::vector(list.as_list()?.to_vec(), Span::NONE))
-            }
-            Shape::Bytes(list) => {
-                let list = self.near_member(grammar, list, depth)?;
-                Some(Datum::atom(crate::syntax::bytevector(list.as_list()?).ok()?, Span::NONE))
-            }
-            ref leaf => {
-                let fits =
-                    |atom: &&Datum| leaf.covers(&Shape::Atom(atom.as_atom().unwrap().clone()));
-                self.rng.choice(self.atoms.iter().filter(fits).collect::<Vec<_>>()).cloned()
-            }
-        })
-    }
+    heads.extend(items[0].as_atom().cloned().map(Shape::Atom));
+    let parts = items.iter().map(|item| read_as_code(item, heads));
+    parts.fold((0, 1), |(atoms, depth), part| (atoms + part.0, depth.max(1 + part.1)))
 }
