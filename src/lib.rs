@@ -19,3 +19,11 @@ mod syntax;
 mod testing;
 
 pub use cli::main;
+
+/// What the benchmarks measure in one process.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::grammar::{Grammar, inclusion::decide, parse};
+    pub use crate::syntax::FileId;
+}

@@ -7,7 +7,7 @@
 mod attributes;
 mod automaton;
 mod difference;
-mod inclusion;
+pub(crate) mod inclusion;
 mod membership;
 mod notation;
 mod present;
