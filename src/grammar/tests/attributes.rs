@@ -1,7 +1,7 @@
 //! The bounds are the tightest that hold.
 
 use super::grammar;
-use crate::grammar::{Attributes, Extent, attributes};
+use crate::grammar::attributes::{Attributes, Extent, attributes};
 
 #[test]
 fn bounds_are_tight() {
