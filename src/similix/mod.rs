@@ -11,5 +11,5 @@ mod words;
 pub use finished::finished;
 pub use names::named;
 pub use scope::check_scope;
-pub use survey::Dialect;
+pub use survey::{Dialect, implied_loads};
 pub use words::explain;

@@ -72,9 +72,25 @@ impl Dialect {
     }
 }
 
+/// The `loadt` forms that an extension lacks. With Similix's optimization of primitives turned off,
+/// it names its source's files only to `_sim-initialize-magic!`.
+pub fn implied_loads(forms: &[Datum]) -> Vec<Datum> {
+    let body = forms.iter().flat_map(Datum::children);
+    let files = body.filter_map(|form| quoted(operand_of("_sim-initialize-magic!", form)?));
+    let is_loaded = |file| forms.iter().any(|form| operand_of("loadt", form) == Some(file));
+    let load = |file: &Datum| {
+        Datum::list(vec![Datum::symbol(Symbol::new("loadt"), file.span), file.clone()], file.span)
+    };
+    files.flat_map(Datum::children).filter(|&file| !is_loaded(file)).map(load).collect()
+}
+
 fn quoted(form: &Datum) -> Option<&Datum> {
+    operand_of("quote", form)
+}
+
+fn operand_of<'a>(operator: &str, form: &'a Datum) -> Option<&'a Datum> {
     match form.as_list()? {
-        [head, datum] if head.as_symbol()?.as_str() == "quote" => Some(datum),
+        [head, datum] if head.as_symbol()?.as_str() == operator => Some(datum),
         _ => None,
     }
 }

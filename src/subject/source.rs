@@ -9,7 +9,7 @@ use crate::diagnostic::Result;
 use crate::expand::{self, GlobalId, Program};
 use crate::grammar::Grammar;
 use crate::semantics;
-use crate::similix::Dialect;
+use crate::similix::{Dialect, implied_loads};
 use crate::syntax::{self, Datum, FileId, Span};
 
 /// A file's forms, as they were read.
@@ -49,6 +49,7 @@ impl Workspace<'_> {
             text = Text { file, path, forms: extension.forms, folds_case: false };
             (entry, reasons) = (Some(extension.entry.to_string()), extension.reasons);
         }
+        text.forms.splice(..0, implied_loads(&text.forms));
         let forms = text.forms.clone();
         let (program, entry) = self.expand(text, entry.as_deref(), expand::expand)?;
         let (code, similix) = (semantics::lower(&program), Dialect::of(&forms, &program));

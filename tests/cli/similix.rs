@@ -169,3 +169,12 @@ fn the_residual_goal_can_be_named() {
     let ran = samples().absint(&["run", CALCULATOR, "(x ***)", "identity"]).answer();
     assert!(ran.contains("(define (identity x_0) x_0)"), "{ran}");
 }
+
+#[test]
+fn files_that_are_named_only_at_initialization_are_loaded() {
+    let text = "(define (_sim-specialize-0 inputs residual-goal)
+                  (_sim-initialize-magic! '(\"a.adt\"))
+                  (_sim-delta-reduce '(twice 1) inputs))";
+    let folder = Folder::new().with("a.sim", text).with("a.adt", "(defprim (twice x) (+ x x))");
+    assert_eq!(folder.absint(&["run", "a.sim", "(4)", "()"]).answer(), "8\n");
+}
