@@ -126,10 +126,8 @@ fn search(e: &mut Evaluation, operands: &[Term], sameness: Sameness, among: Amon
         list = store.of_pairs(list, CDR);
     }
     let pairs = store.spine(list).pairs;
-    for pair in pairs {
-        let pair = store.values.single(pair);
-        compare(store, pair, unmatched);
-    }
+    let pairs = store.values.set(pairs);
+    compare(store, pairs, unmatched);
 
     let mut result = store.values.set(found);
     if unmatched != Set::EMPTY {

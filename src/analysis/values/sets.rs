@@ -157,6 +157,9 @@ impl Values {
         let is_absorbed = |id: &ProducerId| {
             self.producers.wider(*id).iter().any(|wider| members.binary_search(wider).is_ok())
         };
+        if !members.iter().any(is_absorbed) {
+            return self.intern(&members);
+        }
         let kept: Vec<_> = members.iter().copied().filter(|id| !is_absorbed(id)).collect();
         self.intern(&kept)
     }
@@ -220,7 +223,9 @@ impl Values {
             [a, b] => self.union(a, b),
             _ => {
                 // Large sets mostly repeat each other, so repeats are dropped before sorting.
-                let (mut members, mut seen) = (Vec::new(), FxHashSet::default());
+                let room = sets.iter().map(|&set| self.len(set)).fold(sets.len(), usize::max);
+                let mut members = Vec::with_capacity(room);
+                let mut seen = FxHashSet::with_capacity_and_hasher(room, FxBuildHasher);
                 for set in sets {
                     members.extend(self.members(set).iter().filter(|&&id| seen.insert(id)));
                 }
