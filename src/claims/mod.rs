@@ -6,6 +6,8 @@ mod never;
 mod paths;
 mod summary;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod witness;
 
 use std::cell::OnceCell;
@@ -92,9 +94,13 @@ impl Claim {
         target: Option<&Target>,
         budget: Budget,
     ) -> Result<Judgement> {
-        let mut found = Vec::new();
+        let (mut found, mut may_be_broken) = (Vec::new(), false);
         for (index, grammar) in grammars.iter().enumerate() {
             found = self.suspects(grammar, budget.effort)?;
+            // A doubt about a name in a grammar need not be one in each of its members.
+            may_be_broken = index == 0
+                && (!matches!(self, Self::Never(_))
+                    || found.iter().any(|suspect| suspect.is_breach));
             if index > 0 {
                 found.iter_mut().for_each(|suspect| suspect.is_breach = false);
                 found.iter_mut().for_each(|suspect| {
@@ -107,7 +113,7 @@ impl Claim {
         }
         let verdict = match target {
             _ if found.is_empty() => Verdict::Proved,
-            _ if !found.iter().any(|suspect| suspect.is_breach) => Verdict::Unknown,
+            _ if !may_be_broken => Verdict::Unknown,
             Some(target) => witness::search(target, self, budget.witness_steps).map_or(
                 Verdict::Unknown,
                 |found| Verdict::Refuted { input: Some(found.input), output: found.output },
@@ -168,7 +174,11 @@ impl Claim {
             return Box::new(move |output| matcher.check(output).is_err());
         }
         Box::new(|output| {
-            let suspects = self.suspects(&Grammar::of_datum(output), 0).unwrap_or_default();
+            let grammar = match self {
+                Self::Never(_) => Grammar::of_datum(output),
+                _ => Grammar::of_datum(&syntax::with_distinct_names(output)),
+            };
+            let suspects = self.suspects(&grammar, 0).unwrap_or_default();
             suspects.iter().any(|suspect| suspect.is_breach)
         })
     }

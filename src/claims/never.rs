@@ -2,6 +2,7 @@
 
 use super::Suspect;
 use super::paths::{Beside, Paths};
+use super::syntax::UNQUOTES;
 use crate::grammar::{Grammar, Shape, Sort};
 use crate::syntax::{Atom, Datum, Span, Symbol};
 
@@ -10,11 +11,14 @@ enum Position {
     Head,
     Element,
     Rest,
+    /// Under a `quasiquote`.
+    Template,
 }
 
 pub fn suspects(grammar: &Grammar, name: Symbol) -> Vec<Suspect> {
     let word = |name| Shape::Atom(Atom::Symbol(name));
     let (wanted, quote) = (word(name), word(Symbol::new("quote")));
+    let quasiquote = word(Symbol::new("quasiquote"));
     let symbol = Datum::symbol(name, Span::NONE);
     let call = Datum::list(vec![symbol.clone()], Span::NONE);
     let mut paths = Paths::new(grammar, (Position::Element, None));
@@ -60,19 +64,41 @@ pub fn suspects(grammar: &Grammar, name: Symbol) -> Vec<Suspect> {
                     is_breach,
                 });
             }
-            let Shape::Pair(first, rest) = alternative.shape else { continue };
             let around = own.or(around);
-            let inner = if position == Position::Rest { Position::Element } else { Position::Head };
+            let (first, rest) = match alternative.shape {
+                Shape::Pair(first, rest) => (first, rest),
+                Shape::Vector(items) if position == Position::Template => {
+                    let path = paths.step(path, Beside::Vector);
+                    paths.visit(path, items, (position, around));
+                    continue;
+                }
+                _ => continue,
+            };
+            let inner = match position {
+                Position::Rest => Position::Element,
+                Position::Template => position,
+                _ => Position::Head,
+            };
             let into_first = paths.step(path, Beside::Rest(Shape::Rule(rest)));
             paths.visit(into_first, first, (inner, around));
-            let heads = paths.alternatives(first).into_iter().map(|head| &head.shape);
-            let first = match position {
-                Position::Rest => Some(Shape::Rule(first)),
-                _ => heads.into_iter().find(|&head| *head != quote).cloned(),
-            };
-            if let Some(first) = first {
+            let heads = paths.alternatives(first);
+            let mut go_on = |first, position| {
                 let into_rest = paths.step(path, Beside::First(first));
-                paths.visit(into_rest, rest, (Position::Rest, around));
+                paths.visit(into_rest, rest, (position, around));
+            };
+            if let Position::Rest | Position::Template = position {
+                go_on(Shape::Rule(first), position);
+            }
+            for head in heads.into_iter().map(|head| &head.shape) {
+                match position {
+                    Position::Rest => break,
+                    Position::Template => (UNQUOTES.iter().map(|name| word(Symbol::new(name))))
+                        .filter(|unquote| head.covers(unquote))
+                        .for_each(|unquote| go_on(unquote, Position::Rest)),
+                    _ if *head == quote => {}
+                    _ if *head == quasiquote => go_on(head.clone(), Position::Template),
+                    _ => go_on(head.clone(), Position::Rest),
+                }
             }
         }
     }

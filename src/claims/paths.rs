@@ -22,6 +22,8 @@ pub enum Beside {
     Rest(Shape),
     /// The way goes on into the rest, and this is the first element.
     First(Shape),
+    /// The way goes on into the elements of a vector.
+    Vector,
 }
 
 struct Step {
@@ -70,11 +72,11 @@ impl<'g, State: Copy + Eq + Hash> Paths<'g, State> {
     }
 
     pub fn step(&mut self, parent: PathId, beside: Beside) -> PathId {
-        let (Beside::Rest(shape) | Beside::First(shape)) = &beside;
-        let size = self
-            .size(parent)
-            .saturating_add(1)
-            .saturating_add(self.smallest.size(shape).unwrap_or(0));
+        let own = match &beside {
+            Beside::Rest(shape) | Beside::First(shape) => self.smallest.size(shape).unwrap_or(0),
+            Beside::Vector => 0,
+        };
+        let size = self.size(parent).saturating_add(1).saturating_add(own);
         self.steps.push(Some(Step { parent, beside, size }));
         PathId::from(self.steps.len() - 1)
     }
@@ -105,6 +107,9 @@ impl<'g, State: Copy + Eq + Hash> Paths<'g, State> {
         while let Some(Step { parent, beside, .. }) = &self.steps[path.index()] {
             match beside {
                 Beside::First(first) => before.push(self.smallest.member(first)?),
+                Beside::Vector => {
+                    part = Datum::vector(close(&mut before, part).children().to_vec(), Span::NONE)
+                }
                 Beside::Rest(rest) => {
                     let element = close(&mut before, part);
                     before.push(element);

@@ -37,7 +37,9 @@ pub fn summarize(grammar: &Grammar) -> Summary {
     let mut calls = IndexMap::<_, IndexSet<_>>::new();
     for occurrence in &syntax.occurrences {
         let name = match occurrence.what {
-            Use::Keyword(name) if name.as_str() != "define" => Name::Exactly(name),
+            Use::Keyword(name) | Use::Unread(name) if name.as_str() != "define" => {
+                Name::Exactly(name)
+            }
             Use::Call(name) => name,
             Use::Anything => Name::Unknown,
             _ => continue,

@@ -56,6 +56,8 @@ impl Workspace<'_> {
             code: &generator.code,
             entry: generator.entry,
             given: generator.given[..generator.required].iter().map(Option::as_ref).collect(),
+            takes_more: generator.required == 0 || generator.required < generator.given.len(),
+            more: generator.given.get(generator.required).and_then(Option::as_ref),
             options: self.limits.run,
         });
         let mut proofs = Vec::new();

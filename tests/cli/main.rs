@@ -10,6 +10,8 @@ mod language;
 mod limits;
 mod machine;
 mod manual;
+mod precision;
+mod prove;
 mod run;
 mod sample;
 mod samples;

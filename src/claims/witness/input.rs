@@ -1,5 +1,6 @@
 //! Input that is filled in only as the generator inspects it.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
@@ -9,12 +10,14 @@ use crate::grammar::{Grammar, Rule, RuleId, Shape, Smallest, Sort};
 use crate::semantics::Code;
 use crate::standard::{Blanks, Question, Type};
 use crate::support::deeper;
-use crate::syntax::{Atom, Datum, Number, Span, Symbol};
+use crate::syntax::{Atom, Datum, FileId, Number, Span, Symbol, read_all};
 
 /// The most parts that an input may have.
 pub const MOST_PARTS: usize = 400;
 /// How many of the program's own numbers, characters and strings are tried.
 const BORROWED: usize = 12;
+/// How many forms of a vector are tried.
+const VECTORS: usize = 8;
 
 /// All that the arguments may be.
 pub struct Space {
@@ -57,15 +60,37 @@ impl Space {
     }
 
     fn blank(&self, rule: RuleId) -> Part {
+        Part::Blank { shapes: self.shapes(rule).into(), excluded: Rc::new([]) }
+    }
+
+    fn shapes(&self, rule: RuleId) -> Vec<Shape> {
         let spelt = |shape: &Shape| match shape {
             Shape::Sort(Sort::Any) => self.anything.clone(),
             Shape::Sort(Sort::Procedure | Sort::Opaque) => Vec::new(),
             _ => vec![shape.clone()],
         };
-        Part::Blank {
-            shapes: self.grammar.shapes(rule).into_iter().flat_map(spelt).collect(),
-            excluded: Rc::new([]),
+        self.grammar.shapes(rule).into_iter().flat_map(spelt).collect()
+    }
+
+    /// The rules of the elements, for each of the shortest lists that a rule matches.
+    fn short_lists(&self, rule: RuleId) -> Vec<Vec<RuleId>> {
+        let (mut lists, mut open) = (Vec::new(), VecDeque::from([(Vec::new(), rule)]));
+        for _ in 0..MOST_PARTS {
+            let Some((before, tail)) = open.pop_front() else { break };
+            for shape in self.shapes(tail) {
+                match shape {
+                    Shape::Atom(Atom::Null) => lists.push(before.clone()),
+                    Shape::Pair(first, rest) => {
+                        open.push_back(([&before[..], &[first]].concat(), rest))
+                    }
+                    _ => {}
+                }
+            }
+            if lists.len() >= VECTORS {
+                break;
+            }
         }
+        lists
     }
 
     pub fn index(&self, blank: Symbol) -> Option<usize> {
@@ -94,6 +119,20 @@ fn atoms(code: &Code) -> Vec<Atom> {
         letters.iter().flat_map(|&a| letters.iter().map(move |&b| String::from_iter([a, b])));
     let texts = [String::new()].into_iter().chain(letters.iter().map(char::to_string)).chain(pairs);
     atoms.extend(texts.map(|text| Atom::String(text.into())).chain(borrowed(Sort::String)));
+    // Then what gets past a comparison with one of its constants.
+    for atom in borrowed(Sort::Integer).chain(borrowed(Sort::String)) {
+        match atom {
+            Atom::Number(Number::Small(n)) if (4..1 << 31).contains(&n.abs()) => {
+                atoms.extend([n + 1, n - 1, n / 2].map(|n| Atom::Number(Number::Small(n))))
+            }
+            Atom::String(text) if text.chars().all(char::is_alphanumeric) && !text.is_empty() => {
+                atoms.insert(Atom::Symbol(Symbol::new(&text)));
+            }
+            _ => {}
+        }
+    }
+    let odd = read_all("4 0.5 \"aaaa\" \"aaaaaaaaaaaaaaaa\"", FileId::NONE).unwrap_or_default();
+    atoms.extend(odd.iter().filter_map(Datum::as_atom).cloned());
     atoms.into_iter().collect()
 }
 
@@ -215,11 +254,12 @@ impl<'s> Input<'s> {
                         Shape::Pair(first, rest) => {
                             inputs.push(with(Part::Pair(next), &[first, rest]))
                         }
-                        Shape::Vector(any) if any == self.space.grammar.start => {
+                        Shape::Vector(items) => {
+                            let lists = self.space.short_lists(items).into_iter().take(most);
                             inputs.extend(
-                                (0..4)
-                                    .take(most)
-                                    .map(|n| with(Part::Vector(next..next + n), &vec![any; n])),
+                                lists.map(|rules| {
+                                    with(Part::Vector(next..next + rules.len()), &rules)
+                                }),
                             );
                         }
                         Shape::Sort(_) => {

@@ -18,13 +18,16 @@ use crate::expand::GlobalId;
 use crate::grammar::{self, Grammar, Matcher, Smallest};
 use crate::semantics::{Code, Label};
 use crate::standard::{Options, Probed, Runner, Silent};
-use crate::syntax::Datum;
+use crate::syntax::{Datum, Span};
 
 /// A generator, with a grammar for each parameter of its entry that has one.
 pub struct Target<'a> {
     pub code: &'a Code,
     pub entry: GlobalId,
     pub given: Vec<Option<&'a Grammar>>,
+    /// Whether the entry may take more arguments than those, and the grammar of their list.
+    pub takes_more: bool,
+    pub more: Option<&'a Grammar>,
     pub options: Options,
 }
 
@@ -46,10 +49,18 @@ const HEAP_PER_RUN: usize = 1 << 24;
 const RUNS_PER_TURN: usize = 60;
 /// The steps for shrinking, which do not count against the search's.
 const STEPS_TO_SHRINK: u64 = 5_000_000;
+/// How many arguments are tried beyond those that the entry requires.
+const MORE_ARGUMENTS: usize = 3;
 
 pub fn search(target: &Target, claim: &Claim, steps: u64) -> Option<Witness> {
-    let space = Space::new(target.code, &target.given);
-    let notations: Vec<_> = target.given.iter().map(|given| given.map(grammar::present)).collect();
+    let most = if target.takes_more { MORE_ARGUMENTS } else { 0 };
+    (0..=most).find_map(|more| search_with(target, more, claim, steps / (most as u64 + 1)))
+}
+
+fn search_with(target: &Target, more: usize, claim: &Claim, steps: u64) -> Option<Witness> {
+    let space = Space::new(target.code, &[&target.given[..], &vec![None; more]].concat());
+    let given = target.given.iter().chain([&target.more]);
+    let notations: Vec<_> = given.map(|given| given.map(grammar::present)).collect();
     let mut judge = Judge {
         target,
         is_broken: claim.test(),
@@ -107,8 +118,9 @@ impl Judge<'_> {
     }
 
     fn confirm(&mut self, input: Vec<Datum>) -> Option<Witness> {
-        let mut allowed = self.allowed.iter_mut().zip(&input);
-        if !allowed.all(|(matcher, datum)| {
+        let (required, more) = input.split_at(self.target.given.len());
+        let more = Datum::list(more.to_vec(), Span::NONE);
+        if !self.allowed.iter_mut().zip(required.iter().chain([&more])).all(|(matcher, datum)| {
             matcher.as_mut().is_none_or(|matcher| matcher.check(datum).is_ok())
         }) {
             return None;

@@ -1,0 +1,257 @@
+//! What each part of each special form stands for.
+
+use super::words::{UNQUOTES, calls_operand, declares, is_lambda, is_unread};
+use super::{At, Part, State, Syntax, Use};
+use crate::claims::name::Name;
+use crate::claims::paths::{Beside, PathId};
+use crate::grammar::{Alternative, RuleId, Shape, Sort};
+use crate::syntax::{Atom, Symbol};
+
+impl<'g> Syntax<'g> {
+    pub(super) fn leaf(
+        &mut self,
+        path: PathId,
+        state: State,
+        Alternative { shape, places }: &Alternative,
+    ) {
+        let what = match (state.part, shape, Name::of(shape)) {
+            (Part::Parameters, _, Some(name)) => Use::Binding(name),
+            (_, Shape::Sort(Sort::Any), _) => Use::Anything,
+            (Part::Template, &Shape::Vector(items), _) => {
+                let path = self.paths.step(path, Beside::Vector);
+                return self.paths.visit(path, items, state);
+            }
+            (Part::Receiver, _, Some(name)) => Use::Call(name),
+            (Part::Program | Part::TopLevel | Part::Expression | Part::Value(_), _, Some(name)) => {
+                Use::Value(name)
+            }
+            _ => return,
+        };
+        self.note(what, path, state, shape, places);
+    }
+
+    fn step(&mut self, at: At<'g>, beside: Beside) -> PathId {
+        let (path, own) = (self.paths.step(at.path, beside), &at.alternative.places[..]);
+        let outer = self.builders.get(&at.path).copied().filter(|_| own.is_empty());
+        self.builders.insert(path, outer.unwrap_or(own));
+        path
+    }
+
+    fn first(&mut self, at: At<'g>, state: State) {
+        let path = self.step(at, Beside::Rest(Shape::Rule(at.rest)));
+        self.paths.visit(path, at.first, state);
+    }
+
+    fn rest(&mut self, at: At<'g>, first: &Shape, state: State) {
+        let path = self.step(at, Beside::First(first.clone()));
+        self.paths.visit(path, at.rest, state);
+    }
+
+    pub(super) fn pair(&mut self, at: At<'g>) {
+        let (state, any_first) = (at.state, &Shape::Rule(at.first));
+        let then = |part| State { part, ..state };
+        let inner = |part| State { part, is_tail: false, ..state };
+        let (first, rest) = match state.part {
+            Part::Program | Part::TopLevel | Part::Expression | Part::Value(_) => {
+                return self.form(at);
+            }
+            Part::Receiver => {
+                self.note_whole(Use::ComputedCall, at);
+                return self.form(At { state: inner(Part::Expression), ..at });
+            }
+            Part::TopLevels => (Some(then(Part::TopLevel)), state),
+            Part::Do => (Some(inner(Part::Bindings)), then(Part::Exit)),
+            Part::Exit => (Some(then(Part::Clause { has_tests: true })), inner(Part::Operands)),
+            Part::Receivers => (Some(then(Part::Receiver)), inner(Part::Operands)),
+            Part::Consequent => {
+                self.after(at, &["=>"], then(Part::Receivers));
+                let arrow = Shape::Atom(Atom::Symbol(Symbol::new("=>")));
+                if self.paths.alternatives(at.first).iter().any(|first| first.shape != arrow) {
+                    self.pair(At { state: then(Part::Body), ..at });
+                }
+                return;
+            }
+            Part::Definition | Part::Let | Part::Binding => return self.binder(at),
+            Part::Body => {
+                for follower in self.paths.alternatives(at.rest) {
+                    let is_last = follower.shape == Shape::Atom(Atom::Null);
+                    let path = self.step(at, Beside::Rest(follower.shape.clone()));
+                    let state =
+                        if is_last { then(Part::Expression) } else { inner(Part::Expression) };
+                    self.paths.visit(path, at.first, state);
+                }
+                (None, state)
+            }
+            Part::Operands => (Some(inner(Part::Expression)), state),
+            Part::Test => (Some(inner(Part::Expression)), then(Part::Branches)),
+            Part::Branches => (Some(then(Part::Expression)), state),
+            Part::Key => (Some(inner(Part::Expression)), then(Part::Clauses { has_tests: false })),
+            Part::Clauses { has_tests } => (Some(then(Part::Clause { has_tests })), state),
+            Part::Clause { has_tests } => {
+                (has_tests.then_some(inner(Part::Expression)), then(Part::Consequent))
+            }
+            Part::Lambda(name) => {
+                name.into_iter().for_each(|name| self.define(name, at.first, at));
+                (
+                    Some(inner(Part::Parameters)),
+                    State { part: Part::Body, is_tail: true, owner: name.or(state.owner), ..state },
+                )
+            }
+            Part::Loop(name) => {
+                self.define(name, at.first, at);
+                self.note_whole(Use::Call(name), at);
+                (
+                    Some(inner(Part::Bindings)),
+                    State { part: Part::Body, is_tail: true, owner: Some(name), ..state },
+                )
+            }
+            Part::Bindings => (Some(inner(Part::Binding)), state),
+            Part::Values(name) => (Some(inner(Part::Value(name))), inner(Part::Operands)),
+            Part::Parameters => (Some(state), state),
+            Part::Template => {
+                self.after(at, UNQUOTES, inner(Part::Operands));
+                (Some(state), state)
+            }
+        };
+        first.into_iter().for_each(|state| self.first(at, state));
+        self.rest(at, any_first, rest);
+    }
+
+    fn note_whole(&mut self, what: Use, at: At) {
+        self.note(what, at.path, at.state, &at.alternative.shape, &at.alternative.places);
+    }
+
+    /// Goes on to the rest, if the first element can be one of these words.
+    fn after(&mut self, at: At<'g>, words: &[&str], state: State) {
+        for word in words.iter().map(|word| Shape::Atom(Atom::Symbol(Symbol::new(word)))) {
+            if self.paths.alternatives(at.first).iter().any(|first| first.shape.covers(&word)) {
+                self.rest(at, &word, state);
+            }
+        }
+    }
+
+    /// Whether the first of these operands is always a `lambda`.
+    fn starts_with_lambda(&self, operands: RuleId) -> bool {
+        self.paths.alternatives(operands).iter().all(|list| match list.shape {
+            Shape::Pair(first, _) => (self.paths.alternatives(first).iter())
+                .all(|first| self.is_headed(&first.shape, is_lambda)),
+            _ => false,
+        })
+    }
+
+    /// A list in the place of an expression.
+    fn form(&mut self, at: At<'g>) {
+        let (state, places) = (at.state, &at.alternative.places);
+        let is_top = matches!(state.part, Part::Program | Part::TopLevel);
+        let then = |part| State { part, ..state };
+        let inner = |part| State { part, is_tail: false, ..state };
+        for head in self.paths.alternatives(at.first) {
+            let Some(name) = Name::of(&head.shape) else {
+                let is_form = matches!(head.shape, Shape::Pair(..));
+                // A list that starts with a definition is a program, and not a call.
+                if state.part == Part::Program && self.is_headed(&head.shape, declares) {
+                    self.first(at, then(Part::TopLevel));
+                    self.rest(at, &head.shape, then(Part::TopLevels));
+                    continue;
+                }
+                if is_form {
+                    self.note_whole(Use::ComputedCall, at);
+                    self.first(at, inner(Part::Expression));
+                }
+                self.rest(at, &head.shape, inner(Part::Operands));
+                continue;
+            };
+            let keyword = if let Name::Exactly(keyword) = name { Some(keyword) } else { None };
+            let named = if let Part::Value(name) = state.part { Some(name) } else { None };
+            let rest = match keyword.map_or("", Symbol::as_str) {
+                "quote" => continue,
+                word if is_top && word != "define" && declares(word) => continue,
+                word if is_lambda(word) => then(Part::Lambda(named)),
+                "define" => then(Part::Definition),
+                "let" | "let*" | "letrec" | "letrec*" => then(Part::Let),
+                "if" => then(Part::Test),
+                "begin" | "and" | "or" => then(Part::Body),
+                "when" | "unless" => then(Part::Clause { has_tests: true }),
+                "cond" => then(Part::Clauses { has_tests: true }),
+                "case" => then(Part::Key),
+                "set!" => inner(Part::Binding),
+                "do" => then(Part::Do),
+                "quasiquote" => inner(Part::Template),
+                word if is_unread(word) => {
+                    self.note_whole(Use::Unread(Symbol::new(word)), at);
+                    self.rest(at, &head.shape, State { is_vague: true, ..inner(Part::Operands) });
+                    continue;
+                }
+                word => {
+                    if calls_operand(word) && !self.starts_with_lambda(at.rest) {
+                        self.note_whole(Use::IndirectCall, at);
+                    }
+                    let path = self.step(at, Beside::Rest(Shape::Rule(at.rest)));
+                    let what = if head.shape == Shape::Sort(Sort::Any) {
+                        Use::Anything
+                    } else {
+                        Use::Call(name)
+                    };
+                    self.note(what, path, state, &head.shape, places);
+                    self.rest(at, &head.shape, inner(Part::Operands));
+                    continue;
+                }
+            };
+            if let Some(keyword) =
+                keyword.filter(|_| rest.part != Part::Lambda(named) || named.is_none())
+            {
+                let path = self.step(at, Beside::Rest(Shape::Rule(at.rest)));
+                self.note(Use::Keyword(keyword), path, state, &head.shape, places);
+            }
+            self.rest(at, &head.shape, rest);
+        }
+    }
+
+    /// Whether this is a list that can only start with such a word.
+    pub(super) fn is_headed(&self, shape: &Shape, is_wanted: fn(&str) -> bool) -> bool {
+        let &Shape::Pair(head, _) = shape else { return false };
+        let is_word = |head: &&Alternative| matches!(Name::of(&head.shape), Some(Name::Exactly(name)) if is_wanted(name.as_str()));
+        self.paths.alternatives(head).iter().all(is_word)
+    }
+
+    /// A list that starts with a name, a header or a list of bindings.
+    fn binder(&mut self, at: At<'g>) {
+        let state = at.state;
+        let inner = |part| State { part, is_tail: false, ..state };
+        let keyword = Symbol::new(if state.part == Part::Definition { "define" } else { "let" });
+        for first in self.paths.alternatives(at.first) {
+            if first.shape == Shape::Sort(Sort::Any) && state.part != Part::Binding {
+                self.note_whole(Use::Unread(keyword), at);
+            }
+            match (state.part, Name::of(&first.shape), &first.shape) {
+                (Part::Let, Some(name), _) => {
+                    self.rest(at, &first.shape, State { part: Part::Loop(name), ..state })
+                }
+                (Part::Let, None, _) => {
+                    self.first(at, inner(Part::Bindings));
+                    self.rest(at, &first.shape, State { part: Part::Body, ..state });
+                }
+                (_, Some(name), _) => self.rest(at, &first.shape, inner(Part::Values(name))),
+                (Part::Definition, None, &Shape::Pair(names, parameters)) => {
+                    let header = self.step(at, Beside::Rest(Shape::Rule(at.rest)));
+                    let path = self.paths.step(header, Beside::First(Shape::Rule(names)));
+                    self.paths.visit(path, parameters, inner(Part::Parameters));
+                    for name in self.paths.alternatives(names) {
+                        // A header within a header defines a curried procedure.
+                        if matches!(name.shape, Shape::Pair(..) | Shape::Sort(Sort::Any)) {
+                            self.note_whole(Use::Unread(keyword), at);
+                        }
+                        let Some(name) = Name::of(&name.shape) else { continue };
+                        self.define(name, parameters, at);
+                        self.rest(
+                            at,
+                            &first.shape,
+                            State { part: Part::Body, is_tail: true, owner: Some(name), ..state },
+                        );
+                    }
+                }
+                _ => self.note_whole(Use::Unread(keyword), at),
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The words that mean something special at the head of a form.
+
+pub const UNQUOTES: &[&str] = &["unquote", "unquote-splicing"];
+
+const FOLLOWED: &str = "=> and begin case cond define do else if let let* letrec letrec* or quasiquote \
+    quote set! unless when";
+
+const DECLARATIONS: &str =
+    "define define-record-type defconstr loadt load import use-modules require struct";
+
+const UNREAD: &str = "and-let* call-with-current-continuation call/cc case-lambda caseconstr \
+    casematch cond-expand cut cute defmacro delay delay-force eval fluid-let guard include \
+    lambda* let*-values let-syntax let-values letrec-syntax match match-lambda match-lambda* \
+    match-let match-let* named-lambda parameterize rec receive syntax-case syntax-rules";
+
+const CALLERS: &str = "andmap any append-map apply call-with-values count delete-duplicates \
+    dynamic-wind every filter filter-map find find-tail fold fold-left fold-right foldl foldr \
+    for-each force hash-table-update! hash-table-walk list-index list-sort map ormap partition \
+    reduce remove sort string-for-each string-map vector-for-each vector-map \
+    with-exception-handler";
+
+fn is_among(word: &str, words: &str) -> bool {
+    words.split(' ').any(|other| other == word)
+}
+
+/// Whether it keeps its meaning even where a program binds it.
+pub fn is_keyword(word: &str) -> bool {
+    is_among(word, FOLLOWED) || is_lambda(word) || UNQUOTES.contains(&word)
+}
+
+pub fn is_lambda(word: &str) -> bool {
+    matches!(word, "lambda" | "λ")
+}
+
+/// Whether a list that starts with such a form is a program.
+pub fn declares(word: &str) -> bool {
+    word.starts_with("defprim") || is_among(word, DECLARATIONS)
+}
+
+/// Whether it binds, delays or jumps in a way of its own.
+pub fn is_unread(word: &str) -> bool {
+    let defines =
+        "define* define-macro define-record-type define-syntax define-syntax-rule define-values";
+    is_among(word, UNREAD) || is_among(word, defines)
+}
+
+/// Whether it is an operator that calls a procedure which it is given.
+pub fn calls_operand(word: &str) -> bool {
+    is_among(word, CALLERS)
+}

@@ -1,0 +1,142 @@
+//! Verdicts on grammars, held to a naive judge of single programs.
+
+mod naive;
+
+use fastrand::Rng;
+
+use super::{Budget, Claim, Verdict};
+use crate::grammar::{self, Grammar};
+use crate::syntax::{Datum, FileId, Symbol};
+use crate::testing::expanded;
+use crate::{analysis, expand, semantics};
+
+fn claims() -> [Claim; 4] {
+    let never = Claim::Never(Symbol::new("assoc"));
+    [never, Claim::FirstOrder(<_>::default()), Claim::TailCalls(<_>::default()), Claim::NoRecursion]
+}
+
+fn verdict(claim: &Claim, grammar: &Grammar) -> Verdict {
+    claim.judge(&[grammar], None, Budget { effort: 0, witness_steps: 0 }).unwrap().verdict
+}
+
+fn is_broken(claim: &Claim, program: &Datum) -> bool {
+    match claim {
+        Claim::Never(name) => naive::has_head(program, name.as_str()),
+        Claim::FirstOrder(_) => naive::Facts::of(program).is_higher_order,
+        Claim::TailCalls(_) => naive::Facts::of(program).has_other_calls,
+        _ => naive::Facts::of(program).is_recursive(),
+    }
+}
+
+/// `E` is an expression and `N` a name.
+const PROGRAMS: &str = "E|(define (N N) E)|((define (N) E) (define (N N) E) E)|((define N E) E)";
+const FORMS: &str = "N|N|0|(N)|(N E)|(car E)|(E E)|(if E E E)|(when E E)|(begin E E)|(and E E)\
+    |(lambda (N) E)|(lambda (N . N) E)|(let ((N E)) E)|(let N () E)|(letrec ((N E)) E)\
+    |(letrec ((N (lambda () E))) E)|(let () (define (N) E) E)|(do ((N 0)) (E E) E)\
+    |(cond (E E) (else E))|(cond (E => N))|(cond (E => (car E)))|(case E ((N) E))\
+    |(case E ((1) => N))|(quote E)|`(N ,E)|`'(N . ,E)|`#(N ,E)|#(E)";
+const NAMES: &str = "f|f|g|x|car|assoc|ID-f|f1|<symbol>";
+
+fn random_grammar(random: &mut Rng) -> String {
+    let mut some = |choices: &str, most: usize| {
+        let choices: Vec<_> = choices.split('|').collect();
+        let chosen = (0..random.usize(1..=most)).map(|_| choices[random.usize(..choices.len())]);
+        chosen.collect::<Vec<_>>().join(" | ")
+    };
+    let rules = format!(
+        "<s> ::= {}\n<a> ::= {}\n<b> ::= {}\n<c> ::= {}\n<m> ::= {}\n<n> ::= {}",
+        some(PROGRAMS, 1),
+        some(FORMS, 2),
+        some(FORMS, 2),
+        some("0|x|(f)|(car 0)", 2),
+        some(NAMES, 1),
+        some(NAMES, 2)
+    );
+    let filled = rules.chars().map(|character| match character {
+        'E' => ["<a>", "<b>", "<c>"][random.usize(..3)].to_owned(),
+        'N' => ["<m>", "<n>"][random.usize(..2)].to_owned(),
+        other => other.to_string(),
+    });
+    filled.collect()
+}
+
+#[test]
+fn a_proved_claim_holds_of_every_member_and_an_example_breaks_a_refuted_one() {
+    let mut counts = [[0; 2]; 4];
+    for seed in 0..1000 {
+        let text = random_grammar(&mut Rng::with_seed(seed));
+        let grammar = grammar::parse(&text, FileId(1)).expect(&text);
+        let members: Vec<_> = grammar::samples(&grammar, seed).take(10).collect();
+        for (claim, [proved, refuted]) in claims().iter().zip(&mut counts) {
+            let suspects = claim.suspects(&grammar, 0).unwrap();
+            let mut is_confirmed = claim.test();
+            *proved += usize::from(suspects.is_empty());
+            for member in members.iter().chain(suspects.iter().flat_map(|it| &it.example).take(2)) {
+                if is_broken(claim, member) {
+                    assert!(!suspects.is_empty(), "{claim} is false of {member} in\n{text}");
+                    *refuted += usize::from(is_confirmed(member));
+                } else {
+                    assert!(!is_confirmed(member), "{claim} is true of {member}");
+                }
+            }
+        }
+    }
+    assert!(counts.as_flattened().iter().all(|&count| count > 100), "{counts:?}");
+}
+
+#[test]
+fn what_is_proved_of_a_sample_holds_of_its_members() {
+    let mut proved = 0;
+    for name in ["ackermann", "figure-6", "power", "sorting-network", "state-machine", "while"] {
+        let path = format!("{}/samples/{name}.scm", env!("CARGO_MANIFEST_DIR"));
+        let program = expanded(&std::fs::read_to_string(path).unwrap()).unwrap();
+        let entry = expand::choose_entry(&program, None).unwrap();
+        let analysis = analysis::analyse(&semantics::lower(&program), entry, &<_>::default());
+        let grammar = analysis.unwrap().grammar;
+        for claim in claims().iter().filter(|it| it.suspects(&grammar, 0).unwrap().is_empty()) {
+            proved += 1;
+            for member in grammar::samples(&grammar, 0).take(50) {
+                assert!(!is_broken(claim, &member), "{claim} is false of {member}");
+            }
+        }
+    }
+    assert!(proved >= 15, "{proved}");
+}
+
+/// The verdicts on `--never assoc`, `--first-order`, `--tail-calls` and `--no-recursion`, by their
+/// initials, and the only alternative of a grammar.
+const CASES: &str = "\
+pppp (define (f x) (if (car x) (g x) '(assoc x)))
+pppp ((loadt \"a.adt\") (define (f x) (g x)) (define (g x) x))
+pppr (define (f) (let loop () (f)))
+pprp (car (let loop () 1))
+prrp (lambda (k) (car (cond (1 => k))))
+prpu ((lambda (x) (x x)) (lambda (x) (x x)))
+puuu (match x (_ (f)))
+pupp (map f x)
+pupu (define (f g) (set! g (lambda () (h g))) (g))
+prrp (define (f car) (not (car 1)))
+prpu (define (f f) (f))
+pppr (do ((i 0 (+ i 1))) ((= i 3) (f)))
+pppp `(assoc (f) ,(car x))
+rppp `'#(,(assoc x y))
+rppp `(a . ,(assoc x y))
+pppr (letrec ((f (lambda () (f)))) (f))
+pppu (let ((f (lambda () (f)))) (f))
+pppp #((assoc (f)))
+urpp (f assoc)
+puuu (define ((f g) x) (g x))
+puuu (let-values (((f) (g))) (f))
+ruru (<symbol> f () (f))
+rrrr (f <any>)";
+
+#[test]
+fn awkward_forms_get_the_right_verdicts() {
+    let judged = CASES.lines().map(|case| {
+        let grammar = grammar::parse(&format!("<s> ::= {}", &case[5..]), FileId(1)).unwrap();
+        let initials = claims().map(|claim| &verdict(&claim, &grammar).word()[..1]);
+        initials.concat() + &case[4..]
+    });
+    let wrong: Vec<_> = judged.zip(CASES.lines()).filter(|(found, case)| found != case).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
