@@ -6,7 +6,13 @@ use crate::{Folder, project_file, project_path};
 
 #[test]
 fn the_examples_are_true() {
-    for page in ["README.md", "docs/commands.md", "docs/similix.md", "docs/specializing.md"] {
+    for page in [
+        "README.md",
+        "docs/commands.md",
+        "docs/proving.md",
+        "docs/similix.md",
+        "docs/specializing.md",
+    ] {
         let text = project_file(page);
         let blocks = text.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
         let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();

@@ -64,9 +64,7 @@ impl<'g> Syntax<'g> {
             Part::Exit => (Some(then(Part::Clause { has_tests: true })), inner(Part::Operands)),
             Part::Receivers => (Some(then(Part::Receiver)), inner(Part::Operands)),
             Part::Consequent => {
-                self.after(at, &["=>"], then(Part::Receivers));
-                let arrow = Shape::Atom(Atom::Symbol(Symbol::new("=>")));
-                if self.paths.alternatives(at.first).iter().any(|first| first.shape != arrow) {
+                if self.after(at, &["=>"], then(Part::Receivers)) {
                     self.pair(At { state: then(Part::Body), ..at });
                 }
                 return;
@@ -109,7 +107,16 @@ impl<'g> Syntax<'g> {
             Part::Values(name) => (Some(inner(Part::Value(name))), inner(Part::Operands)),
             Part::Parameters => (Some(state), state),
             Part::Template => {
-                self.after(at, UNQUOTES, inner(Part::Operands));
+                let nested = Symbol::new("quasiquote");
+                let is_nested =
+                    |first: &&Alternative| first.shape.covers(&Shape::Atom(Atom::Symbol(nested)));
+                if self.paths.alternatives(at.first).iter().any(is_nested) {
+                    self.note_whole(Use::Unread(nested), at);
+                    return;
+                }
+                if !self.after(at, UNQUOTES, inner(Part::Operands)) {
+                    return;
+                }
                 (Some(state), state)
             }
         };
@@ -121,13 +128,17 @@ impl<'g> Syntax<'g> {
         self.note(what, at.path, at.state, &at.alternative.shape, &at.alternative.places);
     }
 
-    /// Goes on to the rest, if the first element can be one of these words.
-    fn after(&mut self, at: At<'g>, words: &[&str], state: State) {
-        for word in words.iter().map(|word| Shape::Atom(Atom::Symbol(Symbol::new(word)))) {
-            if self.paths.alternatives(at.first).iter().any(|first| first.shape.covers(&word)) {
-                self.rest(at, &word, state);
-            }
+    /// Goes on to the rest, if the first element can be one of these words. Tells whether it can
+    /// be anything else.
+    fn after(&mut self, at: At<'g>, words: &[&str], state: State) -> bool {
+        let words: Vec<_> =
+            words.iter().map(|word| Shape::Atom(Atom::Symbol(Symbol::new(word)))).collect();
+        let firsts = self.paths.alternatives(at.first);
+        for word in words.iter().filter(|word| firsts.iter().any(|first| first.shape.covers(word)))
+        {
+            self.rest(at, word, state);
         }
+        firsts.iter().any(|first| !words.contains(&first.shape))
     }
 
     /// Whether the first of these operands is always a `lambda`.

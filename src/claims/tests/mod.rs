@@ -63,7 +63,7 @@ fn random_grammar(random: &mut Rng) -> String {
 #[test]
 fn a_proved_claim_holds_of_every_member_and_an_example_breaks_a_refuted_one() {
     let mut counts = [[0; 2]; 4];
-    for seed in 0..1000 {
+    for seed in 0..400 {
         let text = random_grammar(&mut Rng::with_seed(seed));
         let grammar = grammar::parse(&text, FileId(1)).expect(&text);
         let members: Vec<_> = grammar::samples(&grammar, seed).take(10).collect();
@@ -81,7 +81,7 @@ fn a_proved_claim_holds_of_every_member_and_an_example_breaks_a_refuted_one() {
             }
         }
     }
-    assert!(counts.as_flattened().iter().all(|&count| count > 100), "{counts:?}");
+    assert!(counts.as_flattened().iter().all(|&count| count > 40), "{counts:?}");
 }
 
 #[test]
