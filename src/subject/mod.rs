@@ -59,6 +59,7 @@ impl Default for Limits {
 }
 
 /// What a question is asked about.
+#[allow(clippy::large_enum_variant, reason = "a command has one or two")]
 pub enum Subject {
     Generator(Generator),
     /// A `.bnf` file.
