@@ -7,6 +7,7 @@ mod cogen;
 mod diagnostic;
 mod expand;
 mod grammar;
+mod normalize;
 mod primitives;
 mod report;
 mod semantics;
@@ -17,6 +18,7 @@ mod support;
 mod syntax;
 #[cfg(test)]
 mod testing;
+mod validate;
 
 pub use cli::main;
 

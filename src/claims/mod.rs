@@ -17,7 +17,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 pub use summary::{Summary, summarize};
 use syntax::Syntax;
-pub use witness::Target;
+pub use witness::{Goal, Target, search};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::library;
@@ -114,7 +114,7 @@ impl Claim {
         let verdict = match target {
             _ if found.is_empty() => Verdict::Proved,
             _ if !may_be_broken => Verdict::Unknown,
-            Some(target) => witness::search(target, self, budget.witness_steps).map_or(
+            Some(target) => witness::search(target, &mut self.goal(), budget.witness_steps).map_or(
                 Verdict::Unknown,
                 |found| Verdict::Refuted { input: Some(found.input), output: found.output },
             ),
@@ -165,6 +165,11 @@ impl Claim {
                 outside.map(suspect).into_iter().collect()
             }
         })
+    }
+
+    fn goal(&self) -> Goal<'_> {
+        let mut is_broken = self.test();
+        Goal { is_met: Box::new(move |_, output| is_broken(output)), fillers: self.fillers() }
     }
 
     /// Tells whether one output breaks the claim.

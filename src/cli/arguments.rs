@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args, ValueEnum};
 use super::Terminal;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::grammar::Grammar;
-use crate::subject::{self, Generator, Selection, Workspace};
+use crate::subject::{self, Selection, Workspace};
 use crate::syntax::{self, Datum, FileId, Span};
 
 /// A file, with the options that say what to analyse in it.
@@ -67,6 +67,17 @@ impl Source {
     pub fn selection(&self) -> Selection {
         self.choice.selection()
     }
+
+    /// Fails unless there is an argument for each static parameter.
+    pub fn check_statics(&self, given: usize) -> Result<()> {
+        let wanted = self.selection().levels.iter().flatten().filter(|&&level| level == 0).count();
+        if given == wanted {
+            return Ok(());
+        }
+        let message = format!("expected an argument for each `s` in `--bt`: {wanted}, not {given}");
+        Err(Diagnostic::error(Span::NONE, message)
+            .help("the dynamic arguments go to the residual program, when it is run"))
+    }
 }
 
 #[derive(Args)]
@@ -75,28 +86,30 @@ pub struct Choice {
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
 
-    /// Specialize the program: `s` (static) or `d` (dynamic) for each parameter, as in `s,d`
+    /// Specialize the program: `s` (static) or `d` (dynamic) for each parameter, as in `s,d`; or levels, as in `0,1,2`
     #[arg(long, value_name = "TIMES", value_parser = binding_times)]
     bt: Option<Times>,
 }
 
 impl Choice {
     pub fn selection(&self) -> Selection {
-        Selection { entry: self.entry.clone(), is_dynamic: self.bt.clone().map(|times| times.0) }
+        Selection { entry: self.entry.clone(), levels: self.bt.clone().map(|times| times.0) }
     }
 }
 
 #[derive(Clone)]
-struct Times(Vec<bool>);
+struct Times(Vec<u32>);
 
 fn binding_times(text: &str) -> std::result::Result<Times, &'static str> {
     let words = text.split([',', ' ']).filter(|word| !word.is_empty());
-    let is_dynamic = |word: &str| match word.to_lowercase().as_str() {
-        "s" | "static" => Ok(false),
-        "d" | "dynamic" => Ok(true),
-        _ => Err("expected `s` or `d` for each parameter, with commas between, as in `s,d`"),
+    let level = |word: &str| match word.to_lowercase().as_str() {
+        "s" | "static" => Ok(0),
+        "d" | "dynamic" => Ok(1),
+        number => number
+            .parse()
+            .map_err(|_| "expected `s`, `d` or a level for each parameter, as in `s,d` or `0,1,2`"),
     };
-    words.map(is_dynamic).collect::<std::result::Result<_, _>>().map(Times)
+    words.map(level).collect::<std::result::Result<_, _>>().map(Times)
 }
 
 #[derive(Args)]
@@ -113,8 +126,8 @@ pub enum Format {
 }
 
 /// The data that these words stand for as inputs of the generator: each is a datum, or `@FILE`.
-pub fn data(workspace: &mut Workspace, words: &[String], of: &Generator) -> Result<Vec<Datum>> {
-    let read = if of.folds_case { syntax::read_folded } else { syntax::read_all };
+pub fn data(workspace: &mut Workspace, words: &[String], folds_case: bool) -> Result<Vec<Datum>> {
+    let read = if folds_case { syntax::read_folded } else { syntax::read_all };
     let mut data = Vec::new();
     for (word, number) in words.iter().zip(1..) {
         let path = word.strip_prefix('@').filter(|path| !path.is_empty());

@@ -7,12 +7,14 @@ mod diff;
 mod files;
 mod grammar;
 mod limits;
+mod normalize;
 mod prove;
 mod run;
 mod sample;
 mod specialize;
 mod summary;
 mod terminal;
+mod validate;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -55,6 +57,8 @@ enum Command {
     Specialize(specialize::Specialize),
     Prove(prove::Prove),
     Summary(summary::Summary),
+    Validate(validate::Validate),
+    Normalize(normalize::Normalize),
 }
 
 impl Command {
@@ -68,6 +72,8 @@ impl Command {
             Self::Specialize(command) => command.execute(workspace, terminal),
             Self::Prove(command) => command.execute(workspace, terminal),
             Self::Summary(command) => command.execute(workspace, terminal),
+            Self::Validate(command) => command.execute(workspace, terminal),
+            Self::Normalize(command) => command.execute(workspace, terminal),
             Self::Check(command) => command.execute(workspace, terminal),
         }
     }

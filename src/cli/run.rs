@@ -60,7 +60,7 @@ impl Call {
         workspace: &mut Workspace,
         terminal: &Terminal,
     ) -> Result<Exit> {
-        let arguments = arguments::data(workspace, &self.arguments, generator)?;
+        let arguments = arguments::data(workspace, &self.arguments, generator.folds_case)?;
         terminal.working_on("running");
         let (result, statistics) = workspace.run(generator, &arguments);
         if self.stats {

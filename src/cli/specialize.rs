@@ -5,9 +5,8 @@ use clap::Args;
 use super::arguments::Source;
 use super::run::Call;
 use super::{Exit, Terminal};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::subject::Workspace;
-use crate::syntax::Span;
 
 /// The steps that specializing may take when no limit is given. Under a dynamic test it does
 /// static work that the source might never do, so it can loop where the source would not.
@@ -31,14 +30,7 @@ impl Specialize {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
         let selection = self.source.selection();
         let generator = workspace.generator(&self.source.file, &selection)?;
-        let wanted = selection.is_dynamic.iter().flatten().filter(|&&dynamic| !dynamic).count();
-        let given = self.call.arguments.len();
-        if given != wanted {
-            let message =
-                format!("expected an argument for each `s` in `--bt`: {wanted}, not {given}");
-            return Err(Diagnostic::error(Span::NONE, message)
-                .help("the dynamic arguments go to the residual program, when it is run"));
-        }
+        self.source.check_statics(self.call.arguments.len())?;
         workspace.limits.run.max_steps.get_or_insert(STEPS);
         self.call.execute(&generator, workspace, terminal)
     }

@@ -14,7 +14,7 @@ use crate::syntax::{Datum, Position, Sources, Span};
 const VERSION: u32 = 1;
 
 /// The text of an answer with these fields.
-fn answer(mut fields: Value) -> String {
+pub(super) fn answer(mut fields: Value) -> String {
     fields["version"] = VERSION.into();
     format!("{fields:#}\n")
 }
@@ -195,7 +195,7 @@ fn places(spans: &[Span], sources: &Sources) -> Value {
     spans.iter().filter_map(|&span| place(span, sources)).collect()
 }
 
-fn place(span: Span, sources: &Sources) -> Option<Value> {
+pub(super) fn place(span: Span, sources: &Sources) -> Option<Value> {
     let Position { file, line, column } = sources.position(span)?;
     Some(json!({ "file": file, "line": line, "column": column }))
 }

@@ -10,6 +10,7 @@ pub mod json;
 mod proofs;
 mod run;
 mod summary;
+mod validation;
 
 pub use annotations::annotations;
 pub use comparison::{Comparison, Side, comparison};
@@ -19,3 +20,4 @@ pub use grammar::{Verdict, grammar, verdicts};
 pub use proofs::proofs;
 pub use run::{program, result, statistics};
 pub use summary::summary;
+pub use validation::{validation, validation_json};

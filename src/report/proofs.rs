@@ -64,7 +64,7 @@ pub fn proofs(proofs: &[Proof], sources: &Sources) -> String {
     text.trim_end().to_owned() + "\n"
 }
 
-fn labelled(label: &str, text: &str) -> String {
+pub(super) fn labelled(label: &str, text: &str) -> String {
     let lines = text.trim_end().replace("\n\n", "\n").replace('\n', &format!("\n{:LABEL$}", ""));
     format!("{:LABEL$}{lines}\n", format!("  {label}"))
 }

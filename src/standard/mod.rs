@@ -2,6 +2,7 @@
 //!
 //! [`instance`] supplies the combinators, and [`Runner`] drives the core with them.
 
+mod calculator;
 mod continuation;
 mod endless;
 mod explain;
@@ -17,6 +18,7 @@ mod probe;
 mod runner;
 mod value;
 
+pub use calculator::{Calculated, Calculator, Operator};
 pub use folder::{Folded, Folder};
 pub use options::{Console, Options, Silent, Statistics};
 pub use probe::{Blanks, Question, Type};

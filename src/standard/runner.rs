@@ -84,6 +84,10 @@ impl<'a> Runner<'a> {
             .or(self.asked.take())
     }
 
+    pub fn is_bound(&self, global: GlobalId) -> bool {
+        self.standard.globals[global.index()] != Value::ABSENT
+    }
+
     /// Sets the steps that each later call may take.
     pub fn limit_steps(&mut self, steps: u64) {
         self.options.max_steps = Some(steps);

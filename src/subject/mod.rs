@@ -8,12 +8,14 @@ mod residual;
 mod source;
 #[cfg(test)]
 mod tests;
+mod validation;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use proof::Proof;
 pub use residual::Residual;
+pub use validation::{Behaviour, Validation};
 
 use crate::analysis;
 use crate::cogen::Chain;
@@ -103,7 +105,8 @@ impl Subject {
 pub struct Selection {
     pub entry: Option<String>,
     /// If given, the program is a source, and its generating extension is meant.
-    pub is_dynamic: Option<Vec<bool>>,
+    /// Each parameter has a level: 0 is static, and the others are supplied one after another.
+    pub levels: Option<Vec<u32>>,
 }
 
 impl<'a> Workspace<'a> {
@@ -130,7 +133,7 @@ impl<'a> Workspace<'a> {
         let file = self.open(path)?;
         let subject = self.read_subject(file, path, selection)?;
         if matches!(subject, Subject::Grammar(_))
-            && (selection.entry.is_some() || selection.is_dynamic.is_some())
+            && (selection.entry.is_some() || selection.levels.is_some())
         {
             return Err(Diagnostic::error(Span::whole(file), "a grammar has no entry")
                 .help("leave out `--entry` and `--bt`: the first rule is the start"));

@@ -30,8 +30,8 @@ impl Workspace<'_> {
     ) -> Result<Extension> {
         let file = self.open(path)?;
         let text = self.forms(file, path)?;
-        let is_dynamic = selection.is_dynamic.as_deref().unwrap_or_default();
-        (self.cogen(text, selection.entry.as_deref(), is_dynamic, standalone))
+        let levels = selection.levels.as_deref().unwrap_or_default();
+        (self.cogen(text, selection.entry.as_deref(), levels, standalone))
             .map_err(|error| error.within(file))
     }
 
@@ -44,8 +44,8 @@ impl Workspace<'_> {
         let mut text = self.forms(file, path)?;
         let (folds_case, mut entry) = (text.folds_case, selection.entry.clone());
         let mut reasons = Default::default();
-        if let Some(is_dynamic) = &selection.is_dynamic {
-            let extension = self.cogen(text, entry.as_deref(), is_dynamic, false)?;
+        if let Some(levels) = &selection.levels {
+            let extension = self.cogen(text, entry.as_deref(), levels, false)?;
             text = Text { file, path, forms: extension.forms, folds_case: false };
             (entry, reasons) = (Some(extension.entry.to_string()), extension.reasons);
         }
@@ -75,23 +75,35 @@ impl Workspace<'_> {
         })
     }
 
-    fn forms<'p>(&self, file: FileId, path: &'p Path) -> Result<Text<'p>> {
+    pub(super) fn forms<'p>(&self, file: FileId, path: &'p Path) -> Result<Text<'p>> {
         let (forms, folds_case) = syntax::read_program(self.text(file), file)?;
         Ok(Text { file, path, forms, folds_case })
     }
 
+    /// With more than two levels, the extension for the last is itself a source, and so on down.
     fn cogen(
         &mut self,
         text: Text,
         entry: Option<&str>,
-        is_dynamic: &[bool],
+        levels: &[u32],
         standalone: bool,
     ) -> Result<Extension> {
+        let (file, path) = (text.file, text.path);
         let (program, entry) = self.expand(text, entry, expand::expand_source)?;
-        cogen::cogen(&program, entry, is_dynamic, standalone)
+        let last = levels.iter().copied().max().unwrap_or(0).max(1);
+        let is_dynamic: Vec<_> = levels.iter().map(|&level| level == last).collect();
+        let earlier: Vec<_> = levels.iter().copied().filter(|&level| level < last).collect();
+        let is_final = earlier.iter().all(|&level| level == 0);
+        let extension = cogen::cogen(&program, entry, &is_dynamic, standalone && is_final)?;
+        if is_final {
+            return Ok(extension);
+        }
+        let text = Text { file, path, forms: extension.forms, folds_case: false };
+        let outer = self.cogen(text, Some(extension.entry.as_str()), &earlier, standalone)?;
+        Ok(Extension { annotations: extension.annotations, ..outer })
     }
 
-    fn expand(
+    pub(super) fn expand(
         &mut self,
         text: Text,
         entry: Option<&str>,

@@ -300,7 +300,10 @@ impl<'s> Input<'s> {
                 None => shapes.contains(&Shape::Pair(any, any)),
             };
             let ending = [Atom::Null].into_iter().filter(|_| is_tail);
-            let mut atoms = ending.chain(self.space.atoms.iter().cloned()).chain([Atom::Null]);
+            // Blanks that reach the output get different names, so that the output tells them apart.
+            let skipped = chosen.iter().position(|&other| other == index).unwrap_or(0) % 3;
+            let turn = self.space.atoms[skipped..].iter().chain(&self.space.atoms);
+            let mut atoms = ending.chain(turn.cloned()).chain([Atom::Null]);
             let small = |shape: &&Shape| smallest.size(shape).unwrap_or(u64::MAX);
             (filler.filter(|_| chosen.contains(&index)).filter(fits).cloned())
                 .or_else(|| {

@@ -13,7 +13,6 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use self::input::{Input, Space};
-use super::Claim;
 use crate::expand::GlobalId;
 use crate::grammar::{self, Grammar, Matcher, Smallest};
 use crate::semantics::{Code, Label};
@@ -52,18 +51,28 @@ const STEPS_TO_SHRINK: u64 = 5_000_000;
 /// How many arguments are tried beyond those that the entry requires.
 const MORE_ARGUMENTS: usize = 3;
 
-pub fn search(target: &Target, claim: &Claim, steps: u64) -> Option<Witness> {
-    let most = if target.takes_more { MORE_ARGUMENTS } else { 0 };
-    (0..=most).find_map(|more| search_with(target, more, claim, steps / (most as u64 + 1)))
+/// What is searched for.
+pub struct Goal<'a> {
+    pub is_met: Box<Test<'a>>,
+    /// Input that may meet it, if that is copied to the output.
+    pub fillers: Vec<Datum>,
 }
 
-fn search_with(target: &Target, more: usize, claim: &Claim, steps: u64) -> Option<Witness> {
+/// Of an input and its output.
+type Test<'a> = dyn FnMut(&[Datum], &Datum) -> bool + 'a;
+
+pub fn search(target: &Target, goal: &mut Goal, steps: u64) -> Option<Witness> {
+    let most = if target.takes_more { MORE_ARGUMENTS } else { 0 };
+    (0..=most).find_map(|more| search_with(target, more, goal, steps / (most as u64 + 1)))
+}
+
+fn search_with(target: &Target, more: usize, goal: &mut Goal, steps: u64) -> Option<Witness> {
     let space = Space::new(target.code, &[&target.given[..], &vec![None; more]].concat());
     let given = target.given.iter().chain([&target.more]);
     let notations: Vec<_> = given.map(|given| given.map(grammar::present)).collect();
     let mut judge = Judge {
         target,
-        is_broken: claim.test(),
+        is_broken: &mut *goal.is_met,
         allowed: notations.iter().map(|notation| notation.as_ref().map(Matcher::new)).collect(),
         steps,
         steps_per_run: FIRST_STEPS_PER_RUN,
@@ -73,7 +82,7 @@ fn search_with(target: &Target, more: usize, claim: &Claim, steps: u64) -> Optio
         judge: &mut judge,
         space: &space,
         smallest: Smallest::new(&space.grammar),
-        fillers: claim.fillers(),
+        fillers: goal.fillers.clone(),
         waiting: IndexMap::new(),
         count: 0,
         found: None,
@@ -86,7 +95,7 @@ fn search_with(target: &Target, more: usize, claim: &Claim, steps: u64) -> Optio
 /// Runs the generator for real.
 struct Judge<'a> {
     target: &'a Target<'a>,
-    is_broken: Box<dyn FnMut(&Datum) -> bool + 'a>,
+    is_broken: &'a mut Test<'a>,
     allowed: Vec<Option<Matcher<'a>>>,
     /// What is left of the budget.
     steps: u64,
@@ -129,7 +138,7 @@ impl Judge<'_> {
         let (output, is_clean) = self.with_runner(|runner| {
             Some((runner.call(entry, &input).ok()?, runner.warnings.is_empty()))
         })?;
-        (self.is_broken)(&output).then_some(Witness { input, output, is_clean })
+        (self.is_broken)(&input, &output).then_some(Witness { input, output, is_clean })
     }
 }
 

@@ -1,0 +1,225 @@
+//! From values to normal forms, going under binders. With a type this is *reify*, and giving a
+//! neutral value its type is *reflect* (Danvy, 1996; Ioannidis, 2022).
+
+use rustc_hash::FxHashMap;
+
+use super::Type;
+use super::effects;
+use super::machine::{Machine, Neutral, ThunkId, Value, ValueId, endless};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::support::{deeper, id};
+use crate::syntax::{Datum, Span, Symbol};
+
+id!(NormalId);
+
+/// A term with no redex. Its parts come before it, and may be shared.
+pub struct Normal {
+    pub form: Form,
+    pub parts: Vec<NormalId>,
+}
+
+pub enum Form {
+    /// With the name that it would like.
+    Variable(Symbol),
+    Free(Symbol),
+    Constant(Datum),
+    /// Its parameters, of which the last may be a rest list, then its body.
+    Lambda {
+        has_rest: bool,
+    },
+    Cons,
+    If,
+    Application,
+}
+
+pub struct Reader<'a> {
+    machine: Machine<'a>,
+    pub normals: Vec<Normal>,
+    /// By value and type; `None` while it is being read.
+    known: FxHashMap<(ValueId, Option<*const Type>), Option<NormalId>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(machine: Machine<'a>) -> Self {
+        Self { machine, normals: Vec::new(), known: FxHashMap::default() }
+    }
+
+    fn normal(&mut self, form: Form, parts: Vec<NormalId>) -> NormalId {
+        self.normals.push(Normal { form, parts });
+        NormalId::from(self.normals.len() - 1)
+    }
+
+    pub fn read_back(&mut self, thunk: ThunkId, wanted: Option<&'a Type>) -> Result<NormalId> {
+        let value = self.machine.force(thunk)?;
+        self.value(value, wanted, self.machine.place(thunk))
+    }
+
+    fn value(
+        &mut self,
+        value: ValueId,
+        mut wanted: Option<&'a Type>,
+        span: Span,
+    ) -> Result<NormalId> {
+        if let (&Value::Neutral(_, Some(own)), Some(other)) =
+            (&self.machine.values[value.index()], wanted)
+        {
+            if own != other {
+                return Err(mismatch(span, other, &format!("a value of type `{own}`")));
+            }
+            // It is read once, whichever equal type is asked for, and as it is at a base type.
+            wanted = Some(own).filter(|own| !matches!(own, Type::Base(_)));
+        }
+        let key = (value, wanted.map(std::ptr::from_ref));
+        if let Some(&known) = self.known.get(&key) {
+            return known.ok_or_else(|| endless(span));
+        }
+        self.known.insert(key, None);
+        self.machine.descend(span)?;
+        let normal = deeper(|| match wanted {
+            Some(wanted) => self.reify(value, wanted, span),
+            None => self.untyped(value, span),
+        })?;
+        self.machine.ascend();
+        self.known.insert(key, Some(normal));
+        Ok(normal)
+    }
+
+    fn untyped(&mut self, value: ValueId, span: Span) -> Result<NormalId> {
+        let program = self.machine.program;
+        let (form, first, thunks, types) = match self.machine.values[value.index()].clone() {
+            Value::Closure(lambda, mut environment) => {
+                let (lambda, mut parts) = (&program[lambda], Vec::new());
+                for &parameter in lambda.parameters.iter().chain(&lambda.rest) {
+                    let variable = self.variable(
+                        program[parameter].name,
+                        None,
+                        program[parameter].span,
+                        &mut parts,
+                    )?;
+                    environment = self.machine.bind(parameter, variable, environment);
+                }
+                let body = self.machine.evaluate(lambda.body, environment)?;
+                parts.push(self.value(body, None, program[lambda.body].span)?);
+                return Ok(self.normal(Form::Lambda { has_rest: lambda.rest.is_some() }, parts));
+            }
+            Value::Operator(operator) => {
+                (Form::Free(Symbol::new(effects::name(program, operator))), None, vec![], None)
+            }
+            Value::Constant(datum) => (Form::Constant(datum), None, vec![], None),
+            Value::Pair(first, rest) => (Form::Cons, None, vec![first, rest], None),
+            Value::Neutral(neutral, _) => match neutral {
+                Neutral::Bound(name) => (Form::Variable(name), None, vec![], None),
+                Neutral::Free(name) => (Form::Free(name), None, vec![], None),
+                Neutral::If(test, yes, no) => {
+                    (Form::If, Some(self.value(test, None, span)?), vec![yes, no], None)
+                }
+                Neutral::Operation(name, operands) => {
+                    (Form::Application, Some(self.normal(Form::Free(name), vec![])), operands, None)
+                }
+                Neutral::Application(operator, operands, types) => {
+                    (Form::Application, Some(self.value(operator, None, span)?), operands, types)
+                }
+            },
+        };
+        let mut parts: Vec<_> = first.into_iter().collect();
+        for (index, thunk) in thunks.into_iter().enumerate() {
+            parts.push(self.read_back(thunk, types.map(|types| &types[index]))?);
+        }
+        Ok(self.normal(form, parts))
+    }
+
+    /// A new parameter, which is added to `parts`.
+    fn variable(
+        &mut self,
+        name: Symbol,
+        of: Option<&'a Type>,
+        span: Span,
+        parts: &mut Vec<NormalId>,
+    ) -> Result<ThunkId> {
+        let variable = self.machine.neutral(Neutral::Bound(name), of);
+        parts.push(self.value(variable, None, span)?);
+        Ok(self.machine.done(variable, span))
+    }
+
+    fn reify(&mut self, value: ValueId, wanted: &'a Type, span: Span) -> Result<NormalId> {
+        let (program, own) = (self.machine.program, self.machine.values[value.index()].clone());
+        let lambda =
+            if let Value::Closure(lambda, _) = own { Some(&program[lambda]) } else { None };
+        let span = lambda.map_or(span, |lambda| lambda.span);
+        let (form, parts) = match (wanted, own) {
+            (_, Value::Neutral(Neutral::If(test, yes, no), _)) => (
+                Form::If,
+                vec![
+                    self.value(test, None, span)?,
+                    self.read_back(yes, Some(wanted))?,
+                    self.read_back(no, Some(wanted))?,
+                ],
+            ),
+            (
+                Type::Function { parameters, result },
+                Value::Closure(..) | Value::Operator(_) | Value::Neutral(..),
+            ) => {
+                if let Some(count) = lambda
+                    .filter(|l| l.rest.is_none())
+                    .map(|l| l.parameters.len())
+                    .filter(|&n| n != parameters.len())
+                {
+                    return Err(mismatch(
+                        span,
+                        wanted,
+                        &format!(
+                            "a procedure of {count} parameter{}",
+                            if count == 1 { "" } else { "s" }
+                        ),
+                    ));
+                }
+                let (mut parts, mut operands) = (Vec::new(), Vec::new());
+                for (index, of) in parameters.iter().enumerate() {
+                    let own = lambda
+                        .and_then(|lambda| lambda.parameters.get(index))
+                        .map(|&name| &program[name]);
+                    let name = own.map_or(
+                        Symbol::new(if let Type::Function { .. } = of { "f" } else { "x" }),
+                        |own| own.name,
+                    );
+                    operands.push(self.variable(
+                        name,
+                        Some(of),
+                        own.map_or(span, |own| own.span),
+                        &mut parts,
+                    )?);
+                }
+                let body = self.machine.apply(value, operands, span)?;
+                let body = self.machine.finish(body)?;
+                parts.push(self.value(
+                    body,
+                    Some(result),
+                    lambda.map_or(span, |lambda| program[lambda.body].span),
+                )?);
+                (Form::Lambda { has_rest: false }, parts)
+            }
+            (Type::Pair(types), Value::Pair(..) | Value::Neutral(..)) => {
+                let (pair, mut parts) = (self.machine.done(value, span), Vec::new());
+                for (index, of) in types.iter().enumerate() {
+                    let part = self.machine.select(pair, index, span)?;
+                    parts.push(self.read_back(part, Some(of))?);
+                }
+                (Form::Cons, parts)
+            }
+            (Type::Base(_), Value::Neutral(..)) => return self.value(value, None, span),
+            (_, Value::Constant(datum)) if wanted.has_constant(&datum) => {
+                (Form::Constant(datum), vec![])
+            }
+            (_, Value::Constant(datum)) => {
+                return Err(mismatch(span, wanted, &format!("the constant `{datum}`")));
+            }
+            (_, Value::Pair(..)) => return Err(mismatch(span, wanted, "a pair")),
+            _ => return Err(mismatch(span, wanted, "a procedure")),
+        };
+        Ok(self.normal(form, parts))
+    }
+}
+
+fn mismatch(span: Span, wanted: &Type, found: &str) -> Box<Diagnostic> {
+    Diagnostic::error(span, format!("expected a value of type `{wanted}`, found {found}"))
+}

@@ -1,0 +1,71 @@
+//! The verdict of `validate`.
+
+use anstyle::AnsiColor;
+use serde_json::{Value, json};
+
+use super::diagnostics::note;
+use super::json::{answer, place};
+use super::proofs::labelled;
+use crate::diagnostic::Diagnostic;
+use crate::subject::{Behaviour, Validation};
+use crate::syntax::{Datum, Sources, pretty};
+
+const SIDES: [&str; 2] = ["source", "residual"];
+
+pub fn validation(validation: &Validation, sources: &Sources) -> String {
+    let verdict = |colour: AnsiColor, word: &str| {
+        let style = colour.on_default().bold();
+        format!("{style}{word}{style:#}\n")
+    };
+    match validation {
+        Validation::Equivalent { .. } => verdict(AnsiColor::Green, "equivalent"),
+        Validation::Different { input, behaviours, obstacle } => {
+            let mut text = verdict(AnsiColor::Red, "different");
+            text.extend(input.iter().map(|argument| labelled("input", &pretty(argument, 80))));
+            text.extend(
+                SIDES
+                    .iter()
+                    .zip(behaviours)
+                    .map(|(side, behaviour)| labelled(side, &described(behaviour))),
+            );
+            text + "\n" + &note(obstacle, sources)
+        }
+        Validation::Undecided(obstacle) => {
+            let text = "  No proof was found, and no input on which the two differ.\n\n";
+            verdict(AnsiColor::Yellow, "undecided") + text + &note(obstacle, sources)
+        }
+    }
+}
+
+fn described(Behaviour { result, printed }: &Behaviour) -> String {
+    let ending = result
+        .as_ref()
+        .map_or_else(|message| format!("fails: {message}"), |value| pretty(value, 80));
+    if printed.is_empty() { ending } else { format!("{ending}, having printed {printed:?}") }
+}
+
+pub fn validation_json(validation: &Validation, sources: &Sources) -> String {
+    let obstacle = |obstacle: &Diagnostic| {
+        let parts = obstacle
+            .labels
+            .iter()
+            .map(|(span, text)| json!({ "place": place(*span, sources), "text": text }));
+        json!({ "text": obstacle.message, "parts": parts.collect::<Value>() })
+    };
+    answer(match validation {
+        Validation::Equivalent { pairs } => json!({ "verdict": "equivalent", "pairs": pairs }),
+        Validation::Undecided(own) => json!({ "verdict": "undecided", "obstacle": obstacle(own) }),
+        Validation::Different { input, behaviours, obstacle: own } => {
+            let input: Value = input.iter().map(Datum::to_string).collect();
+            let mut fields =
+                json!({ "verdict": "different", "input": input, "obstacle": obstacle(own) });
+            for (side, Behaviour { result, printed }) in SIDES.iter().zip(behaviours) {
+                fields[side] = match result {
+                    Ok(value) => json!({ "result": value.to_string(), "printed": printed }),
+                    Err(message) => json!({ "error": message, "printed": printed }),
+                };
+            }
+            fields
+        }
+    })
+}

@@ -1,0 +1,89 @@
+//! The built-in and declared operators of a program, applied to data, for the symbolic evaluators.
+
+use super::export::export;
+use super::fault::Fault;
+use super::heap::Heap;
+use super::import::import;
+use super::primitives::{self, World};
+use super::{Options, Runner, Silent};
+use crate::diagnostic::Severity;
+use crate::expand::{GlobalId, Origin, Program};
+use crate::primitives::Primitive;
+use crate::semantics::{self, Code};
+use crate::syntax::Datum;
+
+/// A procedure that is not looked inside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operator {
+    Primitive(Primitive),
+    Global(GlobalId),
+}
+
+#[derive(Clone)]
+pub enum Calculated {
+    Value(Datum),
+    Fails,
+    /// It reached a limit.
+    Unknown,
+}
+
+/// The steps and the memory of one application.
+const OPTIONS: Options = Options {
+    max_heap: 1 << 26,
+    max_steps: Some(10_000_000),
+    space_overhead: None,
+    max_procedures: 0,
+};
+
+pub struct Calculator<'a> {
+    runner: Runner<'a>,
+}
+
+impl<'a> Calculator<'a> {
+    /// The program without the user's own forms, which need not even end.
+    pub fn code(program: &Program) -> Code {
+        let mut operators = program.clone();
+        let is_operator = |global: GlobalId| {
+            program[global].origin == Origin::Library || program[global].role.is_some()
+        };
+        operators.forms.retain(|form| form.defines.is_some_and(is_operator));
+        semantics::lower(&operators)
+    }
+
+    pub fn new(code: &'a Code, console: &'a mut Silent) -> Self {
+        let mut runner = Runner::new(code, OPTIONS, console);
+        // An operator that did not load is unbound, and then gives no value.
+        let _ = runner.load();
+        Self { runner }
+    }
+
+    pub fn apply(&mut self, operator: Operator, operands: &[Datum]) -> Calculated {
+        match operator {
+            Operator::Global(global) if !self.runner.is_bound(global) => Calculated::Unknown,
+            Operator::Global(global) => match self.runner.call(global, operands) {
+                Ok(value) => Calculated::Value(value),
+                Err(error) if error.severity == Severity::Limit => Calculated::Unknown,
+                Err(_) => Calculated::Fails,
+            },
+            Operator::Primitive(primitive) => {
+                let world = &mut World {
+                    heap: Heap::new(OPTIONS),
+                    procedures: &[],
+                    console: &mut Silent,
+                    max_procedures: 0,
+                };
+                let operands = operands
+                    .iter()
+                    .map(|operand| import(world, operand))
+                    .collect::<Result<Vec<_>, _>>();
+                let value =
+                    operands.and_then(|operands| primitives::apply(world, primitive, &operands));
+                match value.and_then(|value| export(world, value, false)) {
+                    Ok(value) => Calculated::Value(value),
+                    Err(fault) if matches!(*fault, Fault::Limit(_)) => Calculated::Unknown,
+                    Err(_) => Calculated::Fails,
+                }
+            }
+        }
+    }
+}

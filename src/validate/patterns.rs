@@ -1,0 +1,119 @@
+//! Generalizing two states of the pair of programs to one pattern, and matching a state to it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::terms::{Head, TermId, Terms};
+use crate::support::deeper;
+use crate::syntax::Symbol;
+
+/// Some values of the source, and some of the residual.
+pub type State = [Vec<TermId>; 2];
+
+/// It stands for each state that comes of giving values to its variables.
+#[derive(Clone)]
+pub struct Pattern {
+    pub state: State,
+    variables: FxHashSet<TermId>,
+}
+
+impl Pattern {
+    pub fn exactly(state: State) -> Self {
+        Self { state, variables: FxHashSet::default() }
+    }
+
+    /// `None` if the state is no instance. Otherwise the pairs of a source's and a residual's
+    /// value, with procedures in them, that one variable stands for; they must be equivalent.
+    pub fn conditions(&self, state: &State, terms: &Terms) -> Option<Vec<[TermId; 2]>> {
+        let (mut bound, mut conditions) = (FxHashMap::default(), Vec::new());
+        let mut seen = FxHashSet::default();
+        for side in [0, 1] {
+            let mut pending: Vec<_> =
+                self.state[side].iter().copied().zip(state[side].iter().copied()).collect();
+            while let Some((pattern, value)) = pending.pop() {
+                if self.variables.contains(&pattern) {
+                    let (first_side, first) = *bound.entry(pattern).or_insert((side, value));
+                    if first != value {
+                        (first_side < side && terms.traits(value).has_closure).then_some(())?;
+                        conditions.push([first, value]);
+                    }
+                } else if terms.traits(pattern).is_data {
+                    (pattern == value).then_some(())?;
+                } else if seen.insert((pattern, value)) {
+                    let (pattern, value) = (&terms[pattern], &terms[value]);
+                    (pattern.head == value.head && pattern.parts.len() == value.parts.len())
+                        .then_some(())?;
+                    pending.extend(pattern.parts.iter().copied().zip(value.parts.iter().copied()));
+                }
+            }
+        }
+        Some(conditions)
+    }
+
+    /// The most specific pattern for both this one and the state. Places that differ in the same
+    /// way get the same variable, which is what ties a residual's parameter to the source's values.
+    pub fn generalized(&self, state: &State, terms: &mut Terms) -> Self {
+        let mut general = Generalizer {
+            terms,
+            known: FxHashMap::default(),
+            variables: FxHashSet::default(),
+            old: &self.variables,
+            procedures: Vec::new(),
+            side: 0,
+        };
+        let state = [0, 1].map(|side| {
+            general.side = side;
+            self.state[side]
+                .iter()
+                .zip(&state[side])
+                .map(|(&old, &new)| general.term(old, new))
+                .collect()
+        });
+        Self { state, variables: general.variables }
+    }
+}
+
+struct Generalizer<'a> {
+    terms: &'a mut Terms,
+    known: FxHashMap<(TermId, TermId), TermId>,
+    variables: FxHashSet<TermId>,
+    old: &'a FxHashSet<TermId>,
+    /// The source's variables for procedures that have no partner in the residual yet.
+    procedures: Vec<TermId>,
+    side: usize,
+}
+
+impl Generalizer<'_> {
+    fn term(&mut self, old: TermId, new: TermId) -> TermId {
+        if old == new && self.terms.traits(old).is_data {
+            return old;
+        }
+        if let Some(&known) = self.known.get(&(old, new)) {
+            return known;
+        }
+        let (a, b) = (self.terms[old].clone(), self.terms[new].clone());
+        let general = if a.head == b.head
+            && a.parts.len() == b.parts.len()
+            && !self.old.contains(&old)
+        {
+            let parts =
+                a.parts.iter().zip(&b.parts).map(|(&a, &b)| deeper(|| self.term(a, b))).collect();
+            self.terms.make(a.head, parts)
+        } else {
+            self.variable(old, new, matches!(b.head, Head::Closure(..)))
+        };
+        self.known.insert((old, new), general);
+        general
+    }
+
+    /// The two programs' closures are never the same term, so they are paired in order.
+    fn variable(&mut self, old: TermId, new: TermId, is_procedure: bool) -> TermId {
+        if is_procedure && self.side == 1 && !self.procedures.is_empty() {
+            return self.procedures.remove(0);
+        }
+        let name = self.terms.name(old).or(self.terms.name(new)).unwrap_or(Symbol::new("value"));
+        let variable = self.terms.unknown(name);
+        self.variables.insert(variable);
+        self.procedures.extend((is_procedure && self.side == 0).then_some(variable));
+        variable
+    }
+}

@@ -1,0 +1,265 @@
+//! The rules for operators, in the order in which `docs/validating.md` lists them.
+
+use super::machine::{Environment, Event, Frame, Machine, Next, Run, World, beyond};
+use super::terms::{Head, TermId};
+use crate::diagnostic::Result;
+use crate::expand::{Origin, Purity, Role};
+use crate::normalize::effects::{self, ALL, PAIRS, RECORDS, aborts};
+use crate::standard::{Calculated, Operator};
+use crate::syntax::{Atom, Number, Symbol};
+
+/// The tests that never fail.
+const TESTS: &[&str] = &[
+    "pair?",
+    "null?",
+    "not",
+    "symbol?",
+    "number?",
+    "string?",
+    "char?",
+    "boolean?",
+    "vector?",
+    "procedure?",
+    "integer?",
+    "%record?",
+];
+const COMPARISONS: &[&str] = &["eq?", "eqv?", "equal?"];
+const BY_IDENTITY: &[&str] = &["eq?", "eqv?", "memq", "memv", "assq", "assv"];
+/// The library procedures that are only other ways to write what has a rule.
+const OPENED: &[&str] = &[
+    "_sim-memoize",
+    "_sim-generalize",
+    "apply",
+    "values",
+    "void",
+    "first",
+    "second",
+    "third",
+    "rest",
+    "%spread",
+];
+
+impl Machine<'_> {
+    pub fn operate(
+        &mut self,
+        world: &mut World,
+        run: &mut Run,
+        operator: Operator,
+        operands: Vec<TermId>,
+    ) -> Result<Next> {
+        let (program, full) = (self.program, effects::name(self.program, operator));
+        let global = if let Operator::Global(global) = operator { Some(global) } else { None };
+        let role = global.and_then(|global| program[global].role);
+        let is_built_in = global.is_none_or(|global| program[global].origin == Origin::Library);
+        // A declared operator may hide a built-in one, and has none of its rules.
+        let built_in = if is_built_in { full } else { "" };
+        let name = Symbol::new(match built_in {
+            "%append" | "%member" | "%assoc" => &full[1..],
+            _ => full,
+        });
+        if aborts(built_in) || role == Some(Role::Primitive(Purity::Aborts)) {
+            return Ok(Next::Stop(Event::Fails(Some((name, operands)))));
+        }
+        if let Some(next) = self.structural(world, run, built_in, &operands)? {
+            return Ok(next);
+        }
+        let (terms, mut effects) = (&world.terms, self.survey.of(operator));
+        let is_known = operands.last().is_some_and(|&last| !terms.is_symbolic(last));
+        let is_procedure = |&operand: &TermId| {
+            matches!(terms[operand].head, Head::Closure(..) | Head::Operator(_))
+        };
+        let is_opened = OPENED.contains(&built_in)
+            || built_in.len() > 3
+                && built_in.starts_with('c')
+                && built_in.ends_with('r')
+                && built_in[1..built_in.len() - 1].bytes().all(|c| b"ad".contains(&c))
+            || matches!(built_in, "list-ref" | "list-tail") && is_known
+            || is_built_in
+                && effects.is_pure()
+                && effects.calls
+                && operands.iter().any(is_procedure)
+                && (is_known || built_in.starts_with('%'));
+        if let Some(global) = global.filter(|_| is_opened) {
+            let Some(&definition) = self.survey.definitions(global).last() else {
+                return Err(beyond(run.at, full));
+            };
+            return match program.final_lambda(definition) {
+                Some(lambda) if program.is_lambda(definition) => {
+                    self.call(world, run, lambda, Environment::new(), operands)
+                }
+                _ => {
+                    run.stack.push(Frame::Apply(operands));
+                    Ok(Next::Evaluate(definition, Environment::new()))
+                }
+            };
+        }
+
+        let makes_text = operands.first().is_some_and(|&first| {
+            matches!(terms[first].head, Head::Atom(Atom::Boolean(false) | Atom::String(_)))
+        });
+        effects.acts &= !(built_in == "format" && makes_text);
+        let is_data = operands.iter().all(|&operand| terms.traits(operand).is_data);
+        let event = |operands| {
+            Next::Stop(Event::Does { name: Some(name), operands, is_declared: !is_built_in })
+        };
+        if !effects.is_pure() {
+            if is_built_in
+                && effects.changes != 0
+                && operands.first().is_some_and(|&first| !terms.is_symbolic(first))
+            {
+                return Err(beyond(run.at, "changing a constant"));
+            }
+            return Ok(event(operands));
+        }
+        if is_data {
+            let data: Vec<_> = operands.iter().map(|&operand| world.terms.datum(operand)).collect();
+            let calculated = self.calculated.entry((operator, operands.clone()));
+            match calculated.or_insert_with(|| self.calculator.apply(operator, &data)).clone() {
+                Calculated::Fails => return Ok(Next::Stop(Event::Fails(None))),
+                Calculated::Unknown => {
+                    return Err(beyond(
+                        run.at,
+                        &format!("this call of `{full}`, which did not end"),
+                    ));
+                }
+                Calculated::Value(datum) => {
+                    let value = world.terms.constant(&datum);
+                    let is_shared = |&value: &TermId| {
+                        effects.makes & world.mutable == 0 || world.terms.is_simple(value)
+                    };
+                    return Ok(value
+                        .filter(is_shared)
+                        .map_or_else(|| event(operands), Next::Return));
+                }
+            }
+        }
+        let has_closure = operands.iter().any(|&operand| world.terms.traits(operand).has_closure);
+        if has_closure || effects.touches & world.mutable != 0 || effects.calls && world.has_effects
+        {
+            return Ok(event(operands));
+        }
+        let result = world.terms.make(Head::Result(name), operands);
+        if !TESTS.contains(&built_in) && !COMPARISONS.contains(&built_in) {
+            run.done.entry(result).or_insert(run.at);
+        }
+        Ok(Next::Return(result))
+    }
+
+    pub fn list(&mut self, world: &mut World, items: Vec<TermId>) -> Next {
+        match world.mutable & PAIRS == 0 || items.is_empty() {
+            true => Next::Return(world.terms.list(&items, None)),
+            false => Next::Stop(Event::Does {
+                name: Some(Symbol::new("list")),
+                operands: items,
+                is_declared: false,
+            }),
+        }
+    }
+
+    /// The rules that need only the outside of their operands.
+    fn structural(
+        &mut self,
+        world: &mut World,
+        run: &Run,
+        name: &str,
+        operands: &[TermId],
+    ) -> Result<Option<Next>> {
+        if name == "list" {
+            return Ok(Some(self.list(world, operands.to_vec())));
+        }
+        if BY_IDENTITY.contains(&name) && operands.len() == 2 {
+            check_identity(world, run, name, operands[0], operands[1])?;
+        }
+        let terms = &mut world.terms;
+        let first = operands
+            .first()
+            .filter(|&&first| !terms.is_symbolic(first))
+            .map(|&first| terms[first].clone());
+        let value =
+            match (name, first.as_ref().map(|first| (&first.head, &first.parts[..])), operands) {
+                ("%unspecified", ..) => terms.unspecified(),
+                ("cons", _, [_, _]) if world.mutable & PAIRS == 0 => {
+                    terms.make(Head::Pair, operands.to_vec())
+                }
+                ("%record", ..) if world.mutable & RECORDS == 0 => {
+                    terms.make(Head::Record, operands.to_vec())
+                }
+                ("car", Some((Head::Pair, parts)), [_]) => parts[0],
+                ("cdr", Some((Head::Pair, parts)), [_]) => parts[1],
+                ("%record?", Some((head, parts)), &[_, tag]) => {
+                    terms.boolean(*head == Head::Record && parts[0] == tag)
+                }
+                ("%record-ref", Some((Head::Record, parts)), &[_, tag, index])
+                    if parts[0] == tag =>
+                {
+                    let Head::Atom(Atom::Number(Number::Small(index))) = terms[index].head else {
+                        return Ok(None);
+                    };
+                    parts[index as usize + 1]
+                }
+                ("car" | "cdr" | "%record-ref", Some(_), _) => {
+                    return Ok(Some(Next::Stop(Event::Fails(None))));
+                }
+                (_, Some((head, _)), [_])
+                    if TESTS.contains(&name) && !matches!(head, Head::Atom(_)) =>
+                {
+                    let own = match head {
+                        Head::Pair => "pair?",
+                        Head::Vector => "vector?",
+                        Head::Closure(..) | Head::Operator(_) => "procedure?",
+                        _ => "",
+                    };
+                    terms.boolean(name == own)
+                }
+                (_, Some(_), &[a, b]) if COMPARISONS.contains(&name) && !terms.is_symbolic(b) => {
+                    let is_plain = terms.is_simple(a)
+                        || terms.is_simple(b)
+                        || terms.traits(a).is_data && terms.traits(b).is_data;
+                    if !is_plain {
+                        return Ok(None);
+                    }
+                    terms.boolean(a == b)
+                }
+                _ => return Ok(None),
+            };
+        Ok(Some(Next::Return(value)))
+    }
+}
+
+/// Terms do not tell equal objects apart. If a program can, the proof starts again with each
+/// allocation as an event. Constants have no identity even then.
+fn check_identity(
+    world: &mut World,
+    run: &Run,
+    name: &str,
+    key: TermId,
+    other: TermId,
+) -> Result<()> {
+    let terms = &world.terms;
+    let (items, end) = if name.starts_with("eq") {
+        (vec![other], None)
+    } else {
+        (terms.items(other).0, Some(terms.items(other).1))
+    };
+    let entry = |&item: &TermId| {
+        if name.starts_with("ass") && terms[item].head == Head::Pair {
+            terms[item].parts[0]
+        } else {
+            item
+        }
+    };
+    let unknown_end = end.filter(|&end| terms.is_symbolic(end));
+    let mut candidates =
+        items.iter().map(entry).chain(unknown_end).filter(|&item| !terms.is_simple(item));
+    let is_data = |term| terms.traits(term).is_data;
+    let Some(alike) = candidates
+        .find(|&item| !terms.is_simple(key) && (item == key || !is_data(item) || !is_data(key)))
+    else {
+        return Ok(());
+    };
+    world.needs_identity = true;
+    match world.mutable == ALL && (terms.is_symbolic(key) && terms.is_symbolic(alike)) {
+        true => Ok(()),
+        false => Err(beyond(run.at, &format!("`{name}` on these objects"))),
+    }
+}

@@ -1,0 +1,199 @@
+//! Symbolic values, shared by both programs. Equal terms are one term.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::expand::LambdaId;
+use crate::support::{deeper, id};
+use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
+
+id!(TermId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Source,
+    Residual,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Head {
+    Atom(Atom),
+    Pair,
+    Vector,
+    /// Its tag, and then its fields.
+    Record,
+    /// Its parts are the values of its free variables.
+    Closure(Side, LambdaId),
+    Operator(Symbol),
+    /// Any value at all.
+    Unknown(u32),
+    /// The result of a pure operator on its parts.
+    Result(Symbol),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Term {
+    pub head: Head,
+    pub parts: Vec<TermId>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Traits {
+    /// Whether it is a datum.
+    pub is_data: bool,
+    pub has_closure: bool,
+}
+
+#[derive(Default)]
+pub struct Terms {
+    all: IndexSet<Term, FxBuildHasher>,
+    traits: Vec<Traits>,
+    data: FxHashMap<TermId, Datum>,
+    /// What to call each unknown.
+    names: Vec<Symbol>,
+}
+
+/// How many parts of a term a message shows.
+const SHOWN: usize = 30;
+
+impl Terms {
+    pub fn make(&mut self, head: Head, parts: Vec<TermId>) -> TermId {
+        let traits = parts.iter().map(|part| self.traits[part.index()]);
+        let is_data = matches!(head, Head::Atom(_) | Head::Pair | Head::Vector)
+            && traits.clone().all(|part| part.is_data);
+        let has_closure =
+            matches!(head, Head::Closure(..)) || traits.clone().any(|part| part.has_closure);
+        let (index, is_new) = self.all.insert_full(Term { head, parts });
+        self.traits.extend(is_new.then_some(Traits { is_data, has_closure }));
+        index.into()
+    }
+
+    pub fn atom(&mut self, atom: Atom) -> TermId {
+        self.make(Head::Atom(atom), Vec::new())
+    }
+
+    pub fn boolean(&mut self, value: bool) -> TermId {
+        self.atom(Atom::Boolean(value))
+    }
+
+    pub fn unspecified(&mut self) -> TermId {
+        self.atom(Atom::Opaque(Symbol::new(UNSPECIFIED)))
+    }
+
+    pub fn unknown(&mut self, name: Symbol) -> TermId {
+        self.names.push(name);
+        self.make(Head::Unknown(self.names.len() as u32 - 1), Vec::new())
+    }
+
+    pub fn list(&mut self, items: &[TermId], tail: Option<TermId>) -> TermId {
+        let tail = tail.unwrap_or_else(|| self.atom(Atom::Null));
+        items.iter().rfold(tail, |rest, &first| self.make(Head::Pair, vec![first, rest]))
+    }
+
+    /// `None` if it is cyclic, or has a part with no written form.
+    pub fn constant(&mut self, datum: &Datum) -> Option<TermId> {
+        let parts = datum.children().iter().map(|part| deeper(|| self.constant(part)));
+        let mut parts = parts.collect::<Option<Vec<_>>>()?;
+        Some(match &datum.kind {
+            Kind::Atom(Atom::Procedure(_)) | Kind::Labelled(..) | Kind::Reference(_) => {
+                return None;
+            }
+            Kind::Atom(Atom::Opaque(name)) if name.as_str() != UNSPECIFIED => return None,
+            Kind::Atom(atom) => self.atom(atom.clone()),
+            Kind::List(_) => self.list(&parts, None),
+            Kind::Dotted(_) => {
+                let tail = parts.pop();
+                self.list(&parts, tail)
+            }
+            Kind::Vector(_) => self.make(Head::Vector, parts),
+        })
+    }
+
+    pub fn traits(&self, term: TermId) -> Traits {
+        self.traits[term.index()]
+    }
+
+    pub fn is_symbolic(&self, term: TermId) -> bool {
+        matches!(self[term].head, Head::Unknown(_) | Head::Result(_))
+    }
+
+    /// Whether it is an atom that is `eqv?` to any equal one.
+    pub fn is_simple(&self, term: TermId) -> bool {
+        matches!(&self[term].head, Head::Atom(atom) if !matches!(atom, Atom::String(_) | Atom::Bytes(_)))
+    }
+
+    /// The elements of a list as far as they are known, and what follows them.
+    pub fn items(&self, mut list: TermId) -> (Vec<TermId>, TermId) {
+        let mut items = Vec::new();
+        while self[list].head == Head::Pair {
+            items.push(self[list].parts[0]);
+            list = self[list].parts[1];
+        }
+        (items, list)
+    }
+
+    /// Of a term that is data.
+    pub fn datum(&mut self, term: TermId) -> Datum {
+        if let Some(datum) = self.data.get(&term) {
+            return datum.clone();
+        }
+        let all = |this: &mut Self, parts: &[TermId]| {
+            parts.iter().map(|&part| deeper(|| this.datum(part))).collect()
+        };
+        let datum = match self[term].clone() {
+            Term { head: Head::Atom(atom), .. } => return Datum::atom(atom, Span::NONE),
+            Term { head: Head::Pair, .. } => {
+                let (items, tail) = self.items(term);
+                Datum::dotted(all(self, &items), self.datum(tail), Span::NONE)
+            }
+            Term { parts, .. } => Datum::vector(all(self, &parts), Span::NONE),
+        };
+        self.data.insert(term, datum.clone());
+        datum
+    }
+
+    /// As an expression, cut short.
+    pub fn text(&self, term: TermId) -> String {
+        self.shown(term, &mut SHOWN.clone())
+    }
+
+    fn shown(&self, term: TermId, budget: &mut usize) -> String {
+        let Some(left) = budget.checked_sub(1) else { return "...".into() };
+        *budget = left;
+        let operator = match &self[term].head {
+            Head::Atom(atom @ (Atom::Symbol(_) | Atom::Null)) => return format!("'{atom}"),
+            Head::Atom(atom) => return atom.to_string(),
+            &Head::Unknown(index) => return self.names[index as usize].to_string(),
+            Head::Operator(name) => return name.to_string(),
+            Head::Closure(..) => return "(lambda ...)".into(),
+            Head::Pair => "cons",
+            Head::Vector => "vector",
+            Head::Record => "record",
+            Head::Result(name) => name.as_str().trim_start_matches('%'),
+        };
+        let parts = self[term]
+            .parts
+            .iter()
+            .take(SHOWN)
+            .map(|&part| format!(" {}", self.shown(part, budget)));
+        format!("({operator}{})", parts.collect::<String>())
+    }
+
+    pub fn name(&self, term: TermId) -> Option<Symbol> {
+        if let Head::Unknown(index) = self[term].head {
+            Some(self.names[index as usize])
+        } else {
+            None
+        }
+    }
+}
+
+const UNSPECIFIED: &str = "unspecified";
+
+impl std::ops::Index<TermId> for Terms {
+    type Output = Term;
+
+    fn index(&self, id: TermId) -> &Term {
+        &self.all[id.index()]
+    }
+}
