@@ -122,9 +122,13 @@ impl<'a> Survey<'a> {
                 let changes = if name.ends_with('!') { all.changes } else { 0 };
                 let acts =
                     all.acts || matches!(library::topic(name), Some("ports" | "tables" | "system"));
+                // These hand their own helpers a procedure, and take none.
+                let takes_none = matches!(library::topic(name), Some("numbers" | "characters"))
+                    || name == "string-append";
                 Effects {
                     acts,
                     changes,
+                    calls: all.calls && !takes_none,
                     makes: all.makes | if name == "list" { PAIRS } else { 0 },
                     ..all
                 }

@@ -89,6 +89,8 @@ pub enum Frame {
 #[derive(Clone)]
 pub enum Event {
     Returns(TermId),
+    /// It makes a call again from within that same call, with no event between.
+    Loops,
     /// With the operator and the operands, if it is an explicit error.
     Fails(Option<(Symbol, Vec<TermId>)>),
     /// An operator with an effect, or with none a call of an unknown procedure.
@@ -123,7 +125,21 @@ impl Machine<'_> {
         run: &mut Run,
         is_brief: bool,
     ) -> Result<Option<Event>> {
+        // Brent's search for a cycle: a call in progress, renewed at each power of two.
+        let (mut calls, mut watched) = (0u64, None::<(TermId, Vec<TermId>, usize)>);
         while !is_brief || run.done.is_empty() {
+            let is_returning = usize::from(matches!(run.next, Next::Return(_)));
+            watched.take_if(|(.., depth)| run.stack.len() < *depth + is_returning);
+            if let Next::Apply(procedure, operands) = &run.next {
+                calls += 1;
+                match &watched {
+                    Some((own, all, _)) if own == procedure && all == operands => {
+                        return Ok(Some(Event::Loops));
+                    }
+                    Some(_) if !calls.is_power_of_two() => {}
+                    _ => watched = Some((*procedure, operands.clone(), run.stack.len())),
+                }
+            }
             world.steps = world.steps.checked_sub(1).ok_or_else(|| {
                 Diagnostic::limit(
                     run.at,

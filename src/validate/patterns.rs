@@ -51,7 +51,8 @@ impl Pattern {
 
     /// The most specific pattern for both this one and the state. Places that differ in the same
     /// way get the same variable, which is what ties a residual's parameter to the source's values.
-    pub fn generalized(&self, state: &State, terms: &mut Terms) -> Self {
+    /// It is *balanced* if each variable for a procedure is on both sides.
+    pub fn generalized(&self, state: &State, terms: &mut Terms) -> (Self, bool) {
         let mut general = Generalizer {
             terms,
             known: FxHashMap::default(),
@@ -59,6 +60,7 @@ impl Pattern {
             old: &self.variables,
             procedures: Vec::new(),
             side: 0,
+            has_lone_procedure: false,
         };
         let state = [0, 1].map(|side| {
             general.side = side;
@@ -68,7 +70,8 @@ impl Pattern {
                 .map(|(&old, &new)| general.term(old, new))
                 .collect()
         });
-        Self { state, variables: general.variables }
+        let is_balanced = general.procedures.is_empty() && !general.has_lone_procedure;
+        (Self { state, variables: general.variables }, is_balanced)
     }
 }
 
@@ -80,6 +83,8 @@ struct Generalizer<'a> {
     /// The source's variables for procedures that have no partner in the residual yet.
     procedures: Vec<TermId>,
     side: usize,
+    /// Whether one of the residual's has no partner.
+    has_lone_procedure: bool,
 }
 
 impl Generalizer<'_> {
@@ -113,6 +118,7 @@ impl Generalizer<'_> {
         let name = self.terms.name(old).or(self.terms.name(new)).unwrap_or(Symbol::new("value"));
         let variable = self.terms.unknown(name);
         self.variables.insert(variable);
+        self.has_lone_procedure |= is_procedure && self.side == 1;
         self.procedures.extend((is_procedure && self.side == 0).then_some(variable));
         variable
     }

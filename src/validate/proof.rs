@@ -22,6 +22,9 @@ enum Pair {
     Procedures([LambdaId; 2]),
 }
 
+/// A pair gets a second pattern where one would lose track of a procedure, and so on up to this.
+const MOST_PATTERNS: usize = 8;
+
 pub struct Proof<'p, 'a> {
     pub machines: &'p mut [Machine<'a>; 2],
     pub world: World,
@@ -29,7 +32,7 @@ pub struct Proof<'p, 'a> {
     splits_paths: bool,
     /// Whether an effect that is not declared can happen, so that no failure may move past a pair.
     is_strict: bool,
-    patterns: FxHashMap<Pair, Pattern>,
+    patterns: FxHashMap<Pair, Vec<Pattern>>,
     /// The pairs that have been assumed and are still to be checked, and the other paths.
     pending: Vec<[Run; 2]>,
     pub pairs: usize,
@@ -78,6 +81,7 @@ impl<'p, 'a> Proof<'p, 'a> {
                     }
                     false
                 }
+                [Event::Loops, Event::Loops] => return Ok(()),
                 // A static error has lost its wording.
                 [Event::Fails(None), Event::Fails(_)] | [Event::Fails(_), Event::Fails(None)] => {
                     return Ok(());
@@ -220,12 +224,21 @@ impl<'p, 'a> Proof<'p, 'a> {
     /// Takes a pair to be equivalent in this state, and gives the state to check it in, if any.
     fn assume(&mut self, pair: Pair, state: State, at: Span) -> Result<Option<State>> {
         let terms = &mut self.world.terms;
-        let (pattern, is_new) = match self.patterns.get(&pair) {
-            Some(known) if known.conditions(&state, terms).is_some() => (known.clone(), false),
-            Some(known) => (known.generalized(&state, terms), true),
-            None => (Pattern::exactly(state.clone()), true),
-        };
-        self.pairs += usize::from(self.patterns.insert(pair, pattern.clone()).is_none());
+        let known = self.patterns.entry(pair).or_default();
+        self.pairs += usize::from(known.is_empty());
+        let found = known.iter().position(|known| known.conditions(&state, terms).is_some());
+        let index = found.unwrap_or_else(|| {
+            let is_full = known.len() >= MOST_PATTERNS;
+            let general = known.iter().map(|known| known.generalized(&state, terms)).enumerate();
+            let (index, pattern) = ({ general }
+                .find(|(_, (_, is_balanced))| *is_balanced || is_full))
+            .map_or((known.len(), Pattern::exactly(state.clone())), |(index, (pattern, _))| {
+                (index, pattern)
+            });
+            known.splice(index..known.len().min(index + 1), [pattern]);
+            index
+        });
+        let (pattern, is_new) = (known[index].clone(), found.is_none());
         let cannot = || beyond(at, "procedures that change in this way from one call to the next");
         for [source, residual] in
             pattern.conditions(&state, &self.world.terms).ok_or_else(cannot)?
@@ -319,6 +332,7 @@ impl<'p, 'a> Proof<'p, 'a> {
         };
         match event {
             Event::Returns(value) => format!("gives `{}`", text(value)),
+            Event::Loops => "never ends".into(),
             Event::Fails(None) => "fails".into(),
             Event::Fails(Some((name, operands))) => {
                 format!("fails with `({})`", call(Some(*name), operands))
