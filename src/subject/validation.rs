@@ -1,4 +1,4 @@
-//! Normal forms, and holding a residual program to its source.
+//! Holding a residual program to its source.
 
 use std::cell::RefCell;
 use std::mem::discriminant;
@@ -9,10 +9,9 @@ use crate::claims::{self, Goal, Target};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::expand::{self, GlobalId, Program};
 use crate::grammar::Grammar;
-use crate::normalize::{self, Type};
 use crate::semantics::{self, Code};
 use crate::standard::{Console, Options, Runner};
-use crate::syntax::{self, Atom, Datum, FileId, Span, Symbol};
+use crate::syntax::{Atom, Datum, FileId};
 use crate::validate::{self, Party};
 
 /// A program in the core language, with its entry.
@@ -46,60 +45,6 @@ pub struct Behaviour {
 const STEPS_PER_TEST: u64 = 200_000;
 
 impl Workspace<'_> {
-    pub fn normalize(
-        &mut self,
-        path: &Path,
-        entry: Option<&str>,
-        wanted: Option<&str>,
-    ) -> Result<Datum> {
-        let wanted = wanted.map(|text| self.read_type(text)).transpose()?;
-        let file = self.open(path)?;
-        let mut text = self.forms(file, path)?;
-        // A file that ends in an expression is that term.
-        let is_definition = |form: &Datum| {
-            form.children()
-                .first()
-                .and_then(Datum::as_symbol)
-                .is_some_and(|head| head.as_str().starts_with("def"))
-        };
-        let (has_definitions, last) =
-            (text.forms.iter().any(is_definition), text.forms.last().cloned());
-        let mut entry = entry.map(str::to_owned);
-        if let Some(term) =
-            last.filter(|last| entry.is_none() && !is_definition(last) || !has_definitions)
-        {
-            let name = entry.get_or_insert_with(|| "the term".into());
-            let words = ["define", name].map(|word| Datum::symbol(Symbol::new(word), term.span));
-            text.forms.pop();
-            text.forms
-                .push(Datum::list([&words[..], std::slice::from_ref(&term)].concat(), term.span));
-        } else if let (None, Some([_, name, _])) =
-            (&entry, text.forms.last().and_then(Datum::as_list))
-        {
-            let defines_main = |form: &Datum| {
-                form.children().get(1).is_some_and(|target| {
-                    target.children().first().unwrap_or(target).to_string() == "main"
-                })
-            };
-            entry = name
-                .as_symbol()
-                .filter(|_| !text.forms.iter().any(defines_main))
-                .map(|name| name.to_string());
-        }
-        let (program, entry) = self
-            .expand(text, entry.as_deref(), expand::expand_source)
-            .map_err(|error| error.within(file))?;
-        normalize::normalize(&program, entry, wanted.as_ref(), self.limits.run)
-    }
-
-    fn read_type(&mut self, text: &str) -> Result<Type> {
-        let file = self.sources.add("<type>", text);
-        match &syntax::read_all(text, file)?[..] {
-            [datum] => Type::parse(datum),
-            _ => Err(Diagnostic::error(Span::whole(file), "expected one type, such as `(-> a b)`")),
-        }
-    }
-
     pub fn source(&mut self, path: &Path, selection: &Selection) -> Result<Expanded> {
         let file = self.open(path)?;
         self.expanded(file, path, selection.entry.as_deref())
