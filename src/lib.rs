@@ -1,6 +1,21 @@
 //! absint prints a grammar of everything that a Scheme code generator can generate.
+//!
+//! A [`Program`] is loaded into a [`Generator`], which runs, gives its [`Grammar`], and judges a
+//! [`Claim`] about all its outputs.
+//!
+//! ```
+//! let source = "(define (power n) (if (zero? n) 1 `(* x ,(power (- n 1)))))";
+//! let generator = absint::Program::new(source).load()?;
+//! let (output, grammar) = (generator.run(&["2"])?, generator.grammar()?);
+//! assert_eq!(output, "(* x (* x 1))\n");
+//! assert!(grammar.contains(&output)?);
+//! assert!(!grammar.contains("(+ x 1)")?);
+//! # Ok::<(), absint::Error>(())
+//! ```
+#![warn(missing_docs)]
 
 mod analysis;
+mod api;
 mod claims;
 mod cli;
 mod cogen;
@@ -20,6 +35,8 @@ mod syntax;
 mod testing;
 mod validate;
 
+pub use api::{BindingTime, Claim, Error, Generator, Grammar, Program, Verdict};
+#[doc(hidden)]
 pub use cli::main;
 
 /// What the benchmarks measure in one process.

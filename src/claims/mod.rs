@@ -15,7 +15,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-pub use summary::{Summary, summarize};
+pub use summary::{ProcedureSummary, Summary, summarize};
 use syntax::Syntax;
 pub use witness::{Goal, Target, search};
 

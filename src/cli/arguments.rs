@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{Args, ValueEnum};
 
 use super::Terminal;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::grammar::Grammar;
+use crate::grammar::{Grammar, Shape};
 use crate::subject::{self, Selection, Workspace};
-use crate::syntax::{self, Datum, FileId, Span};
+use crate::syntax::{self, Atom, Datum, FileId, Span};
 
 /// A file, with the options that say what to analyse in it.
 #[derive(Args)]
@@ -47,13 +47,35 @@ impl Subject {
         }
         terminal.working_on("analysing");
         let grammar = workspace.grammar(&subject)?;
+        if let subject::Subject::Generator(generator) = &subject
+            && self.choice.bt.is_none()
+            && generator.required > 1
+            && !builds_code(&grammar)
+        {
+            let warning =
+                Diagnostic::warning(generator.place(), "what this returns does not look like code");
+            workspace.warn(&[*warning.help(format!(
+                "if it is a program to specialize, {}",
+                generator.suggested_times()
+            ))]);
+        }
         Ok((subject, grammar))
     }
+
+    pub fn name(&self) -> String {
+        subject::file_name(&self.file)
+    }
+}
+
+/// Whether the program itself puts a symbol in a list that it returns.
+fn builds_code(grammar: &Grammar) -> bool {
+    let shapes = || grammar.rules.iter().flat_map(|rule| &rule.alternatives).map(|own| &own.shape);
+    let is_word = |shape: &Shape| matches!(shape, Shape::Atom(Atom::Symbol(_)) | Shape::Stem(_));
+    shapes().next().is_none() || shapes().any(|shape| matches!(*shape, Shape::Pair(first, _) if grammar.shapes(first).into_iter().any(is_word)))
 }
 
 /// A source program, with the binding times that it must have.
 #[derive(Args)]
-#[command(group = ArgGroup::new("times").arg("bt").required(true))]
 pub struct Source {
     /// A Scheme program; `-` is standard input
     #[arg(value_name = "SOURCE")]
@@ -64,13 +86,21 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn selection(&self) -> Selection {
-        self.choice.selection()
+    /// Without `--bt`, it fails with a suggestion that suits the program.
+    pub fn selection(&self, workspace: &mut Workspace) -> Result<Selection> {
+        let selection = self.choice.selection();
+        if selection.levels.is_some() {
+            return Ok(selection);
+        }
+        let generator = workspace.generator(&self.file, &selection)?;
+        let message = "this command needs `--bt`, to say which parameters are static";
+        Err(Diagnostic::error(generator.place(), message).help(generator.suggested_times()))
     }
 
     /// Fails unless there is an argument for each static parameter.
     pub fn check_statics(&self, given: usize) -> Result<()> {
-        let wanted = self.selection().levels.iter().flatten().filter(|&&level| level == 0).count();
+        let wanted =
+            self.choice.selection().levels.iter().flatten().filter(|&&level| level == 0).count();
         if given == wanted {
             return Ok(());
         }
@@ -123,6 +153,15 @@ pub struct Output {
 pub enum Format {
     Text,
     Json,
+}
+
+/// For an answer that a page can show too.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum VerdictFormat {
+    Text,
+    Json,
+    /// A page with the verdicts, the grammar and the source
+    Html,
 }
 
 /// The data that these words stand for as inputs of the generator: each is a datum, or `@FILE`.

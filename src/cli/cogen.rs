@@ -37,7 +37,7 @@ pub struct Cogen {
 
 impl Cogen {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
-        let selection = self.source.selection();
+        let selection = self.source.selection(workspace)?;
         let extension = workspace.extension(&self.source.file, &selection, self.standalone)?;
         let (forms, sources) = (Datum::list(extension.forms, Span::NONE), &workspace.sources);
         let answer = match (self.annotate, self.format) {

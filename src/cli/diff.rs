@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
-use super::arguments::{Choice, Format, Output};
+use super::arguments::{Choice, Output, VerdictFormat};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
 use crate::grammar::surplus;
-use crate::report::{self, Comparison, Side};
+use crate::report::{self, Comparison, Page, Side};
 use crate::subject::{Subject, Workspace, file_name};
 
 /// Show what one generator can generate and another cannot
@@ -36,8 +36,8 @@ pub struct Diff {
     examples: usize,
 
     /// The form of the answer
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = VerdictFormat::Text)]
+    format: VerdictFormat,
 
     #[command(flatten)]
     output: Output,
@@ -60,11 +60,21 @@ impl Diff {
             let surplus = surplus(own, other, self.examples, workspace.limits.effort);
             surplus.map(|surplus| Side { file: file_name(path), surplus })
         };
-        let (old, new) = (side(&self.old, &old, &new)?, side(&self.new, &new, &old)?);
-        let comparison = Comparison { old, new, is_exact };
+        let comparison = Comparison {
+            old: side(&self.old, &old, &new)?,
+            new: side(&self.new, &new, &old)?,
+            is_exact,
+        };
         let answer = match self.format {
-            Format::Text => report::comparison(&comparison, &workspace.sources),
-            Format::Json => report::json::comparison(&comparison, &workspace.sources),
+            VerdictFormat::Text => report::comparison(&comparison, &workspace.sources),
+            VerdictFormat::Html => {
+                let grammars = &[(file_name(&self.old), &old), (file_name(&self.new), &new)];
+                report::page(
+                    &Page { grammars, proofs: &[], comparison: Some(&comparison) },
+                    &workspace.sources,
+                )
+            }
+            VerdictFormat::Json => report::json::comparison(&comparison, &workspace.sources),
         };
         terminal.answer(&answer, &self.output)?;
         Ok(if comparison.is_same() { Exit::Yes } else { Exit::No })

@@ -13,7 +13,8 @@ use crate::{grammar, report};
 #[command(after_help = "\
 Examples:
   absint samples/figure-6.scm
-  absint samples/cps.scm --entry cps-program -o cps.bnf")]
+  absint samples/cps.scm --entry cps-program -o cps.bnf
+  absint samples/sources/while-lang.scm --bt s,d --format html -o while.html")]
 pub struct Grammar {
     #[command(flatten)]
     subject: Subject,
@@ -30,14 +31,27 @@ pub struct Grammar {
 enum Format {
     Bnf,
     Json,
+    /// The rules as a graph, for Graphviz
+    Dot,
+    /// A page with diagrams, beside the source
+    Html,
 }
 
 impl Grammar {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
-        let notation = grammar::present(&self.subject.grammar(workspace, terminal)?);
+        let own = self.subject.grammar(workspace, terminal)?;
         let answer = match self.format {
-            Format::Bnf => report::grammar(&notation),
-            Format::Json => report::json::grammar(&notation, &workspace.sources),
+            Format::Bnf => report::grammar(&grammar::present(&own)),
+            Format::Json => report::json::grammar(&grammar::present(&own), &workspace.sources),
+            Format::Dot => report::dot(&grammar::present(&own)),
+            Format::Html => {
+                let page = report::Page {
+                    grammars: &[(self.subject.name(), &own)],
+                    proofs: &[],
+                    comparison: None,
+                };
+                report::page(&page, &workspace.sources)
+            }
         };
         terminal.answer(&answer, &self.output)?;
         Ok(Exit::Yes)

@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod cogen;
+mod completions;
 mod diff;
 mod files;
 mod grammar;
@@ -37,6 +38,7 @@ Examples:
   absint samples/figure-6.scm
   absint run samples/figure-6.scm '(a b)' '(c d)' -o residual.scm
   absint check samples/figure-6.scm residual.scm
+  absint prove samples/sources/env-split.scm --bt s,d --never assoc
 
 Exit codes: 0 done or yes, 1 no, 2 bad usage or input, 3 undecided or a limit reached")]
 struct Cli {
@@ -59,6 +61,7 @@ enum Command {
     Summary(summary::Summary),
     Validate(validate::Validate),
     Normalize(normalize::Normalize),
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -74,6 +77,7 @@ impl Command {
             Self::Summary(command) => command.execute(workspace, terminal),
             Self::Validate(command) => command.execute(workspace, terminal),
             Self::Normalize(command) => command.execute(workspace, terminal),
+            Self::Completions(command) => command.execute(terminal),
             Self::Check(command) => command.execute(workspace, terminal),
         }
     }

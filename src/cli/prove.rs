@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
-use super::arguments::{Format, Output, Subject};
+use super::arguments::{Output, Subject, VerdictFormat};
 use super::{Exit, Terminal};
 use crate::claims::{Claim, Verdict};
 use crate::diagnostic::Result;
-use crate::report;
-use crate::subject::Workspace;
+use crate::report::{self, Page};
+use crate::subject::{WITNESS_STEPS, Workspace};
 use crate::syntax::Symbol;
 
 /// Prove claims about every output, or find an input that breaks them
@@ -46,12 +46,12 @@ pub struct Prove {
     no_recursion: bool,
 
     /// The steps to spend on each search for an input; 0 turns it off
-    #[arg(long, value_name = "N", default_value_t = 10_000_000)]
+    #[arg(long, value_name = "N", default_value_t = WITNESS_STEPS)]
     witness_steps: u64,
 
     /// The form of the answer
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = VerdictFormat::Text)]
+    format: VerdictFormat,
 
     #[command(flatten)]
     output: Output,
@@ -71,8 +71,16 @@ impl Prove {
         terminal.working_on("proving");
         let proofs = workspace.prove(&subject, &grammar, &claims, self.witness_steps)?;
         let answer = match self.format {
-            Format::Text => report::proofs(&proofs, &workspace.sources),
-            Format::Json => report::json::proofs(&proofs, &workspace.sources),
+            VerdictFormat::Text => report::proofs(&proofs, &workspace.sources),
+            VerdictFormat::Html => {
+                let page = Page {
+                    grammars: &[(self.subject.name(), &grammar)],
+                    proofs: &proofs,
+                    comparison: None,
+                };
+                report::page(&page, &workspace.sources)
+            }
+            VerdictFormat::Json => report::json::proofs(&proofs, &workspace.sources),
         };
         terminal.answer(&answer, &self.output)?;
         let any = |wanted: fn(&Verdict) -> bool| proofs.iter().any(|proof| wanted(&proof.verdict));

@@ -28,7 +28,7 @@ pub struct Specialize {
 
 impl Specialize {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
-        let selection = self.source.selection();
+        let selection = self.source.selection(workspace)?;
         let generator = workspace.generator(&self.source.file, &selection)?;
         self.source.check_statics(self.call.arguments.len())?;
         workspace.limits.run.max_steps.get_or_insert(STEPS);

@@ -47,7 +47,7 @@ pub struct Validate {
 
 impl Validate {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
-        let selection = self.source.selection();
+        let selection = self.source.selection(workspace)?;
         let source = workspace.source(&self.source.file, &selection)?;
         let residual = workspace.residual_of(&source, &self.residual, self.goal.as_deref())?;
         self.source.check_statics(self.statics.len())?;

@@ -14,7 +14,7 @@ mod validation;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use proof::Proof;
+pub use proof::{Proof, WITNESS_STEPS};
 pub use residual::Residual;
 pub use validation::{Behaviour, Validation};
 
@@ -86,6 +86,45 @@ pub struct Generator {
     pub reasons: BTreeMap<Span, Chain>,
     /// Present if it is one of Similix's generating extensions.
     pub similix: Option<Dialect>,
+}
+
+impl Generator {
+    /// Restricts a static input to a grammar.
+    pub fn give(&mut self, parameter: &str, grammar: Grammar) -> Result<()> {
+        let wanted = if self.folds_case { parameter.to_lowercase() } else { parameter.into() };
+        let Some(index) = self.parameters.iter().position(|name| name.as_str() == wanted) else {
+            let names: Vec<_> = self.parameters.iter().map(|name| format!("`{name}`")).collect();
+            let message = format!("the entry has no static parameter `{parameter}`");
+            let note = if names.is_empty() {
+                "it has none".into()
+            } else {
+                format!("it has {}", names.join(", "))
+            };
+            return Err(Diagnostic::error(self.place(), message).note(note));
+        };
+        self.given[index] = Some(grammar);
+        Ok(())
+    }
+
+    /// Where its entry is defined.
+    pub fn place(&self) -> Span {
+        self.code.globals[self.entry.index()].span
+    }
+
+    /// Binding times that might suit the entry, if it is a source program's, and what they say.
+    pub fn suggested_times(&self) -> String {
+        let names: Vec<_> =
+            self.parameters[..self.required].iter().map(|name| format!("`{name}`")).collect();
+        match &names[..] {
+            [] => "`--bt ''` suits an entry with no parameters".into(),
+            [only] => format!("`--bt d` makes {only} dynamic"),
+            [first @ .., last] => format!(
+                "`--bt {}d` makes {} static and {last} dynamic",
+                "s,".repeat(first.len()),
+                first.join(" and ")
+            ),
+        }
+    }
 }
 
 impl Subject {
@@ -189,25 +228,7 @@ impl<'a> Workspace<'a> {
                 Diagnostic::error(Span::NONE, "a grammar has no input").help("leave out `--given`")
             );
         };
-        let wanted = if generator.folds_case { parameter.to_lowercase() } else { parameter.into() };
-        let Some(index) = generator.parameters.iter().position(|name| name.as_str() == wanted)
-        else {
-            let names: Vec<_> =
-                generator.parameters.iter().map(|name| format!("`{name}`")).collect();
-            let message = format!("the entry has no static parameter `{parameter}`");
-            let note = if names.is_empty() {
-                "it has none".into()
-            } else {
-                format!("it has {}", names.join(", "))
-            };
-            return Err(Diagnostic::error(
-                generator.code.globals[generator.entry.index()].span,
-                message,
-            )
-            .note(note));
-        };
-        generator.given[index] = Some(self.written_grammar(path)?);
-        Ok(())
+        generator.give(parameter, self.written_grammar(path)?)
     }
 
     pub fn residual(&mut self, path: &Path) -> Result<Residual> {

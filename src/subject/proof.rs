@@ -9,6 +9,9 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::grammar::{self, Grammar, Matcher};
 use crate::syntax::{Datum, Span, pretty, read_all};
 
+/// The steps for each search for an input, unless others are asked for.
+pub const WITNESS_STEPS: u64 = 10_000_000;
+
 pub struct Proof {
     pub claim: String,
     pub verdict: Verdict,

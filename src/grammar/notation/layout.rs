@@ -65,11 +65,18 @@ impl Notation {
 
     /// One pattern, on one line.
     pub fn pattern_text(&self, pattern: PatternId) -> String {
+        self.pattern_pieces(pattern, u32::MAX as usize)
+            .into_iter()
+            .map(|piece| piece.text)
+            .collect()
+    }
+
+    pub fn pattern_pieces(&self, pattern: PatternId, width: usize) -> Vec<Piece> {
         let arena = Arena::new();
         let mut pieces = Pieces::default();
         let doc = Layout { notation: self, arena: &arena }.pattern(pattern);
-        let Ok(()) = doc.render_raw(u32::MAX as usize, &mut pieces);
-        pieces.done.into_iter().map(|piece| piece.text).collect()
+        let Ok(()) = doc.render_raw(width, &mut pieces);
+        pieces.done
     }
 }
 

@@ -10,9 +10,9 @@ pub(super) use lower::Lowered;
 pub(super) use marks::{is_predefined, is_writable_stem};
 pub use read::parse;
 
-use super::Sort;
+use super::{Shape, Smallest, Sort};
 use crate::support::id;
-use crate::syntax::{Atom, Span, Symbol};
+use crate::syntax::{Atom, Datum, Span, Symbol};
 
 id!(ProductionId);
 id!(PatternId);
@@ -76,7 +76,23 @@ pub struct Item {
 /// The sorts of `C`, which also matches `(quote <any>)`.
 pub const CONSTANT_SORTS: [Sort; 4] = [Sort::Number, Sort::String, Sort::Char, Sort::Boolean];
 
+/// An example with more parts than this shows nothing.
+const LARGEST_EXAMPLE: u64 = 1000;
+
 impl Notation {
+    /// For each production, unless it has none that is small enough to read.
+    pub fn smallest_members(&self) -> Vec<Option<Datum>> {
+        let grammar = Lowered::new(self).grammar;
+        let smallest = Smallest::new(&grammar);
+        let member = |rule: Shape| {
+            smallest
+                .size(&rule)
+                .filter(|&size| size <= LARGEST_EXAMPLE)
+                .and_then(|_| smallest.member(&rule))
+        };
+        (0..self.productions.len()).map(|index| member(Shape::Rule(index.into()))).collect()
+    }
+
     pub fn add(&mut self, pattern: Pattern) -> PatternId {
         self.patterns.push(pattern);
         PatternId::from(self.patterns.len() - 1)

@@ -1,0 +1,122 @@
+//! A rule as a railroad diagram.
+
+use railroad::{
+    Choice, Comment, Diagram, Empty, Link, Node, NonTerminal, Optional, Repeat, Sequence,
+    SimpleEnd, SimpleStart, Stack, Terminal,
+};
+
+use crate::grammar::{self, Notation, Pattern, PatternId, Production};
+
+/// A diagram is for a glance, so it leaves out what goes beyond these.
+const MOST_ALTERNATIVES: usize = 40;
+const MOST_BOXES: usize = 60;
+const DEEPEST: usize = 12;
+/// In pixels, after which a row goes on below.
+const ROW: i64 = 440;
+
+type Track = Box<dyn Node>;
+
+/// `anchor` gives the id of a rule's element.
+pub fn diagram(notation: &Notation, rule: &Production, anchor: &dyn Fn(usize) -> String) -> String {
+    let track = |choice: &grammar::Choice| {
+        let mut row = Row { notation, anchor, boxes: Vec::new(), text: String::new() };
+        row.add(choice.pattern, 0);
+        row.finish()
+    };
+    let mut tracks: Vec<Track> = rule.choices.iter().take(MOST_ALTERNATIVES).map(track).collect();
+    if rule.choices.len() > MOST_ALTERNATIVES {
+        tracks.push(Box::new(Comment::new(format!(
+            "{} more",
+            rule.choices.len() - MOST_ALTERNATIVES
+        ))));
+    }
+    let whole: Vec<Track> =
+        vec![Box::new(SimpleStart), Box::new(Choice::new(tracks)), Box::new(SimpleEnd)];
+    let mut diagram = Diagram::new(Sequence::new(whole));
+    let width = diagram.width();
+    diagram.attr("style".into()).or_insert(format!("--width: {width}px"));
+    diagram.to_string()
+}
+
+struct Row<'a> {
+    notation: &'a Notation,
+    anchor: &'a dyn Fn(usize) -> String,
+    boxes: Vec<Track>,
+    /// Literal text runs together in one box, as in `(let ((`.
+    text: String,
+}
+
+impl Row<'_> {
+    fn word(&mut self, word: &str) {
+        if !self.text.is_empty() && !self.text.ends_with('(') && word != ")" {
+            self.text.push(' ');
+        }
+        self.text.push_str(word);
+    }
+
+    fn flush(&mut self) {
+        if !self.text.is_empty() {
+            self.boxes.push(Box::new(Terminal::new(std::mem::take(&mut self.text))));
+        }
+    }
+
+    fn push(&mut self, track: impl Node + 'static) {
+        self.flush();
+        self.boxes.push(Box::new(track));
+    }
+
+    fn add(&mut self, id: PatternId, depth: usize) {
+        let notation = self.notation;
+        let (opener, sequence) = match &notation[id] {
+            _ if depth > DEEPEST => return self.word("…"),
+            Pattern::List(sequence) => ("(", sequence),
+            Pattern::Vector(sequence) => ("#(", sequence),
+            Pattern::Bytes(sequence) => ("#u8(", sequence),
+            Pattern::Atom(_) => return self.word(&notation.pattern_text(id)),
+            &Pattern::Production(rule) => {
+                let mut link = Link::new(
+                    NonTerminal::new(notation.name_text(rule)),
+                    format!("#{}", (self.anchor)(rule.index())),
+                );
+                link.attr("tabindex".into()).or_insert("-1".into());
+                return self.push(link);
+            }
+            _ => return self.push(NonTerminal::new(notation.pattern_text(id))),
+        };
+        self.word(opener);
+        for item in &sequence.items {
+            if self.boxes.len() > MOST_BOXES {
+                self.word("…");
+                break;
+            } else if item.is_repeated {
+                let mut inner = Row { boxes: Vec::new(), text: String::new(), ..*self };
+                inner.add(item.pattern, depth + 1);
+                self.push(Optional::new(Repeat::new(inner.finish(), Empty)));
+            } else {
+                self.add(item.pattern, depth + 1);
+            }
+        }
+        if let Some(tail) = sequence.tail {
+            self.word(".");
+            self.add(tail, depth + 1);
+        }
+        self.word(")");
+    }
+
+    fn finish(mut self) -> Track {
+        self.flush();
+        let (mut rows, mut width) = (vec![Vec::new()], 0);
+        let count = self.boxes.len();
+        for (index, track) in self.boxes.into_iter().enumerate() {
+            // Closers stay with what they close.
+            if width > 0 && width + track.width() > ROW && index + 1 < count {
+                rows.push(Vec::new());
+                width = 0;
+            }
+            width += track.width() + 10;
+            rows.last_mut().into_iter().zip([track]).for_each(|(row, track)| row.push(track));
+        }
+        let mut rows: Vec<_> = rows.into_iter().map(Sequence::new).collect();
+        if rows.len() == 1 { Box::new(rows.remove(0)) } else { Box::new(Stack::new(rows)) }
+    }
+}
