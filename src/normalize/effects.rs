@@ -16,7 +16,8 @@ pub const VECTORS: Kinds = 2;
 const STRINGS: Kinds = 4;
 const BYTES: Kinds = 8;
 pub const RECORDS: Kinds = 16;
-pub const ALL: Kinds = 31;
+pub const PROCEDURES: Kinds = 32;
+pub const ALL: Kinds = 63;
 
 #[derive(Clone, Copy, Default)]
 pub struct Effects {
@@ -24,6 +25,9 @@ pub struct Effects {
     pub acts: bool,
     /// Whether it may call a procedure that it is handed.
     pub calls: bool,
+    /// Whether it may compare two objects as `eq?` does, or as `equal?` does.
+    pub identifies: bool,
+    pub equates: bool,
     /// What it looks inside, makes or changes.
     pub touches: Kinds,
     pub makes: Kinds,
@@ -35,6 +39,8 @@ impl Effects {
         Self {
             acts: self.acts || other.acts,
             calls: self.calls || other.calls,
+            identifies: self.identifies || other.identifies,
+            equates: self.equates || other.equates,
             touches: self.touches | other.touches,
             makes: self.makes | other.makes,
             changes: self.changes | other.changes,
@@ -49,7 +55,8 @@ impl Effects {
 pub struct Survey<'a> {
     program: &'a Program,
     definitions: FxHashMap<GlobalId, Vec<ExpressionId>>,
-    parameters: FxHashSet<VariableId>,
+    /// The variables that `letrec` binds to a lambda.
+    helpers: FxHashSet<VariableId>,
     known: FxHashMap<GlobalId, Effects>,
 }
 
@@ -72,9 +79,15 @@ impl<'a> Survey<'a> {
         for (global, form) in program.forms.iter().filter_map(|form| Some((form.defines?, form))) {
             definitions.entry(global).or_default().push(form.value);
         }
-        let parameters =
-            program.lambdas.iter().flat_map(|lambda| &lambda.parameters).copied().collect();
-        Self { program, definitions, parameters, known: FxHashMap::default() }
+        let bindings = program.expressions.iter().flat_map(|expression| match &expression.kind {
+            ExpressionKind::Letrec(bindings, _) => &bindings[..],
+            _ => &[],
+        });
+        let helpers = bindings
+            .filter(|&&(variable, value)| program.is_lambda(value) && !program[variable].assigned)
+            .map(|&(variable, _)| variable)
+            .collect();
+        Self { program, definitions, helpers, known: FxHashMap::default() }
     }
 
     pub fn definitions(&self, global: GlobalId) -> &[ExpressionId] {
@@ -112,16 +125,23 @@ impl<'a> Survey<'a> {
             Origin::Library if aborts(name) => Effects::default(),
             Origin::Library => {
                 let opens = |other: GlobalId| !aborts(program[other].name.as_str());
-                let reached = self.reached(&own, opens).into_iter().filter(|&other| opens(other));
+                let mut reached = self.reached(&own, opens);
+                reached.retain(|&other| opens(other));
+                let uses = |wanted: &str| {
+                    name == wanted
+                        || reached.iter().any(|&other| program[other].name.as_str() == wanted)
+                };
                 let values = reached
-                    .flat_map(|other| self.definitions(other).to_vec())
+                    .iter()
+                    .flat_map(|&other| self.definitions(other).to_vec())
                     .chain(own.iter().copied());
                 let all =
                     values.fold(Effects::default(), |all, value| all.with(self.within(value)));
                 // The library changes only what it has just made, unless its name says otherwise.
-                let changes = if name.ends_with('!') { all.changes } else { 0 };
-                let acts =
-                    all.acts || matches!(library::topic(name), Some("ports" | "tables" | "system"));
+                let changes = if name.ends_with('!') || uses("force") { all.changes } else { 0 };
+                let acts = all.acts
+                    || uses("make-parameter")
+                    || matches!(library::topic(name), Some("ports" | "tables" | "system"));
                 // These hand their own helpers a procedure, and take none.
                 let takes_none = matches!(library::topic(name), Some("numbers" | "characters"))
                     || name == "string-append";
@@ -129,7 +149,10 @@ impl<'a> Survey<'a> {
                     acts,
                     changes,
                     calls: all.calls && !takes_none,
-                    makes: all.makes | if name == "list" { PAIRS } else { 0 },
+                    makes: all.makes | if uses("list") { PAIRS } else { 0 },
+                    // A port compares only its own parts.
+                    identifies: name == "write-shared"
+                        || all.identifies && library::topic(name) != Some("ports"),
                     ..all
                 }
             }
@@ -168,7 +191,28 @@ impl<'a> Survey<'a> {
         let (program, none) = (self.program, Effects::default());
         program.parts(expression).fold(none, |all, part| {
             all.with(match &program[part].kind {
-                &ExpressionKind::Primitive(primitive, _) => of_primitive(primitive),
+                ExpressionKind::Primitive(primitive, operands) => {
+                    let is_constant = |&operand: &ExpressionId| {
+                        matches!(program[operand].kind, ExpressionKind::Constant(_))
+                    };
+                    match operands.iter().any(is_constant) {
+                        true => Effects {
+                            identifies: false,
+                            equates: false,
+                            ..of_primitive(*primitive)
+                        },
+                        false => of_primitive(*primitive),
+                    }
+                }
+                // The library's rest lists and inner lambdas stay inside it, unless one is a result.
+                &ExpressionKind::Lambda(lambda) => {
+                    let lambda = &program[lambda];
+                    let is_users = lambda.span.is_known();
+                    let escapes = is_users && part != expression
+                        || program.final_lambda(lambda.body).is_some();
+                    let list = if is_users && lambda.rest.is_some() { PAIRS } else { 0 };
+                    Effects { makes: list | if escapes { PROCEDURES } else { 0 }, ..none }
+                }
                 // An assigned variable is taken for a vector of one element.
                 ExpressionKind::SetLocal(..) => {
                     Effects { changes: VECTORS, touches: VECTORS, ..none }
@@ -184,7 +228,7 @@ impl<'a> Survey<'a> {
                 }
                 &ExpressionKind::Call(operator, _) => match program[operator].kind {
                     ExpressionKind::Local(variable) => {
-                        Effects { calls: self.parameters.contains(&variable), ..none }
+                        Effects { calls: !self.helpers.contains(&variable), ..none }
                     }
                     ExpressionKind::Global(_) | ExpressionKind::Lambda(_) => none,
                     _ => Effects { calls: true, ..none },
@@ -200,7 +244,7 @@ fn of_primitive(primitive: Primitive) -> Effects {
     let (touches, makes) = match primitive {
         Equal | Hash | Member | Assoc => (ALL, 0),
         Show | Format => (ALL, STRINGS),
-        Read => (STRINGS, ALL),
+        Read => (STRINGS, PAIRS | VECTORS | STRINGS | BYTES),
         Cons | Append => (PAIRS, PAIRS),
         Car | Cdr | SetCar | SetCdr | IsList | Length | Memq | Memv | Assq | Assv => (PAIRS, 0),
         Vector | MakeVector => (0, VECTORS),
@@ -216,6 +260,7 @@ fn of_primitive(primitive: Primitive) -> Effects {
         StringRef | StringSet | StringEqual | StringLess | StringToSymbol | StringToNumber => {
             (STRINGS, 0)
         }
+        SymbolToString => (0, STRINGS),
         MakeBytes => (0, BYTES),
         BytesRef | BytesSet => (BYTES, 0),
         Record => (0, RECORDS),
@@ -224,5 +269,7 @@ fn of_primitive(primitive: Primitive) -> Effects {
     };
     let changes = if primitive.name().ends_with('!') { touches } else { 0 };
     let acts = matches!(primitive, ConsoleRead | ConsoleWrite | Warn);
-    Effects { acts, calls: false, touches: touches | makes, makes, changes }
+    let identifies = matches!(primitive, Eq | Eqv | Memq | Memv | Assq | Assv | HashEqv);
+    let equates = matches!(primitive, Equal | Member | Assoc | Hash);
+    Effects { acts, calls: false, identifies, equates, touches: touches | makes, makes, changes }
 }

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::expand::{self, GlobalId, Program};
 use crate::grammar::Grammar;
 use crate::semantics::{self, Code};
-use crate::standard::{Console, Options, Runner};
+use crate::standard::{Console, Options, Runner, Silent};
 use crate::syntax::{Atom, Datum, FileId};
 use crate::validate::{self, Party};
 
@@ -43,6 +43,8 @@ pub struct Behaviour {
 
 /// The steps that either program may take on one input, in the search for a difference.
 const STEPS_PER_TEST: u64 = 200_000;
+/// The steps that a program's top-level forms may take when no limit is given.
+const STEPS_TO_LOAD: u64 = 100_000_000;
 
 impl Workspace<'_> {
     pub fn source(&mut self, path: &Path, selection: &Selection) -> Result<Expanded> {
@@ -102,11 +104,19 @@ impl Workspace<'_> {
             }
         }
         let parties = both.map(|party| Party { program: &party.program, entry: party.entry });
+        let codes = both.map(|party| semantics::lower(&party.program));
+        // The proof runs only the top-level forms that the entry depends on.
+        let loading = Options {
+            max_steps: self.limits.run.max_steps.or(Some(STEPS_TO_LOAD)),
+            ..self.limits.run
+        };
+        for code in &codes {
+            Runner::new(code, loading, &mut Silent).load()?;
+        }
         let obstacle = match validate::prove(parties, arguments, self.limits.run.max_steps) {
             Ok(pairs) => return Ok(Validation::Equivalent { pairs }),
             Err(obstacle) => *obstacle,
         };
-        let codes = both.map(|party| semantics::lower(&party.program));
         let options = Options { max_steps: Some(STEPS_PER_TEST), ..self.limits.run };
         let behaviours = |input: &[Datum]| {
             let mut dynamic = input.iter();

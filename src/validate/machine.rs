@@ -1,23 +1,20 @@
 //! Symbolic evaluation by value. A run goes on until it meets something that the other program
 //! must do too: an [`Event`].
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::run::{Environment, Event, Frame, Next, Run, World, beyond};
 use super::scopes::Scopes;
-use super::terms::{Head, Side, TermId, Terms};
+use super::terms::{Head, Name, Side, TermId};
+use super::variables::on_cell;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::{
-    ExpressionId, ExpressionKind, GlobalId, LambdaId, Origin, Program, Role, VariableId,
-};
-use crate::normalize::effects::{Kinds, Survey};
+use crate::expand::{ExpressionId, ExpressionKind, GlobalId, Program, VariableId};
+use crate::normalize::effects::Survey;
 use crate::primitives;
 use crate::standard::{Calculated, Calculator, Operator};
-use crate::syntax::{Atom, Number, Span, Symbol};
-
-pub type Environment = im::OrdMap<VariableId, TermId>;
+use crate::syntax::Atom;
 
 /// One of the two programs.
 pub struct Machine<'a> {
@@ -28,93 +25,9 @@ pub struct Machine<'a> {
     pub calculator: Calculator<'a>,
     pub calculated: FxHashMap<(Operator, Vec<TermId>), Calculated>,
     /// The operators that have been taken as values.
-    pub operators: FxHashMap<Symbol, GlobalId>,
+    pub operators: FxHashMap<Name, GlobalId>,
     /// The values of the top-level definitions that have run.
     pub globals: FxHashMap<GlobalId, TermId>,
-}
-
-/// What the two programs have in common.
-pub struct World {
-    pub terms: Terms,
-    /// The kinds of object whose identity can be observed.
-    pub mutable: Kinds,
-    /// Whether either program has an effect.
-    pub has_effects: bool,
-    /// Set when objects turn out to be compared by identity.
-    pub needs_identity: bool,
-    pub steps: u64,
-}
-
-/// A computation under way.
-#[derive(Clone)]
-pub struct Run {
-    pub next: Next,
-    pub stack: Vec<Frame>,
-    /// The pure computations that it has done, and that could have failed.
-    pub done: BTreeMap<TermId, Span>,
-    /// What is known of tests on this path.
-    pub facts: im::OrdMap<TermId, bool>,
-    /// The innermost place in the user's code.
-    pub at: Span,
-}
-
-#[derive(Clone)]
-pub enum Next {
-    Evaluate(ExpressionId, Environment),
-    Apply(TermId, Vec<TermId>),
-    Return(TermId),
-    Stop(Event),
-}
-
-#[derive(Clone)]
-pub enum Frame {
-    /// The values of an expression's first parts.
-    Parts(ExpressionId, Environment, Vec<TermId>),
-    /// Waits for a value to bind, or for the cell that holds it. The expression is the `let`, and
-    /// the number is that of the binding.
-    Bind(ExpressionId, Environment, usize),
-    Define(GlobalId),
-    /// Applies the value to these operands.
-    Apply(Vec<TermId>),
-    /// Drops the value for that of a global.
-    Global(GlobalId),
-    /// Drops the value.
-    Then(Rc<Next>),
-    /// Waits for the value of a parameter, which is then added to the environment.
-    Parameter(VariableId, LambdaId, Environment, Vec<(VariableId, TermId)>),
-    /// Puts the value in a new cell.
-    Cell,
-}
-
-#[derive(Clone)]
-pub enum Event {
-    Returns(TermId),
-    /// It makes a call again from within that same call, with no event between.
-    Loops,
-    /// With the operator and the operands, if it is an explicit error.
-    Fails(Option<(Symbol, Vec<TermId>)>),
-    /// An operator with an effect, or with none a call of an unknown procedure.
-    Does {
-        name: Option<Symbol>,
-        operands: Vec<TermId>,
-        is_declared: bool,
-    },
-    Tests {
-        test: TermId,
-        yes: ExpressionId,
-        no: ExpressionId,
-        environment: Environment,
-    },
-}
-
-impl Run {
-    pub fn new(next: Next, at: Span) -> Self {
-        Self { next, stack: Vec::new(), done: BTreeMap::new(), facts: im::OrdMap::new(), at }
-    }
-}
-
-pub fn beyond(at: Span, what: &str) -> Box<Diagnostic> {
-    Diagnostic::warning(at, format!("the validator has no rule for {what}"))
 }
 
 impl Machine<'_> {
@@ -200,7 +113,14 @@ impl Machine<'_> {
                     Next::Return(value)
                 }
             }
-            &Global(global) => self.read(world, run, global)?,
+            &Global(global) => {
+                let is_called = matches!(run.stack.last(), Some(Frame::Parts(call, _, values))
+                    if values.is_empty() && matches!(program[*call].kind, Call(..)));
+                if !is_called && self.is_operator(global) {
+                    self.hand_over(world, run, global)?;
+                }
+                self.read(world, run, global)?
+            }
             &SetLocal(variable, _) => {
                 let cell = self.local(world, run, variable, &environment)?;
                 on_cell(world, "vector-set!", cell, values.pop())
@@ -224,9 +144,8 @@ impl Machine<'_> {
                     Next::Apply(values[0], operands)
                 }
                 _ => Next::Stop(Event::Does {
-                    name: Some(Symbol::new("apply")),
+                    name: Some(Name::built_in("apply")),
                     operands: values,
-                    is_declared: false,
                 }),
             },
             Control(..) => return Err(beyond(run.at, "continuations")),
@@ -250,7 +169,10 @@ impl Machine<'_> {
                 self.bind_from(run, id, environment.update(variable, value), index + 1)
             }
             Frame::Define(global) => {
-                self.globals.insert(global, value);
+                // Pairs are checked once, for all paths.
+                if *self.globals.entry(global).or_insert(value) != value {
+                    return Err(beyond(run.at, "a definition whose value depends on a test"));
+                }
                 Next::Return(value)
             }
             Frame::Apply(operands) => Next::Apply(value, operands),
@@ -260,9 +182,8 @@ impl Machine<'_> {
                 self.enter(run, lambda, environment.update(variable, value), rest)
             }
             Frame::Cell => Next::Stop(Event::Does {
-                name: Some(Symbol::new("vector")),
+                name: Some(Name::built_in("vector")),
                 operands: vec![value],
-                is_declared: false,
             }),
         })
     }
@@ -298,73 +219,6 @@ impl Machine<'_> {
         }
     }
 
-    fn local(
-        &mut self,
-        world: &mut World,
-        run: &Run,
-        variable: VariableId,
-        environment: &Environment,
-    ) -> Result<TermId> {
-        match self.scopes.procedures.get(&variable) {
-            Some(&lambda) => self.closure(world, run, lambda, environment),
-            None => environment
-                .get(&variable)
-                .copied()
-                .ok_or_else(|| beyond(run.at, "a variable that is used before its definition")),
-        }
-    }
-
-    fn closure(
-        &mut self,
-        world: &mut World,
-        run: &Run,
-        lambda: LambdaId,
-        environment: &Environment,
-    ) -> Result<TermId> {
-        let captured = self.scopes.captured(lambda);
-        let values = captured
-            .iter()
-            .map(|&variable| self.local(world, run, variable, environment))
-            .collect::<Result<_>>()?;
-        Ok(world.terms.make(Head::Closure(self.side, lambda), values))
-    }
-
-    fn read(&mut self, world: &mut World, run: &Run, global: GlobalId) -> Result<Next> {
-        Ok(match self.global(world, run, global)? {
-            Some(cell) if self.program[global].assigned => on_cell(world, "vector-ref", cell, None),
-            Some(value) => Next::Return(value),
-            None => return Err(beyond(run.at, "a name that is used before its definition")),
-        })
-    }
-
-    /// `None` if it has no value.
-    fn global(&mut self, world: &mut World, run: &Run, id: GlobalId) -> Result<Option<TermId>> {
-        let (program, global) = (self.program, &self.program[id]);
-        let value = self.survey.definitions(id).last().map(|&value| &program[value].kind);
-        let is_operator =
-            global.origin == Origin::Library || matches!(global.role, Some(Role::Primitive(_)));
-        Ok(match (value, self.globals.get(&id)) {
-            (_, Some(&value)) => Some(value),
-            _ if matches!(global.origin, Origin::Unknown { .. }) => {
-                return Err(beyond(run.at, &format!("`{}`, which is not defined", global.name)));
-            }
-            _ if global.assigned && is_operator => {
-                return Err(beyond(run.at, "the library's own state"));
-            }
-            (Some(ExpressionKind::Constant(datum)), _) if is_operator => {
-                world.terms.constant(datum)
-            }
-            (Some(_), _) if is_operator => {
-                self.operators.insert(global.name, id);
-                Some(world.terms.make(Head::Operator(global.name), Vec::new()))
-            }
-            (Some(&ExpressionKind::Lambda(lambda)), _) if !global.assigned => {
-                Some(self.closure(world, run, lambda, &Environment::new())?)
-            }
-            _ => None,
-        })
-    }
-
     /// `(if (not t) a b)` is `(if t b a)`.
     fn branch(
         &mut self,
@@ -375,7 +229,7 @@ impl Machine<'_> {
         environment: Environment,
     ) -> Next {
         let terms = &world.terms;
-        while terms[test].head == Head::Result(Symbol::new("not")) {
+        while terms[test].head == Head::Result(Name::built_in("not")) {
             test = terms[test].parts[0];
             branches.reverse();
         }
@@ -388,88 +242,4 @@ impl Machine<'_> {
             }
         }
     }
-
-    fn apply(
-        &mut self,
-        world: &mut World,
-        run: &mut Run,
-        procedure: TermId,
-        operands: Vec<TermId>,
-    ) -> Result<Next> {
-        let term = world.terms[procedure].clone();
-        match term.head {
-            Head::Closure(side, lambda) if side == self.side => {
-                let environment =
-                    self.scopes.captured(lambda).iter().copied().zip(term.parts).collect();
-                self.call(world, run, lambda, environment, operands)
-            }
-            Head::Operator(name) if self.operators.contains_key(&name) => {
-                self.operate(world, run, Operator::Global(self.operators[&name]), operands)
-            }
-            Head::Unknown(_) | Head::Result(_) | Head::Operator(_) | Head::Closure(..) => {
-                Ok(Next::Stop(Event::Does {
-                    name: None,
-                    operands: [vec![procedure], operands].concat(),
-                    is_declared: false,
-                }))
-            }
-            _ => Ok(Next::Stop(Event::Fails(None))),
-        }
-    }
-
-    pub fn call(
-        &mut self,
-        world: &mut World,
-        run: &mut Run,
-        id: LambdaId,
-        environment: Environment,
-        mut operands: Vec<TermId>,
-    ) -> Result<Next> {
-        let lambda = &self.program[id];
-        let count = lambda.parameters.len();
-        if operands.len() < count || operands.len() > count && lambda.rest.is_none() {
-            return Ok(Next::Stop(Event::Fails(None)));
-        }
-        let rest = operands.split_off(count);
-        let bindings = lambda.parameters.iter().copied().zip(operands).rev().collect();
-        let Some(variable) = lambda.rest else {
-            return Ok(self.enter(run, id, environment, bindings));
-        };
-        run.stack.push(Frame::Parameter(variable, id, environment, bindings));
-        run.stack.extend(self.program[variable].assigned.then_some(Frame::Cell));
-        // The library's own rest lists are never seen by the program.
-        Ok(if lambda.span.is_known() {
-            self.list(world, rest)
-        } else {
-            Next::Return(world.terms.list(&rest, None))
-        })
-    }
-
-    /// Binds the parameters, which come last first, and goes on with the body.
-    fn enter(
-        &mut self,
-        run: &mut Run,
-        lambda: LambdaId,
-        mut environment: Environment,
-        mut bindings: Vec<(VariableId, TermId)>,
-    ) -> Next {
-        while let Some((variable, value)) = bindings.pop() {
-            if self.program[variable].assigned {
-                run.stack.extend([
-                    Frame::Parameter(variable, lambda, environment, bindings),
-                    Frame::Cell,
-                ]);
-                return Next::Return(value);
-            }
-            environment.insert(variable, value);
-        }
-        Next::Evaluate(self.program[lambda].body, environment)
-    }
-}
-
-/// An assigned variable is a vector of one element.
-fn on_cell(world: &mut World, name: &str, cell: TermId, value: Option<TermId>) -> Next {
-    let zero = world.terms.atom(Atom::Number(Number::Small(0)));
-    let operands = [cell, zero].into_iter().chain(value).collect();
-    Next::Stop(Event::Does { name: Some(Symbol::new(name)), operands, is_declared: false })
 }

@@ -3,24 +3,32 @@
 //! After Yoon and Casinghino (2024): both programs are reduced by a few rules that respect effects,
 //! and compared. [`machine`] and [`rules`] reduce, and [`proof`] compares.
 
+mod calls;
+mod declarations;
+mod load;
 mod machine;
+mod pairs;
 mod patterns;
 mod proof;
 mod rules;
+mod run;
 mod scopes;
 mod terms;
+#[cfg(test)]
+mod tests;
+mod variables;
 
-use std::rc::Rc;
-
-use machine::{Environment, Frame, Machine, Next, Run, World, beyond};
+use load::Load;
+use machine::Machine;
 use proof::Proof;
+use run::{World, beyond};
 use scopes::Scopes;
 use terms::{Side, TermId, Terms};
 
 use crate::diagnostic::Result;
-use crate::expand::{ExpressionId, GlobalId, Origin, Program};
-use crate::normalize::effects::{ALL, Effects, Survey, VECTORS};
-use crate::standard::{Calculator, Operator, Silent};
+use crate::expand::{GlobalId, Program};
+use crate::normalize::effects::{ALL, Survey};
+use crate::standard::{Calculator, Silent};
 use crate::syntax::{Datum, Symbol};
 
 /// The steps that each attempt may take when no limit is given.
@@ -40,7 +48,7 @@ pub fn prove(
     arguments: &[Option<Datum>],
     steps: Option<u64>,
 ) -> Result<usize> {
-    check_declarations(parties)?;
+    declarations::check(parties)?;
     let codes = parties.map(|party| Calculator::code(party.program));
     let [first, second] = &mut [Silent, Silent];
     let mut machines = [(Side::Source, first), (Side::Residual, second)].map(|(side, console)| {
@@ -63,6 +71,8 @@ pub fn prove(
             mutable,
             has_effects,
             needs_identity: false,
+            equates: false,
+            has_opaque_objects: false,
             steps: steps.unwrap_or(STEPS),
         };
         let [source, residual] = [0, 1].map(|side| {
@@ -107,150 +117,4 @@ fn operands(
         operands[1].extend(argument.is_none().then_some(term));
     }
     Ok(operands)
-}
-
-/// An operator is known by its name, so the two programs must mean the same by each.
-fn check_declarations([source, residual]: [Party; 2]) -> Result<()> {
-    let forms = |party: Party<'_>| {
-        party.program.declarations.iter().flat_map(|d| d.portable.clone()).collect::<Vec<_>>()
-    };
-    let declares =
-        |party: Party<'_>| party.program.globals.iter().any(|global| global.role.is_some());
-    let (known, own) = (forms(source), forms(residual));
-    let is_import = |form: &Datum| {
-        !form
-            .children()
-            .first()
-            .and_then(Datum::as_symbol)
-            .is_some_and(|head| head.as_str().starts_with("def"))
-    };
-    if let Some(form) = own
-        .iter()
-        .find(|form| !is_import(form) && !known.contains(form))
-        .filter(|_| declares(residual))
-    {
-        return Err(beyond(
-            form.span,
-            "an operator that the source does not declare in the same way",
-        ));
-    }
-    for party in [source, residual] {
-        if party.program.signal.is_some() {
-            return Err(beyond(
-                party.program[party.entry].span,
-                "exception handlers, which can tell one error from another",
-            ));
-        }
-        for global in party.program.globals.iter().filter(|global| global.role.is_some()) {
-            let other = if std::ptr::eq(party.program, source.program) { residual } else { source };
-            if other
-                .program
-                .globals
-                .iter()
-                .any(|own| own.name == global.name && own.origin == Origin::Library)
-                && !other
-                    .program
-                    .globals
-                    .iter()
-                    .any(|own| own.name == global.name && own.role.is_some())
-            {
-                return Err(beyond(
-                    global.span,
-                    "an operator that is built in to one program and declared by the other",
-                ));
-            }
-        }
-        // What an operator's definition uses must not be something that the programs define apart.
-        let operators = party
-            .program
-            .forms
-            .iter()
-            .filter(|form| form.defines.is_some_and(|g| party.program[g].role.is_some()));
-        let mut used = operators
-            .flat_map(|form| party.program.mentions(form.value))
-            .map(|global| &party.program[global]);
-        if let Some(global) =
-            used.find(|global| global.origin == Origin::User && global.role.is_none())
-        {
-            return Err(beyond(global.span, "a definition that a declared operator uses"));
-        }
-    }
-    Ok(())
-}
-
-/// The top-level forms that matter to an entry, and all that they and it can do.
-struct Load {
-    forms: Vec<(Option<GlobalId>, ExpressionId)>,
-    effects: Effects,
-    /// Whether it has an effect other than those of declared operators.
-    is_strict: bool,
-}
-
-impl Load {
-    fn of(survey: &mut Survey, Party { program, entry }: Party) -> Self {
-        let is_own = |global: GlobalId| {
-            program[global].origin == Origin::User && program[global].role.is_none()
-        };
-        let mut roots = survey.definitions(entry).to_vec();
-        let mut reached = survey.reached(&roots, is_own);
-        reached.insert(entry);
-        let is_value =
-            |global: GlobalId, value| !program.is_lambda(value) || program[global].assigned;
-        let has_state = program.forms.iter().any(|form| {
-            form.defines
-                .is_some_and(|g| is_own(g) && reached.contains(&g) && is_value(g, form.value))
-        });
-        let mut forms = Vec::new();
-        for form in program
-            .forms
-            .iter()
-            .filter(|form| form.defines.is_none_or(|g| is_own(g) && is_value(g, form.value)))
-        {
-            // Any other form, such as a test call, matters only if it can change what the entry uses.
-            if form.defines.is_some_and(|global| reached.contains(&global))
-                || has_state && survey.of_code(&[form.value]).changes != 0
-            {
-                forms.push((form.defines, form.value));
-                roots.push(form.value);
-            }
-        }
-        let built_in = survey
-            .reached(&roots, is_own)
-            .into_iter()
-            .filter(|&global| program[global].origin == Origin::Library);
-        let is_strict = built_in
-            .collect::<Vec<_>>()
-            .into_iter()
-            .any(|global| survey.of(Operator::Global(global)).acts);
-        let mut effects = survey.of_code(&roots);
-        effects.changes |= if forms.iter().any(|form| form.0.is_some_and(|g| program[g].assigned)) {
-            VECTORS
-        } else {
-            0
-        };
-        Self { forms, effects, is_strict }
-    }
-
-    fn run(
-        &self,
-        machine: &mut Machine,
-        world: &mut World,
-        entry: GlobalId,
-        operands: Vec<TermId>,
-    ) -> Result<Run> {
-        let (program, span) = (machine.program, machine.program[entry].span);
-        machine.globals.clear();
-        let mut run = Run::new(Next::Return(world.terms.unspecified()), span);
-        run.stack.extend([Frame::Apply(operands), Frame::Global(entry)]);
-        for &(global, value) in self.forms.iter().rev() {
-            if global.is_some_and(|global| machine.survey.definitions(global).len() > 1) {
-                return Err(beyond(program[value].span, "a name that is defined twice"));
-            }
-            run.stack.extend(global.map(Frame::Define));
-            run.stack
-                .extend(global.filter(|&global| program[global].assigned).map(|_| Frame::Cell));
-            run.stack.push(Frame::Then(Rc::new(Next::Evaluate(value, Environment::new()))));
-        }
-        Ok(run)
-    }
 }

@@ -80,8 +80,9 @@ struct Generalizer<'a> {
     known: FxHashMap<(TermId, TermId), TermId>,
     variables: FxHashSet<TermId>,
     old: &'a FxHashSet<TermId>,
-    /// The source's variables for procedures that have no partner in the residual yet.
-    procedures: Vec<TermId>,
+    /// The source's variables for procedures that have no partner in the residual yet, each after
+    /// the two values that it stands for.
+    procedures: Vec<[TermId; 3]>,
     side: usize,
     /// Whether one of the residual's has no partner.
     has_lone_procedure: bool,
@@ -104,22 +105,28 @@ impl Generalizer<'_> {
                 a.parts.iter().zip(&b.parts).map(|(&a, &b)| deeper(|| self.term(a, b))).collect();
             self.terms.make(a.head, parts)
         } else {
-            self.variable(old, new, matches!(b.head, Head::Closure(..)))
+            self.variable(
+                old,
+                new,
+                [a.head, b.head].iter().any(|head| matches!(head, Head::Closure(..))),
+            )
         };
         self.known.insert((old, new), general);
         general
     }
 
-    /// The two programs' closures are never the same term, so they are paired in order.
+    /// The two programs' closures are never the same term, so they are paired by an unknown that
+    /// stood in the place of both, or else in order.
     fn variable(&mut self, old: TermId, new: TermId, is_procedure: bool) -> TermId {
         if is_procedure && self.side == 1 && !self.procedures.is_empty() {
-            return self.procedures.remove(0);
+            let partner = self.procedures.iter().position(|&[a, b, _]| a == old || b == new);
+            return self.procedures.remove(partner.unwrap_or(0))[2];
         }
         let name = self.terms.name(old).or(self.terms.name(new)).unwrap_or(Symbol::new("value"));
         let variable = self.terms.unknown(name);
         self.variables.insert(variable);
         self.has_lone_procedure |= is_procedure && self.side == 1;
-        self.procedures.extend((is_procedure && self.side == 0).then_some(variable));
+        self.procedures.extend((is_procedure && self.side == 0).then_some([old, new, variable]));
         variable
     }
 }

@@ -1,29 +1,15 @@
 //! Runs the two programs side by side, event for event.
-//!
-//! Two conditionals on the same unknown test, or two procedures, are a *pair*, to be checked once.
-//! When a pair comes up again with other values, it is generalized to cover both and checked as
-//! that. Assuming a pair while checking it is sound, since both programs take a step in between.
 
 use rustc_hash::FxHashMap;
 
-use super::machine::{Environment, Event, Machine, Next, Run, World, beyond};
-use super::patterns::{Pattern, State};
-use super::terms::{Head, Side, TermId};
+use super::machine::Machine;
+use super::pairs::Pair;
+use super::patterns::Pattern;
+use super::rules::require_identity;
+use super::run::{Event, Next, Run, World, beyond};
+use super::terms::{Head, Name, TermId};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::{ExpressionId, LambdaId};
-use crate::normalize::effects::ALL;
-use crate::support::deeper;
-use crate::syntax::{Span, Symbol};
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Pair {
-    /// The branches on each side.
-    Conditionals([[ExpressionId; 2]; 2]),
-    Procedures([LambdaId; 2]),
-}
-
-/// A pair gets a second pattern where one would lose track of a procedure, and so on up to this.
-const MOST_PATTERNS: usize = 8;
+use crate::syntax::Symbol;
 
 pub struct Proof<'p, 'a> {
     pub machines: &'p mut [Machine<'a>; 2],
@@ -32,9 +18,9 @@ pub struct Proof<'p, 'a> {
     splits_paths: bool,
     /// Whether an effect that is not declared can happen, so that no failure may move past a pair.
     is_strict: bool,
-    patterns: FxHashMap<Pair, Vec<Pattern>>,
+    pub patterns: FxHashMap<Pair, Vec<Pattern>>,
     /// The pairs that have been assumed and are still to be checked, and the other paths.
-    pending: Vec<[Run; 2]>,
+    pub pending: Vec<[Run; 2]>,
     pub pairs: usize,
 }
 
@@ -58,9 +44,13 @@ impl<'p, 'a> Proof<'p, 'a> {
 
     /// Fails with the two parts that do not match.
     pub fn prove(&mut self, runs: [Run; 2]) -> Result<()> {
+        let first = runs[0].clone();
         self.pending.push(runs);
         while let Some(runs) = self.pending.pop() {
             self.follow(runs)?;
+        }
+        if self.world.equates && self.world.has_opaque_objects {
+            require_identity(&mut self.world, &first)?;
         }
         Ok(())
     }
@@ -94,11 +84,8 @@ impl<'p, 'a> Proof<'p, 'a> {
                     }
                     false
                 }
-                [
-                    Event::Does { name: f, operands: a, is_declared },
-                    Event::Does { name: g, operands: b, is_declared: also },
-                ] => {
-                    let agree = f == g && is_declared == also && self.same(a, b, runs[0].at)?;
+                [Event::Does { name: f, operands: a }, Event::Does { name: g, operands: b }] => {
+                    let agree = f == g && self.same(a, b, runs[0].at)?;
                     if agree && self.is_strict {
                         self.same_computations(&runs)?;
                     }
@@ -152,7 +139,7 @@ impl<'p, 'a> Proof<'p, 'a> {
                     test
                 }
                 Some(no) if yes == falsity && no == truth => {
-                    self.world.terms.make(Head::Result(Symbol::new("not")), vec![test])
+                    self.world.terms.make(Head::Result(Name::built_in("not")), vec![test])
                 }
                 _ => return Ok(event),
             });
@@ -163,13 +150,8 @@ impl<'p, 'a> Proof<'p, 'a> {
         const BOOLEAN: &str = "not = < > <= >= eq? eqv? equal? pair? null? list? symbol? number? string? char? \
             boolean? vector? procedure? integer? zero? positive? negative? odd? even? char=? char<? char>? \
             string=? string<? string>?";
-        let is_declared = |name| {
-            self.machines
-                .iter()
-                .any(|m| m.operators.get(&name).is_some_and(|&g| m.program[g].role.is_some()))
-        };
         matches!(self.world.terms[term].head, Head::Result(name)
-            if BOOLEAN.split_whitespace().any(|word| word == name.as_str()) && !is_declared(name))
+            if BOOLEAN.split_whitespace().any(|word| word == name.symbol.as_str()) && !name.is_declared)
     }
 
     /// Follows both programs to their ends under each answer to a test.
@@ -191,120 +173,6 @@ impl<'p, 'a> Proof<'p, 'a> {
         }
     }
 
-    fn conditionals(&mut self, events: &[Event; 2], runs: &[Run; 2]) -> Result<()> {
-        let (mut state, mut branches, mut variables) =
-            (State::default(), [[ExpressionId(0); 2]; 2], Vec::new());
-        for (side, event) in events.iter().enumerate() {
-            let &Event::Tests { test, yes, no, ref environment } = event else { continue };
-            let needed = self.machines[side].scopes.of_branches(yes, no);
-            let needed: Vec<_> =
-                needed.iter().copied().filter(|name| environment.contains_key(name)).collect();
-            state[side] = needed.iter().map(|name| environment[name]).chain([test]).collect();
-            branches[side] = [yes, no];
-            variables.push(needed);
-        }
-        let Some(general) = self.assume(Pair::Conditionals(branches), state, runs[0].at)? else {
-            return Ok(());
-        };
-        for holds in [false, true] {
-            self.pending.push([0, 1].map(|side| {
-                let environment: Environment =
-                    variables[side].iter().copied().zip(general[side].iter().copied()).collect();
-                let mut run = Run::new(
-                    Next::Evaluate(branches[side][usize::from(!holds)], environment),
-                    runs[side].at,
-                );
-                run.facts.extend(general[side].last().map(|&test| (test, holds)));
-                run
-            }));
-        }
-        Ok(())
-    }
-
-    /// Takes a pair to be equivalent in this state, and gives the state to check it in, if any.
-    fn assume(&mut self, pair: Pair, state: State, at: Span) -> Result<Option<State>> {
-        let terms = &mut self.world.terms;
-        let known = self.patterns.entry(pair).or_default();
-        self.pairs += usize::from(known.is_empty());
-        let found = known.iter().position(|known| known.conditions(&state, terms).is_some());
-        let index = found.unwrap_or_else(|| {
-            let is_full = known.len() >= MOST_PATTERNS;
-            let general = known.iter().map(|known| known.generalized(&state, terms)).enumerate();
-            let (index, pattern) = ({ general }
-                .find(|(_, (_, is_balanced))| *is_balanced || is_full))
-            .map_or((known.len(), Pattern::exactly(state.clone())), |(index, (pattern, _))| {
-                (index, pattern)
-            });
-            known.splice(index..known.len().min(index + 1), [pattern]);
-            index
-        });
-        let (pattern, is_new) = (known[index].clone(), found.is_none());
-        let cannot = || beyond(at, "procedures that change in this way from one call to the next");
-        for [source, residual] in
-            pattern.conditions(&state, &self.world.terms).ok_or_else(cannot)?
-        {
-            self.same(&[source], &[residual], at)?.then_some(()).ok_or_else(cannot)?;
-        }
-        Ok(is_new.then_some(pattern.state))
-    }
-
-    /// Whether the source's values are the residual's, given the pairs that this assumes.
-    fn same(&mut self, sources: &[TermId], residuals: &[TermId], at: Span) -> Result<bool> {
-        for (&a, &b) in sources.iter().zip(residuals).filter(|(a, b)| a != b) {
-            self.world.steps = self.world.steps.saturating_sub(1);
-            let terms = &self.world.terms;
-            let has_closure = terms.traits(a).has_closure || terms.traits(b).has_closure;
-            let (source, residual) = (terms[a].clone(), terms[b].clone());
-            let agree = match (&source.head, &residual.head) {
-                // Equivalent procedures may still be told apart by `eq?`.
-                _ if !has_closure || self.world.mutable == ALL || self.world.steps == 0 => false,
-                (Head::Closure(..) | Head::Operator(_), Head::Closure(..) | Head::Operator(_)) => {
-                    self.procedures([a, b], at)?
-                }
-                (f, g) => f == g && deeper(|| self.same(&source.parts, &residual.parts, at))?,
-            };
-            if !agree {
-                return Ok(false);
-            }
-        }
-        Ok(sources.len() == residuals.len())
-    }
-
-    /// Two procedures are equivalent if they are on the same unknown arguments.
-    fn procedures(&mut self, mut both: [TermId; 2], at: Span) -> Result<bool> {
-        let lambda = |side: usize| match self.world.terms[both[side]].head {
-            Head::Closure(own, lambda) if own == [Side::Source, Side::Residual][side] => {
-                Some((lambda, &self.machines[side].program[lambda]))
-            }
-            _ => None,
-        };
-        let lambdas = [lambda(0), lambda(1)];
-        let mut shapes = lambdas
-            .iter()
-            .flatten()
-            .map(|(_, lambda)| (lambda.parameters.len(), lambda.rest.is_some()));
-        let Some((count, false)) =
-            shapes.next().filter(|&first| shapes.all(|other| other == first))
-        else {
-            return Ok(false);
-        };
-        let places = lambdas.map(|lambda| lambda.map_or(at, |(_, lambda)| lambda.span));
-        if let [Some((source, _)), Some((residual, _))] = lambdas {
-            let Some(general) =
-                self.assume(Pair::Procedures([source, residual]), both.map(|term| vec![term]), at)?
-            else {
-                return Ok(true);
-            };
-            both = general.map(|side| side[0]);
-        }
-        let operands: Vec<_> =
-            (0..count).map(|_| self.world.terms.unknown(Symbol::new("argument"))).collect();
-        self.pending.push(
-            [0, 1].map(|side| Run::new(Next::Apply(both[side], operands.clone()), places[side])),
-        );
-        Ok(true)
-    }
-
     /// No computation that may fail is dropped or added.
     fn same_computations(&self, runs: &[Run; 2]) -> Result<()> {
         for side in [0, 1] {
@@ -323,8 +191,8 @@ impl<'p, 'a> Proof<'p, 'a> {
 
     fn describe(&self, event: &Event) -> String {
         let text = |&term: &TermId| self.world.terms.text(term);
-        let call = |name: Option<Symbol>, operands: &[TermId]| {
-            name.map(|name| name.to_string())
+        let call = |name: Option<Name>, operands: &[TermId]| {
+            name.map(|name| name.text().to_owned())
                 .into_iter()
                 .chain(operands.iter().map(text))
                 .collect::<Vec<_>>()

@@ -1,10 +1,12 @@
 //! The rules for operators, in the order in which `docs/validating.md` lists them.
 
-use super::machine::{Environment, Event, Frame, Machine, Next, Run, World, beyond};
-use super::terms::{Head, TermId};
+use super::machine::Machine;
+use super::run::{Environment, Event, Frame, Next, Run, World, beyond};
+use super::terms::{Head, Name, TermId};
 use crate::diagnostic::Result;
-use crate::expand::{Origin, Purity, Role};
-use crate::normalize::effects::{self, ALL, PAIRS, RECORDS, aborts};
+use crate::expand::{GlobalId, Origin, Purity, Role};
+use crate::normalize::effects::{self, ALL, PAIRS, PROCEDURES, RECORDS, aborts};
+use crate::primitives::Primitive;
 use crate::standard::{Calculated, Operator};
 use crate::syntax::{Atom, Number, Symbol};
 
@@ -51,12 +53,16 @@ impl Machine<'_> {
         let global = if let Operator::Global(global) = operator { Some(global) } else { None };
         let role = global.and_then(|global| program[global].role);
         let is_built_in = global.is_none_or(|global| program[global].origin == Origin::Library);
-        // A declared operator may hide a built-in one, and has none of its rules.
         let built_in = if is_built_in { full } else { "" };
-        let name = Symbol::new(match built_in {
+        let symbol = Symbol::new(match built_in {
             "%append" | "%member" | "%assoc" => &full[1..],
             _ => full,
         });
+        let name = Name { symbol, is_declared: !is_built_in };
+        let arity = Primitive::named(built_in).and_then(Primitive::arity);
+        if arity.is_some_and(|arity| arity != operands.len()) {
+            return Ok(Next::Stop(Event::Fails(None)));
+        }
         if aborts(built_in) || role == Some(Role::Primitive(Purity::Aborts)) {
             return Ok(Next::Stop(Event::Fails(Some((name, operands)))));
         }
@@ -99,9 +105,22 @@ impl Machine<'_> {
         });
         effects.acts &= !(built_in == "format" && makes_text);
         let is_data = operands.iter().all(|&operand| terms.traits(operand).is_data);
-        let event = |operands| {
-            Next::Stop(Event::Does { name: Some(name), operands, is_declared: !is_built_in })
-        };
+        let event = |operands| Next::Stop(Event::Does { name: Some(name), operands });
+        if effects.identifies && !BY_IDENTITY.contains(&built_in) {
+            if is_data && effects.is_pure() && terms.repeats(&operands) {
+                world.needs_identity = true;
+                return Err(beyond(run.at, &format!("`{full}` on these objects")));
+            }
+            if !is_data || !effects.is_pure() {
+                require_identity(world, run)?;
+            }
+        }
+        let terms = &world.terms;
+        let has_constant = operands.iter().any(|&operand| terms.traits(operand).is_data)
+            && (built_in == "equal?"
+                || matches!(name.text(), "member" | "assoc") && is_built_in && operands.len() == 2);
+        world.equates |= effects.equates && !is_data && !has_constant;
+        world.has_opaque_objects |= effects.makes & (PROCEDURES | RECORDS) != 0;
         if !effects.is_pure() {
             if is_built_in
                 && effects.changes != 0
@@ -134,8 +153,8 @@ impl Machine<'_> {
             }
         }
         let has_closure = operands.iter().any(|&operand| world.terms.traits(operand).has_closure);
-        if has_closure || effects.touches & world.mutable != 0 || effects.calls && world.has_effects
-        {
+        let may_act = effects.calls && (world.has_effects || world.mutable != 0);
+        if has_closure || may_act || (effects.touches | effects.makes) & world.mutable != 0 {
             return Ok(event(operands));
         }
         let result = world.terms.make(Head::Result(name), operands);
@@ -145,14 +164,20 @@ impl Machine<'_> {
         Ok(Next::Return(result))
     }
 
+    /// An operator that is used as a value may be applied out of sight, to anything.
+    pub fn hand_over(&mut self, world: &mut World, run: &Run, operator: GlobalId) -> Result<()> {
+        let effects = self.survey.of(Operator::Global(operator));
+        world.equates |= effects.equates;
+        world.has_opaque_objects |= effects.makes & (PROCEDURES | RECORDS) != 0;
+        if effects.identifies { require_identity(world, run) } else { Ok(()) }
+    }
+
     pub fn list(&mut self, world: &mut World, items: Vec<TermId>) -> Next {
         match world.mutable & PAIRS == 0 || items.is_empty() {
             true => Next::Return(world.terms.list(&items, None)),
-            false => Next::Stop(Event::Does {
-                name: Some(Symbol::new("list")),
-                operands: items,
-                is_declared: false,
-            }),
+            false => {
+                Next::Stop(Event::Does { name: Some(Name::built_in("list")), operands: items })
+            }
         }
     }
 
@@ -182,6 +207,7 @@ impl Machine<'_> {
                     terms.make(Head::Pair, operands.to_vec())
                 }
                 ("%record", ..) if world.mutable & RECORDS == 0 => {
+                    world.has_opaque_objects = true;
                     terms.make(Head::Record, operands.to_vec())
                 }
                 ("car", Some((Head::Pair, parts)), [_]) => parts[0],
@@ -227,7 +253,13 @@ impl Machine<'_> {
 }
 
 /// Terms do not tell equal objects apart. If a program can, the proof starts again with each
-/// allocation as an event. Constants have no identity even then.
+/// allocation as an event.
+pub fn require_identity(world: &mut World, run: &Run) -> Result<()> {
+    world.needs_identity = true;
+    (world.mutable == ALL).then_some(()).ok_or_else(|| beyond(run.at, "comparing by identity"))
+}
+
+/// Constants have no identity even when allocations are events.
 fn check_identity(
     world: &mut World,
     run: &Run,

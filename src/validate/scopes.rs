@@ -22,8 +22,10 @@ impl<'a> Scopes<'a> {
         let mut procedures = FxHashMap::default();
         for expression in &program.expressions {
             let ExpressionKind::Letrec(bindings, _) = &expression.kind else { continue };
-            for &(variable, value) in
-                bindings.iter().filter(|(variable, _)| !program[*variable].assigned)
+            let early = used_early(program, bindings);
+            for &(variable, value) in bindings
+                .iter()
+                .filter(|(variable, _)| !program[*variable].assigned && !early.contains(variable))
             {
                 if let ExpressionKind::Lambda(lambda) = program[value].kind {
                     procedures.insert(variable, lambda);
@@ -87,4 +89,23 @@ impl<'a> Scopes<'a> {
         }
         needed.into_iter().collect()
     }
+}
+
+/// The variables of a `letrec*` that an earlier binding may use, and so find without a value.
+fn used_early(program: &Program, bindings: &[(VariableId, ExpressionId)]) -> FxHashSet<VariableId> {
+    let places: FxHashMap<_, _> = bindings.iter().map(|binding| binding.0).zip(0..).collect();
+    let (mut early, mut seen) = (FxHashSet::default(), FxHashSet::default());
+    for (index, &(_, value)) in bindings.iter().enumerate() {
+        let mut pending = Vec::from_iter(Some(value).filter(|&value| !program.is_lambda(value)));
+        while let Some(root) = pending.pop() {
+            for part in program.parts(root) {
+                let ExpressionKind::Local(variable) = program[part].kind else { continue };
+                if let Some(&place) = places.get(&variable).filter(|_| seen.insert(variable)) {
+                    early.extend((place > index).then_some(variable));
+                    pending.push(bindings[place].1);
+                }
+            }
+        }
+    }
+    early
 }

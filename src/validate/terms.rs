@@ -1,7 +1,7 @@
 //! Symbolic values, shared by both programs. Equal terms are one term.
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::expand::LambdaId;
 use crate::support::{deeper, id};
@@ -24,11 +24,28 @@ pub enum Head {
     Record,
     /// Its parts are the values of its free variables.
     Closure(Side, LambdaId),
-    Operator(Symbol),
+    Operator(Name),
     /// Any value at all.
     Unknown(u32),
     /// The result of a pure operator on its parts.
-    Result(Symbol),
+    Result(Name),
+}
+
+/// An operator's. One that is declared may hide a built-in one, and has none of its rules.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Name {
+    pub symbol: Symbol,
+    pub is_declared: bool,
+}
+
+impl Name {
+    pub fn built_in(name: &str) -> Self {
+        Self { symbol: Symbol::new(name), is_declared: false }
+    }
+
+    pub fn text(self) -> &'static str {
+        self.symbol.as_str().trim_start_matches('%')
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -132,6 +149,18 @@ impl Terms {
         (items, list)
     }
 
+    /// Whether an object other than a simple atom is in these terms twice.
+    pub fn repeats(&self, terms: &[TermId]) -> bool {
+        let (mut pending, mut seen) = (terms.to_vec(), FxHashSet::default());
+        while let Some(term) = pending.pop() {
+            if !self.is_simple(term) && !seen.insert(term) {
+                return true;
+            }
+            pending.extend(&self[term].parts);
+        }
+        false
+    }
+
     /// Of a term that is data.
     pub fn datum(&mut self, term: TermId) -> Datum {
         if let Some(datum) = self.data.get(&term) {
@@ -164,12 +193,12 @@ impl Terms {
             Head::Atom(atom @ (Atom::Symbol(_) | Atom::Null)) => return format!("'{atom}"),
             Head::Atom(atom) => return atom.to_string(),
             &Head::Unknown(index) => return self.names[index as usize].to_string(),
-            Head::Operator(name) => return name.to_string(),
+            Head::Operator(name) => return name.text().into(),
             Head::Closure(..) => return "(lambda ...)".into(),
             Head::Pair => "cons",
             Head::Vector => "vector",
             Head::Record => "record",
-            Head::Result(name) => name.as_str().trim_start_matches('%'),
+            Head::Result(name) => name.text(),
         };
         let parts = self[term]
             .parts

@@ -17,6 +17,7 @@ mod sample;
 mod samples;
 mod similix;
 mod sources;
+mod validate;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -82,7 +82,7 @@ fn compare(
     Ok(Verdict::Agrees(expected.iter().filter(|run| run.result.is_ok()).count()))
 }
 
-fn expand_with(expand: Expand, forms: Vec<Datum>, entry: &str) -> Result<(Program, GlobalId)> {
+pub fn expand_with(expand: Expand, forms: Vec<Datum>, entry: &str) -> Result<(Program, GlobalId)> {
     let (program, warnings) = expand(forms, &mut NoHost, &Default::default())?;
     no_warnings(warnings)?;
     let entry = expand::choose_entry(&program, Some(entry))?;
@@ -93,19 +93,19 @@ fn no_warnings(warnings: Vec<Diagnostic>) -> Result<()> {
     warnings.into_iter().next().map_or(Ok(()), |warning| Err(Box::new(warning)))
 }
 
-struct Compiled {
+pub struct Compiled {
     code: Code,
     entry: GlobalId,
 }
 
 impl Compiled {
-    fn new(forms: Vec<Datum>, entry: &str) -> Result<Self> {
+    pub fn new(forms: Vec<Datum>, entry: &str) -> Result<Self> {
         let (program, entry) = expand_with(expand::expand, forms, entry)?;
         Ok(Self { code: semantics::lower(&program), entry })
     }
 
     /// It is an error if the program does not load, or reaches a limit.
-    fn run(&self, arguments: &[Datum]) -> Result<Behaviour> {
+    pub fn run(&self, arguments: &[Datum]) -> Result<Behaviour> {
         let options = standard::Options {
             max_heap: 1 << 26,
             max_steps: Some(300_000),
@@ -134,16 +134,16 @@ impl Compiled {
     }
 }
 
-struct Behaviour {
-    result: std::result::Result<Datum, String>,
-    printed: String,
+pub struct Behaviour {
+    pub result: std::result::Result<Datum, String>,
+    pub printed: String,
     /// What was printed between angle brackets, in no order: each stands for a pure computation.
     ticks: Vec<String>,
 }
 
 impl Behaviour {
     /// Which of two errors is raised may differ, and so may the pure work before it.
-    fn difference(&self, other: &Self) -> Option<&'static str> {
+    pub fn difference(&self, other: &Self) -> Option<&'static str> {
         let differences = [
             (self.result.as_ref().ok() != other.result.as_ref().ok(), "wrong result"),
             (self.printed != other.printed, "wrong output"),

@@ -1,0 +1,147 @@
+//! Two conditionals on the same unknown test, or two procedures, are a *pair*, to be checked once.
+//! When a pair comes up again with other values, it is generalized to cover both and checked as
+//! that. Assuming a pair while checking it is sound, since both programs take a step in between.
+
+use super::patterns::{Pattern, State};
+use super::proof::Proof;
+use super::run::{Environment, Event, Next, Run, beyond};
+use super::terms::{Head, TermId};
+use crate::diagnostic::Result;
+use crate::expand::{ExpressionId, LambdaId};
+use crate::normalize::effects::ALL;
+use crate::support::deeper;
+use crate::syntax::{Span, Symbol};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Pair {
+    /// The branches on each side.
+    Conditionals([[ExpressionId; 2]; 2]),
+    Procedures([LambdaId; 2]),
+}
+
+/// A pair gets a second pattern where one would lose track of a procedure, and so on up to this.
+const MOST_PATTERNS: usize = 8;
+
+impl Proof<'_, '_> {
+    pub fn conditionals(&mut self, events: &[Event; 2], runs: &[Run; 2]) -> Result<()> {
+        let (mut state, mut branches, mut variables) =
+            (State::default(), [[ExpressionId(0); 2]; 2], Vec::new());
+        for (side, event) in events.iter().enumerate() {
+            let &Event::Tests { test, yes, no, ref environment } = event else { continue };
+            let needed = self.machines[side].scopes.of_branches(yes, no);
+            if !needed.iter().all(|name| environment.contains_key(name)) {
+                return Err(beyond(runs[side].at, "a variable that is used before its definition"));
+            }
+            state[side] = needed.iter().map(|name| environment[name]).chain([test]).collect();
+            branches[side] = [yes, no];
+            variables.push(needed);
+        }
+        let Some(general) = self.assume(Pair::Conditionals(branches), state, runs[0].at)? else {
+            return Ok(());
+        };
+        for holds in [false, true] {
+            self.pending.push([0, 1].map(|side| {
+                let environment: Environment =
+                    variables[side].iter().copied().zip(general[side].iter().copied()).collect();
+                let mut run = Run::new(
+                    Next::Evaluate(branches[side][usize::from(!holds)], environment),
+                    runs[side].at,
+                );
+                run.facts.extend(general[side].last().map(|&test| (test, holds)));
+                run
+            }));
+        }
+        Ok(())
+    }
+
+    /// Takes a pair to be equivalent in this state, and gives the state to check it in, if any.
+    fn assume(&mut self, pair: Pair, state: State, at: Span) -> Result<Option<State>> {
+        let terms = &mut self.world.terms;
+        let known = self.patterns.entry(pair).or_default();
+        self.pairs += usize::from(known.is_empty());
+        let found = known.iter().position(|known| known.conditions(&state, terms).is_some());
+        let index = found.unwrap_or_else(|| {
+            let is_full = known.len() >= MOST_PATTERNS;
+            let general = known.iter().map(|known| known.generalized(&state, terms)).enumerate();
+            let (index, pattern) = ({ general }
+                .find(|(_, (_, is_balanced))| *is_balanced || is_full))
+            .map_or((known.len(), Pattern::exactly(state.clone())), |(index, (pattern, _))| {
+                (index, pattern)
+            });
+            known.splice(index..known.len().min(index + 1), [pattern]);
+            index
+        });
+        let (pattern, is_new) = (known[index].clone(), found.is_none());
+        let cannot = || beyond(at, "procedures that change in this way from one call to the next");
+        for [source, residual] in
+            pattern.conditions(&state, &self.world.terms).ok_or_else(cannot)?
+        {
+            self.same(&[source], &[residual], at)?.then_some(()).ok_or_else(cannot)?;
+        }
+        Ok(is_new.then_some(pattern.state))
+    }
+
+    /// Whether the source's values are the residual's, given the pairs that this assumes.
+    pub fn same(&mut self, sources: &[TermId], residuals: &[TermId], at: Span) -> Result<bool> {
+        for (&a, &b) in sources.iter().zip(residuals).filter(|(a, b)| a != b) {
+            self.world.steps = self.world.steps.saturating_sub(1);
+            let terms = &self.world.terms;
+            let has_closure = terms.traits(a).has_closure || terms.traits(b).has_closure;
+            let (source, residual) = (terms[a].clone(), terms[b].clone());
+            let agree = match (&source.head, &residual.head) {
+                // Equivalent procedures may still be told apart by `eq?`.
+                _ if !has_closure || self.world.mutable == ALL || self.world.steps == 0 => false,
+                (Head::Closure(..) | Head::Operator(_), Head::Closure(..) | Head::Operator(_)) => {
+                    self.procedures([a, b], at)?
+                }
+                (f, g) => f == g && deeper(|| self.same(&source.parts, &residual.parts, at))?,
+            };
+            if !agree {
+                return Ok(false);
+            }
+        }
+        Ok(sources.len() == residuals.len())
+    }
+
+    /// Two procedures are equivalent if they are on the same unknown arguments.
+    fn procedures(&mut self, mut both: [TermId; 2], at: Span) -> Result<bool> {
+        self.world.has_opaque_objects = true;
+        let lambda = |side: usize| {
+            let machine = &self.machines[side];
+            match self.world.terms[both[side]].head {
+                Head::Closure(own, lambda) if own == machine.side => Some(lambda),
+                Head::Operator(name) => machine.lambda_of(*machine.operators.get(&name)?),
+                _ => None,
+            }
+        };
+        let (Some(source), Some(residual)) = (lambda(0), lambda(1)) else { return Ok(false) };
+        let ids = [source, residual];
+        let lambdas = [0, 1].map(|side| &self.machines[side].program[ids[side]]);
+        let [shape, other] = lambdas.map(|lambda| (lambda.parameters.len(), lambda.rest.is_some()));
+        let are_closures = both.iter().all(|&term| self.world.terms.traits(term).has_closure);
+        let (count, has_rest) = shape;
+        if shape != other || has_rest && !are_closures {
+            return Ok(false);
+        }
+        if are_closures {
+            let state = both.map(|term| vec![term]);
+            let Some(general) = self.assume(Pair::Procedures(ids), state, at)? else {
+                return Ok(true);
+            };
+            both = general.map(|side| side[0]);
+        }
+        let operands: Vec<_> = (0..count + usize::from(has_rest))
+            .map(|_| self.world.terms.unknown(Symbol::new("argument")))
+            .collect();
+        self.pending.push([0, 1].map(|side| {
+            let place = Some(lambdas[side].span).filter(|span| span.is_known()).unwrap_or(at);
+            let mut run = Run::new(Next::Apply(both[side], operands.clone()), place);
+            if has_rest {
+                let captured = &self.world.terms[both[side]].parts;
+                run.next = self.machines[side].open(&mut run, ids[side], captured, &operands);
+            }
+            run
+        }));
+        Ok(true)
+    }
+}

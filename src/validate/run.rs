@@ -1,0 +1,99 @@
+//! The state of a symbolic evaluation.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::terms::{Name, TermId, Terms};
+use crate::diagnostic::Diagnostic;
+use crate::expand::{ExpressionId, GlobalId, LambdaId, VariableId};
+use crate::normalize::effects::Kinds;
+use crate::syntax::Span;
+
+pub type Environment = im::OrdMap<VariableId, TermId>;
+
+/// What the two programs have in common.
+pub struct World {
+    pub terms: Terms,
+    /// The kinds of object whose identity can be observed.
+    pub mutable: Kinds,
+    /// Whether either program has an effect.
+    pub has_effects: bool,
+    /// Set when objects turn out to be compared by identity.
+    pub needs_identity: bool,
+    /// `equal?` compares procedures and records by identity. These say whether it has met two values
+    /// that may hold such objects, and whether there are any for it to meet.
+    pub equates: bool,
+    pub has_opaque_objects: bool,
+    pub steps: u64,
+}
+
+/// A computation under way.
+#[derive(Clone)]
+pub struct Run {
+    pub next: Next,
+    pub stack: Vec<Frame>,
+    /// The pure computations that it has done, and that could have failed.
+    pub done: BTreeMap<TermId, Span>,
+    /// What is known of tests on this path.
+    pub facts: im::OrdMap<TermId, bool>,
+    /// The innermost place in the user's code.
+    pub at: Span,
+}
+
+#[derive(Clone)]
+pub enum Next {
+    Evaluate(ExpressionId, Environment),
+    Apply(TermId, Vec<TermId>),
+    Return(TermId),
+    Stop(Event),
+}
+
+#[derive(Clone)]
+pub enum Frame {
+    /// The values of an expression's first parts.
+    Parts(ExpressionId, Environment, Vec<TermId>),
+    /// Waits for a value to bind, or for the cell that holds it. The expression is the `let`, and
+    /// the number is that of the binding.
+    Bind(ExpressionId, Environment, usize),
+    Define(GlobalId),
+    /// Applies the value to these operands.
+    Apply(Vec<TermId>),
+    /// Drops the value for that of a global.
+    Global(GlobalId),
+    /// Drops the value.
+    Then(Rc<Next>),
+    /// Waits for the value of a parameter, which is then added to the environment.
+    Parameter(VariableId, LambdaId, Environment, Vec<(VariableId, TermId)>),
+    /// Puts the value in a new cell.
+    Cell,
+}
+
+#[derive(Clone)]
+pub enum Event {
+    Returns(TermId),
+    /// It makes a call again from within that same call, with no event between.
+    Loops,
+    /// With the operator and the operands, if it is an explicit error.
+    Fails(Option<(Name, Vec<TermId>)>),
+    /// An operator with an effect, or with none a call of an unknown procedure.
+    Does {
+        name: Option<Name>,
+        operands: Vec<TermId>,
+    },
+    Tests {
+        test: TermId,
+        yes: ExpressionId,
+        no: ExpressionId,
+        environment: Environment,
+    },
+}
+
+impl Run {
+    pub fn new(next: Next, at: Span) -> Self {
+        Self { next, stack: Vec::new(), done: BTreeMap::new(), facts: im::OrdMap::new(), at }
+    }
+}
+
+pub fn beyond(at: Span, what: &str) -> Box<Diagnostic> {
+    Diagnostic::warning(at, format!("the validator has no rule for {what}"))
+}

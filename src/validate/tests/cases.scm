@@ -1,0 +1,147 @@
+;; A case is a title, a source, and residuals that are `right` or `wrong`. Each program is its
+;; definitions and then the body of its entry, whose parameters are x and y.
+
+("effects"
+ (source (begin (display x) (display y) 1))
+ (right (let* ((a (display x)) (b (display y))) 1))
+ (wrong (begin (display x) 1))
+ (wrong (begin (display y) (display x) 1))
+ (wrong (begin (display x) (display x) (display y) 1))
+ (wrong (begin (display x) (display y) (newline) 1)))
+("failures"
+ (source (let ((a (car x))) (display y) (+ (cdr x) 1)))
+ (right (begin (car x) (display y) (let ((b (cdr x))) (+ b 1))))
+ (wrong (begin (display y) (car x) (+ (cdr x) 1)))
+ (wrong (begin (car x) (car y) (display y) (+ (cdr x) 1))))
+("a failure under a test"
+ (source (if x (car y) 0))
+ (wrong (let ((a (car y))) (if x a 0))))
+("errors"
+ (source (if x (error 'main "no" y) 1))
+ (right (if (not x) 1 (error 'main "no" y)))
+ (right (if x (error 'static-error "no") 1))
+ (wrong (if x 1 1))
+ (wrong (if x (error 'main "no" y) (error 'static-error "no")))
+ (wrong (if x (begin (display 1) (error 'static-error "no")) 1)))
+("loops"
+ (source (define (spin) (spin)) (if x (spin) 1))
+ (right (if x (let again () (again)) 1))
+ (wrong 1))
+("operand counts"
+ (source (if x 1 2))
+ (wrong (begin (pair? x y) (if x 1 2)))
+ (wrong (begin (eq? x) (if x 1 2)))
+ (wrong (if (not x y) 2 1))
+ (wrong ((lambda (a b) (if a 1 2)) x)))
+("an operator of any arity"
+ (source ((if x + car) y y y))
+ (wrong ((if x (lambda (a b) (+ a b)) car) y y y)))
+("an operator of one arity"
+ (source ((if x cdr car) y))
+ (right ((if x (lambda (a) (cdr a)) car) y)))
+("rest lists"
+ (source (if x (lambda (a . r) (cons a r)) y))
+ (right (if x (lambda (b . s) (cons b s)) y))
+ (wrong (if x (lambda (b . s) (cons s b)) y)))
+("fresh pairs"
+ (source (let ((p (cons x y))) (eq? p p)))
+ (right (let ((q (cons x y))) (eq? q q)))
+ (wrong (eq? (cons x y) (cons x y))))
+("fresh strings"
+ (source (let ((s (symbol->string x))) (eq? s s)))
+ (wrong (eq? (symbol->string x) (symbol->string x))))
+("fresh procedures from the library"
+ (source (let ((f (const x))) (eq? f f)))
+ (wrong (eq? (const x) (const x))))
+("identity in a declared operator"
+ (source (defprim (same? a b) (eq? a b)) (let ((p (cons x y))) (same? p p)))
+ (wrong (defprim (same? a b) (eq? a b)) (same? (cons x y) (cons x y))))
+("identity of known objects in a declared operator"
+ (source (defprim (same? a b) (eq? a b)) (let ((p (cons 1 2))) (same? p p)))
+ (wrong #f))
+("identity through an operator that is a value"
+ (source (let ((p (cons y y))) ((if x eq? eqv?) p p)))
+ (wrong ((if x eq? eqv?) (cons y y) (cons y y))))
+("equal? on procedures"
+ (source (let ((f (lambda () x))) (equal? f f)))
+ (wrong (equal? (lambda () x) (lambda () x))))
+("equal? on records"
+ (source (let ((b (box x))) (equal? b b)))
+ (wrong (equal? (box x) (box x))))
+("aliasing"
+ (source (let* ((a (list x)) (b a)) (set-car! a y) (car b)))
+ (right (let ((a (list x))) (set-car! a y) (car a)))
+ (wrong (let ((a (list x)) (b (list x))) (set-car! a y) (car b)))
+ (wrong (let* ((a (list x)) (old (car a))) (set-car! a y) old)))
+("aliasing of what a declared operator makes"
+ (source (defprim (wrap . all) all) (let ((a (wrap x))) (set-car! a y) (car a)))
+ (wrong (defprim (wrap . all) all) (begin (set-car! (wrap x) y) (car (wrap x)))))
+("promises"
+ (source (let ((p (delay (display x)))) (force p) (force p)))
+ (wrong (begin (force (delay (display x))) (force (delay (display x))))))
+("parameters"
+ (source (let ((p (make-parameter x))) (p y) (p)))
+ (wrong (begin ((make-parameter x) y) ((make-parameter x)))))
+("an effect that the library calls"
+ (source (begin (member x y display) 1))
+ (wrong (begin (member x y display) (member x y display) 1)))
+("assigned variables"
+ (source (let ((n x)) (set! n y) n))
+ (right (let ((cell (vector x))) (vector-set! cell 0 y) (vector-ref cell 0)))
+ (wrong (let* ((n x) (old n)) (set! n y) old)))
+("assigned globals"
+ (source (define n 0) (begin (set! n (+ n x)) n))
+ (right (define m 0) (begin (set! m (+ m x)) m))
+ (wrong (define n 1) (begin (set! n (+ n x)) n))
+ (wrong (define n 0) (set! n 5) (begin (set! n (+ n x)) n)))
+("hidden state"
+ (source (random 100))
+ (right (random 100))
+ (wrong (random 100) (random 100)))
+("a global that depends on the path"
+ (source (define k (if (read) 1 2)) (define (f x) (if x k 0)) (f x))
+ (wrong (define k (if (not (not (read))) 1 1)) (define (f x) (if x 1 0)) (f x)))
+("a local procedure before its definition"
+ (source x)
+ (wrong (letrec* ((a (f)) (f (lambda () x))) a)))
+("a library value that is no procedure"
+ (source (procedure? *unspecified*))
+ (wrong #t))
+("redefined operators"
+ (source (abs x))
+ (wrong (define (abs x) x) (abs x))
+ (wrong (defprim (abs x) x) (abs x)))
+("a declared operator with a built-in name"
+ (source (defprim (abs x) 0) (abs x))
+ (right (defprim (abs n) 0) (abs x))
+ (wrong (abs x))
+ (wrong (defprim (abs x) 1) (abs x)))
+("a declared not"
+ (source (defprim (not x) x) (if (not x) 1 2))
+ (wrong (if x 2 1)))
+("what a declaration means"
+ (source (defprim (abs x) 0) (defprim (f x) (abs x)) (f x))
+ (wrong (defprim (f x) (abs x)) (f x)))
+("parameters dropped, added and reordered"
+ (source (define (f k l a) (if (null? l) a (f k (cdr l) (+ a k)))) (f 2 x y))
+ (right (define (g a l) (if (null? l) a (let ((r (cdr l))) (g (+ a 2) r)))) (g y x))
+ (right (define (g l z a) (if (null? l) a (g (cdr l) l (+ a 2)))) (g x 0 y))
+ (wrong (define (g l a k) (if (null? l) a (g (cdr l) (+ a k) 3))) (g x y 2))
+ (wrong (define (g l a b) (if (null? l) b (g (cdr l) (+ a 2) a))) (g x y y)))
+("a lifted if"
+ (source (+ 1 (if x (car y) 2)))
+ (right (if x (+ 1 (car y)) 3))
+ (wrong (if x (+ 1 (car y)) 2)))
+("a test that is known"
+ (source (if x (if x 1 2) 3))
+ (right (if x 1 3))
+ (wrong (if x 2 3)))
+("a continuation that grows"
+ (source (define (f n l k) (if (null? l) (k n) (f n (cdr l) (lambda (v) (k (cons (car l) v))))))
+         (f 7 x (lambda (v) v)))
+ (right (define (g k l) (if (null? l) (k 7) (g (lambda (w) (k (cons (car l) w))) (cdr l))))
+        (g (lambda (w) w) x))
+ (wrong (define (g k l) (if (null? l) (k 7) (g (lambda (w) (cons (car l) (k w))) (cdr l))))
+        (g (lambda (w) w) x))
+ (wrong (define (g k l) (if (null? l) (k 7) (g (lambda (w) (k (cons (car l) w))) (cdr l))))
+        (g (lambda (w) 0) x)))

@@ -1,0 +1,44 @@
+//! `absint validate`
+
+use insta::assert_snapshot;
+
+use crate::Folder;
+
+fn transcript(residual: &str, options: &[&str]) -> String {
+    let command = ["validate", "sources/power.scm", "residual.scm", "--bt", "s,d", "2"];
+    let folder = Folder::new().with_sample("sources/power.scm").with("residual.scm", residual);
+    folder.transcript(&[&[&command, options].concat()])
+}
+
+#[test]
+fn what_specialize_writes_is_equivalent() {
+    let folder = Folder::new().with_sample("sources/power.scm");
+    let residual = folder.absint(&["specialize", "sources/power.scm", "--bt", "s,d", "5"]).answer();
+    let command = ["validate", "sources/power.scm", "-", "--bt", "s,d", "5"];
+    assert_eq!(folder.absint_reading(&residual, &command).answer(), "equivalent\n");
+}
+
+#[test]
+fn a_difference_comes_with_its_input() {
+    let wrong = "(define (power-0 x) (let ((y (* x 1))) (+ y y)))";
+    let noisy = "(define (power-0 x) (let ((y (* x 1))) (display y) (* y y)))";
+    assert_snapshot!(
+        transcript(wrong, &[])
+            + &transcript(noisy, &[])
+            + &transcript(wrong, &["--format", "json"])
+    );
+}
+
+#[test]
+fn arithmetic_is_left_undecided() {
+    assert_snapshot!(transcript("(define (power-0 x) (* x x))", &[]));
+}
+
+#[test]
+fn an_unfit_residual_is_an_error() {
+    let right = "(define (power-0 x) (let ((y (* x 1))) (* y y)))";
+    assert_snapshot!(
+        transcript("(define (power-0 n x) x)", &[])
+            + &transcript(&format!("{right}\n(car '())"), &[])
+    );
+}
