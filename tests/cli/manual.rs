@@ -12,6 +12,7 @@ fn the_examples_are_true() {
         "docs/proving.md",
         "docs/similix.md",
         "docs/specializing.md",
+        "docs/validating.md",
     ] {
         let text = project_file(page);
         let blocks = text.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
