@@ -44,5 +44,5 @@ pub use cli::main;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::grammar::{Grammar, inclusion::decide, parse};
-    pub use crate::syntax::FileId;
+    pub use crate::syntax::{Datum, FileId, read_all};
 }

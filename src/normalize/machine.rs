@@ -3,21 +3,19 @@
 use rustc_hash::FxHashMap;
 
 use super::Type;
+use super::budget::Budget;
 use super::effects::Survey;
+use super::environments::{Binding, EMPTY, Environment, Environments};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::expand::{
     ExpressionId, ExpressionKind, GlobalId, LambdaId, Origin, Program, VariableId,
 };
 use crate::standard::{Calculator, Operator};
 use crate::support::{deeper, id};
-use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
+use crate::syntax::{Atom, Datum, Kind, Number, Span, Symbol};
 
 id!(ThunkId);
 id!(ValueId);
-id!(
-    /// A chain of bindings. The first is the empty one.
-    Environment
-);
 
 /// A delayed value: an environment and a term, until it is needed.
 #[derive(Clone, Copy)]
@@ -59,45 +57,64 @@ pub struct Machine<'a> {
     pub values: Vec<Value<'a>>,
     pub survey: Survey<'a>,
     pub calculator: Calculator<'a>,
+    pub budget: Budget,
+    /// Whether the term is being held to a type.
+    pub is_typed: bool,
     thunks: Vec<(State, Span)>,
-    bindings: Vec<(Option<VariableId>, ThunkId, Environment)>,
+    environments: Environments,
     globals: FxHashMap<GlobalId, ThunkId>,
-    steps: u64,
-    max_steps: u64,
-    depth: usize,
-    max_heap: usize,
+    /// A literal is one object, however often it is evaluated.
+    literals: FxHashMap<ExpressionId, ValueId>,
 }
-
-/// About what one level of recursion takes of the native stack.
-const FRAME_BYTES: usize = 1024;
 
 impl<'a> Machine<'a> {
     pub fn new(
         program: &'a Program,
         calculator: Calculator<'a>,
-        max_steps: u64,
-        max_heap: usize,
+        budget: Budget,
+        is_typed: bool,
     ) -> Self {
-        let (survey, bindings) = (Survey::new(program), vec![(None, ThunkId(0), Environment(0))]);
-        let (values, thunks, globals) = Default::default();
+        let (survey, environments) =
+            (Survey::new(program), Environments::new(program.variables.len()));
+        let (values, thunks, globals, literals) = Default::default();
         Self {
             program,
             values,
             survey,
             calculator,
+            budget,
+            is_typed,
             thunks,
-            bindings,
+            environments,
             globals,
-            steps: 0,
-            max_steps,
-            depth: 0,
-            max_heap,
+            literals,
         }
     }
 
     pub fn value(&mut self, value: Value<'a>) -> ValueId {
+        let inside = match &value {
+            Value::Constant(datum) => bytes_in(datum),
+            Value::Neutral(
+                Neutral::Application(_, operands, _) | Neutral::Operation(_, operands),
+                _,
+            ) => size_of_val(&operands[..]),
+            _ => 0,
+        };
+        self.budget.bytes += size_of::<Value>() + inside;
+        self.budget.work_on(size_of::<Value>() + inside);
         self.values.push(value);
         ValueId::from(self.values.len() - 1)
+    }
+
+    fn thunk(&mut self, state: State, span: Span) -> ThunkId {
+        self.budget.bytes += size_of::<(State, Span)>();
+        self.thunks.push((state, span));
+        ThunkId::from(self.thunks.len() - 1)
+    }
+
+    pub fn atom(&mut self, atom: Atom, span: Span) -> ThunkId {
+        let value = self.value(Value::Constant(Datum::atom(atom, span)));
+        self.done(value, span)
     }
 
     pub fn neutral(&mut self, neutral: Neutral<'a>, of: Option<&'a Type>) -> ValueId {
@@ -105,8 +122,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn done(&mut self, value: ValueId, span: Span) -> ThunkId {
-        self.thunks.push((State::Done(value), span));
-        ThunkId::from(self.thunks.len() - 1)
+        self.thunk(State::Done(value), span)
     }
 
     pub fn place(&self, thunk: ThunkId) -> Span {
@@ -128,10 +144,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn list(&mut self, items: &[ThunkId], tail: Option<ThunkId>, span: Span) -> ThunkId {
-        let tail = tail.unwrap_or_else(|| {
-            let null = self.value(Value::Constant(Datum::atom(Atom::Null, span)));
-            self.done(null, span)
-        });
+        let tail = tail.unwrap_or_else(|| self.atom(Atom::Null, span));
         items.iter().rfold(tail, |rest, &first| {
             let pair = self.value(Value::Pair(first, rest));
             self.done(pair, span)
@@ -139,11 +152,13 @@ impl<'a> Machine<'a> {
     }
 
     fn delay(&mut self, expression: ExpressionId, environment: Environment) -> ThunkId {
-        if let ExpressionKind::Local(variable) = self.program[expression].kind {
-            return self.look_up(variable, environment);
+        match self.program[expression].kind {
+            // A type error belongs at the use of a variable, which then needs a thunk for its place.
+            ExpressionKind::Local(variable) if !self.is_typed => {
+                self.environments.look_up(variable, environment)
+            }
+            _ => self.thunk(State::Delayed(expression, environment), self.program[expression].span),
         }
-        self.thunks.push((State::Delayed(expression, environment), self.program[expression].span));
-        ThunkId::from(self.thunks.len() - 1)
     }
 
     pub fn bind(
@@ -152,18 +167,8 @@ impl<'a> Machine<'a> {
         value: ThunkId,
         outer: Environment,
     ) -> Environment {
-        self.bindings.push((Some(variable), value, outer));
-        Environment::from(self.bindings.len() - 1)
-    }
-
-    fn look_up(&self, variable: VariableId, mut environment: Environment) -> ThunkId {
-        loop {
-            let (name, value, outer) = self.bindings[environment.index()];
-            if name.is_none_or(|name| name == variable) {
-                return value;
-            }
-            environment = outer;
-        }
+        self.budget.bytes += size_of::<Binding>();
+        self.environments.bind(variable, value, outer)
     }
 
     /// Runs `work` one level deeper, within the limits.
@@ -172,37 +177,10 @@ impl<'a> Machine<'a> {
         span: Span,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        self.descend(span)?;
+        self.budget.descend(span)?;
         let result = deeper(|| work(self));
-        self.ascend();
+        self.budget.ascend();
         result
-    }
-
-    pub fn descend(&mut self, span: Span) -> Result<()> {
-        self.depth += 1;
-        self.step(span)
-    }
-
-    pub fn ascend(&mut self) {
-        self.depth -= 1;
-    }
-
-    pub fn step(&mut self, span: Span) -> Result<()> {
-        self.steps += 1;
-        let bytes = size_of_val(&self.values[..])
-            + size_of_val(&self.thunks[..])
-            + size_of_val(&self.bindings[..]);
-        let (message, flag) = match () {
-            _ if self.steps > self.max_steps => {
-                (format!("no normal form after {} steps", self.max_steps), "--max-steps")
-            }
-            _ if bytes + self.depth * FRAME_BYTES > self.max_heap => {
-                ("no normal form within the memory".into(), "--max-heap")
-            }
-            _ => return Ok(()),
-        };
-        Err(Diagnostic::limit(span, message, flag)
-            .note("the term may have none: recursion on an unknown value unfolds for ever"))
     }
 
     pub fn force(&mut self, thunk: ThunkId) -> Result<ValueId> {
@@ -235,7 +213,7 @@ impl<'a> Machine<'a> {
                 if !is_operator
                     || matches!(self.program[value].kind, ExpressionKind::Constant(_)) =>
             {
-                self.delay(value, Environment(0))
+                self.delay(value, EMPTY)
             }
             Some(_) => {
                 let operator = self.value(Value::Operator(Operator::Global(global)));
@@ -257,7 +235,7 @@ impl<'a> Machine<'a> {
     ) -> Result<ValueId> {
         self.nested(self.program[expression].span, |this| {
             loop {
-                this.step(this.program[expression].span)?;
+                this.budget.step(this.program[expression].span)?;
                 match this.reduce(expression, environment)? {
                     Outcome::Value(value) => return Ok(value),
                     Outcome::Body(next, within) => (expression, environment) = (next, within),
@@ -272,7 +250,11 @@ impl<'a> Machine<'a> {
             all.iter().map(|&e| this.delay(e, environment)).collect()
         };
         Ok(Outcome::Value(match &program[expression].kind {
-            ExpressionKind::Constant(datum) => self.constant(datum, span),
+            ExpressionKind::Constant(datum) => {
+                let known = self.literals.get(&expression).copied();
+                let value = known.unwrap_or_else(|| self.constant(datum, span));
+                *self.literals.entry(expression).or_insert(value)
+            }
             ExpressionKind::Unspecified => self.value(Value::Constant(Datum::atom(
                 Atom::Opaque(Symbol::new("unspecified")),
                 span,
@@ -280,7 +262,9 @@ impl<'a> Machine<'a> {
             &ExpressionKind::Local(variable) if program[variable].assigned => {
                 return Err(impure(span, "assignment"));
             }
-            &ExpressionKind::Local(variable) => self.force(self.look_up(variable, environment))?,
+            &ExpressionKind::Local(variable) => {
+                self.force(self.environments.look_up(variable, environment))?
+            }
             &ExpressionKind::Global(global) => {
                 let thunk = self.global(global, span)?;
                 self.force(thunk)?
@@ -289,7 +273,7 @@ impl<'a> Machine<'a> {
             &ExpressionKind::If(test, yes, no) => {
                 let test = self.evaluate(test, environment)?;
                 match &self.values[test.index()] {
-                    Value::Neutral(..) => {
+                    Value::Neutral(_, None | Some(Type::Base(_))) => {
                         let choice = Neutral::If(
                             test,
                             self.delay(yes, environment),
@@ -313,11 +297,9 @@ impl<'a> Machine<'a> {
                     .fold(environment, |outer, (&(name, _), thunk)| {
                         self.bind(name, thunk.into(), outer)
                     });
-                self.thunks.extend(
-                    bindings
-                        .iter()
-                        .map(|&(_, value)| (State::Delayed(value, inner), program[value].span)),
-                );
+                for &(_, value) in bindings {
+                    self.thunk(State::Delayed(value, inner), program[value].span);
+                }
                 return Ok(Outcome::Body(*body, inner));
             }
             // What is evaluated only for its effects has none, or is refused.
@@ -343,80 +325,21 @@ impl<'a> Machine<'a> {
             ExpressionKind::Control(..) => return Err(impure(span, "this form")),
         }))
     }
-
-    pub fn apply(
-        &mut self,
-        procedure: ValueId,
-        operands: Vec<ThunkId>,
-        span: Span,
-    ) -> Result<Outcome> {
-        let (parameters, result) = match self.values[procedure.index()] {
-            Value::Closure(lambda, environment) => {
-                return self.enter(lambda, environment, &operands, span);
-            }
-            Value::Operator(operator) => return self.operate(operator, operands, span),
-            Value::Neutral(_, None) => (None, None),
-            Value::Neutral(_, Some(Type::Function { parameters, result }))
-                if parameters.len() == operands.len() =>
-            {
-                (Some(&parameters[..]), Some(&**result))
-            }
-            Value::Neutral(_, Some(other)) => {
-                let message = format!(
-                    "a value of type `{other}` is applied to {}",
-                    arguments(operands.len())
-                );
-                return Err(Diagnostic::error(span, message));
-            }
-            _ => {
-                return Err(Diagnostic::error(
-                    span,
-                    "this calls something that is not a procedure",
-                ));
-            }
-        };
-        Ok(Outcome::Value(
-            self.neutral(Neutral::Application(procedure, operands, parameters), result),
-        ))
-    }
-
-    pub fn enter(
-        &mut self,
-        lambda: LambdaId,
-        mut environment: Environment,
-        operands: &[ThunkId],
-        span: Span,
-    ) -> Result<Outcome> {
-        let lambda = &self.program[lambda];
-        let count = lambda.parameters.len();
-        if operands.len() < count || operands.len() > count && lambda.rest.is_none() {
-            let message = format!(
-                "a procedure that takes {} is applied to {}",
-                arguments(count),
-                operands.len()
-            );
-            return Err(Diagnostic::error(span, message).label(lambda.span, "it is defined here"));
-        }
-        for (&parameter, &operand) in lambda.parameters.iter().zip(operands) {
-            environment = self.bind(parameter, operand, environment);
-        }
-        if let Some(rest) = lambda.rest {
-            let list = self.list(&operands[count..], None, span);
-            environment = self.bind(rest, list, environment);
-        }
-        Ok(Outcome::Body(lambda.body, environment))
-    }
-
-    pub fn finish(&mut self, outcome: Outcome) -> Result<ValueId> {
-        match outcome {
-            Outcome::Value(value) => Ok(value),
-            Outcome::Body(body, environment) => self.evaluate(body, environment),
-        }
-    }
 }
 
-fn arguments(count: usize) -> String {
-    format!("{count} argument{}", if count == 1 { "" } else { "s" })
+/// What a constant holds outside itself.
+pub fn bytes_in(datum: &Datum) -> usize {
+    match datum.as_atom() {
+        Some(Atom::String(text)) => text.len(),
+        Some(Atom::Bytes(bytes)) => bytes.len(),
+        Some(Atom::Number(Number::Big(integer))) => integer.bits() as usize / 8,
+        Some(Atom::Number(Number::Ratio(ratio))) => {
+            (ratio.numer().bits() + ratio.denom().bits()) as usize / 8
+        }
+        _ => {
+            deeper(|| datum.children().iter().map(|item| size_of::<Datum>() + bytes_in(item)).sum())
+        }
+    }
 }
 
 pub fn impure(span: Span, what: &str) -> Box<Diagnostic> {

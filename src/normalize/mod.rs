@@ -3,7 +3,11 @@
 //! [`machine`] evaluates to weak head normal form, [`read_back`] goes on under binders, and
 //! [`sharing`] prints the result. Both steps are memoized, so the normal form is a graph.
 
+mod budget;
 pub mod effects;
+mod eliminations;
+mod environments;
+mod lists;
 mod machine;
 mod operators;
 mod read_back;
@@ -19,9 +23,6 @@ use crate::expand::{GlobalId, Program};
 use crate::standard::{Calculator, Options, Silent};
 use crate::syntax::Datum;
 
-/// The steps that may be taken when no limit is given, since a term need not have a normal form.
-const STEPS: u64 = 10_000_000;
-
 /// The normal form of a global's value. With a type, it is the long one.
 pub fn normalize(
     program: &Program,
@@ -31,12 +32,8 @@ pub fn normalize(
 ) -> Result<Datum> {
     let (code, mut console) = (Calculator::code(program), Silent);
     let calculator = Calculator::new(&code, &mut console);
-    let mut machine = machine::Machine::new(
-        program,
-        calculator,
-        options.max_steps.unwrap_or(STEPS),
-        options.max_heap,
-    );
+    let budget = budget::Budget::new(options);
+    let mut machine = machine::Machine::new(program, calculator, budget, wanted.is_some());
     let term = machine.global(entry, program[entry].span)?;
     let mut reader = read_back::Reader::new(machine);
     let root = reader.read_back(term, wanted)?;

@@ -1,13 +1,18 @@
 //! The rules for operators. Pairs are lazy. Any other operator runs if its operands are data, and
 //! is otherwise part of the normal form.
 
+use std::mem::discriminant;
+
 use super::Type;
 use super::effects::{self, aborts};
-use super::machine::{Environment, Machine, Neutral, Outcome, ThunkId, Value, ValueId, impure};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::{GlobalId, library};
+use super::machine::{Machine, Neutral, Outcome, ThunkId, Value, bytes_in, impure};
+use crate::diagnostic::Result;
 use crate::standard::{Calculated, Operator};
-use crate::syntax::{Atom, Datum, Number, Span, Symbol};
+use crate::support::deeper;
+use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
+
+/// What an operator is taken to have worked on, if it gave up.
+const ABANDONED_BYTES: usize = 1 << 27;
 
 impl Machine<'_> {
     pub fn operate(
@@ -30,18 +35,44 @@ impl Machine<'_> {
         if let Some(outcome) = self.structural(name, &operands, span)? {
             return Ok(outcome);
         }
+        let value = match self.calculate(operator, name, &operands)? {
+            Some(datum) => self.constant(&datum, span),
+            None => self.neutral(Neutral::Operation(Symbol::new(name), operands), None),
+        };
+        Ok(Outcome::Value(value))
+    }
+
+    /// Runs an operator on copies of its operands, if they are all data.
+    fn calculate(
+        &mut self,
+        operator: Operator,
+        name: &str,
+        operands: &[ThunkId],
+    ) -> Result<Option<Datum>> {
         let mut data = Vec::new();
-        for &operand in &operands {
-            let Some(datum) = self.datum(operand)?.filter(|_| !aborts(name)) else { break };
+        for &operand in operands {
+            let Some(datum) = self.datum(operand)? else { return Ok(None) };
             data.push(datum);
         }
-        if data.len() == operands.len()
-            && let Calculated::Value(datum) = self.calculator.apply(operator, &data)
-            && !matches!(datum.as_atom(), Some(Atom::Procedure(_) | Atom::Opaque(_)))
-        {
-            return Ok(Outcome::Value(self.constant(&datum, span)));
+        // Copies do not tell which objects are the same one.
+        let objects = data.iter().filter(|datum| {
+            matches!(datum.as_atom(), None | Some(Atom::String(_) | Atom::Bytes(_)))
+        });
+        let sees_identity = matches!(
+            name,
+            "eq?" | "eqv?" | "memq" | "memv" | "assq" | "assv" | "delq" | "delv" | "remq" | "remv"
+        );
+        if aborts(name) || sees_identity && objects.count() > 1 {
+            return Ok(None);
         }
-        Ok(Outcome::Value(self.neutral(Neutral::Operation(Symbol::new(name), operands), None)))
+        Ok(match self.calculator.apply(operator, &data) {
+            Calculated::Value(datum) => Some(datum).filter(is_writable),
+            Calculated::Fails => None,
+            Calculated::Unknown => {
+                self.budget.work_on(ABANDONED_BYTES);
+                None
+            }
+        })
     }
 
     /// The operators that need only the outside of their operands.
@@ -61,20 +92,10 @@ impl Machine<'_> {
             (_, &[pair], Some(path)) => path.bytes().rev().try_fold(pair, |pair, letter| {
                 self.select(pair, usize::from(letter == b'd'), span)
             })?,
-            ("append", &[first, second], _) => match self.spine(first)? {
-                Some(items) => self.list(&items, Some(second), span),
+            ("eq?" | "eqv?", &[a, b], _) => match self.are_same(a, b)? {
+                Some(answer) => self.atom(Atom::Boolean(answer), span),
                 None => return Ok(None),
             },
-            ("apply", &[procedure, ref first @ .., last], _) => {
-                let Some(rest) = self.spine(last)? else { return Ok(None) };
-                let procedure = self.force(procedure)?;
-                return self.apply(procedure, [first, &rest].concat(), span).map(Some);
-            }
-            ("length", &[list], _) => {
-                let length =
-                    self.spine(list)?.map(|items| Atom::Number(Number::Small(items.len() as i64)));
-                return Ok(length.map(|length| self.atom(length, span)));
-            }
             (
                 "pair?" | "procedure?" | "null?" | "not" | "symbol?" | "number?" | "boolean?"
                 | "string?",
@@ -89,68 +110,32 @@ impl Machine<'_> {
                     | Value::Neutral(_, Some(Type::Function { .. })) => "procedure?",
                     _ => return Ok(None),
                 };
-                return Ok(Some(self.atom(Atom::Boolean(name == own), span)));
+                self.atom(Atom::Boolean(name == own), span)
             }
-            _ => return self.unfold(name, operands, span),
+            _ => return self.list_operation(name, operands, span),
         };
         self.force(thunk).map(|value| Some(Outcome::Value(value)))
     }
 
-    fn atom(&mut self, atom: Atom, span: Span) -> Outcome {
-        Outcome::Value(self.value(Value::Constant(Datum::atom(atom, span))))
-    }
-
-    /// One step of `map` or the like, if its list has a known start.
-    fn unfold(&mut self, name: &str, operands: &[ThunkId], span: Span) -> Result<Option<Outcome>> {
-        let (program, wanted) = (self.program, format!("%{name}/{}", operands.len()));
-        let (Some(&list), Some(_)) = (operands.last(), library::topic(&wanted)) else {
-            return Ok(None);
-        };
-        let global = program.globals.iter().position(|global| global.name.as_str() == wanted);
-        let lambda = global.and_then(|global| program.lambda_of(GlobalId::from(global)));
-        let list = self.force(list)?;
-        let lambda = lambda.filter(|_| !matches!(self.values[list.index()], Value::Neutral(..)));
-        lambda.map(|lambda| self.enter(lambda, Environment(0), operands, span)).transpose()
-    }
-
-    /// `car` or `cdr`. Of a neutral pair, it has the type of that part.
-    pub fn select(&mut self, pair: ThunkId, index: usize, span: Span) -> Result<ThunkId> {
-        let (value, name) = (self.force(pair)?, ["car", "cdr"][index]);
-        let of = match self.values[value.index()] {
-            Value::Pair(first, rest) => return Ok([first, rest][index]),
-            Value::Neutral(_, Some(Type::Pair(parts))) => Some(&parts[index]),
-            Value::Neutral(_, Some(other)) => {
-                return Err(Diagnostic::error(
-                    span,
-                    format!("`{name}` is applied to a value of type `{other}`"),
-                ));
+    /// The answer of `eq?`, where it needs no look inside.
+    fn are_same(&mut self, a: ThunkId, b: ThunkId) -> Result<Option<bool>> {
+        let (a, b) = (self.force(a)?, self.force(b)?);
+        Ok(match (&self.values[a.index()], &self.values[b.index()]) {
+            (Value::Neutral(..), _) | (_, Value::Neutral(..)) => None,
+            _ if a == b => Some(true),
+            (Value::Closure(..), Value::Operator(_)) | (Value::Operator(_), Value::Closure(..)) => {
+                None
             }
-            _ => None,
-        };
-        let part = self.neutral(Neutral::Operation(Symbol::new(name), vec![pair]), of);
-        Ok(self.done(part, span))
-    }
-
-    /// The elements of a list, as far as they are known, and what follows them.
-    fn items(&mut self, list: ThunkId) -> Result<(Vec<ThunkId>, ValueId)> {
-        let (mut items, mut rest) = (Vec::new(), self.force(list)?);
-        while let Value::Pair(first, next) = self.values[rest.index()] {
-            self.step(self.place(first))?;
-            items.push(first);
-            rest = self.force(next)?;
-        }
-        Ok((items, rest))
-    }
-
-    fn spine(&mut self, list: ThunkId) -> Result<Option<Vec<ThunkId>>> {
-        let (items, end) = self.items(list)?;
-        Ok(matches!(&self.values[end.index()], Value::Constant(end) if end.as_list().is_some())
-            .then_some(items))
+            (a, b) => (discriminant(a) != discriminant(b)).then_some(false),
+        })
     }
 
     fn datum(&mut self, thunk: ThunkId) -> Result<Option<Datum>> {
         let (items, end) = self.items(thunk)?;
         let Value::Constant(tail) = self.values[end.index()].clone() else { return Ok(None) };
+        // Shared parts are copied for each use, so a small value can make a huge datum.
+        self.budget.bytes += items.len() * size_of::<Datum>();
+        self.budget.work_on(bytes_in(&tail));
         let mut data = Vec::new();
         for item in items {
             let Some(datum) = self.nested(self.place(item), |this| this.datum(item))? else {
@@ -160,4 +145,10 @@ impl Machine<'_> {
         }
         Ok(Some(Datum::dotted(data, tail, Span::NONE)))
     }
+}
+
+/// Whether it can stand in a normal form as a constant.
+fn is_writable(datum: &Datum) -> bool {
+    !matches!(datum.kind, Kind::Atom(Atom::Procedure(_) | Atom::Opaque(_)) | Kind::Labelled(..))
+        && deeper(|| datum.children().iter().all(is_writable))
 }

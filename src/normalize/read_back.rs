@@ -1,11 +1,15 @@
 //! From values to normal forms, going under binders. With a type this is *reify*, and giving a
 //! neutral value its type is *reflect* (Danvy, 1996; Ioannidis, 2022).
 
+use std::fmt::Display;
+
 use rustc_hash::FxHashMap;
 
 use super::Type;
 use super::effects;
+use super::eliminations::arguments;
 use super::machine::{Machine, Neutral, ThunkId, Value, ValueId, endless};
+use super::types::Sort;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::support::{deeper, id};
 use crate::syntax::{Datum, Span, Symbol};
@@ -32,6 +36,9 @@ pub enum Form {
     Application,
 }
 
+/// An entry of `known`, with its share of a table that has just grown.
+const MEMO_BYTES: usize = 80;
+
 pub struct Reader<'a> {
     machine: Machine<'a>,
     pub normals: Vec<Normal>,
@@ -45,6 +52,7 @@ impl<'a> Reader<'a> {
     }
 
     fn normal(&mut self, form: Form, parts: Vec<NormalId>) -> NormalId {
+        self.machine.budget.bytes += size_of::<Normal>() + size_of_val(&parts[..]) + MEMO_BYTES;
         self.normals.push(Normal { form, parts });
         NormalId::from(self.normals.len() - 1)
     }
@@ -63,23 +71,28 @@ impl<'a> Reader<'a> {
         if let (&Value::Neutral(_, Some(own)), Some(other)) =
             (&self.machine.values[value.index()], wanted)
         {
-            if own != other {
-                return Err(mismatch(span, other, &format!("a value of type `{own}`")));
+            if !own.is_within(other) {
+                return Err(mismatch(span, other, &self.describe(value)));
             }
-            // It is read once, whichever equal type is asked for, and as it is at a base type.
+            // It is read once, whichever type is asked for, and as it is at a base type.
             wanted = Some(own).filter(|own| !matches!(own, Type::Base(_)));
+        }
+        if let Some((wanted, sort)) = wanted.zip(self.sort_of_result(value))
+            && !wanted.meets(sort)
+        {
+            return Err(mismatch(span, wanted, &self.describe(value)));
         }
         let key = (value, wanted.map(std::ptr::from_ref));
         if let Some(&known) = self.known.get(&key) {
             return known.ok_or_else(|| endless(span));
         }
         self.known.insert(key, None);
-        self.machine.descend(span)?;
+        self.machine.budget.descend(span)?;
         let normal = deeper(|| match wanted {
             Some(wanted) => self.reify(value, wanted, span),
             None => self.untyped(value, span),
         })?;
-        self.machine.ascend();
+        self.machine.budget.ascend();
         self.known.insert(key, Some(normal));
         Ok(normal)
     }
@@ -114,6 +127,11 @@ impl<'a> Reader<'a> {
                     (Form::If, Some(self.value(test, None, span)?), vec![yes, no], None)
                 }
                 Neutral::Operation(name, operands) => {
+                    if let Some(sort) =
+                        Sort::signature(name.as_str()).0.filter(|_| self.machine.is_typed)
+                    {
+                        operands.iter().try_for_each(|&operand| self.check_sort(operand, sort))?;
+                    }
                     (Form::Application, Some(self.normal(Form::Free(name), vec![])), operands, None)
                 }
                 Neutral::Application(operator, operands, types) => {
@@ -159,19 +177,10 @@ impl<'a> Reader<'a> {
                 Type::Function { parameters, result },
                 Value::Closure(..) | Value::Operator(_) | Value::Neutral(..),
             ) => {
-                if let Some(count) = lambda
-                    .filter(|l| l.rest.is_none())
-                    .map(|l| l.parameters.len())
-                    .filter(|&n| n != parameters.len())
-                {
-                    return Err(mismatch(
-                        span,
-                        wanted,
-                        &format!(
-                            "a procedure of {count} parameter{}",
-                            if count == 1 { "" } else { "s" }
-                        ),
-                    ));
+                if lambda.is_some_and(|own| {
+                    own.rest.is_none() && own.parameters.len() != parameters.len()
+                }) {
+                    return Err(mismatch(span, wanted, &self.describe(value)));
                 }
                 let (mut parts, mut operands) = (Vec::new(), Vec::new());
                 for (index, of) in parameters.iter().enumerate() {
@@ -210,16 +219,52 @@ impl<'a> Reader<'a> {
             (_, Value::Constant(datum)) if wanted.has_constant(&datum) => {
                 (Form::Constant(datum), vec![])
             }
-            (_, Value::Constant(datum)) => {
-                return Err(mismatch(span, wanted, &format!("the constant `{datum}`")));
-            }
-            (_, Value::Pair(..)) => return Err(mismatch(span, wanted, "a pair")),
-            _ => return Err(mismatch(span, wanted, "a procedure")),
+            _ => return Err(mismatch(span, wanted, &self.describe(value))),
         };
         Ok(self.normal(form, parts))
     }
+
+    fn sort_of_result(&self, value: ValueId) -> Option<Sort> {
+        match self.machine.values[value.index()] {
+            Value::Neutral(Neutral::Operation(name, _), _) => Sort::signature(name.as_str()).1,
+            _ => None,
+        }
+    }
+
+    /// Of a primitive's operand.
+    fn check_sort(&mut self, operand: ThunkId, sort: Sort) -> Result<()> {
+        let value = self.machine.force(operand)?;
+        let fits = match &self.machine.values[value.index()] {
+            Value::Neutral(_, Some(own)) => own.meets(sort),
+            Value::Neutral(..) => self.sort_of_result(value).is_none_or(|own| own.meets(sort)),
+            Value::Constant(datum) => Sort::of(datum).is_some_and(|own| own.meets(sort)),
+            _ => false,
+        };
+        if fits {
+            Ok(())
+        } else {
+            Err(mismatch(self.machine.place(operand), &sort, &self.describe(value)))
+        }
+    }
+
+    fn describe(&self, value: ValueId) -> String {
+        match (&self.machine.values[value.index()], self.sort_of_result(value)) {
+            (_, Some(sort)) => format!("a value of type `{sort}`"),
+            (Value::Neutral(_, Some(own)), _) => format!("a value of type `{own}`"),
+            (Value::Neutral(..), _) => "an unknown value".into(),
+            (Value::Constant(datum), _) => format!("the constant `{datum}`"),
+            (Value::Pair(..), _) => "a pair".into(),
+            (&Value::Closure(lambda, _), _) => {
+                format!(
+                    "a procedure that takes {}",
+                    arguments(self.machine.program[lambda].parameters.len())
+                )
+            }
+            (Value::Operator(_), _) => "a procedure".into(),
+        }
+    }
 }
 
-fn mismatch(span: Span, wanted: &Type, found: &str) -> Box<Diagnostic> {
+fn mismatch(span: Span, wanted: &impl Display, found: &str) -> Box<Diagnostic> {
     Diagnostic::error(span, format!("expected a value of type `{wanted}`, found {found}"))
 }

@@ -23,7 +23,7 @@ pub fn expression(normals: &[Normal], root: NormalId) -> Datum {
     homes[root.index()] = Some(0);
     for (index, normal) in normals.iter().enumerate().rev() {
         let Some(home) = homes[index] else { continue };
-        if uses[index] > 1 && !normal.parts.is_empty() {
+        if uses[index] > 1 {
             blocks[home].shared.push(index.into());
         }
         for (position, part) in normal.parts.iter().enumerate() {
@@ -36,6 +36,10 @@ pub fn expression(normals: &[Normal], root: NormalId) -> Datum {
                 });
                 block = blocks.len() - 1;
                 inner.insert((NormalId::from(index), position), block);
+            }
+            // A leaf is never bound, and finding a block for each use of a variable is quadratic.
+            if normals[part.index()].parts.is_empty() {
+                continue;
             }
             uses[part.index()] += 1;
             homes[part.index()] =
@@ -90,7 +94,9 @@ impl Writer<'_> {
         while !self.taken.insert(name) {
             let count = self.counts.entry(wanted).or_default();
             *count += 1;
-            name = Symbol::new(&format!("{wanted}{count}"));
+            // `+1` would be a number, and `x11` would hide that it is a second `x1`.
+            let separator = if wanted.as_str().ends_with(char::is_alphabetic) { "" } else { "_" };
+            name = Symbol::new(&format!("{wanted}{separator}{count}"));
         }
         self.names.insert(id, name);
         Datum::symbol(name, Span::NONE)
