@@ -9,6 +9,7 @@ fn the_examples_are_true() {
     for page in [
         "README.md",
         "docs/commands.md",
+        "docs/normalizing.md",
         "docs/proving.md",
         "docs/similix.md",
         "docs/specializing.md",
