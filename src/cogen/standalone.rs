@@ -40,11 +40,14 @@ fn symbols(form: &Datum) -> impl Iterator<Item = Symbol> + use<'_> {
     parts(form).filter_map(Datum::as_symbol)
 }
 
+/// Quoted data is left out: an earlier level quotes the builders that a later one calls.
 fn parts(form: &Datum) -> impl Iterator<Item = &Datum> {
     let mut pending = vec![form];
     std::iter::from_fn(move || {
         let datum = pending.pop()?;
-        pending.extend(datum.children().iter().rev());
+        if datum.children().first().and_then(Datum::as_symbol) != Some(Symbol::new("quote")) {
+            pending.extend(datum.children().iter().rev());
+        }
         Some(datum)
     })
 }
