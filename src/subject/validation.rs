@@ -1,6 +1,6 @@
 //! Holding a residual program to its source.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::mem::discriminant;
 use std::path::Path;
 
@@ -43,6 +43,8 @@ pub struct Behaviour {
 
 /// The steps that either program may take on one input, in the search for a difference.
 const STEPS_PER_TEST: u64 = 200_000;
+/// Each input on which a program does not end halves them, down to this.
+const FEWEST_STEPS_PER_TEST: u64 = 2_000;
 /// The steps that a program's top-level forms may take when no limit is given.
 const STEPS_TO_LOAD: u64 = 100_000_000;
 
@@ -96,10 +98,9 @@ impl Workspace<'_> {
                 .map(|own| own.parameters.len())
                 .filter(|&own| own != count)
             {
-                let message = format!(
-                    "`--bt` gives `{}` {count} of the arguments, but it takes {own}",
-                    global.name
-                );
+                let noun = if own == 1 { "argument" } else { "arguments" };
+                let message =
+                    format!("`{}` takes {own} {noun}, but `--bt` gives it {count}", global.name);
                 return Err(Diagnostic::error(global.span, message));
             }
         }
@@ -110,15 +111,21 @@ impl Workspace<'_> {
             max_steps: self.limits.run.max_steps.or(Some(STEPS_TO_LOAD)),
             ..self.limits.run
         };
-        for code in &codes {
-            Runner::new(code, loading, &mut Silent).load()?;
-        }
-        let obstacle = match validate::prove(parties, arguments, self.limits.run.max_steps) {
+        let [source, residual] =
+            codes.each_ref().map(|code| Runner::new(code, loading, &mut Silent).load());
+        // A source's test call may fail, but a residual has none.
+        let (_, failures) = (source?, residual?);
+        let proof = match failures.into_iter().next() {
+            Some(failure) => Err(Box::new(failure)),
+            None => validate::prove(parties, arguments, self.limits.run.max_steps),
+        };
+        let obstacle = match proof {
             Ok(pairs) => return Ok(Validation::Equivalent { pairs }),
             Err(obstacle) => *obstacle,
         };
-        let options = Options { max_steps: Some(STEPS_PER_TEST), ..self.limits.run };
-        let behaviours = |input: &[Datum]| {
+        let patience = Cell::new(STEPS_PER_TEST);
+        let behaviours = |input: &[Datum], steps| {
+            let options = Options { max_steps: Some(steps), ..self.limits.run };
             let mut dynamic = input.iter();
             let all: Option<Vec<_>> = arguments
                 .iter()
@@ -145,7 +152,11 @@ impl Workspace<'_> {
                             .collect()
                     };
                     let differs = |input: &[Datum], _: &Datum| {
-                        behaviours(&dynamic_part(input)).is_some_and(|[a, b]| !a.agrees(&b))
+                        let both = behaviours(&dynamic_part(input), patience.get());
+                        if both.is_none() {
+                            patience.set(FEWEST_STEPS_PER_TEST.max(patience.get() / 2));
+                        }
+                        both.is_some_and(|[a, b]| !a.agrees(&b))
                     };
                     let mut goal = Goal { is_met: Box::new(differs), fillers: Vec::new() };
                     let target = Target {
@@ -160,10 +171,13 @@ impl Workspace<'_> {
                         &claims::search(&target, &mut goal, witness_steps / 2)?.input,
                     ))
                 });
-        Ok(match inputs.next().and_then(|input| Some((behaviours(&input)?, input))) {
-            Some((behaviours, input)) => Validation::Different { input, behaviours, obstacle },
-            None => Validation::Undecided(obstacle),
-        })
+        Ok(
+            match inputs.next().and_then(|input| Some((behaviours(&input, STEPS_PER_TEST)?, input)))
+            {
+                Some((behaviours, input)) => Validation::Different { input, behaviours, obstacle },
+                None => Validation::Undecided(obstacle),
+            },
+        )
     }
 }
 

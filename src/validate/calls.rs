@@ -57,7 +57,7 @@ impl Machine<'_> {
         run.stack.extend(self.program[variable].assigned.then_some(Frame::Cell));
         // The library's own rest lists are never seen by the program.
         Ok(if lambda.span.is_known() {
-            self.list(world, rest)
+            self.list(world, run, &rest)
         } else {
             Next::Return(world.terms.list(&rest, None))
         })

@@ -181,6 +181,10 @@ impl Machine<'_> {
             Frame::Parameter(variable, lambda, environment, rest) => {
                 self.enter(run, lambda, environment.update(variable, value), rest)
             }
+            Frame::Cons(first) => Next::Stop(Event::Does {
+                name: Some(Name::built_in("cons")),
+                operands: vec![first, value],
+            }),
             Frame::Cell => Next::Stop(Event::Does {
                 name: Some(Name::built_in("vector")),
                 operands: vec![value],

@@ -40,7 +40,7 @@ impl Proof<'_, '_> {
             return Ok(());
         };
         for holds in [false, true] {
-            self.pending.push([0, 1].map(|side| {
+            self.pending.push_back([0, 1].map(|side| {
                 let environment: Environment =
                     variables[side].iter().copied().zip(general[side].iter().copied()).collect();
                 let mut run = Run::new(
@@ -133,7 +133,7 @@ impl Proof<'_, '_> {
         let operands: Vec<_> = (0..count + usize::from(has_rest))
             .map(|_| self.world.terms.unknown(Symbol::new("argument")))
             .collect();
-        self.pending.push([0, 1].map(|side| {
+        self.pending.push_back([0, 1].map(|side| {
             let place = Some(lambdas[side].span).filter(|span| span.is_known()).unwrap_or(at);
             let mut run = Run::new(Next::Apply(both[side], operands.clone()), place);
             if has_rest {

@@ -1,5 +1,7 @@
 //! Runs the two programs side by side, event for event.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 
 use super::machine::Machine;
@@ -20,7 +22,7 @@ pub struct Proof<'p, 'a> {
     is_strict: bool,
     pub patterns: FxHashMap<Pair, Vec<Pattern>>,
     /// The pairs that have been assumed and are still to be checked, and the other paths.
-    pub pending: Vec<[Run; 2]>,
+    pub pending: VecDeque<[Run; 2]>,
     pub pairs: usize,
 }
 
@@ -37,7 +39,7 @@ impl<'p, 'a> Proof<'p, 'a> {
             splits_paths,
             is_strict,
             patterns: FxHashMap::default(),
-            pending: Vec::new(),
+            pending: VecDeque::new(),
             pairs: 0,
         }
     }
@@ -45,14 +47,19 @@ impl<'p, 'a> Proof<'p, 'a> {
     /// Fails with the two parts that do not match.
     pub fn prove(&mut self, runs: [Run; 2]) -> Result<()> {
         let first = runs[0].clone();
-        self.pending.push(runs);
-        while let Some(runs) = self.pending.pop() {
+        self.pending.push_back(runs);
+        while let Some(runs) = self.next_path() {
             self.follow(runs)?;
         }
         if self.world.equates && self.world.has_opaque_objects {
             require_identity(&mut self.world, &first)?;
         }
         Ok(())
+    }
+
+    /// Splitting a loop gives a path without end, which must not hide a mismatch on a short one.
+    fn next_path(&mut self) -> Option<[Run; 2]> {
+        if self.splits_paths { self.pending.pop_front() } else { self.pending.pop_back() }
     }
 
     fn follow(&mut self, mut runs: [Run; 2]) -> Result<()> {
@@ -169,7 +176,7 @@ impl<'p, 'a> Proof<'p, 'a> {
             }
             self.world.steps =
                 self.world.steps.saturating_sub((runs[0].stack.len() + runs[0].done.len()) as u64);
-            self.pending.push(runs);
+            self.pending.push_back(runs);
         }
     }
 

@@ -172,25 +172,24 @@ impl Machine<'_> {
         if effects.identifies { require_identity(world, run) } else { Ok(()) }
     }
 
-    pub fn list(&mut self, world: &mut World, items: Vec<TermId>) -> Next {
-        match world.mutable & PAIRS == 0 || items.is_empty() {
-            true => Next::Return(world.terms.list(&items, None)),
-            false => {
-                Next::Stop(Event::Does { name: Some(Name::built_in("list")), operands: items })
-            }
+    pub fn list(&mut self, world: &mut World, run: &mut Run, items: &[TermId]) -> Next {
+        if world.mutable & PAIRS == 0 {
+            return Next::Return(world.terms.list(items, None));
         }
+        run.stack.extend(items.iter().copied().map(Frame::Cons));
+        Next::Return(world.terms.atom(Atom::Null))
     }
 
     /// The rules that need only the outside of their operands.
     fn structural(
         &mut self,
         world: &mut World,
-        run: &Run,
+        run: &mut Run,
         name: &str,
         operands: &[TermId],
     ) -> Result<Option<Next>> {
         if name == "list" {
-            return Ok(Some(self.list(world, operands.to_vec())));
+            return Ok(Some(self.list(world, run, operands)));
         }
         if BY_IDENTITY.contains(&name) && operands.len() == 2 {
             check_identity(world, run, name, operands[0], operands[1])?;

@@ -66,6 +66,8 @@ pub enum Frame {
     Parameter(VariableId, LambdaId, Environment, Vec<(VariableId, TermId)>),
     /// Puts the value in a new cell.
     Cell,
+    /// Puts this before the value, in a pair that has an identity.
+    Cons(TermId),
 }
 
 #[derive(Clone)]

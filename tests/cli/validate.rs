@@ -35,7 +35,7 @@ fn arithmetic_is_left_undecided() {
 }
 
 #[test]
-fn an_unfit_residual_is_an_error() {
+fn a_residual_must_load_and_take_the_dynamic_arguments() {
     let right = "(define (power-0 x) (let ((y (* x 1))) (* y y)))";
     assert_snapshot!(
         transcript("(define (power-0 n x) x)", &[])

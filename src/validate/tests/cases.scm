@@ -1,5 +1,5 @@
-;; A case is a title, a source, and residuals that are `right` or `wrong`. Each program is its
-;; definitions and then the body of its entry, whose parameters are x and y.
+; A case is a title, a source, and residuals that are `right` or `wrong`. Each program is its
+; definitions and then the body of its entry, whose parameters are x and y.
 
 ("effects"
  (source (begin (display x) (display y) 1))
@@ -71,11 +71,16 @@
 ("aliasing"
  (source (let* ((a (list x)) (b a)) (set-car! a y) (car b)))
  (right (let ((a (list x))) (set-car! a y) (car a)))
+ (right (let ((a (cons x '()))) (set-car! a y) (car a)))
  (wrong (let ((a (list x)) (b (list x))) (set-car! a y) (car b)))
  (wrong (let* ((a (list x)) (old (car a))) (set-car! a y) old)))
 ("aliasing of what a declared operator makes"
  (source (defprim (wrap . all) all) (let ((a (wrap x))) (set-car! a y) (car a)))
  (wrong (defprim (wrap . all) all) (begin (set-car! (wrap x) y) (car (wrap x)))))
+("a list that is mutated"
+ (source (let ((a (list x y))) (set-car! a 0) a))
+ (right (let ((a (cons x (cons y '())))) (set-car! a 0) a))
+ (wrong (let ((a (cons y (cons x '())))) (set-car! a 0) a)))
 ("promises"
  (source (let ((p (delay (display x)))) (force p) (force p)))
  (wrong (begin (force (delay (display x))) (force (delay (display x))))))
