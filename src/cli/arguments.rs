@@ -20,15 +20,8 @@ pub struct Subject {
     #[command(flatten)]
     choice: Choice,
 
-    /// Take only the input that is in this grammar, for this static parameter
-    #[arg(long, value_name = "PARAM=FILE.bnf", value_parser = given)]
-    given: Vec<(String, PathBuf)>,
-}
-
-fn given(text: &str) -> std::result::Result<(String, PathBuf), &'static str> {
-    let (name, path) =
-        text.split_once('=').ok_or("expected a parameter and a file, as in `expr=input.bnf`")?;
-    Ok((name.into(), path.into()))
+    #[command(flatten)]
+    given: Given,
 }
 
 impl Subject {
@@ -42,9 +35,7 @@ impl Subject {
         terminal: &Terminal,
     ) -> Result<(subject::Subject, Grammar)> {
         let mut subject = workspace.subject(&self.file, &self.choice.selection())?;
-        for (parameter, path) in &self.given {
-            workspace.give(&mut subject, parameter, path)?;
-        }
+        self.given.restrict(&mut subject, workspace)?;
         terminal.working_on("analysing");
         let grammar = workspace.grammar(&subject)?;
         if let subject::Subject::Generator(generator) = &subject
@@ -72,6 +63,29 @@ fn builds_code(grammar: &Grammar) -> bool {
     let shapes = || grammar.rules.iter().flat_map(|rule| &rule.alternatives).map(|own| &own.shape);
     let is_word = |shape: &Shape| matches!(shape, Shape::Atom(Atom::Symbol(_)) | Shape::Stem(_));
     shapes().next().is_none() || shapes().any(|shape| matches!(*shape, Shape::Pair(first, _) if grammar.shapes(first).into_iter().any(is_word)))
+}
+
+#[derive(Args)]
+pub struct Given {
+    /// Take only the input that is in this grammar, for this static parameter
+    #[arg(long, value_name = "PARAM=FILE.bnf", value_parser = given)]
+    given: Vec<(String, PathBuf)>,
+}
+
+impl Given {
+    pub fn restrict(
+        &self,
+        subject: &mut subject::Subject,
+        workspace: &mut Workspace,
+    ) -> Result<()> {
+        self.given.iter().try_for_each(|(name, path)| workspace.give(subject, name, path))
+    }
+}
+
+fn given(text: &str) -> std::result::Result<(String, PathBuf), &'static str> {
+    let (name, path) =
+        text.split_once('=').ok_or("expected a parameter and a file, as in `expr=input.bnf`")?;
+    Ok((name.into(), path.into()))
 }
 
 /// A source program, with the binding times that it must have.

@@ -16,8 +16,8 @@ use crate::subject::{Residual, Workspace, file_name};
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  absint check samples/figure-6.scm residual.scm
-  absint check samples/figure-6.scm residual.scm other.scm --coverage
+  absint run samples/figure-6.scm '()' '()' -o residual.scm
+  absint check samples/figure-6.scm residual.scm --coverage
   absint run samples/figure-6.scm '(a)' '()' | absint check samples/figure-6.bnf - --derivation")]
 pub struct Check {
     #[command(flatten)]

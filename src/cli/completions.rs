@@ -11,8 +11,10 @@ use crate::diagnostic::Result;
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  absint completions bash -o ~/.local/share/bash-completion/completions/absint
-  absint completions fish -o ~/.config/fish/completions/absint.fish")]
+  absint completions bash -o absint.bash
+  absint completions zsh -o _absint
+
+Source the first in ~/.bashrc, or put the second in a folder of $fpath.")]
 pub struct Completions {
     /// The shell that is to read it
     shell: Shell,

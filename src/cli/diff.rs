@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
-use super::arguments::{Choice, Output, VerdictFormat};
+use super::arguments::{Choice, Given, Output, VerdictFormat};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
 use crate::grammar::surplus;
@@ -15,7 +15,7 @@ use crate::subject::{Subject, Workspace, file_name};
 /// Show what one generator can generate and another cannot
 #[derive(Args)]
 #[command(after_help = "\
-`--entry` and `--bt` apply to each subject that is a program.
+`--entry`, `--bt` and `--given` apply to each subject that is a program.
 
 Examples:
   absint diff samples/sources/env-leaky.scm samples/sources/env-split.scm --bt s,d
@@ -29,6 +29,9 @@ pub struct Diff {
 
     #[command(flatten)]
     choice: Choice,
+
+    #[command(flatten)]
+    given: Given,
 
     /// The most examples to show for each subject
     #[arg(short = 'n', long, value_name = "N", default_value_t = 3)]
@@ -46,13 +49,19 @@ pub struct Diff {
 impl Diff {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
         let selection = self.choice.selection();
-        let old = workspace.subject_of_either_kind(&self.old, &selection)?;
-        let new = match old {
+        let mut old = workspace.subject_of_either_kind(&self.old, &selection)?;
+        let mut new = match old {
             // The options must apply to something.
             Subject::Grammar(_) => workspace.subject(&self.new, &selection)?,
             _ => workspace.subject_of_either_kind(&self.new, &selection)?,
         };
         let is_exact = matches!((&old, &new), (Subject::Grammar(_), Subject::Grammar(_)));
+        for subject in [&mut old, &mut new] {
+            // With two grammars, this reports that `--given` applies to nothing.
+            if is_exact || matches!(subject, Subject::Generator(_)) {
+                self.given.restrict(subject, workspace)?;
+            }
+        }
         terminal.working_on("analysing");
         let (old, new) = (workspace.grammar(&old)?, workspace.grammar(&new)?);
         terminal.working_on("comparing");

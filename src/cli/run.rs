@@ -15,7 +15,7 @@ use crate::subject::{Generator, Workspace};
 #[command(after_help = "\
 Examples:
   absint run samples/figure-6.scm '(a b)' '(c d)'
-  absint run samples/cps.scm @expression.scm -o converted.scm")]
+  echo '(a b)' | absint run samples/figure-6.scm @- '()' -o residual.scm")]
 pub struct Run {
     /// A Scheme program; `-` is standard input
     file: PathBuf,

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use super::visible::visible;
 use crate::grammar::{Notation, Style};
 
 const WIDTH: usize = 60;
@@ -26,7 +27,7 @@ pub fn dot(notation: &Notation) -> String {
             label.push('\n');
         }
         let start = if index == 0 { ", penwidth=2" } else { "" };
-        let _ = writeln!(text, "  rule{index} [label=\"{}\"{start}];", escaped(&label));
+        let _ = writeln!(text, "  rule{index} [label=\"{}\"{start}];", escaped(&visible(&label)));
         text.extend(
             used.into_iter().map(|other: &usize| format!("  rule{index} -> rule{other};\n")),
         );

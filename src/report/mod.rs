@@ -13,6 +13,7 @@ mod proofs;
 mod run;
 mod summary;
 mod validation;
+mod visible;
 
 pub use annotations::annotations;
 pub use comparison::{Comparison, Side, comparison};

@@ -34,3 +34,16 @@ fn a_program_does_not_differ_from_its_saved_grammar() {
         assert!(answer.starts_with("No difference") && answer.contains("may still"), "{answer}");
     }
 }
+
+#[test]
+fn given_input_restricts_each_program() {
+    let folder = grammars()
+        .with("same.scm", "(define (main e) e)")
+        .with("checked.scm", "(define (main e) (if (string? e) 0 e))");
+    assert_eq!(folder.line("absint diff same.scm old.bnf").code, 1);
+    for pair in ["same.scm checked.scm", "old.bnf checked.scm", "same.scm old.bnf"] {
+        folder.line(&format!("absint diff {pair} --given e=old.bnf")).answer();
+    }
+    let refused = folder.line("absint diff old.bnf new.bnf --given e=old.bnf");
+    assert!(refused.code == 2 && refused.err.contains("a grammar has no input"), "{refused}");
+}

@@ -6,6 +6,8 @@ mod diff;
 mod errors;
 mod expand;
 mod files;
+mod formats;
+mod help;
 mod language;
 mod levels;
 mod limits;
@@ -54,11 +56,17 @@ impl Folder {
 
     /// Adds a copy of a folder of the project, under the same path.
     fn with_folder(self, path: &str) -> Self {
-        fs::read_dir(project_path(path)).unwrap().fold(self, |folder, entry| {
-            let path = format!("{path}/{}", entry.unwrap().file_name().display());
-            match project_path(&path).is_dir() {
-                true => folder.with_folder(&path),
-                false => folder.with(&path, project_file(&path)),
+        self.with_contents(path, path)
+    }
+
+    /// Copies what is in a folder of the project to a path in this one.
+    fn with_contents(self, from: &str, to: impl AsRef<Path>) -> Self {
+        fs::read_dir(project_path(from)).unwrap().fold(self, |folder, entry| {
+            let name = entry.unwrap().file_name();
+            let (from, to) = (format!("{from}/{}", name.display()), to.as_ref().join(name));
+            match project_path(&from).is_dir() {
+                true => folder.with_contents(&from, to),
+                false => folder.with(to.to_str().unwrap(), project_file(&from)),
             }
         })
     }
@@ -84,6 +92,17 @@ impl Folder {
             out: String::from_utf8(output.stdout).unwrap(),
             err: String::from_utf8(output.stderr).unwrap(),
         }
+    }
+
+    /// Runs a line of the manual: a pipeline of `absint`, `cat` and `echo`, with single quotes.
+    fn line(&self, line: &str) -> Outcome {
+        let start = Outcome { command: line.into(), code: 0, out: "".into(), err: "".into() };
+        line.split(" | ").fold(start, |last, command| match &words(command)[..] {
+            ["absint", arguments @ ..] => self.absint_reading(&last.out, arguments),
+            ["cat", file] => Outcome { out: fs::read_to_string(self.path(file)).unwrap(), ..last },
+            ["echo", text] => Outcome { out: format!("{text}\n"), ..last },
+            _ => panic!("cannot run `{command}`"),
+        })
     }
 
     /// What a user sees on running each of these commands, for a snapshot.
@@ -116,6 +135,16 @@ impl fmt::Display for Outcome {
         }
         writeln!(out, "{}[exit {}]", self.out, self.code)
     }
+}
+
+/// Splits a command at spaces outside single quotes.
+fn words(command: &str) -> Vec<&str> {
+    let parts = command.split('\'').zip([false, true].into_iter().cycle());
+    let words = parts.map(|(part, is_quoted)| match is_quoted {
+        true => vec![part],
+        false => part.split_whitespace().collect(),
+    });
+    words.flatten().collect()
 }
 
 fn project_path(path: &str) -> PathBuf {

@@ -1,40 +1,41 @@
 //! Each `console` example in the manual prints what the manual shows, and each link resolves.
 
 use std::fs;
+use std::path::PathBuf;
 
-use crate::{Folder, project_file, project_path};
+use crate::{Folder, project_path};
+
+fn pages() -> impl Iterator<Item = PathBuf> {
+    let docs = fs::read_dir(project_path("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    pages.chain([project_path("README.md")])
+}
 
 #[test]
 fn the_examples_are_true() {
-    for page in [
-        "README.md",
-        "docs/commands.md",
-        "docs/normalizing.md",
-        "docs/proving.md",
-        "docs/similix.md",
-        "docs/specializing.md",
-        "docs/validating.md",
-    ] {
-        let text = project_file(page);
+    let mut count = 0;
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
         let blocks = text.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
-        let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
-        assert!(!examples.is_empty(), "{page}");
-        let folder = Folder::new().with_folder("samples");
-        for example in examples {
+        let mut folder = Folder::new().with_folder("samples");
+        for example in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
             let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
-            let command = command.replace("cargo run --release --quiet --", "absint");
-            let outcome = folder.absint(&words(&command)[1..]);
-            assert_eq!(outcome.out.trim_end(), shown.trim_end(), "{page}: {outcome}");
-            assert!(outcome.code <= 1, "{page}: {outcome}");
+            if let Some(path) = command.strip_prefix("cd ") {
+                folder = Folder::new().with_contents(path, "");
+                continue;
+            }
+            let outcome = folder.line(&command.replace("cargo run --release --quiet --", "absint"));
+            assert_eq!(outcome.out.trim_end(), shown.trim_end(), "{}: {outcome}", page.display());
+            assert_ne!(outcome.code, 2, "{}: {outcome}", page.display());
+            count += 1;
         }
     }
+    assert!(count > 0);
 }
 
 #[test]
 fn the_links_resolve() {
-    let docs = fs::read_dir(project_path("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    for page in pages.chain([project_path("README.md")]) {
+    for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
         let prose: String = text.split('`').step_by(2).collect();
         let links = prose.split("](").skip(1).filter_map(|rest| rest.split(')').next());
@@ -56,14 +57,4 @@ fn slug(heading: &str) -> String {
     let mut words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
     words.retain(|character| character.is_alphanumeric() || "-_".contains(character));
     words
-}
-
-/// Splits a command at spaces outside single quotes.
-fn words(command: &str) -> Vec<&str> {
-    let parts = command.split('\'').zip([false, true].into_iter().cycle());
-    let words = parts.map(|(part, is_quoted)| match is_quoted {
-        true => vec![part],
-        false => part.split_whitespace().collect(),
-    });
-    words.flatten().collect()
 }

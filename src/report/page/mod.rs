@@ -11,6 +11,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::Comparison;
 use super::summary::tables;
+use super::visible::visible;
 use crate::claims::summarize;
 use crate::grammar::{self, Grammar};
 use crate::subject::Proof;
@@ -72,7 +73,7 @@ pub fn page(page: &Page, sources: &Sources) -> String {
             }
         }
     };
-    markup.into_string() + "\n"
+    visible(&markup.into_string()) + "\n"
 }
 
 fn subject(index: usize, name: Option<&String>, grammar: &Grammar, sources: &Sources) -> Markup {

@@ -9,7 +9,7 @@ use super::source::chooser;
 use crate::grammar::{Notation, Piece, Style};
 use crate::syntax::{Sources, pretty};
 
-const WIDTH: usize = 56;
+const WIDTH: usize = 48;
 
 /// `subject` tells the anchors of one grammar from another's.
 pub fn rules(notation: &Notation, subject: usize, sources: &Sources) -> Markup {

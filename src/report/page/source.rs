@@ -9,17 +9,16 @@ const MOST_LINES: usize = 6;
 
 /// What the command line supplied has a name in angle brackets, and is no source.
 fn is_shown(file: &SourceFile) -> bool {
-    file.name == "<stdin>" || !file.name.starts_with('<')
+    file.name == "<stdin>" || !(file.name.starts_with('<') && file.name.ends_with('>'))
 }
 
 pub fn pane(sources: &Sources) -> Markup {
     let files = (0..).map_while(|index| Some((index, sources.get(FileId(index))?)));
-    let readable = |line: &str| line.replace(|c: char| c.is_control() && c != '\t', "\u{fffd}");
     html! {
         aside #source tabindex="0" aria-label="Source" {
             @for (index, file) in files.filter(|(_, file)| is_shown(file)) {
                 h2 { (file.name) }
-                ol id={"file-" (index)} { @for line in file.text.lines() { li { (readable(line)) } } }
+                ol id={"file-" (index)} { @for line in file.text.lines() { li { (line) } } }
             }
         }
     }

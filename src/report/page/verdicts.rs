@@ -23,7 +23,7 @@ pub fn proof(Proof { claim, verdict, explanations, example }: &Proof, sources: &
                 @for explanation in explanations {
                     (row(html! { (prose(&explanation.message)) }, &explanation.labels.iter().map(|label| label.0).collect::<Vec<_>>(), sources))
                     @for note in &explanation.notes {
-                        @if let Note::At(span, text) = note { (row(html! { span.mark { "because " } (prose(text)) }, &[*span], sources)) }
+                        @if let Note::At(span, text) = note { (row(html! { span.reason { span.mark { "because " } (prose(text)) } }, &[*span], sources)) }
                     }
                 }
             }

@@ -1,0 +1,76 @@
+//! The page and DOT, and a program's text in them and in JSON.
+
+use insta::assert_snapshot;
+use serde_json::Value;
+
+use crate::{Folder, text};
+
+/// Valid both in a string and between bars.
+const HOSTILE: &str = "</script><img onerror=x>]]>&lt;\\\"\\\\N'\u{1}\u{1b}]\u{202e}\u{ffff}";
+
+/// Each value that stands between `before` and the next double quote.
+fn values<'a>(page: &'a str, before: &'a str) -> impl Iterator<Item = &'a str> {
+    page.split(before).skip(1).filter_map(|rest| rest.split('"').next())
+}
+
+#[test]
+fn a_page_needs_nothing_else_and_its_links_and_lines_exist() {
+    let folder = Folder::new().with_folder("samples").with("none.bnf", "<e> ::= <none>");
+    let (old, new) = ("samples/tutorial/template.scm", "samples/tutorial/template-fixed.scm");
+    for (command, shown) in [
+        ("samples/sources/ackermann.scm --bt s,d".into(), "Calls between residual procedures"),
+        (format!("prove {old} --bt s,s,d --never assq"), "badge refuted"),
+        (format!("diff {old} {new} --bt s,s,d"), "the operator <code>assq"),
+        ("none.bnf".into(), "&lt;none&gt;"),
+    ] {
+        let page = folder.line(&format!("absint {command} --format html")).out;
+        assert!(page.contains(shown) && !page.contains(" src="), "{command}");
+        for link in values(&page, "href=\"") {
+            let id = link.strip_prefix('#').expect("a link leaves the page");
+            assert_eq!(values(&page, " id=\"").filter(|&own| own == id).count(), 1, "{link}");
+        }
+        for range in values(&page, "data-lines=\"").flat_map(str::split_whitespace) {
+            let (file, lines) = range.split_once(':').unwrap();
+            let listing = page.split(&format!("id=\"file-{file}\"")).nth(1).unwrap();
+            let count = listing.split("</ol>").next().unwrap().matches("<li>").count();
+            assert!(lines.split(':').all(|line| (1..=count).contains(&line.parse().unwrap())));
+        }
+    }
+}
+
+/// It has the text in a comment, a string, and the name of a recursive procedure that it generates.
+fn hostile_program() -> String {
+    format!("; {HOSTILE}\n(define (main) '((define (|{HOSTILE}|) (|{HOSTILE}| \"{HOSTILE}\"))))")
+}
+
+#[test]
+fn text_stays_text_in_a_page() {
+    let name = if cfg!(unix) { "<img onerror=x>\"\u{1b}].scm" } else { "a.scm" };
+    let folder = Folder::new().with(name, hostile_program()).with("b.bnf", "<e> ::= b");
+    for command in [&[name][..], &["prove", name, "--never", HOSTILE], &["diff", name, "b.bnf"]] {
+        let page = folder.absint(&[command, &["--format=html"]].concat()).out;
+        for part in ["class=\"railroad\"", "class=\"calls", "<li>; &lt;/script&gt;", "\\x202e;"] {
+            assert!(page.contains(part), "{command:?} lacks {part}");
+        }
+        for part in ["<img", "]]>", "\u{1}", "\u{202e}", "\u{ffff}"] {
+            assert!(!page.contains(part), "{command:?} has {part}");
+        }
+        assert_eq!(page.matches("</script>").count(), 1);
+        assert!(page.ends_with("</html>\n"));
+    }
+}
+
+#[test]
+fn text_stays_text_in_json() {
+    let folder = Folder::new().with("a.scm", hostile_program());
+    let answer: Value = folder.line("absint run a.scm --format json").answer().parse().unwrap();
+    folder.absint_reading(text(&answer["result"]), &["check", "a.scm", "-"]).answer();
+}
+
+#[test]
+fn grammars_for_graphviz() {
+    let folder = Folder::new().with_sample("figure-6.scm").with("a.scm", hostile_program());
+    assert_snapshot!(
+        folder.transcript(&[&["figure-6.scm", "--format=dot"], &["a.scm", "--format=dot"]])
+    );
+}
