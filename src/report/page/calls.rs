@@ -9,6 +9,7 @@ use layout::topo::layout::VisualGraph;
 use rustc_hash::FxHashMap;
 
 use crate::claims::ProcedureSummary;
+use crate::report::visible::visible;
 
 /// Beyond this a picture is a tangle, and slow to lay out. The table still lists every call.
 const MOST_CALLS: usize = 60;
@@ -21,9 +22,10 @@ pub fn graph(procedures: &[ProcedureSummary]) -> Option<String> {
     }
     let (mut graph, mut nodes) = (VisualGraph::new(Orientation::TopToBottom), FxHashMap::default());
     for procedure in procedures {
-        let size = Point::new(procedure.name.chars().count() as f64 * CHARACTER_WIDTH + 24.0, 32.0);
+        let name = visible(&procedure.name);
+        let size = Point::new(name.chars().count() as f64 * CHARACTER_WIDTH + 24.0, 32.0);
         let node = Element::create(
-            ShapeKind::new_box(&procedure.name),
+            ShapeKind::new_box(&name),
             StyleAttr::simple(),
             Orientation::LeftToRight,
             size,

@@ -6,6 +6,7 @@ use railroad::{
 };
 
 use crate::grammar::{self, Notation, Pattern, PatternId, Production};
+use crate::report::visible::visible;
 
 /// A diagram is for a glance, so it leaves out what goes beyond these.
 const MOST_ALTERNATIVES: usize = 40;
@@ -51,7 +52,7 @@ impl Row<'_> {
         if !self.text.is_empty() && !self.text.ends_with('(') && word != ")" {
             self.text.push(' ');
         }
-        self.text.push_str(word);
+        self.text.push_str(&visible(word));
     }
 
     fn flush(&mut self) {
