@@ -25,8 +25,10 @@ fn samples() -> Vec<(String, Folder, Value)> {
 #[test]
 fn grammars() {
     for (name, folder, _) in samples() {
+        let outcome = folder.absint(&["a.scm"]);
+        assert_eq!(outcome.err, "", "{name} gets a warning");
         insta::with_settings!({ omit_expression => true }, {
-            assert_snapshot!(name, folder.absint(&["a.scm"]).answer());
+            assert_snapshot!(name, outcome.answer());
         });
     }
 }
