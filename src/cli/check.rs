@@ -58,6 +58,8 @@ impl Check {
                 }
             }
         }
+        // The process is about to end, and freeing a large residual is slow.
+        let residuals = &*residuals.leak();
         let notation = grammar::present(&raw);
         let mut readings =
             vec![Reading::new(subject.is_similix().then_some("raw"), &raw, &notation)];
@@ -71,7 +73,7 @@ impl Check {
         let finished = finished.map(|grammar| (grammar::present(&grammar), grammar));
         if let Some((notation, grammar)) = &finished {
             let mut reading = Reading::new(Some("finished"), grammar, notation);
-            for (verdict, (file, read)) in verdicts.iter_mut().zip(&residuals) {
+            for (verdict, (file, read)) in verdicts.iter_mut().zip(residuals) {
                 if verdict.outcome.is_err() {
                     *verdict = self.verdict(file, read, &mut reading);
                 }

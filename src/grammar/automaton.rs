@@ -23,18 +23,19 @@ pub struct Automaton {
     sorts: Vec<Sort>,
     stems: FxHashMap<&'static str, Symbol>,
     known: FxHashMap<Input, StateId>,
+    /// Symbols and pairs are most of any datum, so theirs have tables with small keys.
+    symbols: FxHashMap<Symbol, StateId>,
+    joined: FxHashMap<(StateId, StateId), StateId>,
     work: u64,
 }
 
 /// All that the next state depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Input {
-    Symbol(Symbol),
-    /// Another atom that the grammar names.
+    /// An atom, other than a symbol, that the grammar names.
     Literal(Atom),
     /// An atom of which only the sorts matter, as bits in the order of `sorts`.
     Sorts(u16),
-    Pair(StateId, StateId),
     Vector(StateId),
     Bytes(StateId),
 }
@@ -81,25 +82,32 @@ impl Automaton {
     }
 
     pub fn atom(&mut self, atom: &Atom) -> StateId {
-        let input = match atom {
-            Atom::Symbol(name) => Input::Symbol(*name),
-            _ if self.owners.contains_key(&Shape::Atom(atom.clone())) => {
-                Input::Literal(atom.clone())
+        if let Atom::Symbol(name) = *atom {
+            if let Some(&state) = self.symbols.get(&name) {
+                return state;
             }
-            _ => Input::Sorts(
+            let state = self.close(self.matching(atom));
+            self.symbols.insert(name, state);
+            return state;
+        }
+        let input = match self.owners.contains_key(&Shape::Atom(atom.clone())) {
+            true => Input::Literal(atom.clone()),
+            false => Input::Sorts(
                 self.sorts.iter().fold(0, |bits, sort| bits << 1 | u16::from(sort.contains(atom))),
             ),
         };
-        self.next(input, |this| {
-            let sorts = this.sorts.iter().filter(|sort| sort.contains(atom));
-            let mut shapes: Vec<_> = sorts.map(|&sort| Shape::Sort(sort)).collect();
-            shapes.push(Shape::Atom(atom.clone()));
-            if let Atom::Symbol(name) = atom {
-                let stems = stems_of(name.as_str()).filter_map(|stem| this.stems.get(stem));
-                shapes.extend(stems.map(|&stem| Shape::Stem(stem)));
-            }
-            shapes.iter().flat_map(|shape| this.owners(shape)).collect()
-        })
+        self.next(input, |this| this.matching(atom))
+    }
+
+    fn matching(&self, atom: &Atom) -> Vec<RuleId> {
+        let sorts = self.sorts.iter().filter(|sort| sort.contains(atom));
+        let mut shapes: Vec<_> = sorts.map(|&sort| Shape::Sort(sort)).collect();
+        shapes.push(Shape::Atom(atom.clone()));
+        if let Atom::Symbol(name) = atom {
+            let stems = stems_of(name.as_str()).filter_map(|stem| self.stems.get(stem));
+            shapes.extend(stems.map(|&stem| Shape::Stem(stem)));
+        }
+        shapes.iter().flat_map(|shape| self.owners(shape)).collect()
     }
 
     pub fn byte(&mut self, byte: u8) -> StateId {
@@ -107,11 +115,14 @@ impl Automaton {
     }
 
     pub fn pair(&mut self, first: StateId, rest: StateId) -> StateId {
-        self.next(Input::Pair(first, rest), |this| {
-            let pairs =
-                this.states[first.index()].iter().flat_map(|rule| &this.pairs[rule.index()]);
-            pairs.filter(|pair| this.contains(rest, pair.0)).map(|pair| pair.1).collect()
-        })
+        if let Some(&state) = self.joined.get(&(first, rest)) {
+            return state;
+        }
+        let pairs = self.states[first.index()].iter().flat_map(|rule| &self.pairs[rule.index()]);
+        let direct = pairs.filter(|pair| self.contains(rest, pair.0)).map(|pair| pair.1).collect();
+        let state = self.close(direct);
+        self.joined.insert((first, rest), state);
+        state
     }
 
     pub fn vector(&mut self, items: StateId) -> StateId {
@@ -135,7 +146,13 @@ impl Automaton {
         if let Some(&state) = self.known.get(&input) {
             return state;
         }
-        let mut pending = direct(self);
+        let state = self.close(direct(self));
+        self.known.insert(input, state);
+        state
+    }
+
+    /// The state of these rules, and of those that include them.
+    fn close(&mut self, mut pending: Vec<RuleId>) -> StateId {
         pending.extend(self.owners(&Shape::Sort(Sort::Any)));
         let mut rules = FxHashSet::default();
         while let Some(rule) = pending.pop() {
@@ -146,8 +163,6 @@ impl Automaton {
         let mut rules: Box<[RuleId]> = rules.into_iter().collect();
         rules.sort_unstable();
         self.work += 8 + rules.len() as u64;
-        let state = self.states.insert_full(rules).0.into();
-        self.known.insert(input, state);
-        state
+        self.states.insert_full(rules).0.into()
     }
 }

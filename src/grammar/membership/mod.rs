@@ -15,7 +15,7 @@ use tree::{Node, NodeId, Tree};
 
 use super::automaton::{Automaton, StateId};
 use super::{Lowered, Notation, RuleId};
-use crate::syntax::Datum;
+use crate::syntax::{Atom, Datum, Kind};
 
 /// Checks data against one grammar. It gets faster as it is used.
 pub struct Matcher<'n> {
@@ -39,7 +39,46 @@ impl<'n> Matcher<'n> {
     }
 
     pub fn check(&mut self, datum: &Datum) -> Result<(), Rejection> {
+        let start = self.lowered.grammar.start;
+        if self.plain_state(datum).is_some_and(|state| self.automaton.contains(state, start)) {
+            return Ok(());
+        }
         self.accepted(datum).map(|_| ())
+    }
+
+    /// The state of a datum with no labels and no bytevectors. It keeps no tree, which only an
+    /// explanation needs.
+    fn plain_state(&mut self, root: &Datum) -> Option<StateId> {
+        let null = self.automaton.atom(&Atom::Null);
+        // Each open list, with how many of its elements are left and the state of those after them.
+        let (mut open, mut datum) = (Vec::new(), root);
+        loop {
+            let mut state = match &datum.kind {
+                Kind::Atom(Atom::Bytes(_)) | Kind::Labelled(..) | Kind::Reference(_) => {
+                    return None;
+                }
+                Kind::Atom(atom) => Some(self.automaton.atom(atom)),
+                Kind::List(items) | Kind::Dotted(items) | Kind::Vector(items) => {
+                    let is_dotted = matches!(datum.kind, Kind::Dotted(_));
+                    open.push((datum, items.len(), (!is_dotted).then_some(null)));
+                    None
+                }
+            };
+            datum = loop {
+                let Some((list, left, rest)) = open.last_mut() else { return state };
+                if let Some(first) = state {
+                    *rest = Some(rest.map_or(first, |rest| self.automaton.pair(first, rest)));
+                }
+                if let Some(index) = left.checked_sub(1) {
+                    *left = index;
+                    break &list.children()[index];
+                }
+                let is_vector = matches!(list.kind, Kind::Vector(_));
+                state =
+                    rest.map(|items| if is_vector { self.automaton.vector(items) } else { items });
+                open.pop();
+            };
+        }
     }
 
     /// The productions that make `datum` a member, outermost and leftmost first.
