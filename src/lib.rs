@@ -12,7 +12,7 @@
 //! assert!(!grammar.contains("(+ x 1)")?);
 //! # Ok::<(), absint::Error>(())
 //! ```
-#![warn(missing_docs)]
+#![cfg_attr(not(feature = "internals"), warn(missing_docs))]
 
 mod analysis;
 mod api;

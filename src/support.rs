@@ -1,4 +1,8 @@
-//! Two small tools that every layer uses: typed indices, and recursion that cannot overflow.
+//! Small tools that every layer uses: recursion that cannot overflow, typed indices, and cycles.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::{DiGraphMap, NodeTrait};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Runs `work`, first moving to a fresh stack segment if this one is nearly full.
 ///
@@ -28,3 +32,23 @@ macro_rules! id {
     };
 }
 pub(crate) use id;
+
+/// The strongly connected components of a graph.
+pub struct Components<N>(FxHashMap<N, usize>);
+
+impl<N: NodeTrait> Components<N> {
+    pub fn of(edges: impl Iterator<Item = (N, N)>) -> Self {
+        let graph = DiGraphMap::<N, (), FxBuildHasher>::from_edges(edges);
+        let components = kosaraju_scc(&graph).into_iter().enumerate();
+        Self(
+            components
+                .flat_map(|(index, nodes)| nodes.into_iter().map(move |n| (n, index)))
+                .collect(),
+        )
+    }
+
+    /// Whether each leads to the other. A node with no edge is in no component.
+    pub fn together(&self, a: N, b: N) -> bool {
+        self.0.get(&a).is_some_and(|component| Some(component) == self.0.get(&b))
+    }
+}

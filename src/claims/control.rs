@@ -1,12 +1,9 @@
 //! The claims about a program's control: `--first-order`, `--tail-calls` and `--no-recursion`.
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
-use rustc_hash::FxHashMap;
-
 use super::Suspect;
 use super::name::Name;
 use super::syntax::{Occurrence, Syntax, Use, is_lambda};
+use crate::support::Components;
 use crate::syntax::{Datum, Symbol};
 
 /// Whether a name is that of a built-in or declared operator.
@@ -98,10 +95,7 @@ pub fn no_recursion(syntax: &Syntax, filler: &Datum) -> Vec<Suspect> {
         };
         syntax.meaning(name).into_iter().map(|callee| (owner, callee)).collect()
     };
-    let graph = DiGraphMap::<_, ()>::from_edges(syntax.occurrences.iter().flat_map(edges));
-    let components = kosaraju_scc(&graph).into_iter().enumerate();
-    let component: FxHashMap<_, _> =
-        components.flat_map(|(index, all)| all.into_iter().map(move |n| (n, index))).collect();
+    let components = Components::of(syntax.occurrences.iter().flat_map(edges));
     let has_procedure_values = syntax.occurrences.iter().any(|occurrence| match occurrence.what {
         Use::Keyword(name) => is_lambda(name.as_str()) && !occurrence.is_whole,
         Use::Value(name) => syntax.is_defined(name),
@@ -110,7 +104,7 @@ pub fn no_recursion(syntax: &Syntax, filler: &Datum) -> Vec<Suspect> {
     let are_names_clear = (syntax.procedures.iter())
         .all(|(&name, procedure)| procedure.definitions == 1 && !meanings(name).variable);
     let is_on_cycle = |occurrence: &Occurrence| {
-        edges(occurrence).iter().any(|(from, to)| component[from] == component[to])
+        edges(occurrence).iter().any(|(from, to)| components.together(*from, *to))
     };
     let indirect = || {
         let reason = "this calls a value, which may be the procedure that makes the call";

@@ -22,7 +22,6 @@ pub use witness::{Goal, Target, search};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::library;
 use crate::grammar::{self, Grammar, Matcher, Notation};
-use crate::primitives::Primitive;
 use crate::syntax::{Datum, FileId, Span, Symbol, read_all};
 
 #[derive(Clone)]
@@ -132,9 +131,7 @@ impl Claim {
     fn suspects(&self, grammar: &Grammar, effort: u64) -> Result<Vec<Suspect>> {
         let filler = || self.fillers().remove(0);
         let is_operator = |declared: &Operators, name: Symbol| {
-            declared.contains(&name)
-                || library::topic(name.as_str()).is_some()
-                || Primitive::named(name.as_str()).is_some()
+            declared.contains(&name) || library::is_built_in(name.as_str())
         };
         Ok(match self {
             &Self::Never(name) => never::suspects(grammar, name),

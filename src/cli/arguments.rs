@@ -118,7 +118,8 @@ impl Source {
         if given == wanted {
             return Ok(());
         }
-        let message = format!("expected an argument for each `s` in `--bt`: {wanted}, not {given}");
+        let message =
+            format!("expected an argument for each `s` or `0` in `--bt`: {wanted}, not {given}");
         Err(Diagnostic::error(Span::NONE, message)
             .help("the dynamic arguments go to the residual program, when it is run"))
     }

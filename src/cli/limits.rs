@@ -30,7 +30,8 @@ pub struct Flags {
     #[arg(default_value_t = Size(Limits::default().run.max_heap))]
     max_heap: Size,
 
-    /// The procedure calls that a run may make [default: no limit; for `specialize`, 100000000]
+    /// The procedure calls of a run, or the steps of reduction [default: no limit; 100000000 for
+    /// `specialize`, 10000000 for `normalize`, 5000000 for `validate`]
     #[arg(long, global = true, value_name = "N")]
     max_steps: Option<u64>,
 

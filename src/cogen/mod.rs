@@ -21,7 +21,6 @@ pub use annotate::{Annotation, Chain, Reason};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::{ExpressionKind, GlobalId, Origin, Program, library};
-use crate::primitives::Primitive;
 use crate::syntax::{Datum, Span, Symbol};
 
 /// A generating extension. Its forms have the places of the source that they come from.
@@ -81,11 +80,10 @@ fn extend(
         program.forms.iter().filter(|form| form.defines.is_some_and(|g| program[g].role.is_some()));
     let used: Vec<_> =
         declared.flat_map(|form| program.mentions(form.value)).map(|g| program[g].name).collect();
-    let is_built_in = |name: Symbol| {
-        library::topic(name.as_str()).is_some() || Primitive::named(name.as_str()).is_some()
+    let avoids = |name: Symbol| {
+        used.contains(&name)
+            || (standalone || !used.is_empty()) && library::is_built_in(name.as_str())
     };
-    let avoids =
-        |name| used.contains(&name) || (standalone || !used.is_empty()) && is_built_in(name);
     let definitions = write::definitions(&times, &staged, entry, &avoids);
     let declarations = program.declarations.iter();
     let forms = match standalone {

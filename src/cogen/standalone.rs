@@ -45,7 +45,7 @@ fn parts(form: &Datum) -> impl Iterator<Item = &Datum> {
     let mut pending = vec![form];
     std::iter::from_fn(move || {
         let datum = pending.pop()?;
-        if datum.children().first().and_then(Datum::as_symbol) != Some(Symbol::new("quote")) {
+        if datum.keyword() != "quote" {
             pending.extend(datum.children().iter().rev());
         }
         Some(datum)

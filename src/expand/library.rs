@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use crate::primitives::Primitive;
 use crate::syntax::{Datum, Symbol, read_first};
 
 /// The `define` or `define-syntax` form of a name. Only the forms asked for are ever parsed.
@@ -25,6 +26,17 @@ pub fn topic(name: &str) -> Option<&'static str> {
     let start = INDEX.get(name)?.as_ptr();
     let holds = |(_, file): &&(&str, &str)| file.as_bytes().as_ptr_range().contains(&start);
     FILES.iter().find(holds).map(|&(topic, _)| topic)
+}
+
+/// Whether the name is that of a primitive or of a definition here.
+pub fn is_built_in(name: &str) -> bool {
+    INDEX.contains_key(name) || Primitive::named(name).is_some()
+}
+
+/// The letters between `c` and `r`, if this is the name of such a selector.
+pub fn selector_path(name: &str) -> Option<&str> {
+    let path = name.strip_prefix('c')?.strip_suffix('r')?;
+    (!path.is_empty() && path.bytes().all(|letter| b"ad".contains(&letter))).then_some(path)
 }
 
 /// The names that users may see, in a fixed order.
@@ -95,7 +107,6 @@ mod tests {
     use super::*;
     use crate::diagnostic::Result;
     use crate::expand::{GlobalId, Host, Limits, Origin, Program, expand};
-    use crate::primitives::Primitive;
     use crate::syntax::{FileId, Span, read_all};
 
     struct NoHost;

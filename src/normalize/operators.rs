@@ -7,6 +7,7 @@ use super::Type;
 use super::effects::{self, aborts};
 use super::machine::{Machine, Neutral, Outcome, ThunkId, Value, bytes_in, impure};
 use crate::diagnostic::Result;
+use crate::expand::library;
 use crate::standard::{Calculated, Operator};
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
@@ -82,10 +83,7 @@ impl Machine<'_> {
         operands: &[ThunkId],
         span: Span,
     ) -> Result<Option<Outcome>> {
-        let path = name.strip_prefix('c').and_then(|name| name.strip_suffix('r'));
-        let path = path
-            .filter(|path| !path.is_empty() && path.bytes().all(|letter| b"ad".contains(&letter)));
-        let thunk = match (name, operands, path) {
+        let thunk = match (name, operands, library::selector_path(name)) {
             ("cons", &[first, rest], _) => self.list(&[first], Some(rest), span),
             ("list", ..) => self.list(operands, None, span),
             ("_sim-memoize" | "_sim-generalize", &[value], _) => value,

@@ -29,14 +29,13 @@ impl Type {
             ));
         }
         let part = |part| deeper(|| Self::at_depth(part, depth + 1));
-        let head = datum.children().first().and_then(Datum::as_symbol).map(Symbol::as_str);
-        match (datum.as_symbol(), head, datum.as_list()) {
+        match (datum.as_symbol(), datum.keyword(), datum.as_list()) {
             (Some(name), ..) if !matches!(name.as_str(), "->" | "*") => Ok(Self::Base(name)),
-            (_, Some("->"), Some([_, parameters @ .., result])) => Ok(Self::Function {
+            (_, "->", Some([_, parameters @ .., result])) => Ok(Self::Function {
                 parameters: parameters.iter().map(part).collect::<Result<_>>()?,
                 result: Box::new(part(result)?),
             }),
-            (_, Some("*" | "pair" | "cons"), Some([_, first, second])) => {
+            (_, "*" | "pair" | "cons", Some([_, first, second])) => {
                 Ok(Self::Pair(Box::new([part(first)?, part(second)?])))
             }
             _ => Err(Diagnostic::error(datum.span, "expected a type")

@@ -44,14 +44,7 @@ fn is_program(forms: &[Datum]) -> bool {
 
 /// A datum label holds within one form only, so forms that have them stay together.
 fn has_labels(forms: &[Datum]) -> bool {
-    let mut pending: Vec<&Datum> = forms.iter().collect();
-    while let Some(datum) = pending.pop() {
-        if matches!(datum.kind, Kind::Labelled(..)) {
-            return true;
-        }
-        pending.extend(datum.children());
-    }
-    false
+    forms.iter().flat_map(Datum::parts).any(|part| matches!(part.kind, Kind::Labelled(..)))
 }
 
 /// The table that `--stats` prints.

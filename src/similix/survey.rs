@@ -28,8 +28,7 @@ impl Dialect {
         // An extension announces a source procedure, and then calls the helper that stands for it.
         let (mut announced, mut votes) = (None, IndexMap::<_, usize>::new());
         let mut helpers = Vec::new();
-        let mut pending: Vec<_> = forms.iter().rev().collect();
-        while let Some(form) = pending.pop() {
+        for form in forms.iter().flat_map(Datum::parts) {
             let head = form.children().first().and_then(Datum::as_symbol);
             match (head.map(Symbol::as_str), form.children()) {
                 (Some("_sim-pcall-test-output!"), [_, name]) => {
@@ -54,7 +53,6 @@ impl Dialect {
                 }
                 _ => {}
             }
-            pending.extend(form.children().iter().rev());
         }
         for (helper, span) in helpers {
             let own = votes.iter().rev().filter(|((name, _), _)| *name == helper);

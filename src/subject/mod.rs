@@ -9,6 +9,7 @@ mod residual;
 mod source;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod validation;
 
 use std::collections::BTreeMap;
@@ -16,7 +17,8 @@ use std::path::{Path, PathBuf};
 
 pub use proof::{Proof, WITNESS_STEPS};
 pub use residual::Residual;
-pub use validation::{Behaviour, Validation};
+pub use trial::Behaviour;
+pub use validation::Validation;
 
 use crate::analysis;
 use crate::cogen::Chain;

@@ -57,6 +57,6 @@ fn choose_term(forms: &mut Vec<Datum>, entry: Option<&str>) -> Option<String> {
 }
 
 fn is_definition(form: &Datum) -> bool {
-    let head = form.children().first().and_then(Datum::as_symbol).map_or("", Symbol::as_str);
+    let head = form.keyword();
     head.starts_with("define-") || matches!(head, "define" | "defmacro")
 }

@@ -104,6 +104,21 @@ impl Datum {
         }
     }
 
+    /// The symbol that it starts with, or else nothing.
+    pub fn keyword(&self) -> &'static str {
+        self.children().first().and_then(Self::as_symbol).map_or("", Symbol::as_str)
+    }
+
+    /// This datum and all that is in it, in the order of their text.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let part = pending.pop()?;
+            pending.extend(part.children().iter().rev());
+            Some(part)
+        })
+    }
+
     /// The data directly inside this one, a dotted tail included.
     pub fn children(&self) -> &[Datum] {
         match &self.kind {

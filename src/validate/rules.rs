@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::run::{Environment, Event, Frame, Next, Run, World, beyond};
 use super::terms::{Head, Name, TermId};
 use crate::diagnostic::Result;
-use crate::expand::{GlobalId, Origin, Purity, Role};
+use crate::expand::{GlobalId, Origin, Purity, Role, library};
 use crate::normalize::effects::{self, ALL, PAIRS, PROCEDURES, RECORDS, aborts};
 use crate::primitives::Primitive;
 use crate::standard::{Calculated, Operator};
@@ -75,10 +75,7 @@ impl Machine<'_> {
             matches!(terms[operand].head, Head::Closure(..) | Head::Operator(_))
         };
         let is_opened = OPENED.contains(&built_in)
-            || built_in.len() > 3
-                && built_in.starts_with('c')
-                && built_in.ends_with('r')
-                && built_in[1..built_in.len() - 1].bytes().all(|c| b"ad".contains(&c))
+            || library::selector_path(built_in).is_some()
             || matches!(built_in, "list-ref" | "list-tail") && is_known
             || is_built_in
                 && effects.is_pure()

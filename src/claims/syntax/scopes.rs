@@ -17,10 +17,6 @@ struct Renamer {
     count: usize,
 }
 
-fn head(form: &Datum) -> &str {
-    form.children().first().and_then(Datum::as_symbol).map_or("", Symbol::as_str)
-}
-
 fn rebuilt(form: &Datum, mut parts: Vec<Datum>) -> Datum {
     match form.kind {
         Kind::Vector(_) => Datum::vector(parts, Span::NONE),
@@ -46,7 +42,7 @@ impl Renamer {
     }
 
     fn declare(&mut self, forms: &[Datum], scope: &Scope) -> Scope {
-        forms.iter().fold(scope.clone(), |scope, form| match (head(form), form.children()) {
+        forms.iter().fold(scope.clone(), |scope, form| match (form.keyword(), form.children()) {
             ("begin", parts) => deeper(|| self.declare(parts, &scope)),
             ("define", [_, name, ..]) => {
                 self.bind([name.children().first().unwrap_or(name)], &scope)
@@ -69,7 +65,7 @@ impl Renamer {
             return Datum::symbol(*scope.get(&name).unwrap_or(&name), Span::NONE);
         }
         let parts = form.children();
-        let (start, inner) = match (head(form), parts) {
+        let (start, inner) = match (form.keyword(), parts) {
             ("begin", _) => return rebuilt(form, self.each(parts, scope)),
             (word, [_, parameters, ..]) if is_lambda(word) => {
                 let inner = self.bind(parameters.children().iter().chain([parameters]), scope);

@@ -223,11 +223,8 @@ impl<'s> Search<'s, '_, '_> {
 
     /// The blanks that were never inspected may be what breaks the claim, if they reach the output.
     fn try_out(&mut self, input: &Input, output: &Datum) {
-        let (mut copied, mut pending) = (Vec::new(), vec![output]);
-        while let Some(part) = pending.pop() {
-            copied.extend(part.as_symbol().and_then(|symbol| self.space.index(symbol)));
-            pending.extend(part.children());
-        }
+        let copied: Vec<_> =
+            output.parts().filter_map(|part| self.space.index(part.as_symbol()?)).collect();
         let fillers = self.fillers.iter().filter(|_| !copied.is_empty()).map(Some);
         for filler in [None].into_iter().chain(fillers) {
             let Some(witness) =

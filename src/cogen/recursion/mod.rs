@@ -9,14 +9,12 @@ mod memo;
 
 pub use growth::growing_parameters;
 pub use memo::place_memo_points;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::{DiGraphMap, NodeTrait};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::staged::{Holding, Kind, NodeId, Size, Staged};
 use super::times::VariantId;
 use crate::expand::VariableId;
-use crate::support::deeper;
+use crate::support::{Components, deeper};
 
 struct Call {
     node: NodeId,
@@ -144,24 +142,5 @@ fn origin(staged: &Staged, node: NodeId, origins: &Origins, depth: usize) -> Vec
             children.iter().take(count).flat_map(of).filter_map(changed).collect()
         }
         _ => Vec::new(),
-    }
-}
-
-/// Tells whether two nodes of a graph are on a cycle together.
-struct Components<N>(FxHashMap<N, usize>);
-
-impl<N: NodeTrait> Components<N> {
-    fn of(edges: impl Iterator<Item = (N, N)>) -> Self {
-        let graph = DiGraphMap::<N, (), FxBuildHasher>::from_edges(edges);
-        let components = kosaraju_scc(&graph).into_iter().enumerate();
-        Self(
-            components
-                .flat_map(|(index, nodes)| nodes.into_iter().map(move |n| (n, index)))
-                .collect(),
-        )
-    }
-
-    fn together(&self, a: N, b: N) -> bool {
-        self.0.get(&a).is_some_and(|component| Some(component) == self.0.get(&b))
     }
 }

@@ -130,8 +130,7 @@ fn among(name: &str, words: &str) -> bool {
 }
 
 fn class(name: &'static str) -> Class {
-    let letters = name.strip_prefix('c').and_then(|name| name.strip_suffix('r'));
-    if let Some(path) = letters.filter(|path| path.chars().all(|c| matches!(c, 'a' | 'd'))) {
+    if let Some(path) = library::selector_path(name) {
         return Class::Path(path);
     }
     let topic = library::topic(name).unwrap_or_default();

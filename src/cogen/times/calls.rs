@@ -50,7 +50,7 @@ impl Times<'_> {
     ) -> VariantId {
         for relative in maker.into_iter().chain([site.variant]) {
             let (other, family) = self.lessons.variants[relative.index()];
-            if self.components[other.index()] == self.components[procedure.index()] {
+            if self.components.together(other, procedure) {
                 return self.variant(procedure, family);
             }
         }

@@ -14,8 +14,6 @@ mod terms;
 mod values;
 
 use indexmap::IndexSet;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use values::{Cause, CauseId, Contents, Object, Shape, Site, Value};
 
@@ -25,7 +23,7 @@ use super::source::{Callable, Class, Kind, Made, ProcedureId, Source, Term, Term
 use super::{Chain, Reason};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::{GlobalId, Program, VariableId, library};
-use crate::support::id;
+use crate::support::{Components, id};
 use crate::syntax::{Span, Symbol};
 
 id!(VariantId);
@@ -106,7 +104,7 @@ pub struct Times<'a> {
     inputs: Vec<Value>,
     lessons: Lessons,
     /// The recursion that each procedure belongs to.
-    components: Vec<usize>,
+    components: Components<ProcedureId>,
     /// The kinds of object that the program changes, each with a place that does.
     mutated: FxHashMap<Made, TermId>,
     by_site: FxHashMap<(Site, usize), ObjectId>,
@@ -123,13 +121,13 @@ type Environment = FxHashMap<VariableId, Value>;
 impl<'a> Times<'a> {
     /// `is_dynamic` has an element for each parameter of the goal.
     pub fn new(program: &'a Program, source: &'a Source, is_dynamic: &[bool]) -> Self {
-        let mut graph = DiGraphMap::<_, (), FxBuildHasher>::default();
+        let mut calls = Vec::new();
         let mut mutated = FxHashMap::default();
         for procedure in (0..source.procedures.len()).map(ProcedureId::from) {
-            graph.add_node(procedure);
+            calls.push((procedure, procedure));
             for term in source.body(procedure) {
                 if let Some(callee) = source[term].kind.procedure() {
-                    graph.add_edge(procedure, callee, ());
+                    calls.push((procedure, callee));
                 }
                 if let Kind::Operate(id, _) | Kind::Closure(Callable::Operator(id)) =
                     source[term].kind
@@ -139,10 +137,7 @@ impl<'a> Times<'a> {
                 }
             }
         }
-        let mut components = vec![0; source.procedures.len()];
-        for (index, members) in kosaraju_scc(&graph).into_iter().enumerate() {
-            members.into_iter().for_each(|member| components[member.index()] = index);
-        }
+        let components = Components::of(calls.into_iter());
         let mut times = Self {
             program,
             source,
@@ -233,8 +228,7 @@ impl<'a> Times<'a> {
 
     /// Whether a call from one variant to the other is within a recursion.
     pub fn recurs(&self, caller: VariantId, callee: VariantId) -> bool {
-        let component = |variant| self.components[self.procedure(variant).index()];
-        component(caller) == component(callee)
+        self.components.together(self.procedure(caller), self.procedure(callee))
     }
 
     pub fn is_residual_global(&self, global: GlobalId) -> bool {

@@ -1,7 +1,7 @@
 //! Writes calls. The commonest library procedures are opened into the primitives that they wrap.
 
 use super::{Context, Lowering};
-use crate::expand::{ExpressionId, ExpressionKind, Origin};
+use crate::expand::{ExpressionId, ExpressionKind, Origin, library};
 use crate::primitives::{Control, Primitive};
 use crate::semantics::{Instruction, Operand, Slot};
 use crate::syntax::{Atom, Number, Span};
@@ -41,11 +41,7 @@ fn opening(name: &'static str, count: usize) -> Option<Opening> {
         ("list", 1..) => Opening::Right(Cons, Some(Atom::Null)),
         ("cons*", 2..) => Opening::Right(Cons, None),
         ("append", 2..) => Opening::Right(Append, None),
-        (_, 1) => {
-            let path = name.strip_prefix('c')?.strip_suffix('r')?;
-            (!path.is_empty() && path.chars().all(|c| c == 'a' || c == 'd'))
-                .then_some(Opening::Path(path))?
-        }
+        (_, 1) => Opening::Path(library::selector_path(name)?),
         _ => return None,
     })
 }
