@@ -1,6 +1,6 @@
 //! What goes wrong, as a value: the library makes these, and `report` draws them.
 
-use crate::syntax::{FileId, Span};
+use crate::places::{FileId, Span};
 
 /// An error or a warning about a place in the user's files.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

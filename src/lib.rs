@@ -23,6 +23,7 @@ mod diagnostic;
 mod expand;
 mod grammar;
 mod normalize;
+mod places;
 mod primitives;
 mod report;
 mod semantics;

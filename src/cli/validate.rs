@@ -59,7 +59,7 @@ impl Validate {
         let validation = workspace.validate([&source, &residual], &all, self.witness_steps)?;
         let answer = match self.format {
             Format::Text => report::validation(&validation, &workspace.sources),
-            Format::Json => report::validation_json(&validation, &workspace.sources),
+            Format::Json => report::json::validation(&validation, &workspace.sources),
         };
         terminal.answer(&answer, &self.output)?;
         Ok(match validation {

@@ -2,19 +2,20 @@
 
 use serde_json::{Value, json};
 
+use super::validation::SIDES;
 use super::{Comparison, Side, Verdict};
 use crate::claims::{self, Summary};
 use crate::cogen::{Annotation, Chain};
 use crate::diagnostic::{Diagnostic, Note};
 use crate::grammar::{Bound, Choice, Counterexample, Coverage, Extent, Notation, Step};
-use crate::subject::Proof;
+use crate::subject::{Behaviour, Proof, Validation};
 use crate::syntax::{Datum, Position, Sources, Span};
 
 /// Changes when a field is removed or changes its meaning, but not when one is added.
 const VERSION: u32 = 1;
 
 /// The text of an answer with these fields.
-pub(super) fn answer(mut fields: Value) -> String {
+fn answer(mut fields: Value) -> String {
     fields["version"] = VERSION.into();
     format!("{fields:#}\n")
 }
@@ -184,6 +185,32 @@ pub fn summary(summary: &Summary, sources: &Sources) -> String {
     }))
 }
 
+pub fn validation(validation: &Validation, sources: &Sources) -> String {
+    let obstacle = |obstacle: &Diagnostic| {
+        let parts = obstacle
+            .labels
+            .iter()
+            .map(|(span, text)| json!({ "place": place(*span, sources), "text": text }));
+        json!({ "text": obstacle.message, "parts": parts.collect::<Value>() })
+    };
+    answer(match validation {
+        Validation::Equivalent { pairs } => json!({ "verdict": "equivalent", "pairs": pairs }),
+        Validation::Undecided(own) => json!({ "verdict": "undecided", "obstacle": obstacle(own) }),
+        Validation::Different { input, behaviours, obstacle: own } => {
+            let input: Value = input.iter().map(Datum::to_string).collect();
+            let mut fields =
+                json!({ "verdict": "different", "input": input, "obstacle": obstacle(own) });
+            for (side, Behaviour { result, printed }) in SIDES.iter().zip(behaviours) {
+                fields[side] = match result {
+                    Ok(value) => json!({ "result": value.to_string(), "printed": printed }),
+                    Err(message) => json!({ "error": message, "printed": printed }),
+                };
+            }
+            fields
+        }
+    })
+}
+
 fn chain(chain: &Chain, sources: &Sources) -> Value {
     chain
         .iter()
@@ -195,7 +222,7 @@ fn places(spans: &[Span], sources: &Sources) -> Value {
     spans.iter().filter_map(|&span| place(span, sources)).collect()
 }
 
-pub(super) fn place(span: Span, sources: &Sources) -> Option<Value> {
+fn place(span: Span, sources: &Sources) -> Option<Value> {
     let Position { file, line, column } = sources.position(span)?;
     Some(json!({ "file": file, "line": line, "column": column }))
 }

@@ -25,4 +25,4 @@ pub use page::{Page, page};
 pub use proofs::proofs;
 pub use run::{program, result, statistics};
 pub use summary::summary;
-pub use validation::{validation, validation_json};
+pub use validation::validation;

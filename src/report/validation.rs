@@ -1,16 +1,13 @@
 //! The verdict of `validate`.
 
 use anstyle::AnsiColor;
-use serde_json::{Value, json};
 
 use super::diagnostics::note;
-use super::json::{answer, place};
 use super::proofs::labelled;
-use crate::diagnostic::Diagnostic;
 use crate::subject::{Behaviour, Validation};
-use crate::syntax::{Datum, Sources, pretty};
+use crate::syntax::{Sources, pretty};
 
-const SIDES: [&str; 2] = ["source", "residual"];
+pub(super) const SIDES: [&str; 2] = ["source", "residual"];
 
 pub fn validation(validation: &Validation, sources: &Sources) -> String {
     let verdict = |colour: AnsiColor, word: &str| {
@@ -42,30 +39,4 @@ fn described(Behaviour { result, printed }: &Behaviour) -> String {
         .as_ref()
         .map_or_else(|message| format!("fails: {message}"), |value| pretty(value, 80));
     if printed.is_empty() { ending } else { format!("{ending}, having printed {printed:?}") }
-}
-
-pub fn validation_json(validation: &Validation, sources: &Sources) -> String {
-    let obstacle = |obstacle: &Diagnostic| {
-        let parts = obstacle
-            .labels
-            .iter()
-            .map(|(span, text)| json!({ "place": place(*span, sources), "text": text }));
-        json!({ "text": obstacle.message, "parts": parts.collect::<Value>() })
-    };
-    answer(match validation {
-        Validation::Equivalent { pairs } => json!({ "verdict": "equivalent", "pairs": pairs }),
-        Validation::Undecided(own) => json!({ "verdict": "undecided", "obstacle": obstacle(own) }),
-        Validation::Different { input, behaviours, obstacle: own } => {
-            let input: Value = input.iter().map(Datum::to_string).collect();
-            let mut fields =
-                json!({ "verdict": "different", "input": input, "obstacle": obstacle(own) });
-            for (side, Behaviour { result, printed }) in SIDES.iter().zip(behaviours) {
-                fields[side] = match result {
-                    Ok(value) => json!({ "result": value.to_string(), "printed": printed }),
-                    Err(message) => json!({ "error": message, "printed": printed }),
-                };
-            }
-            fields
-        }
-    })
 }

@@ -2,7 +2,6 @@
 
 use super::export::export;
 use super::fault::Fault;
-use super::heap::Heap;
 use super::import::import;
 use super::primitives::{self, World};
 use super::{Options, Runner, Silent};
@@ -66,12 +65,7 @@ impl<'a> Calculator<'a> {
                 Err(_) => Calculated::Fails,
             },
             Operator::Primitive(primitive) => {
-                let world = &mut World {
-                    heap: Heap::new(OPTIONS),
-                    procedures: &[],
-                    console: &mut Silent,
-                    max_procedures: 0,
-                };
+                let world = &mut World::detached(OPTIONS);
                 let operands = operands
                     .iter()
                     .map(|operand| import(world, operand))

@@ -1,11 +1,11 @@
 //! Constant folding: the standard primitives, lent to the analysis.
 
+use super::Options;
 use super::export::export_atom;
 use super::fault::Fault;
-use super::heap::{Heap, View};
+use super::heap::View;
 use super::import::import_atom;
 use super::primitives::{self, World};
-use super::{Options, Silent};
 use crate::primitives::Primitive;
 use crate::syntax::Atom;
 
@@ -35,12 +35,7 @@ impl Folder {
         if !depends_only_on_contents(primitive, operands) {
             return Folded::Unknown;
         }
-        let world = &mut World {
-            heap: Heap::new(self.options),
-            procedures: &[],
-            console: &mut Silent,
-            max_procedures: 0,
-        };
+        let world = &mut World::detached(self.options);
         let operands: Vec<_> = operands.iter().map(|atom| import_atom(world, atom)).collect();
         match primitives::apply(world, primitive, &operands) {
             Ok(value) if value.is_pair() || matches!(world.view(value), View::Vector(_)) => {

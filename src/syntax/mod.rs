@@ -8,7 +8,6 @@ mod lexer;
 mod number;
 mod numeral;
 mod reader;
-mod source;
 mod spelling;
 mod symbol;
 #[cfg(test)]
@@ -22,7 +21,8 @@ pub use number::Number;
 #[cfg(test)]
 pub use reader::bytevector;
 pub use reader::{has_capital_keywords, read_all, read_first, read_folded, read_program};
-pub use source::{FileId, Position, SourceFile, Sources, Span};
 pub use spelling::clipped;
 pub use symbol::Symbol;
 pub use writer::displayed;
+
+pub use crate::places::{FileId, Position, SourceFile, Sources, Span};

@@ -21,10 +21,10 @@ pub use numbers::NUMBER_SHARE;
 pub use operands::{items, list_length};
 pub use tower::bits;
 
-use super::Console;
 use super::fault::Outcome;
 use super::heap::Heap;
 use super::value::Value;
+use super::{Console, Options, Silent};
 use crate::primitives::{Primitive, table};
 use crate::semantics::Procedure;
 
@@ -35,6 +35,15 @@ pub struct World<'a> {
     pub procedures: &'a [Procedure],
     pub console: &'a mut dyn Console,
     pub max_procedures: usize,
+}
+
+impl World<'static> {
+    /// An empty heap, with no program and no console.
+    pub fn detached(options: Options) -> Self {
+        // `Silent` takes no memory, so nothing is leaked.
+        let console = Box::leak(Box::new(Silent));
+        Self { heap: Heap::new(options), procedures: &[], console, max_procedures: 0 }
+    }
 }
 
 impl Deref for World<'_> {

@@ -4,19 +4,13 @@ use super::{World, apply};
 use crate::primitives::Primitive;
 use crate::standard::export::export;
 use crate::standard::fault::{Fault, Outcome};
-use crate::standard::heap::Heap;
 use crate::standard::import::import;
 use crate::standard::value::Value;
-use crate::standard::{Folded, Folder, Options, Silent};
+use crate::standard::{Folded, Folder, Options};
 use crate::syntax::{Atom, Datum, FileId, read_all};
 
 fn with_world<T>(work: impl FnOnce(&mut World) -> T) -> T {
-    work(&mut World {
-        heap: Heap::new(Options::default()),
-        procedures: &[],
-        console: &mut Silent,
-        max_procedures: 0,
-    })
+    work(&mut World::detached(Options::default()))
 }
 
 fn application(text: &str) -> (Primitive, Vec<Datum>) {

@@ -1,0 +1,64 @@
+//! Modules depend one way, as `docs/architecture.md` describes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Any module may use those of these that come before it.
+const BASE: [&str; 5] = ["support", "places", "diagnostic", "primitives", "syntax"];
+
+/// Each other module, and what it may use besides.
+const LAYERS: [(&str, &str); 13] = [
+    ("expand", ""),
+    ("semantics", "expand"),
+    ("standard", "expand semantics"),
+    ("grammar", ""),
+    ("analysis", "expand semantics standard grammar"),
+    ("similix", "expand grammar"),
+    ("cogen", "expand"),
+    ("claims", "expand semantics standard grammar"),
+    ("normalize", "expand standard"),
+    ("validate", "expand standard normalize"),
+    (
+        "subject",
+        "expand semantics standard grammar analysis similix cogen claims normalize validate",
+    ),
+    ("report", "standard grammar cogen claims subject"),
+    ("api", "standard grammar claims subject report"),
+];
+
+/// The module's own files, without its tests.
+fn files(path: &Path) -> Vec<PathBuf> {
+    if path.file_stem().unwrap() == "tests" {
+        return Vec::new();
+    }
+    match fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| files(&entry.unwrap().path())).collect(),
+        Err(_) if path.extension().is_none() => vec![path.with_extension("rs")],
+        Err(_) if path.extension().unwrap() == "rs" => vec![path.into()],
+        Err(_) => Vec::new(),
+    }
+}
+
+/// The first name of each path from the crate's root, outside comments and inline tests.
+fn used(text: &str) -> Vec<&str> {
+    let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
+    let paths = code.filter(|line| !line.trim().starts_with("//"));
+    let names = paths.flat_map(|line| line.split("crate::").skip(1)).flat_map(|path| {
+        let group = path.strip_prefix('{').and_then(|rest| rest.split('}').next());
+        group.map_or(vec![path], |group| group.split(", ").collect())
+    });
+    names.map(|name| name.split(|c: char| !c.is_alphanumeric()).next().unwrap()).collect()
+}
+
+#[test]
+fn each_module_uses_only_what_is_beneath_it() {
+    let base = BASE.iter().enumerate().map(|(index, &name)| (name, BASE[..index].to_vec()));
+    let others = LAYERS.map(|(name, own)| (name, own.split(' ').chain(BASE).collect()));
+    for (module, allowed) in base.chain(others) {
+        for file in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module)) {
+            for name in used(&fs::read_to_string(&file).unwrap()) {
+                assert!(name == module || allowed.contains(&name), "{file:?} uses `{name}`");
+            }
+        }
+    }
+}
