@@ -31,7 +31,7 @@ pub struct Evaluation<'solver, 'code> {
     activation: ActivationId,
     context: ContextId,
     parameters: Vec<Term>,
-    /// The terms of the globals that are never assigned, so that tests of them narrow too.
+    /// The terms of the globals that never change, so that tests of them narrow too.
     globals: FxHashMap<GlobalId, Term>,
 }
 
@@ -128,7 +128,7 @@ impl Interpretation for Evaluation<'_, '_> {
         }
         let set = self.solver.global(global, Site { at, context: self.context });
         let term = self.value(set)?;
-        if !self.solver.code.globals[global.index()].assigned {
+        if self.solver.is_fixed(global) {
             self.globals.insert(global, term);
         }
         Ok(term)
@@ -198,6 +198,7 @@ impl Interpretation for Evaluation<'_, '_> {
 
     fn continuation(&mut self, _: &Stack<Term>, _: usize) -> Term {
         let set = self.solver.continuation(self.activation);
+        self.solver.note_continuation(self.site());
         self.term(set, Origin::Unknown)
     }
 

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::calls::Activations;
 use super::contexts::{ContextId, Contexts, Site};
 use super::store::Store;
+use super::values::kinds::TRUE;
 use super::values::{CellId, ProducerId, Set};
 use crate::expand::GlobalId;
 use crate::semantics::{Code, ConstantId, Label};
@@ -25,6 +26,8 @@ pub struct Solver<'code> {
     /// The uses of a global that had no value at the time.
     pub unbound: Vec<(GlobalId, Site)>,
     globals: CellId,
+    /// Holds `#t` once a continuation may have been taken inside a top-level form.
+    reentry: CellId,
     constants: Vec<Option<Set>>,
     effort: u64,
 }
@@ -59,6 +62,7 @@ impl<'code> Solver<'code> {
         Self {
             code,
             globals: store.cells.add(code.globals.len() as u32),
+            reentry: store.cells.add(1),
             store,
             contexts: Contexts::new(precision.depth),
             activations: Activations::default(),
@@ -98,6 +102,18 @@ impl<'code> Solver<'code> {
             self.unbound.push((global, site));
         }
         set
+    }
+
+    /// Whether a global has one value for good. A continuation can run its definition again.
+    pub fn is_fixed(&mut self, global: GlobalId) -> bool {
+        !self.code.globals[global.index()].assigned && self.store.read(self.reentry) == Set::EMPTY
+    }
+
+    pub fn note_continuation(&mut self, site: Site) {
+        if self.is_loading(site) {
+            let mark = self.store.values.sort(TRUE);
+            self.store.join(self.reentry, mark);
+        }
     }
 
     pub fn is_loading(&self, site: Site) -> bool {
