@@ -4,7 +4,6 @@
 //! and share the messages about them.
 
 use logos::Logos;
-use rustc_hash::FxHashSet;
 
 use super::numeral::{self, Refusal};
 use super::{Atom, FileId, Span, Symbol, balance, spelling};
@@ -18,8 +17,6 @@ pub struct Lexer<'text> {
     folds: bool,
     /// The offset of each parenthesis that is still open.
     open: Vec<u32>,
-    /// The labels defined so far in this top-level datum.
-    labels: FxHashSet<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,8 +87,7 @@ enum Lexeme {
 
 impl<'text> Lexer<'text> {
     pub fn new(text: &'text str, file: FileId, mode: Mode) -> Self {
-        let (open, labels) = Default::default();
-        Self { lexemes: Lexeme::lexer(text), file, mode, folds: false, open, labels }
+        Self { lexemes: Lexeme::lexer(text), file, mode, folds: false, open: Vec::new() }
     }
 
     /// Starts as if after `#!fold-case`.
@@ -154,9 +150,6 @@ impl<'text> Lexer<'text> {
         if (text.as_bytes()[opener] == b'[') != (text.as_bytes()[closer] == b']') {
             return Err(balance::mismatched(text, self.file, opener, closer));
         }
-        if self.open.is_empty() {
-            self.labels.clear();
-        }
         Ok(Token::Close)
     }
 
@@ -179,21 +172,11 @@ impl<'text> Lexer<'text> {
         Ok(())
     }
 
-    fn label(&mut self, lexeme: Lexeme) -> Result<Token> {
+    fn label(&self, lexeme: Lexeme) -> Result<Token> {
         let spelt = self.lexemes.slice();
         let digits = &spelt[1..spelt.len() - 1];
         let label = digits.parse().map_err(|_| self.error("this datum label is too large"))?;
-        if lexeme == Lexeme::Label {
-            if self.lexemes.remainder().trim_start().starts_with(&format!("#{label}#")) {
-                return Err(self.error("this label stands for nothing but itself"));
-            }
-            self.labels.insert(label);
-            Ok(Token::Label(label))
-        } else if self.labels.contains(&label) {
-            Ok(Token::Reference(label))
-        } else {
-            Err(self.error(format!("no `#{label}=` comes before `{spelt}` in this datum")))
-        }
+        Ok(if lexeme == Lexeme::Label { Token::Label(label) } else { Token::Reference(label) })
     }
 
     fn character(&mut self) -> Result<char> {

@@ -3,6 +3,7 @@
 mod balance;
 mod datum;
 mod encoding;
+mod labels;
 mod layout;
 mod lexer;
 mod number;

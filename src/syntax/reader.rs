@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use lalrpop_util::{ParseError, lalrpop_mod};
 
-use super::{Atom, Datum, FileId, Lexer, Mode, Number, Span, Token};
+use super::{Atom, Datum, FileId, Lexer, Mode, Number, Span, Token, labels};
 use crate::diagnostic::{Diagnostic, Result};
 
 lalrpop_mod!(parser, "/datum.rs");
@@ -75,7 +75,10 @@ fn parse(
     text: &str,
     file: FileId,
 ) -> Result<Vec<Datum>> {
-    parser::DataParser::new().parse(file, tokens).map_err(|error| match error {
+    let mut has_references = false;
+    let tokens =
+        tokens.inspect(|next| has_references |= matches!(next, Ok((_, Token::Reference(_), _))));
+    let data = parser::DataParser::new().parse(file, tokens).map_err(|error| match error {
         ParseError::User { error } => error,
         ParseError::UnrecognizedEof { location, .. } | ParseError::InvalidToken { location } => {
             let span = Span::new(file, location, location);
@@ -94,7 +97,11 @@ fn parse(
                     .help("a dotted list ends with exactly one tail, as in `(a b . c)`"),
             }
         }
-    })
+    })?;
+    if has_references {
+        data.iter().try_for_each(labels::check)?;
+    }
+    Ok(data)
 }
 
 fn misplaced_dot(span: Span) -> Box<Diagnostic> {

@@ -72,6 +72,10 @@ fn word(token: Token, span: Span) -> Result<Word> {
             Some(Mark::Defines) => Word::Defines,
             Some(Mark::Repeat) => Word::Repeat,
             Some(Mark::Constant) => Word::Leaf(Pattern::Constant),
+            Some(Mark::Stem(stem)) if !marks::is_writable_stem(Symbol::new(stem)) => {
+                return Err(Diagnostic::error(span, "this stem has a character that needs bars")
+                    .help("`<symbol>` matches such names"));
+            }
             Some(Mark::Stem(stem)) => Word::Leaf(Pattern::Stem(Symbol::new(stem))),
             Some(Mark::Name(name)) => Word::Name(Symbol::new(name)),
             None => Word::Leaf(Pattern::Atom(Atom::Symbol(word))),

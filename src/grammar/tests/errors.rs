@@ -49,3 +49,9 @@ fn errors_name_the_cause_and_the_place() {
     };
     insta::assert_snapshot!(texts.map(describe).join("\n"));
 }
+
+#[test]
+fn a_stem_that_cannot_be_printed_is_refused() {
+    let error = parse("<a> ::= ID-x\u{90}", FILE).unwrap_err();
+    assert_eq!(error.message, "this stem has a character that needs bars");
+}
