@@ -7,7 +7,7 @@ mod paths;
 mod summary;
 mod syntax;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod witness;
 
 use std::cell::OnceCell;

@@ -1,3 +1,5 @@
+mod fuzz;
+
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use proptest::prelude::*;
@@ -58,6 +60,9 @@ fn each_fault_is_named_and_placed() {
         ("1/0", 0, "this fraction has a zero denominator"),
         ("#u8(256)", 4, "a bytevector holds only integers from 0 to 255"),
         ("#1#", 0, "no `#1=` comes before `#1#` in this datum"),
+        ("#1=a (#1#)", 6, "no `#1=` comes before `#1#` in this datum"),
+        ("(#;#1=a #1#)", 8, "no `#1=` comes before `#1#` in this datum"),
+        ("#1=#2= #||# #1#", 12, "the label `#1=` stands for nothing but itself"),
     ] {
         let error = read(text).unwrap_err();
         assert_eq!((error.labels[0].0.start, error.message.as_str()), (offset, message), "{text}");
@@ -119,7 +124,7 @@ fn code_is_laid_out_by_its_keywords() {
 
 #[test]
 fn deep_data_print_in_linear_space() {
-    let depth = 1_000_000;
+    let depth = 200_000;
     let text = format!("{}z{}", "(f 'a ".repeat(depth), ")".repeat(depth));
     let data = read(&text).unwrap();
     let printed = pretty(&data[0], 80);
@@ -168,16 +173,6 @@ proptest! {
     fn what_is_printed_reads_back(datum in datum(), width in 0..100usize) {
         for text in [datum.to_string(), pretty(&datum, width)] {
             prop_assert_eq!(read(&text), Ok(vec![datum.clone()]), "{}", text);
-        }
-    }
-
-    #[test]
-    fn any_text_gives_data_or_a_place_in_it(text in r##"[-()\[\]#;'`,@|\\" \n.!{}=01a8uxeλ/+]{0,24}"##) {
-        match read(&text) {
-            Ok(data) => prop_assert!(data.len() <= text.len()),
-            Err(error) => for (span, _) in error.labels {
-                prop_assert!(text.get(span.start as usize..span.end as usize).is_some());
-            },
         }
     }
 

@@ -1,15 +1,20 @@
 //! What the property tests have in common.
 
+pub mod fuzz;
+mod members;
 mod shrink;
 mod templates;
 
 use std::ops::Range;
 
+pub use members::is_member;
 pub use shrink::shrink;
 pub use templates::Writer;
 
 use crate::diagnostic::Result;
 use crate::expand::{self, GlobalId, Host, Program};
+use crate::semantics;
+use crate::standard::{Options, Runner, Silent};
 use crate::syntax::{self, Datum, FileId, Span};
 
 /// The seeds that `HUNT=FIRST..LAST` asks for, or else the first `count`.
@@ -26,8 +31,17 @@ impl Host for NoHost {
         unreachable!("these programs load no files")
     }
 
-    fn transform(&mut self, _: &Program, _: GlobalId, _: &[Datum], _: Span) -> Result<Datum> {
-        unreachable!("these programs do not use `define-macro`")
+    fn transform(
+        &mut self,
+        program: &Program,
+        transformer: GlobalId,
+        operands: &[Datum],
+        _: Span,
+    ) -> Result<Datum> {
+        let (code, mut console) = (semantics::lower(program), Silent);
+        let options = Options { max_steps: Some(100_000), ..Options::default() };
+        let mut runner = Runner::new(&code, options, &mut console);
+        runner.load().and_then(|_| runner.call(transformer, operands))
     }
 }
 

@@ -1,36 +1,118 @@
-//! The hunt for an output that its grammar lacks. `HUNT=FIRST..LAST` picks the seeds.
+//! The hunt for an output that its grammar lacks, or that breaks a claim proved on that grammar.
+//! `HUNT=FIRST..LAST` picks the seeds.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 
-use super::programs::{input, program};
-use super::{Trial, expanded, read, trial};
+use super::programs::Case;
+use super::{ATTEMPTS, Options, Trial, expanded};
+use crate::claims::Claim;
+use crate::claims::tests::{claims, is_broken, is_proved};
+use crate::diagnostic::{Result, Severity};
+use crate::grammar::Grammar;
+use crate::syntax::{Datum, Symbol};
 use crate::testing::{seeds, shrink};
 
-const INPUTS: usize = 12;
+/// The few programs that need more go on to a coarser attempt, as large ones do in use.
+const EFFORT: u64 = 2_000_000;
+/// The most names of one program's results that `--never` is asked about.
+const NAMES: usize = 3;
+
+#[derive(Debug, Default)]
+struct Tally {
+    programs: usize,
+    /// Those of which some run gave a result. The others are not analysed.
+    productive: usize,
+    /// Those of them whose analysis ran out of effort.
+    unfinished: usize,
+    results: usize,
+    claims_proved: usize,
+    /// Claims that a result broke, and that were rightly not proved.
+    claims_broken: usize,
+    failures: usize,
+}
 
 #[test]
 fn random_programs_stay_in_their_grammars() {
-    let seeds = seeds(400);
-    let (count, mut results, mut productive) = (seeds.clone().count(), 0, 0);
-    for seed in seeds {
+    let mut tally = Tally::default();
+    for seed in seeds(1000) {
         let random = &mut Rng::with_seed(seed);
-        let text = program(random);
-        let inputs: Vec<_> =
-            (0..INPUTS).map(|_| read(&[input(random, 2), input(random, 1)].join(" "))).collect();
-        let try_out = |text: &str| trial(&expanded(text)?, &inputs);
-        match try_out(&text) {
-            Ok(Trial::Safe(count)) => {
-                results += count;
-                productive += usize::from(count > 0);
+        let case = Case::new(random);
+        let attempt = if random.bool() { 0 } else { random.usize(1..ATTEMPTS.len()) };
+        let fault_in = |text: &str, tally: &mut Tally| {
+            catch_unwind(AssertUnwindSafe(|| fault(text, &case, attempt, tally)))
+                .map_or(Ok(Some(PANIC.into())), |fault| fault)
+        };
+        tally.programs += 1;
+        let report = match fault_in(&case.text, &mut tally) {
+            Ok(None) => continue,
+            Ok(Some(fault)) => {
+                // A cut can make ill-formed code, on which the naive judge of claims panics.
+                let again = |text: &str| {
+                    let found = fault_in(text, &mut Tally::default()).ok().flatten();
+                    found.filter(|found| (found == PANIC) == (fault == PANIC))
+                };
+                let small = shrink(&case.text, |text| again(text).is_some());
+                format!("{small}\n{}", again(&small).unwrap_or(fault))
             }
-            Ok(Trial::Unsafe(_)) => {
-                let small = shrink(&text, |text| matches!(try_out(text), Ok(Trial::Unsafe(_))));
-                let Ok(Trial::Unsafe(why)) = try_out(&small) else { unreachable!() };
-                panic!("seed {seed}:\n{small}\n{why}");
+            Err(error) => format!("{}{error}", case.text),
+        };
+        println!("seed {seed}, attempt {attempt}:\n{report}");
+        tally.failures += 1;
+    }
+    println!("{tally:?}");
+    assert_eq!(tally.failures, 0);
+    let Tally { programs, productive, unfinished, claims_proved, claims_broken, .. } = tally;
+    let is_telling = 4 * (productive - unfinished) >= 3 * programs
+        && 10 * claims_proved.min(claims_broken) >= programs;
+    assert!(is_telling || programs < 100, "too little was tested");
+}
+
+const PANIC: &str = "it panics";
+
+/// `text` is the case's own, or what shrinking has left of it.
+fn fault(text: &str, case: &Case, attempt: usize, tally: &mut Tally) -> Result<Option<String>> {
+    let trial = Trial::new(&expanded(text)?, &case.inputs)?;
+    if trial.runs.is_empty() {
+        return Ok(None);
+    }
+    tally.productive += 1;
+    let given = case.given.iter().map(|given| (Symbol::new("x"), given.clone())).collect();
+    let grammar = match trial.grammar(&ATTEMPTS[attempt..], &Options { effort: EFFORT, given }) {
+        Err(error) if error.severity == Severity::Limit => {
+            tally.unfinished += 1;
+            return Ok(None);
+        }
+        grammar => grammar?,
+    };
+    tally.results += trial.runs.len();
+    Ok(trial.escape_from(&grammar).or_else(|| false_proof(&trial, &grammar, case, tally)))
+}
+
+fn false_proof(trial: &Trial, grammar: &Grammar, case: &Case, tally: &mut Tally) -> Option<String> {
+    let mut names = Vec::new();
+    trial.runs.iter().for_each(|(_, result)| collect_heads(result, &mut names));
+    let nevers = names.into_iter().rev().take(NAMES).map(Claim::Never);
+    for claim in nevers.chain(claims().into_iter().filter(|_| case.gives_code)) {
+        let breach = trial.runs.iter().find(|(_, result)| is_broken(&claim, result));
+        match (is_proved(&claim, grammar), breach) {
+            (true, Some((input, result))) => {
+                return Some(format!("`{claim}` is proved, but on {input} the result is {result}"));
             }
-            Err(error) => panic!("seed {seed}: {error}\n{text}"),
+            (true, None) => tally.claims_proved += 1,
+            (false, Some(_)) => tally.claims_broken += 1,
+            (false, None) => {}
         }
     }
-    println!("{count} programs, of which {productive} gave {results} results");
-    assert!(2 * productive >= count, "only {productive} of {count} programs gave a result");
+    None
+}
+
+/// Quoted lists count too, so that some claims are true.
+fn collect_heads(datum: &Datum, names: &mut Vec<Symbol>) {
+    let head = datum.children().first().and_then(Datum::as_symbol);
+    names.extend(
+        head.filter(|name| !["", "quote"].contains(&name.as_str()) && !names.contains(name)),
+    );
+    datum.children().iter().for_each(|part| collect_heads(part, names));
 }

@@ -1,6 +1,6 @@
 //! Compilers of several passes, each of which rewrites its input and walks it again.
 
-use super::{ATTEMPTS, Options, Precision, Trial, analyse_by, expanded, read, trial_by};
+use super::{ATTEMPTS, Options, Precision, Trial, analyse_by, expanded, read};
 use crate::{expand, grammar, semantics};
 
 fn compiler(passes: usize, forms: usize) -> String {
@@ -51,10 +51,8 @@ fn an_absorbed_pair_keeps_its_identity_and_its_fields() {
                (let* ((own (cons 'old (lambda () 'called))) (either (if (pair? e) e own)))
                  {body}))"
         );
-        match trial_by(&ATTEMPTS[2..], &expanded(&text).unwrap(), &[read("0"), read("(a)")]) {
-            Ok(Trial::Safe(results)) => assert_eq!(results, 2, "{body}"),
-            Ok(Trial::Unsafe(failure)) => panic!("{body}: {failure}"),
-            Err(error) => panic!("{body}: {error}"),
-        }
+        let trial = Trial::new(&expanded(&text).unwrap(), &[read("0"), read("(a)")]).unwrap();
+        assert_eq!(trial.runs.len(), 2, "{body}");
+        trial.assert_safe(2, body);
     }
 }

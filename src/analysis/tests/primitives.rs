@@ -1,10 +1,14 @@
 //! Holds each row's grammar meaning to its standard one, on random operands.
+//! `HUNT=FIRST..LAST` picks the seeds, each of which is a round over the whole table.
 
 use fastrand::Rng;
 
-use super::{Trial, expanded, pick, read, trial};
-use crate::expand::ExpressionKind;
+use super::{Trial, expanded, pick, read};
+use crate::expand::{self, ExpressionKind, Program};
 use crate::primitives::Primitive;
+use crate::semantics;
+use crate::standard::{self, Runner, Silent};
+use crate::testing::seeds;
 
 const NUMBERS: &[&str] =
     &["0", "1", "2", "-1", "10", "97", "1/2", "2.0", "-0.0", "+nan.0", "100000000000000000000"];
@@ -47,12 +51,22 @@ const COMPUTED: &[&str] = &[
 ];
 
 /// Only the expander and the library write these, with operands of a fixed form. The random
-/// programs cover them.
-fn is_internal(primitive: Primitive) -> bool {
+/// programs cover them. The last two never return, so any meaning is safe for them.
+fn is_left_out(primitive: Primitive) -> bool {
     use Primitive::*;
     matches!(
         primitive,
-        Record | IsRecord | RecordRef | RecordSet | Box | EmptyBox | Unbox | SetBox | Warn
+        Record
+            | IsRecord
+            | RecordRef
+            | RecordSet
+            | Box
+            | EmptyBox
+            | Unbox
+            | SetBox
+            | Warn
+            | Abort
+            | TooManyProcedures
     )
 }
 
@@ -66,10 +80,23 @@ fn operand(random: &mut Rng, pool: &[&str], datum: &str, parameter: &str) -> Str
     }
 }
 
-/// Gives the number of runs that had a result.
-fn attempt(random: &mut Rng, primitive: Primitive, pools: &[&[&str]]) -> usize {
-    let data: Vec<_> =
-        (0..3).map(|index| pick(random, pools.get(index).unwrap_or(&BOOLEANS))).collect();
+/// The program, with the primitive for each call of `hole`.
+fn with_hole(text: &str, primitive: Primitive) -> Program {
+    let mut program = expanded(text).unwrap();
+    for index in 0..program.expressions.len() {
+        if let ExpressionKind::Call(operator, operands) = &program.expressions[index].kind
+            && let ExpressionKind::Global(global) = program[*operator].kind
+            && program[global].name.as_str() == "hole"
+        {
+            program.expressions[index].kind =
+                ExpressionKind::Primitive(primitive, operands.clone());
+        }
+    }
+    program
+}
+
+/// Tries the primitive on operands that are, or may be, these data from these pools.
+fn attempt(random: &mut Rng, primitive: Primitive, pools: &[&[&str]], data: &[&str]) {
     let mut bindings = String::new();
     for (index, pool) in pools.iter().enumerate() {
         let value = match random.u32(..8) {
@@ -87,48 +114,55 @@ fn attempt(random: &mut Rng, primitive: Primitive, pools: &[&[&str]]) -> usize {
                  (list 'yes result (and (string? result) (string->symbol result)) {names})
                  (list 'no {names}))))"
     );
-    let mut program = expanded(&text).unwrap();
-    for index in 0..program.expressions.len() {
-        if let ExpressionKind::Call(operator, operands) = &program.expressions[index].kind
-            && let ExpressionKind::Global(global) = program[*operator].kind
-            && program[global].name.as_str() == "hole"
-        {
-            program.expressions[index].kind =
-                ExpressionKind::Primitive(primitive, operands.clone());
-        }
-    }
     let inputs = ["#f", "#t"]
-        .map(|flip| std::iter::once(&flip).chain(&data).flat_map(|text| read(text)).collect());
-    match trial(&program, &inputs).unwrap() {
-        Trial::Safe(results) => results,
-        Trial::Unsafe(why) => panic!("with `{}` as the hole of\n{text}\n{why}", primitive.name()),
+        .map(|flip| read(&format!("{flip} {} {}", data.join(" "), "#f ".repeat(3 - data.len()))));
+    let trial = Trial::new(&with_hole(&text, primitive), &inputs).unwrap();
+    if !trial.runs.is_empty() {
+        let description = format!("with `{}` as the hole of\n{text}", primitive.name());
+        trial.assert_safe(pick(random, &[0, 0, 2]), &description);
     }
 }
 
+/// The attempts that each primitive gets in each round.
+const ATTEMPTS: usize = 30;
+
 #[test]
 fn each_primitive_is_safe() {
-    let random = &mut Rng::with_seed(4);
-    for &primitive in Primitive::ALL.iter().filter(|&&primitive| !is_internal(primitive)) {
-        // Half of the attempts reuse kinds of operand that the primitive has accepted.
-        let mut accepted: Vec<Vec<&[&str]>> = Vec::new();
-        let mut successes = 0;
-        for _ in 0..3000 {
-            let pools = if !accepted.is_empty() && random.bool() {
-                accepted[random.usize(..accepted.len())].clone()
-            } else {
-                (0..primitive.arity().unwrap_or(2)).map(|_| pick(random, POOLS)).collect()
-            };
-            if attempt(random, primitive, &pools) > 0 {
-                accepted.push(pools);
-                successes += 1;
-            }
-            if successes == 60 || primitive == Primitive::Abort && random.u32(..20) == 0 {
-                break;
-            }
+    for seed in seeds(1) {
+        let random = &mut Rng::with_seed(seed);
+        for &primitive in Primitive::ALL.iter().filter(|&&primitive| !is_left_out(primitive)) {
+            try_out(random, primitive);
         }
-        assert!(
-            successes > 0 || primitive == Primitive::Abort,
-            "{primitive:?} never gave a result"
-        );
     }
+}
+
+/// Most operands are of the wrong kind, so a bare call screens them before anything is analysed.
+fn try_out(random: &mut Rng, primitive: Primitive) {
+    let arity = primitive.arity().unwrap_or(2);
+    let names = ["a", "b", "c"][..arity].join(" ");
+    let bare = with_hole(&format!("(define (main {names}) (hole {names}))"), primitive);
+    let (entry, code) =
+        (expand::choose_entry(&bare, Some("main")).unwrap(), semantics::lower(&bare));
+    let mut console = Silent;
+    let options = standard::Options { max_heap: 1 << 24, ..Default::default() };
+    let mut runner = Runner::new(&code, options, &mut console);
+    runner.load().unwrap();
+    let mut accepted: Vec<Vec<&[&str]>> = Vec::new();
+    for _ in 0..20_000 {
+        // Half of the attempts reuse kinds of operand that the primitive has accepted.
+        let pools = if !accepted.is_empty() && random.bool() {
+            accepted[random.usize(..accepted.len())].clone()
+        } else {
+            (0..arity).map(|_| pick(random, POOLS)).collect()
+        };
+        let data: Vec<_> = pools.iter().map(|pool| pick(random, pool)).collect();
+        if runner.call(entry, &read(&data.join(" "))).is_ok() {
+            attempt(random, primitive, &pools, &data);
+            accepted.push(pools);
+        }
+        if accepted.len() == ATTEMPTS {
+            return;
+        }
+    }
+    panic!("{primitive:?} accepted too few operands");
 }

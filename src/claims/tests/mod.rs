@@ -10,7 +10,7 @@ use crate::syntax::{Datum, FileId, Symbol};
 use crate::testing::expanded;
 use crate::{analysis, expand, semantics};
 
-fn claims() -> [Claim; 4] {
+pub fn claims() -> [Claim; 4] {
     let never = Claim::Never(Symbol::new("assoc"));
     [never, Claim::FirstOrder(<_>::default()), Claim::TailCalls(<_>::default()), Claim::NoRecursion]
 }
@@ -19,7 +19,11 @@ fn verdict(claim: &Claim, grammar: &Grammar) -> Verdict {
     claim.judge(&[grammar], None, Budget { effort: 0, witness_steps: 0 }).unwrap().verdict
 }
 
-fn is_broken(claim: &Claim, program: &Datum) -> bool {
+pub fn is_proved(claim: &Claim, grammar: &Grammar) -> bool {
+    claim.suspects(grammar, 0).unwrap().is_empty()
+}
+
+pub fn is_broken(claim: &Claim, program: &Datum) -> bool {
     match claim {
         Claim::Never(name) => naive::has_head(program, name.as_str()),
         Claim::FirstOrder(_) => naive::Facts::of(program).is_higher_order,
@@ -93,7 +97,7 @@ fn what_is_proved_of_a_sample_holds_of_its_members() {
         let entry = expand::choose_entry(&program, None).unwrap();
         let analysis = analysis::analyse(&semantics::lower(&program), entry, &<_>::default());
         let grammar = analysis.unwrap().grammar;
-        for claim in claims().iter().filter(|it| it.suspects(&grammar, 0).unwrap().is_empty()) {
+        for claim in claims().iter().filter(|it| is_proved(it, &grammar)) {
             proved += 1;
             for member in grammar::samples(&grammar, 0).take(50) {
                 assert!(!is_broken(claim, &member), "{claim} is false of {member}");

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod errors;
+mod fuzz;
 mod inclusion;
 mod membership;
 mod presenting;

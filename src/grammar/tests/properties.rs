@@ -2,12 +2,13 @@
 
 use fastrand::Rng;
 
-use super::random::{ATOMS, Random, is_member};
-use super::{FILE, datum, grammar};
+use super::random::{ATOMS, Random};
+use super::{datum, grammar};
 use crate::grammar::{
-    Bound, Matcher, Shape, attributes, counterexample, parse, present, samples, simplify,
+    Bound, Matcher, Shape, attributes, counterexample, present, samples, simplify,
 };
 use crate::syntax::{Atom, Datum, Kind};
+use crate::testing::is_member;
 
 const GRAMMARS: u64 = 3000;
 const EFFORT: u64 = 10_000_000;
@@ -25,45 +26,17 @@ fn simplifying_printing_and_matching_keep_the_language() {
         let mut matcher = Matcher::new(&notation);
         for source in versions.iter().cycle().take(45) {
             let Some(datum) = random.near_member(source, source.start, 9) else { continue };
-            let expected = is_member(&raw, raw.start, &datum);
+            let expected = is_member(&raw, &datum);
             *(if expected { &mut members } else { &mut others }) += 1;
             let case = || format!("seed {seed}: {datum} in\n{text}");
             for version in &versions[..2] {
-                assert_eq!(is_member(version, version.start, &datum), expected, "{}", case());
+                assert_eq!(is_member(version, &datum), expected, "{}", case());
             }
             let steps = matcher.derivation(&datum);
             assert_eq!(steps.is_ok_and(|steps| !steps.is_empty()), expected, "{}", case());
         }
     }
     assert!(members > 10 * GRAMMARS && others > GRAMMARS, "{members} members, {others} others");
-}
-
-#[test]
-fn any_text_is_a_grammar_or_an_error() {
-    let words: Vec<_> =
-        "<a> <a> <b> ::= ::= | | ( ) ( ) #( #u8( ... . ' x 1 C ID-x <none> \\ #; \" λ"
-            .split(' ')
-            .collect();
-    let mut grammars = 0;
-    for seed in 0..20_000 {
-        let mut rng = Rng::with_seed(seed);
-        let mut text = String::from(if seed % 8 == 0 { "" } else { "<a> ::= " });
-        for _ in 0..rng.usize(0..8) {
-            text += words[rng.usize(..words.len())];
-            text += if rng.u8(..8) == 0 { "" } else { " " };
-        }
-        match parse(&text, FILE) {
-            Ok(parsed) => {
-                grammars += 1;
-                grammar(&present(&parsed).to_text(80));
-            }
-            Err(error) => {
-                let span = error.labels[0].0;
-                assert!(text.get(span.start as usize..span.end as usize).is_some(), "{text}");
-            }
-        }
-    }
-    assert!(grammars > 100);
 }
 
 #[test]
@@ -86,9 +59,8 @@ fn a_counterexample_is_one_and_none_is_smaller() {
             assert!(counterexample(smaller, larger, EFFORT).unwrap().is_none(), "seed {seed}");
         }
         for (smaller, larger) in [(&raw, &edited), (&edited, &simplified)] {
-            let tells_apart = |datum: &Datum| {
-                is_member(smaller, smaller.start, datum) && !is_member(larger, larger.start, datum)
-            };
+            let tells_apart =
+                |datum: &Datum| is_member(smaller, datum) && !is_member(larger, datum);
             let found = counterexample(smaller, larger, EFFORT).unwrap().map(|found| found.datum);
             assert!(found.iter().all(tells_apart), "seed {seed}: {}", found.unwrap());
             *(if found.is_some() { &mut refuted } else { &mut included }) += 1;
@@ -113,7 +85,7 @@ fn samples_are_members_within_the_attributes() {
         assert_eq!(drawn.len(), if least.is_some() { 6 } else { 0 }, "seed {seed}");
         let bounds = attributes(&raw);
         for member in drawn.iter().chain(&least) {
-            assert!(is_member(&raw, raw.start, member), "seed {seed}: {member}");
+            assert!(is_member(&raw, member), "seed {seed}: {member}");
             let mut heads = Vec::new();
             let (atoms, depth) = read_as_code(member, &mut heads);
             for (found, extent) in [(atoms, bounds.size), (depth, bounds.depth)] {

@@ -1,55 +1,14 @@
-//! Random grammars and data, and a membership test that is too simple to be wrong.
+//! Random grammars and data.
 
 use fastrand::Rng;
 
 use crate::grammar::{Grammar, Hint, Role, Rule, RuleId, Shape, Sort};
-use crate::syntax::{Atom, Datum, Kind, Number, Span, Symbol};
+use crate::syntax::{Atom, Datum, Span, Symbol};
 
 pub const ATOMS: &str = "(() () () a b a b quote define z1 z-1-2 f0 z C ... <x> ID-z ::= |a b| || |\\|| \
     1 2 1.5 #t #f #\\a \"s\")";
 const SORTS: [Sort; 7] =
     [Sort::Any, Sort::Symbol, Sort::Number, Sort::Integer, Sort::String, Sort::Char, Sort::Boolean];
-
-pub fn is_member(grammar: &Grammar, rule: RuleId, datum: &Datum) -> bool {
-    let mut rules = vec![rule];
-    let mut next = 0;
-    while let Some(&rule) = rules.get(next) {
-        next += 1;
-        for alternative in &grammar[rule].alternatives {
-            let items = datum.children();
-            let matches = match (&alternative.shape, &datum.kind) {
-                (Shape::Sort(Sort::Any), _) => true,
-                (Shape::Rule(other), _) if !rules.contains(other) => {
-                    rules.push(*other);
-                    false
-                }
-                (&Shape::Pair(first, rest), Kind::List(_) | Kind::Dotted(_)) => {
-                    let cdr = match (&datum.kind, items[1..].split_last()) {
-                        (Kind::Dotted(_), Some((tail, most))) => {
-                            Datum::dotted(most.to_vec(), tail.clone(), Span::NONE)
-                        }
-                        _ => Datum::list(items[1..].to_vec(), Span::NONE),
-                    };
-                    is_member(grammar, first, &items[0]) && is_member(grammar, rest, &cdr)
-                }
-                (&Shape::Vector(list), Kind::Vector(_)) => {
-                    is_member(grammar, list, &Datum::list(items.to_vec(), Span::NONE))
-                }
-                (&Shape::Bytes(list), Kind::Atom(Atom::Bytes(bytes))) => {
-                    let number = |&byte: &u8| Atom::Number(Number::Small(byte.into()));
-                    let items = bytes.iter().map(|byte| Datum::atom(number(byte), Span::NONE));
-                    is_member(grammar, list, &Datum::list(items.collect(), Span::NONE))
-                }
-                (shape, Kind::Atom(atom)) => shape.covers(&Shape::Atom(atom.clone())),
-                _ => false,
-            };
-            if matches {
-                return true;
-            }
-        }
-    }
-    false
-}
 
 pub struct Random<'a> {
     pub rng: Rng,

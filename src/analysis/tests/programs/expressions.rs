@@ -1,17 +1,16 @@
-//! Random code generators over the whole language, and random inputs for them.
+//! The expressions of random programs, by type.
 
-use fastrand::Rng;
-
-use crate::testing::{Writer, pick};
+use super::{residuals, themes};
 
 /// `a` any value, `l` list, `p` pair, `n` integer, `y` symbol, `s` string, `t` test, `f` procedure
-/// of one parameter, `v` vector, `r` record, `h` hash table, `k` continuation, `e` effect, and `q`
-/// a path into a variable.
-fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
+/// of one parameter, `v` vector, `r` record, `h` hash table, `k` continuation, `e` effect, `q` a
+/// path into a variable, `x` association list, `w` an odd value, and `j` the text of a symbol that
+/// the notation must tell from its own words.
+pub fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
     match (kind, is_leaf) {
         ('a', true) => &[
             "@a", "@a", "@a", "%q", "%y", "%n", "%l", "@p", "@r", "@v", "@s", "#f", "#t", "#\\c",
-            "1.5", "cell",
+            "1.5", "cell", "setting", "2.0", "'#u8(1)", "%w",
         ],
         ('a', false) => &[
             "(if %t %a %a)",
@@ -88,6 +87,42 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(let ((!a %q)) {(need %t) &0})",
             "((case-lambda ((!a) {%a}) (all all)) %a)",
             "(call-with-input-string \"(a 1)\" read)",
+            "(kind %a)",
+            "(kind %q)",
+            "(list (kind @a) %a (kind @a))",
+            "(let ((!a %q)) {(if %t %a %a) (kind &0)})",
+            "(let ((!a (if %t %a %a))) {(if %t (list &0 %a) (vector &0))})",
+            "(let ((!p %p) (!p %p)) {(if %t (begin %e (list (kind (car &0)) (kind (cdr &1)))) %a)})",
+            "(let ((!l %l)) {(if (= (length &0) %n) (begin %e &0) (kind &0))})",
+            "(let ((!s %s)) {%e (list &0 (string->symbol &0))})",
+            "(let ((!a (box %a))) (when %t (set-box! &0 %a)) (unbox &0))",
+            "((list-ref many (modulo (* 5 %n) 18)) %a)",
+            "(apply %f %l)",
+            "(apply (lambda (!a !a . !l) {%a}) %l)",
+            "(apply apply %f %a '(()))",
+            "(call/cc (lambda (!k) {(list 'inner (call/cc (lambda (!k) {%a})))}))",
+            "(call/cc (lambda (!k) {(for-each (lambda (!a) {(when %t (&0 %a))}) %l) %a}))",
+            "(let/ec !k {(dynamic-wind (lambda () %e) (lambda () (@k %a)) (lambda () %e))})",
+            "(call/cc (lambda (!k) {(with-exception-handler (lambda (!a) {(&0 %a)}) (lambda () %a))}))",
+            "(guard (e ((error-object? e) (cons (error-object-message e) (error-object-irritants e)))) (if %t (error \"m\" %a) %a))",
+            "(catch 'key (lambda () (if %t (throw 'key %a) %a)) (lambda !l {%a}))",
+            "(fluid-let ((cell %a)) %a)",
+            "(let-values (((!a . !l) (values %a %a))) {%a})",
+            "(let () (define !a %a) (define (!f !a) {%a}) (&1 &0))",
+            "(match %a (($ node !a !a) {%a}) ((and !a (or 0 \"s\" ())) &2) (_ %a))",
+            "(match %q (`(op ,!a . ,!a) {%a}) (((!l . _) ...) &2) (_ %a))",
+            "(match %l ((!a &0) {%a}) ((_ ... !a) &1) (_ %a))",
+            "(pairs (%a %a) (%a %a))",
+            "(twice %a)",
+            "(hash-table-ref %h %y (lambda () %a))",
+            "(hash-table-fold %h (lambda (!a !a !a) {%a}) %a)",
+            "(fold-right (lambda (!a !a) {%a}) %a %l)",
+            "(find %f %l)",
+            "(assv %n %x)",
+            "(string->number %s)",
+            "(/ %n 2)",
+            "(string-ref (string-append %s \"c\") 0)",
+            "%c",
         ],
         ('q', _) => &[
             "@a",
@@ -125,6 +160,16 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(map list %l %l)",
             "%x",
             "(string->list %s)",
+            "(list-tail (cons %a %l) 1)",
+            "(apply append (map (lambda (!a) {%l}) %l))",
+            "(append-map (lambda (!a) {(list %y &0)}) %l)",
+            "(make-list %n %a)",
+            "(delete %a %l)",
+            "(hash-table->alist %h)",
+            "(sort %l (lambda (!a !a) {%t}))",
+            "(append! (list %a) %l)",
+            "`(%j ,@%l %j ,@%l)",
+            "(let !w ((!a %q)) {(if (pair? &1) (cons* %y %n (&0 (cdr &1))) '())})",
             "(let !w ((!a %q)) {(if (pair? &1) (append (&0 (car &1)) %l (&0 (cdr &1))) %l)})",
         ],
         ('x', _) => &[
@@ -140,8 +185,12 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(append '(a) %p)",
             "(append '() %p)",
             "'(op 1 2)",
+            "(last-pair (cons %a %l))",
+            "(if (pair? %q) (if (pair? y) y shared) %p)",
+            "(if (and (list? x) (pair? x)) x %p)",
+            "(if (and (pair? x) (pair? (car x))) (car x) %p)",
         ],
-        ('n', true) => &["@n", "0", "1", "2", "-1", "count"],
+        ('n', true) => &["@n", "0", "1", "2", "-1", "count", "(random 3)"],
         ('n', false) => &[
             "(+ %n 1)",
             "(- %n %n)",
@@ -151,8 +200,11 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(string-length %s)",
             "(if (exact-integer? y) y 0)",
             "(vector-length %v)",
+            "(quotient %n 2)",
+            "(hash-table-count %h)",
+            "(max %n %n)",
         ],
-        ('y', true) => &["'a", "'op", "'t1", "(fresh \"t\")", "(gensym)"],
+        ('y', true) => &["'a", "'op", "'t1", "(fresh \"t\")", "(gensym)", "'%j", "(fresh \"tx\")"],
         ('y', false) => &[
             "(fresh %s)",
             "(string->symbol %s)",
@@ -160,6 +212,10 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(car (generate-proc-name! %y %a))",
             "(if (symbol? y) y 'b)",
             "(symbol-append %y %y)",
+            "(gensym %y)",
+            "(string->symbol (format #f \"t~a~a\" (random 20) %s))",
+            "(if %t %y %y)",
+            "(string->symbol (string-append %s (number->string %n) %s))",
         ],
         ('s', true) => &["@s", "\"t\"", "\"x-\"", "\"1\"", "\"\"", "\"s\""],
         ('s', false) => &[
@@ -170,6 +226,13 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(make-string 1 #\\s)",
             "(string-copy %s)",
             "(if (string? y) y \"_\")",
+            "(if %t %s %s)",
+            "(string-upcase %s)",
+            "(substring (string-append %s \"ab\") 1 2)",
+            "(number->string %n 2)",
+            "(format #f \"~s-~a\" %a %n)",
+            "(list->string (string->list %s))",
+            "(with-output-to-string (lambda () (display %a)))",
         ],
         ('t', true) => &[
             "(pair? %q)",
@@ -209,6 +272,16 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(and (number? y) (= y 2))",
             "(and (pair? x) (pair? (cdr x)) (symbol? (cadr x)))",
             "(equal? @s \"s\")",
+            "(if %t %t %t)",
+            "(boolean? %a)",
+            "(string<? %s %s)",
+            "(even? %n)",
+            "(assq %q %x)",
+            "(eq? %y %y)",
+            "(eq? %s %s)",
+            "(eq? %v %v)",
+            "(equal? %q '(op a))",
+            "(hash-table-exists? %h %a)",
         ],
         ('f', true) => &["@f", "@f", "list", "symbol?", "identity", "(lambda (!a) {%a})"],
         ('f', false) => &[
@@ -216,6 +289,10 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(lambda (!a) {%t})",
             "(lambda (!a) {%e %a})",
             "(if %t %f %f)",
+            "@k",
+            "(compose %f %f)",
+            "(cut list %a <>)",
+            "kind",
             "(lambda !l {%a})",
             "(let ((!a %a)) (lambda (z) (let ((old &0)) (set! &0 z) old)))",
         ],
@@ -226,11 +303,17 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(make-vector (+ 2 count) %a)",
             "(list->vector (cons* %a %a %l))",
             "(vector-map %f %v)",
+            "(vector-append %v %v)",
+            "(vector-copy %v)",
+            "(if %t %v %v)",
+            "'#(a (b))",
         ],
-        ('r', true) => &["@r", "@r", "(node @a 'b)"],
-        ('r', false) => &["(node %a %a)", "(if %t %r %r)"],
+        ('r', true) => &["@r", "@r", "(make-node @a 'b)"],
+        ('r', false) => &["(make-node %a %a)", "(if %t %r %r)"],
         ('h', _) => &["@h", "table", "(make-hash-table)"],
         ('k', _) => &["list"],
+        ('w', _) => &["(if #f #f)", "(eof-object)", "car", "'#0=(a . #0#)", "'(quote a)", "1/2"],
+        ('j', _) => &["C", "...", "<any>", "ID-t", "::=", "|a b|", "t-1", "tx1", "b"],
         ('e', _) => &[
             "(set! @a %a)",
             "(set! cell %a)",
@@ -250,61 +333,18 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(let ((z @a)) (when (pair? z) (set-car! z %a)))",
             "(%f %a)",
             "(need %t)",
+            "(let ((!l %l)) {(set! &0 %l) (set! cell &0)})",
+            "(let ((!f %f)) {(set! &0 %f) (&0 %a)})",
+            "(vector-fill! %v %a)",
+            "(hash-table-update!/default %h %y %f %a)",
+            "(hash-table-delete! %h %a)",
+            "(when (pair? y) (set-cdr! y %a))",
+            "(string-fill! %s #\\1)",
+            "(when %t %e %e)",
+            "(option %a)",
             "%a",
         ],
-        _ => unreachable!("no type is written `{kind}`"),
-    }
-}
-
-const PRELUDE: &str = "
-(define count 0)
-(define cell 'empty)
-(define again #f)
-(define items '())
-(define shared (cons 'a 0))
-(define table (make-hash-table))
-(define option (make-parameter 'off))
-(define-record-type node-type (node left right) node? (left node-left set-node-left!) (right node-right))
-(define-syntax either (syntax-rules () ((_ a b) (let ((x a)) (if x x b)))))
-(define-syntax swap! (syntax-rules () ((_ a b) (let ((x a)) (set! a b) (set! b x)))))
-(define (fresh prefix) (set! count (+ count 1)) (string->symbol (string-append prefix (number->string count))))
-(define (tagged? e tag) (and (pair? e) (eq? (car e) tag)))
-(define (part select e) (if (pair? e) (select e) e))
-(define (need ok) (unless ok (error \"needed\")))
-(define (checked ok value) (if ok value 'unchecked))
-";
-
-pub fn program(random: &mut Rng) -> String {
-    let mut writer = Writer::new(random, templates, PRELUDE);
-    writer.scope.extend(["x", "y"].map(|name| ('a', name.to_owned())));
-    for index in 0..writer.random.usize(..4) {
-        let depth = writer.random.u32(1..4);
-        let body =
-            pick(writer.random, &["%a", "%a", "%t", "(if (pair? x) (list %a (self (cdr x))) %a)"]);
-        let name = format!("helper{index}");
-        let definition = format!("(define (self x) (let ((y (part car x))) {body}))\n");
-        writer.fill(&definition.replace("self", &name), depth);
-        writer.scope.push(('f', name));
-    }
-    if writer.random.u32(..4) == 0 {
-        writer.fill("(let ((x '(op a 1)) (y 'b)) %e)\n", 2);
-    }
-    let depth = writer.random.u32(1..5);
-    writer.fill("(define (main x y) %a)\n", depth);
-    writer.text
-}
-
-pub fn input(random: &mut Rng, depth: u32) -> String {
-    const ATOMS: &[&str] =
-        &["a", "op", "b", "t1", "0", "2", "2.0", "1/2", "\"s\"", "#f", "#t", "()", "#\\c"];
-    let shape = if depth == 0 { 0 } else { random.u32(..8) };
-    let mut parts = |count| (0..count).map(|_| input(random, depth - 1)).collect::<Vec<_>>();
-    match shape {
-        0 | 1 => pick(random, ATOMS).into(),
-        2 | 3 => format!("(op {})", parts(2).join(" ")),
-        4 => format!("({})", parts(2).join(" . ")),
-        5 => format!("#({})", parts(2).join(" ")),
-        6 => format!("({})", parts(1).join(" ")),
-        _ => format!("({})", parts(2).join(" ")),
+        ('o' | 'c' | 'm', _) => residuals::templates(kind, is_leaf),
+        _ => themes::templates(kind, is_leaf),
     }
 }
