@@ -19,6 +19,11 @@ impl Store {
 
     pub fn leaf(&mut self, leaf: Leaf) -> Set {
         match leaf {
+            // As the standard interpretation takes them in a constant.
+            Leaf::Atom(Atom::Opaque(name)) if name.as_str() == Atom::EOF => {
+                self.values.sort(kinds::EOF)
+            }
+            Leaf::Atom(atom) if !atom.is_written() => self.values.sort(kinds::UNSPECIFIED),
             Leaf::Atom(Atom::String(_)) | Leaf::Text { .. } if self.strings_change => {
                 self.values.sort(kinds::STRING)
             }
@@ -30,7 +35,14 @@ impl Store {
         match &datum.kind {
             Kind::Atom(atom) => self.atom(atom.clone()),
             _ if is_small_tree(datum) => self.tree(datum),
-            _ => self.unknown.datum,
+            _ => {
+                if datum.unwritten_part().is_some() {
+                    let unwritten = self.values.sort(kinds::EOF | kinds::UNSPECIFIED);
+                    self.fill(self.unknown.pair, &[unwritten, unwritten]);
+                    self.fill(self.unknown.list_pair, &[unwritten]);
+                }
+                self.unknown.datum
+            }
         }
     }
 

@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 
 use super::fault::{Limit, Outcome};
 use super::heap::{Heap, View};
-use super::import::EOF_NAME;
 use super::primitives::World;
 use super::value::Value;
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
@@ -169,7 +168,7 @@ pub fn export_atom(world: &World, value: Value) -> Atom {
     match (value, world.view(value)) {
         (Value::NULL, _) => Atom::Null,
         (Value::TRUE | Value::FALSE, _) => Atom::Boolean(value == Value::TRUE),
-        (Value::EOF, _) => opaque(EOF_NAME),
+        (Value::EOF, _) => opaque(Atom::EOF),
         (_, View::String(text)) => Atom::String(text.to_utf8().into()),
         (_, View::Bytes(bytes)) => Atom::Bytes(bytes.into()),
         (_, View::Record(tag, _)) => opaque(type_name(tag)),

@@ -53,8 +53,7 @@ impl Folder {
 
 fn depends_only_on_contents(primitive: Primitive, operands: &[Atom]) -> bool {
     use Primitive::*;
-    let is_written = |atom: &Atom| !matches!(atom, Atom::Procedure(_) | Atom::Opaque(_));
-    operands.iter().all(is_written)
+    operands.iter().all(Atom::is_written)
         && primitive.arity() == Some(operands.len())
         && match primitive {
             ConsoleRead | ConsoleWrite | HashEqv | Unbox | SetBox | Warn | ExceedsProcedures

@@ -7,9 +7,6 @@ use super::heap::Heap;
 use super::value::Value;
 use crate::syntax::{Atom, Datum, Kind};
 
-/// What stands for the end of a file in a datum.
-pub const EOF_NAME: &str = "eof";
-
 pub fn import(heap: &mut Heap, datum: &Datum) -> Outcome {
     let mut import = Import { heap, labels: FxHashMap::default(), pending: Vec::new() };
     let value = import.shell(datum)?;
@@ -29,7 +26,7 @@ pub fn import_atom(heap: &mut Heap, atom: &Atom) -> Value {
         Atom::String(text) => heap.string(&**text),
         &Atom::Symbol(name) => name.into(),
         Atom::Bytes(bytes) => heap.bytevector(&**bytes),
-        Atom::Opaque(name) if name.as_str() == EOF_NAME => Value::EOF,
+        Atom::Opaque(name) if name.as_str() == Atom::EOF => Value::EOF,
         Atom::Opaque(_) | Atom::Procedure(_) => Value::UNSPECIFIED,
     }
 }

@@ -240,6 +240,10 @@ impl<'a> Workspace<'a> {
 
     /// Loads the program and calls its entry under the standard interpretation.
     pub fn run(&self, generator: &Generator, arguments: &[Datum]) -> (Result<Datum>, Statistics) {
+        if let Some(part) = arguments.iter().find_map(Datum::unwritten_part) {
+            let error = Diagnostic::error(part.span, "this is not data, so it cannot be input");
+            return (Err(error), Statistics::default());
+        }
         let mut console = self.outside.console();
         let mut runner = Runner::new(&generator.code, self.limits.run, &mut *console);
         let result = runner.load().and_then(|warnings| {

@@ -47,6 +47,16 @@ pub enum Atom {
 #[derive(Clone, Debug)]
 pub struct Items(Arc<[Datum]>);
 
+impl Atom {
+    /// The name of the opaque value that ends a file.
+    pub const EOF: &str = "eof";
+
+    /// Whether `write` gives text that reads back as it.
+    pub fn is_written(&self) -> bool {
+        !matches!(self, Self::Procedure(_) | Self::Opaque(_))
+    }
+}
+
 impl Datum {
     pub fn atom(atom: Atom, span: Span) -> Self {
         Self { kind: Kind::Atom(atom), span }
@@ -117,6 +127,11 @@ impl Datum {
             pending.extend(part.children().iter().rev());
             Some(part)
         })
+    }
+
+    /// The first part that is no data, such as `#!eof`.
+    pub fn unwritten_part(&self) -> Option<&Self> {
+        self.parts().find(|part| part.as_atom().is_some_and(|atom| !atom.is_written()))
     }
 
     /// The data directly inside this one, a dotted tail included.

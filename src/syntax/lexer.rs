@@ -210,7 +210,7 @@ impl<'text> Lexer<'text> {
         let atom = match spelt.to_ascii_lowercase().as_str() {
             "#t" | "#true" => Atom::Boolean(true),
             "#f" | "#false" => Atom::Boolean(false),
-            "#!eof" => Atom::Opaque(Symbol::new("eof")),
+            "#!eof" => Atom::Opaque(Symbol::new(Atom::EOF)),
             "#!void" | "#!unspecific" | "#!default" => Atom::Opaque(Symbol::new("unspecified")),
             "#!r5rs" | "#!r6rs" | "#!r7rs" | "#!chezscheme" => return Ok(None),
             directive @ ("#!fold-case" | "#!no-fold-case") => {

@@ -37,6 +37,7 @@ fn bad_arguments() {
         &["run", "echo.scm", "@empty.scm"],
         &["run", "echo.scm", "empty.scm"],
         &["run", "two.scm", "1"],
+        &["run", "echo.scm", "(a #!eof)"],
     ]));
 }
 

@@ -29,6 +29,17 @@ fn constants() {
 }
 
 #[test]
+fn constants_with_no_written_form() {
+    assert_safe(&[
+        "(eof-object? #!eof)",
+        "(eq? (if #f #f) (cadr '(a #!void)))",
+        "(eof-object? (car '#0=(#!eof . #0#)))",
+        "(eof-object? (vector-ref '#0=#(#!eof #0#) 0))",
+        "(guard (e (#t 'refused)) (eof-object? (car (read (open-input-string \"(#!eof)\")))))",
+    ]);
+}
+
+#[test]
 fn globals() {
     let forms = "(define g 'first) (define (get) g) (define early (get)) (define g 1)";
     assert_safe_after(forms, &["(list early (get))"]);

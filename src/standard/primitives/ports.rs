@@ -77,6 +77,9 @@ pub fn read(heap: &mut Heap, source: Value, start: Value) -> Outcome {
             _ => length *= 4,
         }
     };
+    if datum.unwritten_part().is_some() {
+        return Err(refused("met `#!eof` or its kin, which are not data"));
+    }
     let value = import(heap, &datum)?;
     Ok(heap.cons(value, Value::count(start + used)))
 }
