@@ -1,5 +1,6 @@
 //! A search of a grammar from the top down, which can show a smallest member around what it finds.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::hash::Hash;
@@ -32,6 +33,10 @@ struct Step {
     size: u64,
 }
 
+/// The parts that all examples together may have. Even a smallest member can be exponentially
+/// large, and the smaller examples are asked for first.
+const PARTS_OF_EXAMPLES: u64 = 1 << 20;
+
 /// Visits each rule once in each state, by the way that has the least beside it.
 pub struct Paths<'g, State> {
     grammar: &'g Grammar,
@@ -41,6 +46,7 @@ pub struct Paths<'g, State> {
     visits: Vec<(PathId, RuleId, State)>,
     queue: BinaryHeap<Reverse<(u64, usize)>>,
     seen: FxHashSet<(RuleId, State)>,
+    parts_left: Cell<u64>,
 }
 
 impl<'g, State: Copy + Eq + Hash> Paths<'g, State> {
@@ -55,6 +61,7 @@ impl<'g, State: Copy + Eq + Hash> Paths<'g, State> {
             visits,
             queue,
             seen,
+            parts_left: Cell::new(PARTS_OF_EXAMPLES),
         };
         paths.visit(Self::START, grammar.start, state);
         paths
@@ -97,8 +104,9 @@ impl<'g, State: Copy + Eq + Hash> Paths<'g, State> {
         }
     }
 
-    /// A member that has `part` at the end of this way.
+    /// A member that has `part` at the end of this way, unless it is too large.
     pub fn around(&self, mut path: PathId, mut part: Datum) -> Option<Datum> {
+        self.spend(self.size(path))?;
         // The elements before `part`, last first.
         let mut before = Vec::new();
         let close = |before: &mut Vec<Datum>, rest| {
@@ -122,6 +130,11 @@ impl<'g, State: Copy + Eq + Hash> Paths<'g, State> {
     }
 
     pub fn member(&self, shape: &Shape) -> Option<Datum> {
+        self.spend(self.smallest.size(shape)?)?;
         self.smallest.member(shape)
+    }
+
+    fn spend(&self, parts: u64) -> Option<()> {
+        self.parts_left.get().checked_sub(parts).map(|left| self.parts_left.set(left))
     }
 }

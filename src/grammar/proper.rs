@@ -63,10 +63,10 @@ fn restrict(
     }
 }
 
-/// The bytevector of a list that a proper grammar has put inside one.
+/// The bytevector of a list, with 0 for whatever is no byte.
 pub fn bytes_of(list: &Datum) -> Atom {
     let byte = |item: &Datum| match item.as_atom() {
-        Some(&Atom::Number(Number::Small(byte))) => byte as u8,
+        Some(&Atom::Number(Number::Small(byte @ 0..=255))) => byte as u8,
         _ => 0,
     };
     Atom::Bytes(list.children().iter().map(byte).collect())

@@ -3,9 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::proper::bytes_of;
 use super::{Grammar, RuleId, Shape, Sort};
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Number, Span, Symbol};
+
+/// Even a smallest member can be exponentially large. One with more parts than this is not built.
+const LARGEST_BUILT: u64 = 1 << 20;
 
 /// A size counts atoms, pairs and vectors.
 pub struct Smallest<'g> {
@@ -61,6 +65,7 @@ impl<'g> Smallest<'g> {
     }
 
     fn build(&self, shape: &Shape, is_tail: bool) -> Option<Datum> {
+        self.size(shape).filter(|&size| size <= LARGEST_BUILT)?;
         let (mut shape, mut items, span) = (shape, Vec::new(), Span::NONE);
         let of = |rule| deeper(|| self.member(&Shape::Rule(rule)));
         let tail = loop {
@@ -77,13 +82,7 @@ impl<'g> Smallest<'g> {
                     );
                 }
                 Shape::Bytes(list) => {
-                    let byte = |item: &Datum| item.to_string().parse().unwrap_or(0);
-                    break Datum::atom(
-                        Atom::Bytes(
-                            self.tail(&Shape::Rule(list))?.children().iter().map(byte).collect(),
-                        ),
-                        span,
-                    );
+                    break Datum::atom(bytes_of(&self.tail(&Shape::Rule(list))?), span);
                 }
                 Shape::Atom(ref atom) => break Datum::atom(atom.clone(), span),
                 Shape::Stem(stem) => break Datum::symbol(Symbol::new(&format!("{stem}-0")), span),

@@ -101,3 +101,18 @@ fn a_summary_lists_operators_procedures_and_bounds() {
         &["summary", "fixed.bnf", "--format=json"],
     ]));
 }
+
+#[test]
+fn outputs_too_large_to_show_leave_a_claim_unknown() {
+    let level = |i| format!("(define (p{i}) `(fork ,(p{0}) ,(p{0})))", i + 1);
+    let text = (0..60).map(level).collect::<String>() + "(define (p60) 'leaf)";
+    let folder = Folder::new().with("g.scm", text);
+    for claim in ["--never=fork", "--tail-calls"] {
+        let outcome = folder.absint(&["prove", "g.scm", claim, "--witness-steps=1000"]);
+        assert_eq!(outcome.code, 3, "{outcome}");
+        assert!(
+            outcome.out.contains(": unknown") && !outcome.out.contains("possible"),
+            "{outcome}"
+        );
+    }
+}

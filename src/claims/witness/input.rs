@@ -60,7 +60,7 @@ impl Space {
     }
 
     fn blank(&self, rule: RuleId) -> Part {
-        Part::Blank { shapes: self.shapes(rule).into(), excluded: Rc::new([]) }
+        Part::Blank { shapes: self.shapes(rule).into(), excluded: Excluded::default() }
     }
 
     fn shapes(&self, rule: RuleId) -> Vec<Shape> {
@@ -147,13 +147,16 @@ pub struct Input<'s> {
 enum Part {
     Blank {
         shapes: Rc<[Shape]>,
-        excluded: Rc<[Atom]>,
+        excluded: Excluded,
     },
     Fixed(Datum),
     /// The first of two parts in a row.
     Pair(usize),
     Vector(std::ops::Range<usize>),
 }
+
+/// The atoms that a blank is known not to be.
+type Excluded = im::HashSet<Atom>;
 
 fn has_type(shape: &Shape, wanted: Type) -> bool {
     let sort = match wanted {
@@ -170,7 +173,7 @@ fn has_type(shape: &Shape, wanted: Type) -> bool {
     Shape::Sort(sort).covers(shape)
 }
 
-fn allows(shapes: &[Shape], excluded: &[Atom], atom: &Atom) -> bool {
+fn allows(shapes: &[Shape], excluded: &Excluded, atom: &Atom) -> bool {
     !excluded.contains(atom) && shapes.iter().any(|shape| shape.covers(&Shape::Atom(atom.clone())))
 }
 
@@ -226,7 +229,7 @@ impl<'s> Input<'s> {
             input
         };
         let fixed = |atom: &Atom| with(Part::Fixed(Datum::atom(atom.clone(), Span::NONE)), &[]);
-        let narrowed = |keep: &dyn Fn(&Shape) -> bool, excluded: Rc<[Atom]>| {
+        let narrowed = |keep: &dyn Fn(&Shape) -> bool, excluded: Excluded| {
             let shapes: Rc<[_]> = shapes.iter().filter(|shape| keep(shape)).cloned().collect();
             (!shapes.is_empty()).then(|| with(Part::Blank { shapes, excluded }, &[]))
         };
@@ -238,7 +241,7 @@ impl<'s> Input<'s> {
                 })
                 .collect(),
             Question::Equals(atom) => {
-                let excluded = excluded.iter().chain([atom]).cloned().collect();
+                let excluded = excluded.update(atom.clone());
                 let other = narrowed(&|shape| *shape != Shape::Atom(atom.clone()), excluded);
                 [fixed(atom)].into_iter().chain(other).collect()
             }

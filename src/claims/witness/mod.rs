@@ -41,8 +41,9 @@ pub struct Witness {
 /// in a group of its own, and each turn of that group raises the limit.
 const FIRST_STEPS_PER_RUN: u64 = 2_000;
 const SLOW: Split = (Label(0), Label(0), usize::MAX);
-/// What a run is charged besides its steps.
+/// What a run is charged besides its steps, or in a large program one step for so many constants.
 const COST_OF_RUN: u64 = 100;
+const CONSTANTS_PER_STEP: u64 = 8;
 const HEAP_PER_RUN: usize = 1 << 24;
 /// The runs that may go into finishing one input.
 const RUNS_PER_TURN: usize = 60;
@@ -122,7 +123,8 @@ impl Judge<'_> {
             self.was_slow = runner.statistics().steps - loaded >= self.steps_per_run;
             result
         });
-        self.steps = self.steps.saturating_sub(COST_OF_RUN + runner.statistics().steps);
+        let cost = COST_OF_RUN.max(code.constants.len() as u64 / CONSTANTS_PER_STEP);
+        self.steps = self.steps.saturating_sub(cost + runner.statistics().steps);
         result.flatten()
     }
 
