@@ -76,6 +76,13 @@ fn only_a_program_with_capital_keywords_is_folded() {
     assert_eq!(first("(define X 'Y)"), "(define X (quote Y))");
 }
 
+#[test]
+fn characters_that_reverse_text_are_written_as_escapes() {
+    let escaped = r#"(|a\x202e;b| "\x2066;" #\x202e)"#;
+    assert_eq!(read("(a\u{202e}b \"\u{2066}\" #\\\u{202e})").unwrap()[0].to_string(), escaped);
+    assert_eq!(read(escaped).unwrap()[0].to_string(), escaped);
+}
+
 fn decoded(bytes: &[u8]) -> std::result::Result<String, String> {
     let mut sources = Sources::default();
     let file = sources.decode("f", bytes.to_vec(), Mode::Data).map_err(|error| error.message)?;

@@ -122,7 +122,7 @@ impl Display for Atom {
 fn write_character(out: &mut Formatter<'_>, character: char) -> fmt::Result {
     match spelling::CHARACTER_NAMES.iter().find(|row| row.1 == character) {
         Some((name, _)) => write!(out, "#\\{name}"),
-        None if character.is_control() || spelling::is_blank(character) => {
+        None if is_active(character) || spelling::is_blank(character) => {
             write!(out, "#\\x{:x}", u32::from(character))
         }
         None => write!(out, "#\\{character}"),
@@ -139,11 +139,17 @@ fn write_string(out: &mut Formatter<'_>, string: &str) -> fmt::Result {
             '\t' => out.write_str("\\t")?,
             '\n' => out.write_str("\\n")?,
             '\r' => out.write_str("\\r")?,
-            _ if character.is_control() || character == '\u{2028}' => write_hex(out, character)?,
+            _ if is_active(character) || character == '\u{2028}' => write_hex(out, character)?,
             _ => out.write_char(character)?,
         }
     }
     out.write_char('"')
+}
+
+/// Whether a terminal obeys it, XML forbids it, or it reverses the text around it.
+pub fn is_active(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 fn write_hex(out: &mut Formatter<'_>, character: char) -> fmt::Result {
@@ -154,7 +160,7 @@ fn write_hex(out: &mut Formatter<'_>, character: char) -> fmt::Result {
 fn is_plain(name: &str) -> bool {
     !matches!(name, "" | ".")
         && spelling::plain_length(name) == name.len()
-        && !name.contains(|character: char| character.is_control() || character == '\'')
+        && !name.contains(|character: char| is_active(character) || character == '\'')
         && (!name.starts_with('#') || spelling::is_hash_symbol(name))
         && numeral::read(name, 10) == Err(Refusal::NotANumber)
 }
@@ -166,7 +172,7 @@ fn write_barred(out: &mut Formatter<'_>, name: &str) -> fmt::Result {
             '|' => out.write_str("\\|")?,
             // In the grammar notation, a bar before white space separates alternatives.
             _ if offset == 0 && character.is_whitespace() => write_hex(out, character)?,
-            _ if character == '\\' || character.is_control() => write_hex(out, character)?,
+            _ if character == '\\' || is_active(character) => write_hex(out, character)?,
             _ => out.write_char(character)?,
         }
     }
