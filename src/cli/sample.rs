@@ -32,6 +32,10 @@ pub struct Sample {
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
 
+    /// The most atoms and pairs that the smallest member may have
+    #[arg(long, value_name = "N", default_value_t = grammar::LARGEST_SAMPLE)]
+    max_size: u64,
+
     /// The form of the answer
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -45,7 +49,8 @@ impl Sample {
         // Simplified, so that an alternative is no likelier for being built in many places.
         let grammar = grammar::simplify(&self.subject.grammar(workspace, terminal)?);
         terminal.working_on("sampling");
-        let mut draws = grammar::samples(&grammar, self.seed).map(|datum| datum.to_string());
+        let mut draws = grammar::samples_up_to(self.max_size, &grammar, self.seed)
+            .map(|datum| datum.to_string());
         let mut seen = FxHashSet::default();
         let next = || {
             let new = draws.by_ref().take(DRAWS).find(|text| seen.insert(text.clone()));
@@ -53,13 +58,11 @@ impl Sample {
         };
         let samples: Vec<_> = std::iter::from_fn(next).take(self.count).collect();
         if samples.len() < self.count {
-            let message = match Smallest::new(&grammar).size(&Shape::Rule(grammar.start)) {
-                Some(size) if size > grammar::LARGEST_SAMPLE => {
-                    "every member is too large to print"
-                }
-                _ => "the grammar has no members",
-            };
-            workspace.warn(&[*Diagnostic::warning(Span::NONE, message)]);
+            if let Some(size) = Smallest::new(&grammar).size(&Shape::Rule(grammar.start)) {
+                let message = format!("every member has at least {size} atoms and pairs");
+                return Err(Diagnostic::limit(Span::NONE, message, "--max-size"));
+            }
+            workspace.warn(&[*Diagnostic::warning(Span::NONE, "the grammar has no members")]);
         }
         let answer = match self.format {
             Format::Text => samples.iter().flat_map(|sample| [sample, "\n"]).collect(),

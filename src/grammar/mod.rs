@@ -26,6 +26,6 @@ pub use membership::{Coverage, Matcher, Rejection, Step};
 pub use notation::*;
 pub use present::present;
 pub use rules::*;
-pub use samples::{LARGEST_SAMPLE, samples};
+pub use samples::{LARGEST_SAMPLE, samples, samples_up_to};
 pub use simplify::{minimize, simplify};
 pub use smallest::Smallest;

@@ -12,12 +12,23 @@ use crate::syntax::{Atom, Datum, Number, Span, Symbol};
 
 /// The usual allowances, in atoms and pairs.
 const ALLOWANCES: std::ops::Range<u64> = 4..80;
-/// A member larger than this is of no use to anyone, and is never built.
+/// A member larger than this is built only on request.
 pub const LARGEST_SAMPLE: u64 = 1 << 24;
 
-/// Members without end, the same for the same seed, with repeats. There are none if the language is
-/// empty, or if its smallest member has over 16 million parts.
+/// [`samples_up_to`] the usual size.
 pub fn samples(grammar: &Grammar, seed: u64) -> impl Iterator<Item = Datum> + use<> {
+    samples_up_to(LARGEST_SAMPLE, grammar, seed)
+}
+
+/// Members without end, the same for the same seed, with repeats. There are none if the language is
+/// empty, or if its smallest member has more atoms and pairs than `largest`.
+pub fn samples_up_to(
+    largest: u64,
+    grammar: &Grammar,
+    seed: u64,
+) -> impl Iterator<Item = Datum> + use<> {
+    // Sizes saturate, and an allowance may be twice a step.
+    let largest = largest.min(u64::MAX / 4);
     let grammar = proper(grammar);
     let smallest = Smallest::new(&grammar);
     let size = |rule: usize| smallest.size(&Shape::Rule(rule.into())).unwrap_or(u64::MAX);
@@ -27,12 +38,12 @@ pub fn samples(grammar: &Grammar, seed: u64) -> impl Iterator<Item = Datum> + us
         let sampler = &sampler;
         rule.alternatives.iter().map(move |a| sampler.size(&a.shape).saturating_sub(least))
     });
-    let longest_step = steps.filter(|&step| step < LARGEST_SAMPLE).max().unwrap_or(0);
+    let longest_step = steps.filter(|&step| step < largest).max().unwrap_or(0);
     std::iter::from_fn(move || {
         // Now and then there is room for the alternatives that are large at their smallest.
         let extra = if sampler.random.u8(..4) == 0 { 2 * longest_step } else { 0 };
         let mut allowance = sampler.random.u64(ALLOWANCES) + extra;
-        let has_members = sampler.sizes[grammar.start.index()] <= LARGEST_SAMPLE;
+        let has_members = sampler.sizes[grammar.start.index()] <= largest;
         has_members.then(|| sampler.member(&grammar, grammar.start, &mut allowance, false))
     })
 }

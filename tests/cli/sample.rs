@@ -36,6 +36,7 @@ fn languages_with_few_members() {
         &["sample", "two.bnf", "-n", "3"],
         &["sample", "none.bnf"],
         &["sample", "huge.bnf"],
+        &["sample", "two.bnf", "--max-size", "0"],
         &["diff", "huge.bnf", "two.bnf"],
     ]));
 }
