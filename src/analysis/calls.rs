@@ -1,13 +1,15 @@
 //! Activations: procedures in contexts, with a nonterminal for each parameter and the result.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
 
 use super::cells::ActivationId;
-use super::contexts::{ContextId, Site};
+use super::contexts::{Case, ContextId, Site};
 use super::evaluation::Evaluation;
 use super::solver::Solver;
 use super::store::{CAR, CDR};
-use super::values::kinds::{NULL, PAIR};
+use super::values::kinds::{NULL, PAIR, SYMBOL};
 use super::values::{CellId, Class, Object, ProducerId, Set};
 use crate::semantics::{Procedure, ProcedureId};
 use crate::support::deeper;
@@ -17,9 +19,14 @@ const SMALL: u32 = 120;
 /// Calls of more procedures than this share the work of passing their arguments to each.
 const MANY_CALLEES: usize = 16;
 
+/// The activations that serve one call of one closure.
+pub type Entered = SmallVec<[ActivationId; 1]>;
+
 #[derive(Default)]
 pub struct Activations {
     pub all: Vec<Activation>,
+    /// The results that no one activation holds: of calls split into cases, or evaluated in place.
+    pub other_results: IndexSet<(Set, ProcedureId), FxBuildHasher>,
     by_closure: FxHashMap<(ProducerId, ContextId), ActivationId>,
     by_callees: FxHashMap<(Set, usize), ActivationId>,
 }
@@ -63,17 +70,17 @@ impl Activation {
 }
 
 impl Solver<'_> {
-    /// The result of a call so far, and the activation that gives it if there is only one.
+    /// The result of a call so far, and the activations that give it if there is only one callee.
     pub fn call(
         &mut self,
         site: Site,
         direct: bool,
         callees: Set,
         arguments: Arguments,
-    ) -> (Set, Option<ActivationId>) {
+    ) -> (Set, Entered) {
         if let Some(closure) = self.store.values.only(callees) {
-            let callee = self.enter(site, direct, closure, arguments);
-            return (callee.map_or(Set::EMPTY, |callee| self.answer(callee)), callee);
+            let entered = self.enter(site, direct, closure, arguments).unwrap_or_default();
+            return (self.joint_answer(&entered), entered);
         }
         let result = match arguments {
             Arguments::Spread(sets) if self.store.values.len(callees) > MANY_CALLEES => {
@@ -88,14 +95,14 @@ impl Solver<'_> {
             }
             _ => self.call_each(site, direct, callees, arguments),
         };
-        (result, None)
+        (result, Entered::new())
     }
 
     fn call_each(&mut self, site: Site, direct: bool, callees: Set, arguments: Arguments) -> Set {
         let mut results = Vec::new();
         for &closure in self.store.values.members(callees).iter() {
-            if let Some(callee) = self.enter(site, direct, closure, arguments) {
-                results.push(self.answer(callee));
+            if let Some(entered) = self.enter(site, direct, closure, arguments) {
+                results.push(self.joint_answer(&entered));
             }
         }
         self.store.values.union_all(results)
@@ -108,14 +115,40 @@ impl Solver<'_> {
         direct: bool,
         closure: ProducerId,
         arguments: Arguments,
-    ) -> Option<ActivationId> {
+    ) -> Option<Entered> {
         let object = self.store.values.as_object(closure)?;
         let Class::Closure(id) = object.class else { return None };
         let procedure = &self.code.procedures[id.index()];
         let parameters = self.bind(site, procedure, arguments)?;
         let home = object.site?.context;
-        let context = self.contexts.of_call(self.code, site, direct, procedure, home);
-        Some(self.start(closure, id, context, &parameters))
+        let mut context = self.contexts.of_call(self.code, site, direct, procedure, home);
+        // An object that is a closure would otherwise give each message the answers of all.
+        if let Some(message) = parameters.first().and_then(|&first| self.store.values.only(first))
+            && !direct
+            && self.store.values.kind(message) == SYMBOL
+            && self.habits(id).dispatches
+        {
+            context = self.contexts.with_case(context, Some(Case::Value(message)));
+        }
+        Some(self.start_cases(closure, id, context, parameters))
+    }
+
+    pub fn start_cases(
+        &mut self,
+        closure: ProducerId,
+        id: ProcedureId,
+        context: ContextId,
+        mut parameters: Vec<Set>,
+    ) -> Entered {
+        let Some((index, cases)) = self.cases(id, &parameters) else {
+            return smallvec![self.start(closure, id, context, &parameters)];
+        };
+        let start = |(case, set)| {
+            parameters[index] = set;
+            let context = self.contexts.with_case(context, case);
+            self.start(closure, id, context, &parameters)
+        };
+        cases.into_iter().map(start).collect()
     }
 
     pub fn start(
@@ -201,6 +234,20 @@ impl Solver<'_> {
         self.store.read(result)
     }
 
+    fn joint_answer(&mut self, entered: &[ActivationId]) -> Set {
+        if let &[only] = entered {
+            return self.answer(only);
+        }
+        let answers = entered.iter().map(|&case| self.answer(case)).collect();
+        let set = self.store.values.union_all(answers);
+        if let Some(first) = entered.first()
+            && let Body::Procedure { procedure, .. } = self.activations.all[first.index()].body
+        {
+            self.activations.other_results.insert((set, procedure));
+        }
+        set
+    }
+
     pub fn evaluate(&mut self, id: ActivationId) {
         let activation = self.activations.all[id.index()];
         let caller = self.store.cells.reader.replace(id);
@@ -232,6 +279,22 @@ impl Solver<'_> {
         let first = activation.parameters + 2 * parameter as u32;
         (parameter < activation.summarized as usize)
             .then(|| [activation.parameter(first), activation.parameter(first + 1)])
+    }
+
+    /// What a parameter can be in any of these, when the result is false and when it is true.
+    pub fn joint_summary(
+        &mut self,
+        entered: &[ActivationId],
+        parameter: usize,
+    ) -> Option<[Set; 2]> {
+        let mut joint = entered.first().map(|_| [Set::EMPTY; 2])?;
+        for &case in entered {
+            for (set, cell) in joint.iter_mut().zip(self.summary(case, parameter)?) {
+                let own = self.store.read(cell);
+                *set = self.store.values.union(*set, own);
+            }
+        }
+        Some(joint)
     }
 
     /// Throwing to an activation's continuation joins into its result, whatever it has tested.

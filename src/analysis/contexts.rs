@@ -5,11 +5,13 @@
 //! - A large recursion is the generator's main walk, and is analysed once.
 //! - Calls into the library cost no depth, so each use of `map` is on its own.
 //! - Any other lambda inherits the context in which it was made.
+//! - A context may also hold a [`Case`], which what it calls inherits.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use super::values::ProducerId;
 use crate::semantics::{Code, Label, Procedure};
 use crate::support::id;
 use crate::syntax::Span;
@@ -32,9 +34,18 @@ pub struct Site {
 /// A recursion of more instructions than this is analysed once.
 const LARGE_RECURSION: u32 = 60;
 
+/// The one form or message that a procedure is being analysed for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Case {
+    Value(ProducerId),
+    /// The pairs that an instruction builds.
+    Built(Label),
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Context {
     root: ContextId,
+    case: Option<Case>,
     /// The latest calls of the user's procedures, oldest first.
     calls: SmallVec<[Label; 4]>,
     /// The call that entered the library, then the latest calls within it.
@@ -48,12 +59,24 @@ pub struct Contexts {
 
 impl Contexts {
     pub fn new(depth: usize) -> Self {
-        let empty = |root| Context { root, calls: SmallVec::new(), library: SmallVec::new() };
+        let empty =
+            |root| Context { root, case: None, calls: SmallVec::new(), library: SmallVec::new() };
         Self { depth, all: [ContextId::LOADING, ContextId::ENTRY].map(empty).into_iter().collect() }
     }
 
     pub fn root(&self, context: ContextId) -> ContextId {
         self.all[context.index()].root
+    }
+
+    pub fn case(&self, context: ContextId) -> Option<Case> {
+        self.all[context.index()].case
+    }
+
+    pub fn with_case(&mut self, context: ContextId, case: Option<Case>) -> ContextId {
+        if self.case(context) == case {
+            return context;
+        }
+        self.all.insert_full(Context { case, ..self.all[context.index()].clone() }).0.into()
     }
 
     /// The context in which `callee`, a closure made in the context `home`, runs for this call.
@@ -70,7 +93,7 @@ impl Contexts {
             return home;
         }
         if callee.span.is_known() && callee.recursion_size > LARGE_RECURSION {
-            return self.root(call.context);
+            return self.with_case(self.root(call.context), self.case(home));
         }
         if callee.recursion_size > 0 && code.procedure_at(call.at).component == callee.component {
             return call.context;

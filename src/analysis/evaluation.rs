@@ -16,7 +16,7 @@ use super::values::{Class, Set, Values};
 use crate::expand::GlobalId;
 use crate::primitives::Primitive;
 use crate::semantics::{
-    self, Branch, Callee, ConstantId, Interpretation, Label, Procedure, ProcedureId, Stack,
+    Branch, Callee, ConstantId, Interpretation, Label, Procedure, ProcedureId, Stack,
 };
 
 /// The path has given its result, or no standard run can get further along it.
@@ -29,10 +29,14 @@ pub struct Evaluation<'solver, 'code> {
     pub terms: Terms,
     pub facts: Facts,
     activation: ActivationId,
-    context: ContextId,
+    pub context: ContextId,
     parameters: Vec<Term>,
     /// The terms of the globals that never change, so that tests of them narrow too.
     globals: FxHashMap<GlobalId, Term>,
+    /// The closures that this body has made, each with its instruction and its variables.
+    pub closures: FxHashMap<Term, (ProcedureId, Label, Vec<Term>)>,
+    /// For each helper that is being evaluated in place, the paths that have returned from it.
+    pub returns: Vec<Vec<(Facts, Option<Term>)>>,
 }
 
 impl<'solver, 'code> Evaluation<'solver, 'code> {
@@ -44,8 +48,6 @@ impl<'solver, 'code> Evaluation<'solver, 'code> {
         procedure: &Procedure,
         frame: &[Set],
     ) {
-        let code = solver.code;
-        solver.store.values.effort += u64::from(procedure.size);
         let mut evaluation = Self {
             solver,
             terms: Terms::default(),
@@ -54,12 +56,13 @@ impl<'solver, 'code> Evaluation<'solver, 'code> {
             context,
             parameters: Vec::new(),
             globals: FxHashMap::default(),
+            closures: FxHashMap::default(),
+            returns: Vec::new(),
         };
-        let mut slots: Vec<_> =
+        let slots: Vec<_> =
             frame.iter().map(|&set| evaluation.term(set, Origin::Unknown)).collect();
         evaluation.parameters = slots[1..].to_vec();
-        slots.resize(slots.len().max(procedure.frame_size as usize), slots[0]);
-        semantics::run(code, &mut evaluation, &mut Stack::new(slots), procedure.entry, 0);
+        evaluation.evaluate(procedure, slots);
     }
 
     pub fn values(&mut self) -> &mut Values {
@@ -78,11 +81,15 @@ impl<'solver, 'code> Evaluation<'solver, 'code> {
     }
 
     /// Narrows the operands of a call that has returned by what the callee's tests established.
-    fn learn_from(&mut self, callee: ActivationId, operands: &[Term], result: Term) -> Step<()> {
+    fn learn_from(
+        &mut self,
+        callees: &[ActivationId],
+        operands: &[Term],
+        result: Term,
+    ) -> Step<()> {
         let mut implied = Implied::default();
         for (index, &operand) in operands.iter().enumerate() {
-            let Some(cells) = self.solver.summary(callee, index) else { break };
-            let sets = cells.map(|cell| self.solver.store.read(cell));
+            let Some(sets) = self.solver.joint_summary(callees, index) else { break };
             let either = self.values().union(sets[0], sets[1]);
             if either != Set::UNTESTED {
                 self.narrow(operand, either)?;
@@ -141,10 +148,15 @@ impl Interpretation for Evaluation<'_, '_> {
 
     fn closure(&mut self, at: Label, procedure: ProcedureId, captured: &[Term]) -> Term {
         self.facts.at = at;
-        self.make(Class::Closure(procedure), captured)
+        let closure = self.make(Class::Closure(procedure), captured);
+        self.closures.insert(closure, (procedure, at, captured.to_vec()));
+        closure
     }
 
     fn captured(&mut self, closure: Term, index: u32) -> Term {
+        if let Some((.., captured)) = self.closures.get(&closure) {
+            return captured[index as usize];
+        }
         self.part(closure, index).unwrap_or_else(|Stopped| self.term(Set::EMPTY, Origin::Unknown))
     }
 
@@ -177,14 +189,16 @@ impl Interpretation for Evaluation<'_, '_> {
         direct: bool,
     ) -> Step<Callee<Term>> {
         self.facts.at = at;
-        let operands = &stack.values[callee + 1..][..count as usize];
-        let callees = self.require(stack.values[callee], PROCEDURE)?;
-        let (site, arguments) = (self.site(), self.export_all(operands));
-        let (set, only) = self.solver.call(site, direct, callees, Arguments::Spread(&arguments));
-        let result = self.value(set)?;
-        if let Some(callee) = only {
-            self.learn_from(callee, operands, result)?;
+        let frame = &stack.values[callee..][..=count as usize];
+        let (operands, callees) = (&frame[1..], self.require(frame[0], PROCEDURE)?);
+        if let Some(result) = self.call_in_place(callees, direct, frame) {
+            return result.map(Callee::Result);
         }
+        let callees = self.as_now_known(frame[0], operands.len()).unwrap_or(callees);
+        let (site, arguments) = (self.site(), self.export_all(operands));
+        let (set, entered) = self.solver.call(site, direct, callees, Arguments::Spread(&arguments));
+        let result = self.value(set)?;
+        self.learn_from(&entered, operands, result)?;
         Ok(Callee::Result(result))
     }
 
@@ -213,6 +227,10 @@ impl Interpretation for Evaluation<'_, '_> {
     }
 
     fn finish(&mut self, value: Term) -> Stopped {
+        if let Some(paths) = self.returns.last_mut() {
+            paths.push((self.facts.clone(), Some(value)));
+            return Stopped;
+        }
         let (cell, set) = (self.solver.result(self.activation), self.export(value, 0));
         self.solver.store.join(cell, set);
         if self.solver.summary(self.activation, 0).is_some() {

@@ -4,10 +4,13 @@
 //! [`read_off`] turns the nonterminals into a grammar. Knows nothing of printing.
 
 mod calls;
+mod cases;
 mod cells;
 mod contexts;
 mod evaluation;
 mod facts;
+mod habits;
+mod helpers;
 mod inputs;
 mod joins;
 mod primitives;
@@ -32,11 +35,14 @@ pub struct Options {
     pub effort: u64,
     /// Grammars for parameters of the entry. Any other parameter is any datum.
     pub given: Vec<(Symbol, Grammar)>,
+    /// A generating extension walks its own environments and code, and gains only length from
+    /// being analysed for each form of those.
+    pub is_extension: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { effort: 200_000_000, given: Vec::new() }
+        Self { effort: 200_000_000, given: Vec::new(), is_extension: false }
     }
 }
 
@@ -46,12 +52,13 @@ pub struct Analysis {
 }
 
 /// In the order tried, each with its share of the effort.
-const ATTEMPTS: [(Precision, u64); 5] = [
-    (Precision { depth: 3, input_absorbs: false }, 8),
-    (Precision { depth: 1, input_absorbs: false }, 8),
-    (Precision { depth: 3, input_absorbs: true }, 16),
-    (Precision { depth: 1, input_absorbs: true }, 8),
-    (Precision { depth: 0, input_absorbs: true }, 1),
+const ATTEMPTS: [(Precision, u64); 6] = [
+    (Precision { splits_forms: true, ..Precision::of_depth(3) }, 32),
+    (Precision::of_depth(3), 8),
+    (Precision::of_depth(1), 8),
+    (Precision { input_absorbs: true, ..Precision::of_depth(3) }, 16),
+    (Precision { input_absorbs: true, ..Precision::of_depth(1) }, 8),
+    (Precision { input_absorbs: true, ..Precision::of_depth(0) }, 1),
 ];
 
 /// A grammar of everything that the entry can return, after the top-level forms have run.
@@ -67,17 +74,22 @@ fn analyse_by(
 ) -> Result<Analysis> {
     let place = code.globals[entry.index()].span;
     let mut lessons = Lessons::default();
+    let mut is_coarse = false;
     for &(precision, share) in attempts {
-        if lessons.input_is_crowded && !precision.input_absorbs {
+        if lessons.input_is_crowded && !precision.input_absorbs
+            || precision.splits_forms && options.is_extension
+        {
             continue;
         }
         let Ok((mut solver, outcome)) =
             attempt(code, entry, options, precision, options.effort / share, &mut lessons)
         else {
+            // Only with `--given` does a user count on each form being analysed apart.
+            is_coarse |= !precision.splits_forms || !options.given.is_empty();
             continue;
         };
         let (result, mut warnings) = solver.conclude(entry, outcome)?;
-        if precision != attempts[0].0 {
+        if is_coarse {
             let warning = Diagnostic::warning(place, "the analysis gave up some precision")
                 .note("the grammar holds every output, but is looser than it could be")
                 .help("`--max-effort` allows a finer analysis");
@@ -102,7 +114,8 @@ fn attempt<'code>(
         let mut solver = Solver::new(code, precision, effort, lessons.clone());
         let outcome = solver.run_program(entry, &options.given);
         let before = std::mem::replace(lessons, solver.lessons.clone());
-        lessons.input_is_crowded |= outcome.is_err() && solver.store.is_input_crowded();
+        lessons.input_is_crowded |=
+            outcome.is_err() && !precision.splits_forms && solver.store.is_input_crowded();
         let outcome = outcome?;
         // Lists that were copied before their site was summarized are safe, but are clutter.
         let is_cluttered = std::mem::take(&mut is_first) && before != *lessons;

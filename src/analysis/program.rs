@@ -54,7 +54,7 @@ impl Solver<'_> {
             });
             let inputs: Vec<_> = inputs.collect();
             if !inputs.contains(&Set::EMPTY) {
-                entries.push(self.start(closure, id, ContextId::ENTRY, &inputs));
+                entries.extend(self.start_cases(closure, id, ContextId::ENTRY, inputs));
             }
         }
         self.solve()?;

@@ -13,7 +13,8 @@ use super::values::kinds;
 use super::values::{Class, Leaf, Producer, ProducerId, Set};
 use crate::expand::GlobalId;
 use crate::grammar::{Alternative, Grammar, Hint, Role, Rule, RuleId, Shape, Sort};
-use crate::syntax::{Atom, Span, Symbol};
+use crate::semantics::Procedure;
+use crate::syntax::{Atom, Span};
 
 pub fn grammar(solver: &mut Solver, entry: GlobalId, result: Set) -> Grammar {
     let mut hints = hints(solver);
@@ -74,7 +75,9 @@ impl Reading<'_, '_> {
         let values = &self.solver.store.values;
         let sort = match (values.producer(id), values.kind(id)) {
             (Producer::Leaf(Leaf::Atom(atom)), _) => return Shape::Atom(atom.clone()),
-            (Producer::Leaf(Leaf::Stem(stem)), _) => return Shape::Stem(*stem),
+            (Producer::Leaf(Leaf::Stem(stem)), _) if !stem.as_str().is_empty() => {
+                return Shape::Stem(*stem);
+            }
             (_, kinds::PAIR) => return Shape::Pair(self.field(id, CAR), self.field(id, CDR)),
             (_, kinds::VECTOR) => return Shape::Vector(self.field(id, 0)),
             (_, kinds::BYTES) => return Shape::Bytes(self.rule(Source::Bytes)),
@@ -125,26 +128,36 @@ fn unplaced(shape: Shape) -> Alternative {
 
 /// The best name for each set that is a result or a parameter of one of the user's procedures.
 fn hints(solver: &mut Solver) -> FxHashMap<Set, Hint> {
-    let mut hints: FxHashMap<Set, Hint> = FxHashMap::default();
-    for index in 0..solver.activations.all.len() {
-        let activation = solver.activations.all[index];
-        let Body::Procedure { procedure, .. } = activation.body else { continue };
-        let procedure = &solver.code.procedures[procedure.index()];
-        if !procedure.span.is_known() {
+    let code = solver.code;
+    let of_result = |procedure: &Procedure| {
+        let role = if procedure.recursion_size > 0 { Role::Recursive } else { Role::Result };
+        procedure.name.map(|name| Hint { role, name })
+    };
+    let mut offers = Vec::new();
+    for &(set, procedure) in &solver.activations.other_results {
+        let procedure = Some(&code.procedures[procedure.index()]).filter(|it| it.span.is_known());
+        offers.extend(procedure.and_then(of_result).map(|hint| (set, hint)));
+    }
+    for activation in &solver.activations.all {
+        let Body::Procedure { procedure, context, .. } = activation.body else { continue };
+        let procedure = &code.procedures[procedure.index()];
+        // What a pass makes of one form is only a part of what its name stands for.
+        let is_partial = procedure.recursion_size > 0 && solver.contexts.case(context).is_some();
+        if !procedure.span.is_known() || is_partial {
             continue;
         }
-        let mut offer = |cell, role: Role, name: Symbol| {
-            let best = hints.entry(solver.store.read(cell)).or_insert(Hint { role, name });
-            if role < best.role {
-                *best = Hint { role, name };
-            }
-        };
-        if let Some(name) = procedure.name {
-            let role = if procedure.recursion_size > 0 { Role::Recursive } else { Role::Result };
-            offer(activation.result, role, name);
-        }
+        offers
+            .extend(of_result(procedure).map(|hint| (solver.store.read(activation.result), hint)));
         for (index, &name) in (0..).zip(&procedure.parameters) {
-            offer(activation.parameter(index), Role::Variable, name);
+            let set = solver.store.read(activation.parameter(index));
+            offers.push((set, Hint { role: Role::Variable, name }));
+        }
+    }
+    let mut hints: FxHashMap<Set, Hint> = FxHashMap::default();
+    for (set, hint) in offers {
+        let best = hints.entry(set).or_insert(hint);
+        if hint.role < best.role {
+            *best = hint;
         }
     }
     hints

@@ -7,11 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Activations;
 use super::contexts::{ContextId, Contexts, Site};
+use super::habits::Habits;
 use super::store::Store;
 use super::values::kinds::TRUE;
 use super::values::{CellId, ProducerId, Set};
 use crate::expand::GlobalId;
-use crate::semantics::{Code, ConstantId, Label};
+use crate::semantics::{Code, ConstantId, Label, ProcedureId};
 use crate::standard::Folder;
 
 pub struct Solver<'code> {
@@ -25,6 +26,8 @@ pub struct Solver<'code> {
     pub computed: FxHashMap<Site, FxHashSet<ProducerId>>,
     /// The uses of a global that had no value at the time.
     pub unbound: Vec<(GlobalId, Site)>,
+    pub splits_forms: bool,
+    habits: Vec<Option<Habits>>,
     globals: CellId,
     /// Holds `#t` once a continuation may have been taken inside a top-level form.
     reentry: CellId,
@@ -40,6 +43,14 @@ pub struct Precision {
     /// Whether a set that holds any input pair drops the pairs that the program makes. A pass that
     /// rewrites input and walks it again otherwise drags every form that it builds along.
     pub input_absorbs: bool,
+    /// Whether a recursive procedure is analysed for each form of its input.
+    pub splits_forms: bool,
+}
+
+impl Precision {
+    pub const fn of_depth(depth: usize) -> Self {
+        Self { depth, input_absorbs: false, splits_forms: false }
+    }
 }
 
 /// What one attempt finds out too late to act on, and hands to the next.
@@ -70,6 +81,8 @@ impl<'code> Solver<'code> {
             folder: Folder::default(),
             computed: FxHashMap::default(),
             unbound: Vec::new(),
+            splits_forms: precision.splits_forms,
+            habits: vec![None; code.procedures.len()],
             constants: vec![None; code.constants.len()],
             effort,
         }
@@ -90,6 +103,12 @@ impl<'code> Solver<'code> {
     pub fn constant(&mut self, id: ConstantId) -> Set {
         let datum = &self.code.constants[id.index()];
         *self.constants[id.index()].get_or_insert_with(|| self.store.constant(datum))
+    }
+
+    pub fn habits(&mut self, id: ProcedureId) -> Habits {
+        let code = self.code;
+        *self.habits[id.index()]
+            .get_or_insert_with(|| Habits::of(code, &code.procedures[id.index()]))
     }
 
     pub fn global_cell(&self, global: GlobalId) -> CellId {

@@ -48,6 +48,8 @@ pub enum Which {
     Nth(u32),
     CopyOf(ProducerId),
     Summary,
+    /// A closure as it is known where its maker calls it.
+    Called,
     /// A view of this input producer, at this position among the site's operands.
     View(u32, ProducerId),
 }

@@ -262,7 +262,11 @@ impl<'a> Workspace<'a> {
         };
         let given = generator.parameters.iter().zip(&generator.given);
         let given = given.filter_map(|(&name, grammar)| Some((name, grammar.clone()?))).collect();
-        let options = analysis::Options { effort: self.limits.effort, given };
+        let is_extension = generator.code.globals.iter().any(|global| {
+            let topic = expand::library::topic(global.name.as_str());
+            global.origin == expand::Origin::Library && matches!(topic, Some("staging" | "similix"))
+        });
+        let options = analysis::Options { effort: self.limits.effort, given, is_extension };
         let mut analysis = analysis::analyse(&generator.code, generator.entry, &options)
             .map_err(|error| error.within(generator.file))?;
         self.warn(&analysis.warnings);

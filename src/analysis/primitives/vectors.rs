@@ -2,6 +2,7 @@
 
 use super::copies::copy;
 use super::lists::{lengths, require_list};
+use super::pairs::{car, cdr};
 use super::scalars::{fresh, small_integer};
 use crate::analysis::evaluation::{Evaluation, Step, Stopped};
 use crate::analysis::facts::Term;
@@ -72,6 +73,15 @@ pub fn length(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
 }
 
 pub fn get(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    // A known index is a path, so that a test of a vector's tag narrows the vector.
+    if let Some(index @ 0..=LONGEST) = small_integer(e, operands[1]) {
+        e.require(operands[0], VECTOR)?;
+        let mut list = e.part(operands[0], 0)?;
+        for _ in 0..index {
+            list = cdr(e, &[list])?;
+        }
+        return car(e, &[list]);
+    }
     let holders = holders(e, operands[0], operands[1])?;
     let set = e.solver.store.of_pairs(holders, CAR);
     e.value(set)

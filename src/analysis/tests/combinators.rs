@@ -71,6 +71,35 @@ fn closures() {
 }
 
 #[test]
+fn helpers_share_their_callers_terms() {
+    assert_safe(&[
+        "(define (head p) (car p))
+         (let ((p (list 'old))) (if (symbol? (head p)) (begin (set-car! p 1) (head p)) 'other))",
+        "(let ((v (vector 'old)))
+           (if (symbol? (vector-ref v 0)) (begin (vector-set! v 0 1) (vector-ref v 0)) 'other))",
+        "(define (is? test) (test x)) (list (if (is? symbol?) x 'no) (if (is? pair?) 'yes x))",
+        "(define (me) (list x me)) (if (symbol? x) (eq? (cadr (me)) me) 'other)",
+        "(define (same? f) (and x (eq? f same?))) (list (same? same?))",
+        "(define (fail) (list x)) (cond ((symbol? x) (fail)) ((number? x) (fail)) (else 'other))",
+        "(define (leave k) (k 'left)) (call/cc (lambda (k) (leave k) 'stayed))",
+    ]);
+}
+
+#[test]
+fn cases_cover_all_values() {
+    assert_safe_after(
+        "(define (walk e) (if (pair? e) (cons (car e) (map walk (cdr e))) e))
+         (define (tree? e) (or (number? e) (and (eq? (car e) 'f) (tree? (cadr e)))))
+         (define (object) (lambda (message) (if (eq? message 'a) 1 (list message))))",
+        &[
+            "(walk (cond ((pair? x) `(f (g) 1)) ((symbol? x) (list x 2)) (else `((h) 3))))",
+            "(let ((e (if (pair? x) (list 'f 1) (list 'g 2)))) (list (tree? e) e))",
+            "(let ((o (object))) (list (o 'a) (o 'b) (o x)))",
+        ],
+    );
+}
+
+#[test]
 fn conditionals_and_joins() {
     assert_safe(&[
         "(let ((v (if (pair? x) 'a 1))) (if (symbol? v) 'yes 'no) v)",

@@ -79,7 +79,9 @@ fn fault(text: &str, case: &Case, attempt: usize, tally: &mut Tally) -> Result<O
     }
     tally.productive += 1;
     let given = case.given.iter().map(|given| (Symbol::new("x"), given.clone())).collect();
-    let grammar = match trial.grammar(&ATTEMPTS[attempt..], &Options { effort: EFFORT, given }) {
+    let grammar = match trial
+        .grammar(&ATTEMPTS[attempt..], &Options { effort: EFFORT, given, is_extension: false })
+    {
         Err(error) if error.severity == Severity::Limit => {
             tally.unfinished += 1;
             return Ok(None);

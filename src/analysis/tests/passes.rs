@@ -26,7 +26,7 @@ fn only_absorbing_finishes_a_compiler_on_little_effort() {
     let entry = expand::choose_entry(&program, Some("main")).unwrap();
     let code = semantics::lower(&program);
     let options = Options { effort: 300_000, ..Options::default() };
-    let without_contexts = Precision { depth: 0, input_absorbs: false };
+    let without_contexts = Precision::of_depth(0);
     assert!(analyse_by(&[(without_contexts, 1)], &code, entry, &options).is_err());
     let analysis = analyse_by(&ATTEMPTS, &code, entry, &options).unwrap();
     let notation = grammar::present(&analysis.grammar);
@@ -53,6 +53,6 @@ fn an_absorbed_pair_keeps_its_identity_and_its_fields() {
         );
         let trial = Trial::new(&expanded(&text).unwrap(), &[read("0"), read("(a)")]).unwrap();
         assert_eq!(trial.runs.len(), 2, "{body}");
-        trial.assert_safe(2, body);
+        trial.assert_safe(3, body);
     }
 }

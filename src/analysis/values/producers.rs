@@ -28,7 +28,8 @@ pub enum Leaf {
     Atom(Atom),
     /// Every value of one kind, buffers aside.
     Sort(Kinds),
-    /// The symbols `ID-stem`.
+    /// The symbols `ID-stem`. The notation has no mark for an empty stem, which is kept for the
+    /// sake of `(symbol-append 't (string->symbol (number->string n)))`.
     Stem(Symbol),
     /// The strings that go on from `stem` with digits and separators, and end in a digit if they
     /// are `complete`.
@@ -212,7 +213,7 @@ impl Leaf {
     pub fn stem(prefix: &str) -> Self {
         let stem = prefix.trim_end_matches(is_name_separator);
         let is_plain = |c: char| c.is_alphanumeric() || "!$%&*+-./:<=>?@^_~".contains(c);
-        if stem.is_empty() || !stem.chars().all(is_plain) {
+        if !stem.chars().all(is_plain) {
             return Self::Sort(kinds::SYMBOL);
         }
         Self::Stem(Symbol::new(stem))

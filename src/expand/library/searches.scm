@@ -38,10 +38,9 @@
 (define and-map every)
 
 (define (%every f items)
-  (or (null? items)
-      (let more ((items items))
-        (let ((result (f (car items))))
-          (if (and result (not (null? (cdr items)))) (more (cdr items)) result)))))
+  (cond ((null? items) #t)
+        ((null? (cdr items)) (f (car items)))
+        (else (and (f (car items)) (%every f (cdr items))))))
 
 ;; Whether each item is related to the next.
 (define (%chain? related? items)

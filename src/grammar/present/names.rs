@@ -11,6 +11,9 @@ use crate::syntax::{Atom, Symbol};
 /// A variable's name says little unless it is longer than `e` or `xs`.
 const SHORTEST_VARIABLE: usize = 3;
 
+/// What people call a loop when they do not care to name it.
+const LOOP_NAMES: [&str; 9] = ["loop", "lp", "rec", "recur", "go", "iter", "aux", "helper", "self"];
+
 pub fn name(notation: &mut Notation, hints: &[Option<Hint>]) {
     let uses = uses(notation);
     let mut order: Vec<_> = (0..hints.len()).collect();
@@ -33,6 +36,7 @@ fn candidates(notation: &Notation, index: usize, hint: Option<Hint>, usage: Usag
         // The entry builds much, and `<main-2>` would say nothing of it.
         let is_telling = |hint: &Hint| {
             hint.name != notation.productions[0].name
+                && !LOOP_NAMES.contains(&hint.name.as_str())
                 && (hint.role != Role::Variable || hint.name.as_str().len() >= SHORTEST_VARIABLE)
         };
         hint.filter(|h| roles.contains(&h.role) && is_telling(h)).map(|h| h.name.to_string())
@@ -58,7 +62,8 @@ fn candidates(notation: &Notation, index: usize, hint: Option<Hint>, usage: Usag
             usage.part.map(str::to_owned),
             hinted(&[Role::Builder]),
             by_form(notation, index),
-            usage.position.map(str::to_owned),
+            // An expression is no `<test>` for being tested in one place among many.
+            usage.position.filter(|_| 2 * usage.in_position >= usage.mentions).map(str::to_owned),
         ]);
     }
     let candidates: Vec<_> = candidates.into_iter().flatten().collect();
@@ -196,6 +201,9 @@ struct Usage {
     part: Option<&'static str>,
     /// A vaguer word, as `rest`.
     position: Option<&'static str>,
+    /// How often it stands in that position, and in any list.
+    in_position: usize,
+    mentions: usize,
     /// Whether it starts a list of other things.
     is_head: bool,
 }
@@ -207,6 +215,9 @@ fn uses(notation: &Notation) -> Vec<Usage> {
             let usage = &mut uses[production.index()];
             usage.part = usage.part.or(found.part);
             usage.position = usage.position.or(found.position);
+            usage.in_position +=
+                usize::from(found.position.is_some() && found.position == usage.position);
+            usage.mentions += found.mentions;
             usage.is_head |= found.is_head;
         }
     };
@@ -215,6 +226,7 @@ fn uses(notation: &Notation) -> Vec<Usage> {
     let elements = |list: PatternId| notation[list].sequence().into_iter().flat_map(|s| &s.items);
     for pattern in &notation.patterns {
         let Some(Sequence { items, tail }) = pattern.sequence() else { continue };
+        items.iter().for_each(|item| note(item.pattern, Usage { mentions: 1, ..Usage::default() }));
         tail.iter().for_each(|&tail| note(tail, position("rest")));
         let mut operands = items.iter().skip(1).map(|item| item.pattern);
         match (keyword(notation, pattern), operands.next()) {

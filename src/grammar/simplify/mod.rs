@@ -1,6 +1,7 @@
 //! Makes a grammar small without changing its language.
 
 mod bisimulation;
+mod families;
 mod loops;
 mod subsumption;
 mod trim;
@@ -10,6 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Alternative, Grammar, Rule, RuleId, Shape, unite};
 use bisimulation::merge_bisimilar;
+use families::unite_families;
 use loops::determinise_loops;
 pub use subsumption::Simulation;
 use subsumption::drop_subsumed;
@@ -27,6 +29,9 @@ const SUBSUMPTION_EFFORT: usize = 1_000_000;
 pub fn simplify(grammar: &Grammar) -> Grammar {
     let mut reserve = SUBSUMPTION_EFFORT;
     let mut grammar = settle(grammar, &mut reserve);
+    if unite_families(&mut grammar) {
+        grammar = settle(&grammar, &mut reserve);
+    }
     let (is_element, _) = positions(&grammar);
     if determinise_loops(&mut grammar, &is_element) {
         grammar = settle(&grammar, &mut reserve);
