@@ -13,13 +13,22 @@ use super::value::Value;
 use crate::expand::GlobalId;
 use crate::primitives::Primitive;
 use crate::semantics::{Branch, Callee, ConstantId, Interpretation, Label, ProcedureId, Stack};
-use crate::syntax::{Atom, Symbol};
+use crate::syntax::{Atom, Number, Symbol};
 
 pub trait Blanks {
     fn is_blank(&self, symbol: Symbol) -> bool;
 
     /// `None` if the blank could go either way. What is known to equal an atom is no blank.
     fn answer(&self, blank: Symbol, question: &Question) -> Option<bool>;
+
+    /// The program has hashed this atom, so a table may have it as a key.
+    fn note_key(&self, key: Atom);
+
+    /// One of those that the blank may still turn out to be.
+    fn possible_key(&self, blank: Symbol) -> Option<Atom>;
+
+    /// The program has compared two numbers, and this is their difference.
+    fn note_comparison(&self, at: Label, gap: f64);
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,7 +123,8 @@ impl Probe<'_, '_> {
         match primitive {
             Cons | Vector | Record | IsRecord | RecordRef | RecordSet | Box | Unbox | SetBox
             | Widen => {}
-            Hash | HashEqv | IsProcedure | IsEof | IsBytevector | Abort | Warn => {}
+            Hash | HashEqv => self.hash(first)?,
+            IsProcedure | IsEof | IsBytevector | Abort | Warn => {}
             IsRational | IsInteger | IsExactInteger => {
                 self.blank(first).map_or(Ok(()), |blank| self.open(blank, Type::Number))?;
             }
@@ -154,6 +164,38 @@ impl Probe<'_, '_> {
             }
         }
         Ok(None)
+    }
+
+    /// A table compares a key with none of those that hash differently, so the question is asked here.
+    fn hash(&self, value: Value) -> Known<()> {
+        if let Some(blank) = self.blank(value) {
+            return self
+                .blanks
+                .possible_key(blank)
+                .map_or(Ok(()), |key| Err((blank, Question::Equals(key))));
+        }
+        match export_atom(&self.standard.world, value) {
+            Atom::Procedure(_) | Atom::Opaque(_) => {}
+            key => self.blanks.note_key(key),
+        }
+        Ok(())
+    }
+
+    /// The difference between the numbers that a primitive compares.
+    fn gap(&self, primitive: Primitive, operands: &[Value]) -> Option<f64> {
+        use Primitive::*;
+        let number = |index: usize| match self.standard.world.as_number(operands[index])? {
+            Number::Small(value) => Some(value as f64),
+            Number::Float(value) => Some(value),
+            _ => None,
+        };
+        match primitive {
+            IsZero => number(0),
+            NumberEqual | Less | Greater | AtMost | AtLeast | Eq | Eqv | Equal => {
+                Some(number(0)? - number(1)?)
+            }
+            _ => None,
+        }
     }
 
     fn search(&mut self, primitive: Primitive, key: Value, mut list: Value) -> Known<()> {
@@ -241,6 +283,9 @@ impl Interpretation for Probe<'_, '_> {
         primitive: Primitive,
         operands: &[Value],
     ) -> Result<Value, Stop> {
+        if let Some(gap) = self.gap(primitive, operands) {
+            self.blanks.note_comparison(at, gap);
+        }
         match self.inspect(primitive, operands) {
             Ok(Some(value)) => Ok(value),
             Ok(None) => self.standard.primitive(at, primitive, operands),

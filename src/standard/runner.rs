@@ -50,12 +50,17 @@ impl<'a> Runner<'a> {
 
     /// Runs the top-level forms. One that fails gives a warning, but a limit is an error.
     pub fn load(&mut self) -> Result<Vec<Diagnostic>> {
+        self.load_with(None)
+    }
+
+    /// `blanks` is told what the forms hash and compare.
+    pub fn load_with(&mut self, blanks: Option<&dyn Blanks>) -> Result<Vec<Diagnostic>> {
         self.prepare()?;
         let mut warnings = Vec::new();
         for &form in &self.code.forms {
             let closure = self.standard.world.closure(form, &[]);
             self.standard.sharing.form = Some(form);
-            match self.run(&[closure], self.code.procedures[form.index()].span, None) {
+            match self.run(&[closure], self.code.procedures[form.index()].span, blanks) {
                 Ok(_) => {}
                 Err(limit) if limit.severity == Severity::Limit => return Err(limit),
                 Err(error) => {

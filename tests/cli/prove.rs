@@ -56,6 +56,11 @@ fn given_input_restricts_the_output() {
 const SEARCHES: &[(&str, &str, &str, &str)] = &[
     ("x", "(> x 1000)", "<any>", "1001"),
     ("x", "(= (* x 2) 14)", "<any>", "7"),
+    ("x", "(= (+ (* 3 x) 7) 1000)", "<any>", "331"),
+    ("x", "(> (* x x) 5000)", "<integer>", "71"),
+    ("x", "(= (quotient x 8) 100)", "<any>", "800"),
+    ("x", "(and (= (car x) 12) (= (* (car x) (cdr x)) 600))", "<any>", "(12 . 50)"),
+    ("x", "(let ((t (make-hash-table))) (hash-set! t 'key 1) (hash-ref t x #f))", "<any>", "key"),
     ("x", "(> x 0)", "-5 | 7", "7"),
     ("x", "(and (number? x) (not (integer? x)))", "<any>", "0.5"),
     ("x", "(string=? x \"hello\")", "<any>", "\"hello\""),
@@ -82,6 +87,15 @@ fn the_search_finds_the_smallest_input_within_what_is_given() {
         let found: Vec<_> = items(&answer["claims"][0]["input"]).iter().map(text).collect();
         assert_eq!(found.join(" "), *input, "{test}");
     }
+}
+
+#[test]
+fn a_witness_for_which_the_generator_builds_the_call_is_preferred() {
+    let generator = "(define forms (make-hash-table))
+        (hash-set! forms 'head (lambda (x) `(car ,x)))
+        (define (main e) (if (symbol? e) `(lambda (,e) 0) ((hash-ref forms (car e)) 'x)))";
+    let outcome = Folder::new().with("g.scm", generator).absint(&["prove", "g.scm", "--never=car"]);
+    assert!(outcome.out.contains("input    (head)\n"), "{outcome}");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::grammar::{Grammar, Rule, RuleId, Shape, Smallest, Sort};
 use crate::semantics::Code;
-use crate::standard::{Blanks, Question, Type};
+use crate::standard::{Question, Type};
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, FileId, Number, Span, Symbol, read_all};
 
@@ -131,7 +131,8 @@ fn atoms(code: &Code) -> Vec<Atom> {
             _ => {}
         }
     }
-    let odd = read_all("4 0.5 \"aaaa\" \"aaaaaaaaaaaaaaaa\"", FileId::NONE).unwrap_or_default();
+    let odd =
+        read_all("4 8 16 0.5 \"aaaa\" \"aaaaaaaaaaaaaaaa\"", FileId::NONE).unwrap_or_default();
     atoms.extend(odd.iter().filter_map(Datum::as_atom).cloned());
     atoms.into_iter().collect()
 }
@@ -177,12 +178,12 @@ fn allows(shapes: &[Shape], excluded: &Excluded, atom: &Atom) -> bool {
     !excluded.contains(atom) && shapes.iter().any(|shape| shape.covers(&Shape::Atom(atom.clone())))
 }
 
-impl Blanks for Input<'_> {
-    fn is_blank(&self, symbol: Symbol) -> bool {
+impl<'s> Input<'s> {
+    pub fn is_blank(&self, symbol: Symbol) -> bool {
         self.space.indices.contains_key(&symbol)
     }
 
-    fn answer(&self, blank: Symbol, question: &Question) -> Option<bool> {
+    pub fn answer(&self, blank: Symbol, question: &Question) -> Option<bool> {
         let Part::Blank { shapes, excluded } = self.parts.get(self.space.index(blank)?)? else {
             return None;
         };
@@ -195,9 +196,7 @@ impl Blanks for Input<'_> {
             Question::Needs(_) => None,
         }
     }
-}
 
-impl<'s> Input<'s> {
     pub fn new(space: &'s Space) -> Self {
         Self { space, parts: space.parameters.iter().map(|&rule| space.blank(rule)).collect() }
     }
@@ -206,9 +205,30 @@ impl<'s> Input<'s> {
         self.parts.len()
     }
 
+    /// Whether no argument has been opened or fixed.
+    pub fn is_untouched(&self) -> bool {
+        self.parts.iter().all(|part| matches!(part, Part::Blank { .. }))
+    }
+
     /// How little is left open. A fixed part counts for more, since it rules out later answers.
     pub fn commitment(&self) -> usize {
         self.size() + 3 * self.parts.iter().filter(|part| matches!(part, Part::Fixed(_))).count()
+    }
+
+    /// The parts that have been fixed as integers, latest first, each with its value.
+    pub fn integers(&self) -> impl Iterator<Item = (usize, i64)> {
+        self.parts.iter().enumerate().rev().filter_map(|(index, part)| {
+            let Part::Fixed(datum) = part else { return None };
+            let &Atom::Number(Number::Small(value)) = datum.as_atom()? else { return None };
+            Some((index, value))
+        })
+    }
+
+    pub fn with_integer(&self, index: usize, value: i64) -> Self {
+        let mut input = self.clone();
+        input.parts[index] =
+            Part::Fixed(Datum::atom(Atom::Number(Number::Small(value)), Span::NONE));
+        input
     }
 
     /// An input for each answer to the question, or for each value that is worth trying.

@@ -5,19 +5,24 @@
 //! groups take turns, so that every branch of the generator is tried early however deep it lies.
 //! From each, a short depth-first search looks for a way to finish without an error.
 
+mod arithmetic;
 mod input;
 mod shrink;
+mod watcher;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
 
 use self::input::{Input, Space};
+use self::watcher::{Gaps, Watcher};
 use crate::expand::GlobalId;
 use crate::grammar::{self, Grammar, Matcher, Smallest};
 use crate::semantics::{Code, Label};
-use crate::standard::{Options, Probed, Runner, Silent};
-use crate::syntax::{Datum, Span};
+use crate::standard::{Blanks, Options, Probed, Runner, Silent};
+use crate::syntax::{Atom, Datum, Span};
 
 /// A generator, with a grammar for each parameter of its entry that has one.
 pub struct Target<'a> {
@@ -41,6 +46,12 @@ pub struct Witness {
 /// in a group of its own, and each turn of that group raises the limit.
 const FIRST_STEPS_PER_RUN: u64 = 2_000;
 const SLOW: Split = (Label(0), Label(0), usize::MAX);
+/// Stands for the answer, in the group of the inputs that were solved for a comparison.
+const SOLVED: usize = usize::MAX - 1;
+/// How often each comparison is solved, and for how many of the input's integers.
+const SOLUTIONS: usize = 3;
+/// The steps that may go into a clearer witness than one that copies a filler to the output.
+const STEPS_FOR_PLAINER: u64 = 200_000;
 /// What a run is charged besides its steps, or in a large program one step for so many constants.
 const COST_OF_RUN: u64 = 100;
 const CONSTANTS_PER_STEP: u64 = 8;
@@ -87,6 +98,8 @@ fn search_with(target: &Target, more: usize, goal: &mut Goal, steps: u64) -> Opt
         waiting: IndexMap::new(),
         count: 0,
         found: None,
+        keys: RefCell::default(),
+        solved: FxHashMap::default(),
     }
     .run()?;
     judge.steps = STEPS_TO_SHRINK;
@@ -107,7 +120,11 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     /// Does something with the program freshly loaded, unless the budget is spent.
-    fn with_runner<T>(&mut self, work: impl FnOnce(&mut Runner) -> Option<T>) -> Option<T> {
+    fn with_runner<T>(
+        &mut self,
+        watcher: Option<&dyn Blanks>,
+        work: impl FnOnce(&mut Runner) -> Option<T>,
+    ) -> Option<T> {
         let Target { code, options, .. } = *self.target;
         let options = Options {
             max_heap: options.max_heap.min(HEAP_PER_RUN),
@@ -116,7 +133,7 @@ impl Judge<'_> {
         };
         let mut console = Silent;
         let mut runner = Runner::new(code, options, &mut console);
-        let result = (self.steps > 0 && runner.load().is_ok()).then(|| {
+        let result = (self.steps > 0 && runner.load_with(watcher).is_ok()).then(|| {
             let loaded = runner.statistics().steps;
             runner.limit_steps(self.steps_per_run.min(self.steps));
             let result = work(&mut runner);
@@ -137,7 +154,7 @@ impl Judge<'_> {
             return None;
         }
         let entry = self.target.entry;
-        let (output, is_clean) = self.with_runner(|runner| {
+        let (output, is_clean) = self.with_runner(None, |runner| {
             Some((runner.call(entry, &input).ok()?, runner.warnings.is_empty()))
         })?;
         (self.is_broken)(&input, &output).then_some(Witness { input, output, is_clean })
@@ -155,8 +172,15 @@ struct Search<'s, 'j, 'a> {
     /// The least committed first, then oldest.
     waiting: IndexMap<Split, BTreeMap<(usize, usize), Input<'s>>>,
     count: usize,
-    found: Option<Witness>,
+    found: Option<(Merit, Witness)>,
+    /// What the program's hash tables hold.
+    keys: RefCell<IndexSet<Atom>>,
+    solved: FxHashMap<Label, usize>,
 }
+
+/// Whether specializing met no static error, and whether the generator did without a filler. Input
+/// that merely names a variable `car` shows less than input for which the generator calls it.
+type Merit = (bool, bool);
 
 impl<'s> Search<'s, '_, '_> {
     fn run(mut self) -> Option<Witness> {
@@ -173,20 +197,23 @@ impl<'s> Search<'s, '_, '_> {
                 idle = 0;
             }
         }
-        self.found
+        self.found.map(|(_, witness)| witness)
     }
 
     fn is_over(&self) -> bool {
-        self.judge.steps == 0 || self.found.as_ref().is_some_and(|found| found.is_clean)
+        self.judge.steps == 0
+            || self.found.as_ref().is_some_and(|(merit, _)| *merit == (true, true))
     }
 
     /// Fills in an input until the generator returns, and leaves the other ways waiting.
     fn finish(&mut self, start: Input<'s>) {
-        let (entry, mut stack) = (self.judge.target.entry, vec![(None, start)]);
+        let mut stack = vec![(None, start)];
         for _ in 0..RUNS_PER_TURN {
             let Some((_, input)) = stack.pop() else { break };
-            match self.judge.with_runner(|runner| runner.probe(entry, &input.with_blanks(), &input))
-            {
+            let (probed, gaps) = self.probe(&input);
+            let was_slow = self.judge.was_slow;
+            self.solve(&input, &gaps);
+            match probed {
                 Some(Probed::Asked { asked, caller }) => {
                     let splits = input.refinements(asked.blank, &asked.question, &self.smallest);
                     let splits = splits.into_iter().enumerate().rev();
@@ -210,7 +237,7 @@ impl<'s> Search<'s, '_, '_> {
                     self.try_out(&input, &output);
                     break;
                 }
-                None if self.judge.was_slow => {
+                None if was_slow => {
                     stack.push((Some(SLOW), input));
                     break;
                 }
@@ -218,8 +245,42 @@ impl<'s> Search<'s, '_, '_> {
             }
         }
         for (split, input) in stack.into_iter().filter_map(|(split, input)| Some((split?, input))) {
-            self.count += 1;
-            self.waiting.entry(split).or_default().insert((input.commitment(), self.count), input);
+            self.postpone(split, input);
+        }
+    }
+
+    fn postpone(&mut self, split: Split, input: Input<'s>) {
+        self.count += 1;
+        self.waiting.entry(split).or_default().insert((input.commitment(), self.count), input);
+    }
+
+    fn probe(&mut self, input: &Input) -> (Option<Probed>, Gaps) {
+        let (entry, collects_keys) = (self.judge.target.entry, input.is_untouched());
+        let watcher = Watcher { input, keys: &self.keys, collects_keys, gaps: RefCell::default() };
+        let loading = collects_keys.then_some(&watcher as &dyn Blanks);
+        let probed = self
+            .judge
+            .with_runner(loading, |runner| runner.probe(entry, &input.with_blanks(), &watcher));
+        (probed, watcher.gaps.into_inner())
+    }
+
+    /// Leaves waiting the inputs on either side of where each comparison turns.
+    fn solve(&mut self, input: &Input<'s>, gaps: &Gaps) {
+        let integers: Vec<_> = input.integers().take(SOLUTIONS).collect();
+        for (&at, &gap) in gaps.iter().filter(|_| !integers.is_empty()) {
+            let attempts = self.solved.entry(at).or_default();
+            if *attempts == SOLUTIONS {
+                continue;
+            }
+            *attempts += 1;
+            for &(index, value) in &integers {
+                let gap_at =
+                    |value| self.probe(&input.with_integer(index, value)).1.get(&at).copied();
+                let Some(root) = arithmetic::root((value, gap), gap_at) else { continue };
+                for value in [root, root.saturating_add(1), root.saturating_sub(1)] {
+                    self.postpone((at, at, SOLVED), input.with_integer(index, value));
+                }
+            }
         }
     }
 
@@ -234,12 +295,16 @@ impl<'s> Search<'s, '_, '_> {
             else {
                 continue;
             };
+            let merit = (witness.is_clean, filler.is_none());
+            // A clearer one is worth a little more search.
             if self.found.is_none() {
-                // One that meets no static error is clearer, and worth a little more search.
                 self.judge.steps /= 10;
             }
-            if witness.is_clean || self.found.is_none() {
-                self.found = Some(witness);
+            if witness.is_clean {
+                self.judge.steps = self.judge.steps.min(STEPS_FOR_PLAINER);
+            }
+            if self.found.as_ref().is_none_or(|(best, _)| merit > *best) {
+                self.found = Some((merit, witness));
             }
             return;
         }
