@@ -2,7 +2,7 @@
 
 use super::Suspect;
 use super::name::Name;
-use super::syntax::{Occurrence, Syntax, Use, is_lambda};
+use super::syntax::{Occurrence, Syntax, Use, is_lambda, takes_continuation};
 use crate::support::Components;
 use crate::syntax::{Datum, Symbol};
 
@@ -98,6 +98,11 @@ pub fn no_recursion(syntax: &Syntax, filler: &Datum) -> Vec<Suspect> {
     let components = Components::of(syntax.occurrences.iter().flat_map(edges));
     let has_procedure_values = syntax.occurrences.iter().any(|occurrence| match occurrence.what {
         Use::Keyword(name) => is_lambda(name.as_str()) && !occurrence.is_whole,
+        Use::Call(Name::Exactly(name)) | Use::Value(Name::Exactly(name))
+            if takes_continuation(name.as_str()) =>
+        {
+            true
+        }
         Use::Value(name) => syntax.is_defined(name),
         _ => false,
     });
@@ -129,6 +134,10 @@ pub fn no_recursion(syntax: &Syntax, filler: &Datum) -> Vec<Suspect> {
 
 /// Adds what stands in the way of all three claims.
 fn suspects(syntax: &Syntax, filler: &Datum, own: impl Fn(&Occurrence) -> Finding) -> Vec<Suspect> {
+    // Unlike the standard keywords, this is a likely name for a procedure.
+    let matcher = Name::Exactly(Symbol::new("match"));
+    let rebinds_match =
+        syntax.is_defined(matcher) || syntax.bound().any(|name| name.meets(matcher));
     let suspect = |occurrence: &Occurrence| {
         let (reason, is_breach) = match occurrence.what {
             _ if occurrence.is_vague => return None,
@@ -138,6 +147,9 @@ fn suspects(syntax: &Syntax, filler: &Datum, own: impl Fn(&Occurrence) -> Findin
             }
             Use::Unread(name) => {
                 (format!("what this `{name}` binds and calls is not followed"), false)
+            }
+            Use::Keyword(name) if rebinds_match && Name::Exactly(name) == matcher => {
+                ("the output may rebind `match`".into(), false)
             }
             _ => own(occurrence)?,
         };

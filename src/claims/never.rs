@@ -72,6 +72,12 @@ pub fn suspects(grammar: &Grammar, name: Symbol) -> Vec<Suspect> {
                     paths.visit(path, items, (position, around));
                     continue;
                 }
+                // As code it would be a constant, but a generator that returns one means its elements.
+                Shape::Vector(items) if path == Paths::<()>::START => {
+                    let path = paths.step(path, Beside::Vector);
+                    paths.visit(path, items, (Position::Rest, around));
+                    continue;
+                }
                 _ => continue,
             };
             let inner = match position {

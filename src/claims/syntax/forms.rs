@@ -1,6 +1,6 @@
 //! What each part of each special form stands for.
 
-use super::words::{UNQUOTES, calls_operand, declares, is_lambda, is_unread};
+use super::words::{PATTERN_CALLS, UNQUOTES, calls_operand, declares, is_lambda, is_unread};
 use super::{At, Part, State, Syntax, Use};
 use crate::claims::name::Name;
 use crate::claims::paths::{Beside, PathId};
@@ -16,8 +16,12 @@ impl<'g> Syntax<'g> {
     ) {
         let what = match (state.part, shape, Name::of(shape)) {
             (Part::Parameters, _, Some(name)) => Use::Binding(name),
+            (Part::Data, ..) => return,
             (_, Shape::Sort(Sort::Any), _) => Use::Anything,
-            (Part::Template, &Shape::Vector(items), _) => {
+            (Part::Pattern { is_quoted: false }, _, Some(name)) => Use::Binding(name),
+            // What has no clause here is a call of some other `match`.
+            (Part::Arm, ..) => Use::Unread(Symbol::new("match")),
+            (Part::Template | Part::Pattern { .. }, &Shape::Vector(items), _) => {
                 let path = self.paths.step(path, Beside::Vector);
                 return self.paths.visit(path, items, state);
             }
@@ -106,6 +110,18 @@ impl<'g> Syntax<'g> {
             Part::Bindings => (Some(inner(Part::Binding)), state),
             Part::Values(name) => (Some(inner(Part::Value(name))), inner(Part::Operands)),
             Part::Parameters => (Some(state), state),
+            Part::Lambdas(name) => (Some(then(Part::Lambda(name))), state),
+            Part::LetValues => (Some(inner(Part::ValueBindings)), then(Part::Body)),
+            Part::ValueBindings => (Some(then(Part::ValueBinding)), state),
+            Part::ValueBinding => (Some(then(Part::Parameters)), then(Part::Operands)),
+            Part::Match => (Some(inner(Part::Expression)), then(Part::Arms)),
+            Part::Arms => (Some(then(Part::Arm)), state),
+            Part::Arm => (Some(inner(Part::Pattern { is_quoted: false })), then(Part::Body)),
+            Part::Pattern { is_quoted } if self.pattern(at, is_quoted) => (Some(state), state),
+            Part::Pattern { .. } | Part::Data => return,
+            Part::Predicate => {
+                (Some(then(Part::Receiver)), then(Part::Pattern { is_quoted: false }))
+            }
             Part::Template => {
                 let nested = Symbol::new("quasiquote");
                 let is_nested =
@@ -122,6 +138,26 @@ impl<'g> Syntax<'g> {
         };
         first.into_iter().for_each(|state| self.first(at, state));
         self.rest(at, any_first, rest);
+    }
+
+    /// Goes on after each word that means something at this place in a pattern. Tells whether the
+    /// pair may also be a plain one, both of whose parts are patterns.
+    fn pattern(&mut self, at: At<'g>, is_quoted: bool) -> bool {
+        let (then, pattern) =
+            (|part| State { part, ..at.state }, Part::Pattern { is_quoted: false });
+        if is_quoted {
+            return self.after(at, UNQUOTES, then(pattern));
+        }
+        let mut is_plain = true;
+        for (words, part) in [
+            (&["quote"][..], Part::Data),
+            (&["quasiquote"], Part::Pattern { is_quoted: true }),
+            (&["and", "or", "not"], pattern),
+            (PATTERN_CALLS, Part::Predicate),
+        ] {
+            is_plain &= self.after(at, words, then(part));
+        }
+        is_plain
     }
 
     fn note_whole(&mut self, what: Use, at: At) {
@@ -177,9 +213,12 @@ impl<'g> Syntax<'g> {
             let rest = match keyword.map_or("", Symbol::as_str) {
                 "quote" => continue,
                 word if is_top && word != "define" && declares(word) => continue,
+                "case-lambda" => then(Part::Lambdas(named)),
                 word if is_lambda(word) => then(Part::Lambda(named)),
                 "define" => then(Part::Definition),
                 "let" | "let*" | "letrec" | "letrec*" => then(Part::Let),
+                "let-values" | "let*-values" => then(Part::LetValues),
+                "match" => then(Part::Match),
                 "if" => then(Part::Test),
                 "begin" | "and" | "or" => then(Part::Body),
                 "when" | "unless" => then(Part::Clause { has_tests: true }),
@@ -208,9 +247,8 @@ impl<'g> Syntax<'g> {
                     continue;
                 }
             };
-            if let Some(keyword) =
-                keyword.filter(|_| rest.part != Part::Lambda(named) || named.is_none())
-            {
+            let is_named = matches!(rest.part, Part::Lambda(Some(_)) | Part::Lambdas(Some(_)));
+            if let Some(keyword) = keyword.filter(|_| !is_named) {
                 let path = self.step(at, Beside::Rest(Shape::Rule(at.rest)));
                 self.note(Use::Keyword(keyword), path, state, &head.shape, places);
             }

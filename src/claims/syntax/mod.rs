@@ -7,7 +7,7 @@ mod words;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 pub use scopes::with_distinct_names;
-pub use words::{UNQUOTES, is_lambda};
+pub use words::{UNQUOTES, is_lambda, takes_continuation};
 
 use super::name::Name;
 use super::paths::{PathId, Paths};
@@ -100,6 +100,23 @@ enum Part {
     /// What follows a name that is defined or bound.
     Values(Name),
     Parameters,
+    /// The clauses of a `case-lambda`.
+    Lambdas(Option<Name>),
+    /// What follows `let-values`, its bindings, and one of them.
+    LetValues,
+    ValueBindings,
+    ValueBinding,
+    /// What follows `match`, its clauses, and one of them.
+    Match,
+    Arms,
+    Arm,
+    Pattern {
+        is_quoted: bool,
+    },
+    /// What follows `?` or `=` in a pattern.
+    Predicate,
+    /// What follows `quote` in a pattern.
+    Data,
     /// Data under a `quasiquote`.
     Template,
 }

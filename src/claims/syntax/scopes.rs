@@ -1,7 +1,7 @@
 //! Gives each binding of one program a name of its own. A grammar has no scopes, so only then does
 //! the program's grammar tell exactly what each name means.
 
-use super::words::{is_keyword, is_lambda};
+use super::words::{PATTERN_CALLS, UNQUOTES, is_keyword, is_lambda};
 use crate::support::deeper;
 use crate::syntax::{Datum, Kind, Span, Symbol};
 
@@ -27,6 +27,35 @@ fn rebuilt(form: &Datum, mut parts: Vec<Datum>) -> Datum {
         Kind::List(_) => Datum::list(parts, Span::NONE),
         _ => form.clone(),
     }
+}
+
+fn parameter_names(parameters: &Datum) -> Vec<&Datum> {
+    parameters.children().iter().chain([parameters]).collect()
+}
+
+fn bound_names(binding: &Datum) -> Vec<&Datum> {
+    binding.children().first().map_or(Vec::new(), parameter_names)
+}
+
+fn pattern_names(pattern: &Datum) -> Vec<&Datum> {
+    let (mut names, mut pending) = (Vec::new(), vec![(pattern, false)]);
+    while let Some((pattern, mut is_quoted)) = pending.pop() {
+        names.extend((!is_quoted).then_some(pattern));
+        // `(a . ,b)` is read as `(a unquote b)`, so a word counts wherever it stands.
+        let mut parts = pattern.children().iter();
+        while let Some(part) = parts.next() {
+            match part.as_symbol().map_or("", Symbol::as_str) {
+                word if is_quoted && UNQUOTES.contains(&word) => is_quoted = false,
+                _ if is_quoted => pending.push((part, true)),
+                "quote" => break,
+                "quasiquote" => is_quoted = true,
+                "not" => {}
+                word if PATTERN_CALLS.contains(&word) => _ = parts.next(),
+                _ => pending.push((part, false)),
+            }
+        }
+    }
+    names
 }
 
 impl Renamer {
@@ -67,8 +96,19 @@ impl Renamer {
         let parts = form.children();
         let (start, inner) = match (form.keyword(), parts) {
             ("begin", _) => return rebuilt(form, self.each(parts, scope)),
+            ("case-lambda", [keyword, clauses @ ..]) => {
+                let clauses =
+                    clauses.iter().map(|clause| self.clause(clause, scope, parameter_names));
+                return rebuilt(form, [keyword.clone()].into_iter().chain(clauses).collect());
+            }
+            ("match", [_, _, clauses @ ..]) if !scope.contains_key(&Symbol::new("match")) => {
+                let mut renamed = self.each(&parts[..2], scope);
+                renamed
+                    .extend(clauses.iter().map(|clause| self.clause(clause, scope, pattern_names)));
+                return rebuilt(form, renamed);
+            }
             (word, [_, parameters, ..]) if is_lambda(word) => {
-                let inner = self.bind(parameters.children().iter().chain([parameters]), scope);
+                let inner = self.bind(parameter_names(parameters), scope);
                 (self.each(&parts[..2], &inner), inner)
             }
             ("define", [keyword, header, ..]) if !header.children().is_empty() => {
@@ -82,7 +122,11 @@ impl Renamer {
                 let (bindings, inner) = self.bindings("let", bindings, scope, &named);
                 ([self.each(&parts[..2], &named), vec![bindings]].concat(), inner)
             }
-            (word @ ("let" | "let*" | "letrec" | "letrec*" | "do"), [keyword, bindings, ..]) => {
+            (
+                word
+                @ ("let" | "let*" | "letrec" | "letrec*" | "do" | "let-values" | "let*-values"),
+                [keyword, bindings, ..],
+            ) => {
                 let (bindings, inner) = self.bindings(word, bindings, scope, scope);
                 (vec![keyword.clone(), bindings], inner)
             }
@@ -90,6 +134,14 @@ impl Renamer {
         };
         let body = self.body(&parts[start.len()..], &inner);
         rebuilt(form, [start, body].concat())
+    }
+
+    /// A list of something that binds names, and then a body.
+    fn clause(&mut self, clause: &Datum, scope: &Scope, names: fn(&Datum) -> Vec<&Datum>) -> Datum {
+        let Some((binder, body)) = clause.children().split_first() else { return clause.clone() };
+        let inner = self.bind(names(binder), scope);
+        let binder = self.each(std::slice::from_ref(binder), &inner);
+        rebuilt(clause, [binder, self.body(body, &inner)].concat())
     }
 
     /// The bindings renamed, and `base` with their names added.
@@ -100,13 +152,15 @@ impl Renamer {
         outer: &Scope,
         base: &Scope,
     ) -> (Datum, Scope) {
-        let names = list.children().iter().filter_map(|binding| binding.children().first());
-        let mut inner = if keyword == "let*" { base.clone() } else { self.bind(names, base) };
+        let is_sequential = keyword.starts_with("let*");
+        let names = list.children().iter().flat_map(bound_names);
+        let mut inner = if is_sequential { base.clone() } else { self.bind(names, base) };
         let mut renamed = Vec::new();
         for binding in list.children() {
-            let before = if matches!(keyword, "let" | "do") { outer } else { &inner }.clone();
-            if keyword == "let*" {
-                inner = self.bind(binding.children().first(), &inner);
+            let before =
+                if matches!(keyword, "let" | "let-values" | "do") { outer } else { &inner }.clone();
+            if is_sequential {
+                inner = self.bind(bound_names(binding), &inner);
             }
             let parts = binding.children().iter().enumerate().map(|(index, part)| {
                 deeper(|| self.form(part, if index == 1 { &before } else { &inner }))

@@ -2,16 +2,19 @@
 
 pub const UNQUOTES: &[&str] = &["unquote", "unquote-splicing"];
 
-const FOLLOWED: &str = "=> and begin case cond define do else if let let* letrec letrec* or quasiquote \
-    quote set! unless when";
+/// In a pattern, each is followed by a procedure and then by patterns.
+pub const PATTERN_CALLS: &[&str] = &["?", "="];
+
+const FOLLOWED: &str = "=> and begin case cond define do else if let let* let*-values let-values \
+    letrec letrec* or quasiquote quote set! unless when";
 
 const DECLARATIONS: &str =
     "define define-record-type defconstr loadt load import use-modules require struct";
 
-const UNREAD: &str = "and-let* call-with-current-continuation call/cc case-lambda caseconstr \
-    casematch cond-expand cut cute defmacro delay delay-force eval fluid-let guard include \
-    lambda* let*-values let-syntax let-values letrec-syntax match match-lambda match-lambda* \
-    match-let match-let* named-lambda parameterize rec receive syntax-case syntax-rules";
+const UNREAD: &str = "=> and-let* caseconstr casematch cond-expand cut cute defmacro delay \
+    delay-force eval fluid-let guard include lambda* let-syntax letrec-syntax match-lambda \
+    match-lambda* match-let match-let* named-lambda parameterize rec receive syntax-case \
+    syntax-rules";
 
 const CALLERS: &str = "andmap any append-map apply call-with-values count delete-duplicates \
     dynamic-wind every filter filter-map find find-tail fold fold-left fold-right foldl foldr \
@@ -29,7 +32,11 @@ pub fn is_keyword(word: &str) -> bool {
 }
 
 pub fn is_lambda(word: &str) -> bool {
-    matches!(word, "lambda" | "λ")
+    matches!(word, "lambda" | "λ" | "case-lambda")
+}
+
+pub fn takes_continuation(word: &str) -> bool {
+    matches!(word, "call/cc" | "call-with-current-continuation")
 }
 
 /// Whether a list that starts with such a form is a program.
@@ -46,5 +53,5 @@ pub fn is_unread(word: &str) -> bool {
 
 /// Whether it is an operator that calls a procedure which it is given.
 pub fn calls_operand(word: &str) -> bool {
-    is_among(word, CALLERS)
+    is_among(word, CALLERS) || takes_continuation(word)
 }
