@@ -10,7 +10,7 @@
 
 (define (fill t env)
   (cond ((string? t) t)
-        ((symbol? t) (cdr (assq t env)))
+        ((symbol? t) (cdr (assoc t env)))
         ((eq? (car t) 'upper) (string-upcase (fill (cadr t) env)))
         ((eq? (car t) 'join) (string-append (fill (cadr t) env) (fill (caddr t) env)))
         (else (error "unknown template" t))))

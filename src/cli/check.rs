@@ -50,7 +50,7 @@ impl Check {
         let (mut residuals, mut exit) = (Vec::new(), Exit::Yes);
         for path in &self.residuals {
             match workspace.residual(path) {
-                Ok(residual) => residuals.push((file_name(path), residual)),
+                Ok(residual) => residuals.push((file_name(path), residual.for_subject(&subject))),
                 Err(error) => {
                     // The other files still get their verdicts.
                     terminal.report(&error, &workspace.sources);

@@ -37,6 +37,10 @@ pub struct Validate {
     #[arg(long, value_name = "N", default_value_t = 4_000_000)]
     witness_steps: u64,
 
+    /// The ways to pass procedures that are kept apart, for each pair of conditionals or procedures
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    max_patterns: usize,
+
     /// The form of the answer
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -56,7 +60,12 @@ impl Validate {
         let all: Vec<_> =
             levels.map(|&level| if level == 0 { statics.next() } else { None }).collect();
         terminal.working_on("validating");
-        let validation = workspace.validate([&source, &residual], &all, self.witness_steps)?;
+        let validation = workspace.validate(
+            [&source, &residual],
+            &all,
+            self.witness_steps,
+            self.max_patterns,
+        )?;
         let answer = match self.format {
             Format::Text => report::validation(&validation, &workspace.sources),
             Format::Json => report::json::validation(&validation, &workspace.sources),

@@ -76,7 +76,9 @@ fn annotation(times: &Times, staged: &Staged, id: VariantId) -> Annotation {
     for term in source.body(times.procedure(id)) {
         let Some(note) = variant.notes.get(&term) else { continue };
         let span = match (&source[term].kind, &note.action) {
-            (_, Action::Residual | Action::Lambda(_) | Action::Split(_)) => source[term].span,
+            (_, Action::Residual | Action::Spread | Action::Lambda(_) | Action::Split(_)) => {
+                source[term].span
+            }
             (Kind::Local(_) | Kind::Global(_), _) if is_dynamic(term) => source[term].span,
             (&Kind::Let(Some(name)), _) if is_dynamic(source[term].operands[0]) => {
                 source[name].span
@@ -103,10 +105,9 @@ pub fn reasons(times: &Times, staged: &Staged) -> BTreeMap<Span, Chain> {
     for &id in staged.definitions.keys() {
         let notes = &times.variants[id.index()].notes;
         for term in times.source.body(times.procedure(id)) {
-            if let Some(note) = notes
-                .get(&term)
-                .filter(|note| matches!(note.action, Action::Residual | Action::Lambda(_)))
-                && let Some(cause) = note.value.dynamic
+            if let Some(note) = notes.get(&term).filter(|note| {
+                matches!(note.action, Action::Residual | Action::Spread | Action::Lambda(_))
+            }) && let Some(cause) = note.value.dynamic
             {
                 reasons.entry(times.source[term].span).or_insert_with(|| times.chain(cause));
             }

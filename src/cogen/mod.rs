@@ -5,6 +5,7 @@
 //! ```
 
 mod annotate;
+mod choices;
 mod recursion;
 mod source;
 mod staged;
@@ -18,6 +19,7 @@ mod write;
 use std::collections::BTreeMap;
 
 pub use annotate::{Annotation, Chain, Reason};
+use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::{ExpressionKind, GlobalId, Origin, Program, library};
@@ -27,6 +29,8 @@ use crate::syntax::{Datum, Span, Symbol};
 pub struct Extension {
     pub forms: Vec<Datum>,
     pub entry: Symbol,
+    /// The source's name for each of its procedures.
+    pub renamed: FxHashMap<Symbol, Symbol>,
     pub annotations: Vec<Annotation>,
     /// For each form of the source that is left to the residual, why.
     pub reasons: BTreeMap<Span, Chain>,
@@ -55,15 +59,22 @@ fn extend(
 ) -> Result<Extension> {
     let source = source::lower(program, entry, is_dynamic.len(), &compared)?;
     let mut times = times::Times::new(program, &source, is_dynamic);
-    let mut staged = loop {
+    times.solve()?;
+    let distributed = choices::distributed(program, &times, is_dynamic);
+    if let Some(source) = &distributed {
+        times = times::Times::new(program, source, is_dynamic);
         times.solve()?;
+    }
+    let mut staged = loop {
         let staged = staging::stage(&times);
-        let growing = recursion::growing_parameters(&staged).into_iter();
+        let is_list = |(variant, index)| times.is_partial_list(variant, index);
+        let growing = recursion::growing_parameters(&staged, &is_list).into_iter();
         if growing.filter(|&((variant, index), at)| times.generalize(variant, index, at)).count()
             == 0
         {
             break staged;
         }
+        times.solve()?;
     };
     let mut copied = times.copied_procedures();
     copied.retain(|span| span.is_known() && !compared.contains(span));
@@ -84,7 +95,7 @@ fn extend(
         used.contains(&name)
             || (standalone || !used.is_empty()) && library::is_built_in(name.as_str())
     };
-    let definitions = write::definitions(&times, &staged, entry, &avoids);
+    let (definitions, renamed) = write::definitions(&times, &staged, entry, &avoids);
     let declarations = program.declarations.iter();
     let forms = match standalone {
         true => {
@@ -97,7 +108,7 @@ fn extend(
     };
     let (annotations, reasons) =
         (annotate::annotations(&times, &staged), annotate::reasons(&times, &staged));
-    Ok(Extension { forms, entry, annotations, reasons })
+    Ok(Extension { forms, entry, renamed, annotations, reasons })
 }
 
 fn check_pattern(program: &Program, entry: GlobalId, count: usize) -> Result<()> {

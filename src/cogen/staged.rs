@@ -1,6 +1,6 @@
 //! The two-level program: each node is done either by the extension or by the residual.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 
 use super::source::ProcedureId;
@@ -22,6 +22,9 @@ pub struct Staged {
     pub initializers: Vec<(Option<GlobalId>, NodeId)>,
     /// The variables of the source, and then those that staging adds.
     pub names: Vec<Symbol>,
+    /// The nodes that make static closures, and the calls that apply them.
+    pub closures: BTreeMap<NodeId, ProcedureId>,
+    pub applications: BTreeSet<NodeId>,
 }
 
 pub struct Definition {
@@ -72,7 +75,8 @@ pub enum Kind {
     Lift(&'static str),
     /// A residual name whose value never changes.
     Name(Symbol),
-    /// A residual call of an operator, or with no name of its first child.
+    /// A residual call of an operator, or with no name of its first child. A static last child is
+    /// the list of the operands.
     Residual(Option<Symbol>, Weight),
     /// The residual reading of an assigned global.
     Read(Symbol),
@@ -80,10 +84,20 @@ pub enum Kind {
     Branch,
     /// A residual `and` or `or`, whose second child may never run.
     Connective(&'static str),
-    /// A residual lambda, and whether its last parameter is a rest list.
-    Lambda(Vec<VariableId>, bool),
+    /// Residual code that runs later or under other rules, with the variables that it binds.
+    Lambda(Vec<VariableId>, Form),
     /// A call of a residual procedure, whose body is the child.
     Memo,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Lambda,
+    /// A lambda whose last parameter is a rest list.
+    Variadic,
+    Delay,
+    /// Its children are the body and the handler.
+    Guard,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,5 +1,7 @@
 //! Top-level forms: expanding each when it is needed, and putting the needed ones in order.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expander::Expander;
@@ -73,10 +75,16 @@ impl Expander<'_> {
 
     fn with_unfoldings(&mut self, mut roots: Vec<usize>) -> Result<Vec<(usize, ExpressionId)>> {
         let used = roots.iter().map(|&index| &self.definitions[index]).filter(|d| d.in_library);
-        let names: Vec<_> = used.filter_map(|d| Some(self.program[d.global?].name)).collect();
-        for (name, count) in names.into_iter().flat_map(|name| (2..5).map(move |n| (name, n))) {
+        let globals = used.filter_map(|d| Some(self.program[d.global?].name.as_str()));
+        let primitives = self.program.expressions.iter().filter_map(|each| match each.kind {
+            ExpressionKind::Primitive(primitive, _) => Some(primitive.name().trim_matches('%')),
+            _ => None,
+        });
+        let names: BTreeSet<_> = globals.chain(primitives).collect();
+        let forms = ["2", "3", "4", "spine1", "spine2", "spine3"];
+        for (name, form) in names.into_iter().flat_map(|name| forms.map(|form| (name, form))) {
             if let Some(Binding::Global(global)) =
-                self.builtin(Symbol::new(&format!("%{name}/{count}")))?
+                self.builtin(Symbol::new(&format!("%{name}/{form}")))?
             {
                 roots.extend(&self.definers[&global]);
             }

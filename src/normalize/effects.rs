@@ -150,9 +150,11 @@ impl<'a> Survey<'a> {
                     changes,
                     calls: all.calls && !takes_none,
                     makes: all.makes | if uses("list") { PAIRS } else { 0 },
-                    // A port compares only its own parts.
+                    // A port compares only its own parts, and so does a continuation.
                     identifies: name == "write-shared"
-                        || all.identifies && library::topic(name) != Some("ports"),
+                        || all.identifies
+                            && library::topic(name) != Some("ports")
+                            && !matches!(name, "call/cc" | "call-with-current-continuation"),
                     ..all
                 }
             }

@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use crate::expand::{self, Origin, Program};
+use crate::support::deeper;
 use crate::syntax::{Datum, Kind, Span, Symbol};
 
 #[derive(Clone, Default)]
@@ -14,6 +15,8 @@ pub struct Dialect {
     pub stems: IndexSet<Symbol>,
     /// The constructors, predicates and selectors of its `.adt` files.
     pub roles: FxHashMap<Symbol, expand::Role>,
+    /// What its residual programs call their goal, unless they are given another name.
+    goal: Option<Symbol>,
     /// Each helper's text, by where it starts, and the source procedure that it specializes.
     helpers: BTreeMap<Span, Symbol>,
 }
@@ -33,6 +36,11 @@ impl Dialect {
             match (head.map(Symbol::as_str), form.children()) {
                 (Some("_sim-pcall-test-output!"), [_, name]) => {
                     announced = quoted(name).and_then(Datum::as_symbol)
+                }
+                (Some("_sim-postprocess!"), [_, _, _, goal, _]) => {
+                    let goal = quoted(goal).and_then(Datum::as_symbol);
+                    dialect.goal =
+                        dialect.goal.or(goal.map(|goal| Symbol::new(&format!("{goal}-0"))));
                 }
                 (Some("_sim-generate-var-name!"), [_, stem]) => {
                     dialect.stems.extend(quoted(stem).and_then(Datum::as_symbol));
@@ -63,6 +71,15 @@ impl Dialect {
         Some(dialect)
     }
 
+    /// Gives the goal of a residual program its default name, which is the one in the grammar.
+    pub fn rename_goal(&self, program: &mut Datum) {
+        let first = program.children().iter().find(|form| form.keyword() == "define");
+        let given = first.and_then(|form| form.children().get(1)?.children().first()?.as_symbol());
+        if let Some((given, default)) = given.zip(self.goal).filter(|(a, b)| a != b) {
+            *program = renamed(program, given, default);
+        }
+    }
+
     /// The source procedure whose specialization builds the code at this place.
     pub fn builder(&self, place: Span) -> Option<Symbol> {
         let (helper, &name) = self.helpers.range(..=place).next_back()?;
@@ -80,6 +97,17 @@ pub fn implied_loads(forms: &[Datum]) -> Vec<Datum> {
         Datum::list(vec![Datum::symbol(Symbol::new("loadt"), file.span), file.clone()], file.span)
     };
     files.flat_map(Datum::children).filter(|&file| !is_loaded(file)).map(load).collect()
+}
+
+fn renamed(form: &Datum, old: Symbol, new: Symbol) -> Datum {
+    match form.as_list() {
+        Some(parts) if form.keyword() != "quote" => Datum::list(
+            parts.iter().map(|part| deeper(|| renamed(part, old, new))).collect(),
+            form.span,
+        ),
+        _ if form.as_symbol() == Some(old) => Datum::symbol(new, form.span),
+        _ => form.clone(),
+    }
 }
 
 fn quoted(form: &Datum) -> Option<&Datum> {

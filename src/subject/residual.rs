@@ -1,5 +1,6 @@
 //! The data that a file of generated code can stand for.
 
+use super::{Generator, Subject};
 use crate::diagnostic::Result;
 use crate::grammar::Rejection;
 use crate::syntax::{self, Datum, FileId, Span};
@@ -29,6 +30,14 @@ impl Residual {
             readings.push(Datum::list(forms, span));
         }
         Ok(Self { readings })
+    }
+
+    /// As the subject's grammar has it.
+    pub fn for_subject(mut self, subject: &Subject) -> Self {
+        if let Subject::Generator(Generator { similix: Some(dialect), .. }) = subject {
+            self.readings.iter_mut().for_each(|reading| dialect.rename_goal(reading));
+        }
+        self
     }
 
     /// The outcome for the first reading that is accepted, or else for the first of those that go

@@ -1,6 +1,9 @@
 //! A program's way from text to code, and through the partial evaluator if it has binding times.
 
+use std::collections::BTreeMap;
 use std::path::Path;
+
+use rustc_hash::FxHashMap;
 
 use super::loader::Loader;
 use super::{Generator, Selection, Workspace};
@@ -43,15 +46,19 @@ impl Workspace<'_> {
     ) -> Result<Generator> {
         let mut text = self.forms(file, path)?;
         let (folds_case, mut entry) = (text.folds_case, selection.entry.clone());
-        let mut reasons = Default::default();
+        let (mut reasons, mut renamed) = (BTreeMap::new(), FxHashMap::default());
         if let Some(levels) = &selection.levels {
             let extension = self.cogen(text, entry.as_deref(), levels, false)?;
             text = Text { file, path, forms: extension.forms, folds_case: false };
             (entry, reasons) = (Some(extension.entry.to_string()), extension.reasons);
+            renamed = extension.renamed;
         }
         text.forms.splice(..0, implied_loads(&text.forms));
         let forms = text.forms.clone();
-        let (program, entry) = self.expand(text, entry.as_deref(), expand::expand)?;
+        let (mut program, entry) = self.expand(text, entry.as_deref(), expand::expand)?;
+        for lambda in program.lambdas.iter_mut().filter(|lambda| lambda.span.is_known()) {
+            lambda.name = lambda.name.map(|name| *renamed.get(&name).unwrap_or(&name));
+        }
         let (code, similix) = (semantics::lower(&program), Dialect::of(&forms, &program));
         let lambda = program.lambda_of(entry).map(|lambda| &program[lambda]);
         let variables =
@@ -99,7 +106,10 @@ impl Workspace<'_> {
             return Ok(extension);
         }
         let text = Text { file, path, forms: extension.forms, folds_case: false };
-        let outer = self.cogen(text, Some(extension.entry.as_str()), &earlier, standalone)?;
+        let mut outer = self.cogen(text, Some(extension.entry.as_str()), &earlier, standalone)?;
+        for name in outer.renamed.values_mut() {
+            *name = *extension.renamed.get(name).unwrap_or(name);
+        }
         Ok(Extension { annotations: extension.annotations, ..outer })
     }
 

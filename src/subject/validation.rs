@@ -73,6 +73,7 @@ impl Workspace<'_> {
         both: [&Expanded; 2],
         arguments: &[Option<Datum>],
         witness_steps: u64,
+        most_patterns: usize,
     ) -> Result<Validation> {
         let dynamic = arguments.iter().filter(|argument| argument.is_none()).count();
         for (party, count) in both.into_iter().zip([arguments.len(), dynamic]) {
@@ -104,7 +105,7 @@ impl Workspace<'_> {
         let (_, failures) = (source?, residual?);
         let proof = match failures.into_iter().next() {
             Some(failure) => Err(Box::new(failure)),
-            None => validate::prove(parties, arguments, self.limits.run.max_steps),
+            None => validate::prove(parties, arguments, self.limits.run.max_steps, most_patterns),
         };
         let obstacle = match proof {
             Ok(pairs) => return Ok(Validation::Equivalent { pairs }),

@@ -4,7 +4,9 @@
 //! and compared. [`machine`] and [`rules`] reduce, and [`proof`] compares.
 
 mod calls;
+mod contexts;
 mod declarations;
+mod lists;
 mod load;
 mod machine;
 mod pairs;
@@ -20,7 +22,7 @@ mod variables;
 
 use load::Load;
 use machine::Machine;
-use proof::Proof;
+use proof::{Method, Proof};
 use run::{World, beyond};
 use scopes::Scopes;
 use terms::{Side, TermId, Terms};
@@ -47,6 +49,7 @@ pub fn prove(
     parties: [Party; 2],
     arguments: &[Option<Datum>],
     steps: Option<u64>,
+    most_patterns: usize,
 ) -> Result<usize> {
     declarations::check(parties)?;
     let codes = parties.map(|party| Calculator::code(party.program));
@@ -62,7 +65,7 @@ pub fn prove(
     let is_strict = loads.iter().any(|load| load.is_strict);
     let has_effects = loads.iter().any(|load| !load.effects.is_pure());
     let mut mutable = loads[0].effects.changes | loads[1].effects.changes;
-    let (mut splits_paths, mut first_obstacle) = (false, None);
+    let (mut method, mut first_obstacle) = (Method::Join, None);
     loop {
         let mut terms = Terms::default();
         let operands = operands(&mut terms, parties[0], arguments)?;
@@ -74,6 +77,7 @@ pub fn prove(
             equates: false,
             has_opaque_objects: false,
             steps: steps.unwrap_or(STEPS),
+            most_patterns,
         };
         let [source, residual] = [0, 1].map(|side| {
             loads[side].run(
@@ -83,12 +87,19 @@ pub fn prove(
                 operands[side].clone(),
             )
         });
-        let mut proof = Proof::new(&mut machines, world, splits_paths, is_strict);
+        let mut proof = Proof::new(&mut machines, world, method, is_strict);
         match proof.prove([source?, residual?]) {
             Ok(()) => return Ok(proof.pairs),
             Err(_) if proof.world.needs_identity && mutable != ALL => mutable = ALL,
-            Err(obstacle) if splits_paths => return Err(first_obstacle.unwrap_or(obstacle)),
-            Err(obstacle) => (splits_paths, first_obstacle) = (true, Some(obstacle)),
+            Err(obstacle) => {
+                let first = first_obstacle.unwrap_or(obstacle);
+                method = match method {
+                    Method::Join => Method::Distribute,
+                    Method::Distribute => Method::Split,
+                    Method::Split => return Err(first),
+                };
+                first_obstacle = Some(first);
+            }
         }
     }
 }

@@ -2,28 +2,33 @@
 //! When a pair comes up again with other values, it is generalized to cover both and checked as
 //! that. Assuming a pair while checking it is sound, since both programs take a step in between.
 
+use super::contexts::Waiting;
 use super::patterns::{Pattern, State};
-use super::proof::Proof;
+use super::proof::{Method, Proof};
 use super::run::{Environment, Event, Next, Run, beyond};
-use super::terms::{Head, TermId};
+use super::terms::{Head, Name, TermId};
 use crate::diagnostic::Result;
 use crate::expand::{ExpressionId, LambdaId};
 use crate::normalize::effects::ALL;
 use crate::support::deeper;
 use crate::syntax::{Span, Symbol};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Pair {
-    /// The branches on each side.
-    Conditionals([[ExpressionId; 2]; 2]),
+    /// The branches on each side, and what of the source waits for them.
+    Conditionals([[ExpressionId; 2]; 2], Vec<Waiting>),
     Procedures([LambdaId; 2]),
 }
 
-/// A pair gets a second pattern where one would lose track of a procedure, and so on up to this.
-const MOST_PATTERNS: usize = 8;
+/// The library procedures that do nothing with their first operand but call it.
+const CALLERS: &str = "map for-each append-map filter remove filter-map find any every count fold \
+    fold-left fold-right reduce vector-map vector-for-each string-for-each apply call/cc \
+    call-with-current-continuation";
 
 impl Proof<'_, '_> {
-    pub fn conditionals(&mut self, events: &[Event; 2], runs: &[Run; 2]) -> Result<()> {
+    pub fn conditionals(&mut self, events: &[Event; 2], runs: &mut [Run; 2]) -> Result<()> {
+        let takes_context = self.method == Method::Distribute && self.chooses_data(events, runs)?;
+        let mut context = Vec::new();
         let (mut state, mut branches, mut variables) =
             (State::default(), [[ExpressionId(0); 2]; 2], Vec::new());
         for (side, event) in events.iter().enumerate() {
@@ -32,24 +37,35 @@ impl Proof<'_, '_> {
             if !needed.iter().all(|name| environment.contains_key(name)) {
                 return Err(beyond(runs[side].at, "a variable that is used before its definition"));
             }
-            state[side] = needed.iter().map(|name| environment[name]).chain([test]).collect();
+            state[side] = needed.iter().map(|name| environment[name]).collect();
+            if takes_context && side == 0 {
+                context = self.machines[0].take_context(&mut runs[0], yes, &mut state[0]);
+            }
+            state[side].push(test);
             branches[side] = [yes, no];
             variables.push(needed);
         }
-        let Some(general) = self.assume(Pair::Conditionals(branches), state, runs[0].at)? else {
+        let Some(general) =
+            self.assume(Pair::Conditionals(branches, context.clone()), state, runs[0].at)?
+        else {
             return Ok(());
         };
         for holds in [false, true] {
-            self.pending.push_back([0, 1].map(|side| {
+            let runs = [0, 1].map(|side| {
                 let environment: Environment =
                     variables[side].iter().copied().zip(general[side].iter().copied()).collect();
                 let mut run = Run::new(
                     Next::Evaluate(branches[side][usize::from(!holds)], environment),
                     runs[side].at,
                 );
+                if side == 0 {
+                    run.stack =
+                        self.machines[0].stack_of(&context, &general[0][variables[0].len()..]);
+                }
                 run.facts.extend(general[side].last().map(|&test| (test, holds)));
                 run
-            }));
+            });
+            self.pending.push_back(runs);
         }
         Ok(())
     }
@@ -61,7 +77,8 @@ impl Proof<'_, '_> {
         self.pairs += usize::from(known.is_empty());
         let found = known.iter().position(|known| known.conditions(&state, terms).is_some());
         let index = found.unwrap_or_else(|| {
-            let is_full = known.len() >= MOST_PATTERNS;
+            // A pair gets another pattern where one would lose track of a procedure.
+            let is_full = known.len() >= self.world.most_patterns;
             let general = known.iter().map(|known| known.generalized(&state, terms)).enumerate();
             let (index, pattern) = ({ general }
                 .find(|(_, (_, is_balanced))| *is_balanced || is_full))
@@ -72,13 +89,37 @@ impl Proof<'_, '_> {
             index
         });
         let (pattern, is_new) = (known[index].clone(), found.is_none());
-        let cannot = || beyond(at, "procedures that change in this way from one call to the next");
+        let is_full = known.len() >= self.world.most_patterns;
+        let cannot = || {
+            let error = beyond(at, "procedures that change in this way from one call to the next");
+            if is_full { error.help("`--max-patterns` allows more kinds of call") } else { error }
+        };
         for [source, residual] in
             pattern.conditions(&state, &self.world.terms).ok_or_else(cannot)?
         {
             self.same(&[source], &[residual], at)?.then_some(()).ok_or_else(cannot)?;
         }
         Ok(is_new.then_some(pattern.state))
+    }
+
+    /// A procedure that the library only calls is never compared with another.
+    pub fn same_operands(
+        &mut self,
+        operator: Option<Name>,
+        sources: &[TermId],
+        residuals: &[TermId],
+        at: Span,
+    ) -> Result<bool> {
+        let only_calls = operator.is_some_and(|name| {
+            !name.is_declared && CALLERS.split_whitespace().any(|word| word == name.text())
+        });
+        let is_closure = |&term: &TermId| matches!(self.world.terms[term].head, Head::Closure(..));
+        match (sources, residuals) {
+            ([f, a @ ..], [g, b @ ..]) if only_calls && is_closure(f) && is_closure(g) => {
+                Ok(self.procedures([*f, *g], at)? && self.same(a, b, at)?)
+            }
+            _ => self.same(sources, residuals, at),
+        }
     }
 
     /// Whether the source's values are the residual's, given the pairs that this assumes.
@@ -92,6 +133,7 @@ impl Proof<'_, '_> {
                 // Equivalent procedures may still be told apart by `eq?`.
                 _ if !has_closure || self.world.mutable == ALL || self.world.steps == 0 => false,
                 (Head::Closure(..) | Head::Operator(_), Head::Closure(..) | Head::Operator(_)) => {
+                    self.world.has_opaque_objects = true;
                     self.procedures([a, b], at)?
                 }
                 (f, g) => f == g && deeper(|| self.same(&source.parts, &residual.parts, at))?,
@@ -105,7 +147,6 @@ impl Proof<'_, '_> {
 
     /// Two procedures are equivalent if they are on the same unknown arguments.
     fn procedures(&mut self, mut both: [TermId; 2], at: Span) -> Result<bool> {
-        self.world.has_opaque_objects = true;
         let lambda = |side: usize| {
             let machine = &self.machines[side];
             match self.world.terms[both[side]].head {

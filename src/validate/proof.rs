@@ -8,16 +8,27 @@ use super::machine::Machine;
 use super::pairs::Pair;
 use super::patterns::Pattern;
 use super::rules::require_identity;
-use super::run::{Event, Next, Run, World, beyond};
+use super::run::{Environment, Event, Next, Run, World, beyond};
 use super::terms::{Head, Name, TermId};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::syntax::Symbol;
+use crate::expand::ExpressionId;
+use crate::syntax::{Span, Symbol};
+
+/// What two conditionals on the same test take into their branches.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Method {
+    /// Nothing.
+    Join,
+    /// The expressions around the source's, if it chooses data.
+    Distribute,
+    /// All that follows them, unless they are last.
+    Split,
+}
 
 pub struct Proof<'p, 'a> {
     pub machines: &'p mut [Machine<'a>; 2],
     pub world: World,
-    /// Whether a conditional takes what follows it into its branches, unless it is last.
-    splits_paths: bool,
+    pub method: Method,
     /// Whether an effect that is not declared can happen, so that no failure may move past a pair.
     is_strict: bool,
     pub patterns: FxHashMap<Pair, Vec<Pattern>>,
@@ -30,13 +41,13 @@ impl<'p, 'a> Proof<'p, 'a> {
     pub fn new(
         machines: &'p mut [Machine<'a>; 2],
         world: World,
-        splits_paths: bool,
+        method: Method,
         is_strict: bool,
     ) -> Self {
         Self {
             machines,
             world,
-            splits_paths,
+            method,
             is_strict,
             patterns: FxHashMap::default(),
             pending: VecDeque::new(),
@@ -59,7 +70,11 @@ impl<'p, 'a> Proof<'p, 'a> {
 
     /// Splitting a loop gives a path without end, which must not hide a mismatch on a short one.
     fn next_path(&mut self) -> Option<[Run; 2]> {
-        if self.splits_paths { self.pending.pop_front() } else { self.pending.pop_back() }
+        if self.method == Method::Split {
+            self.pending.pop_front()
+        } else {
+            self.pending.pop_back()
+        }
     }
 
     fn follow(&mut self, mut runs: [Run; 2]) -> Result<()> {
@@ -92,23 +107,23 @@ impl<'p, 'a> Proof<'p, 'a> {
                     false
                 }
                 [Event::Does { name: f, operands: a }, Event::Does { name: g, operands: b }] => {
-                    let agree = f == g && self.same(a, b, runs[0].at)?;
+                    let agree = f == g && self.same_operands(*f, a, b, runs[0].at)?;
                     if agree && self.is_strict {
                         self.same_computations(&runs)?;
                     }
                     agree
                 }
                 [Event::Tests { test: a, .. }, Event::Tests { test: b, .. }]
-                    if a == b && (is_last || !self.splits_paths) =>
+                    if a == b && (is_last || self.method != Method::Split) =>
                 {
                     if self.is_strict {
                         self.same_computations(&runs)?;
                     }
-                    self.conditionals(&events, &runs)?;
+                    self.conditionals(&events, &mut runs)?;
                     true
                 }
                 [Event::Tests { test, .. }, _] | [_, Event::Tests { test, .. }]
-                    if self.splits_paths =>
+                    if self.method == Method::Split =>
                 {
                     self.split(*test, events, runs);
                     return Ok(());
@@ -130,13 +145,10 @@ impl<'p, 'a> Proof<'p, 'a> {
             let event = self.machines[side].advance(&mut self.world, run, false)?;
             let event = event.ok_or_else(|| beyond(run.at, "this"))?;
             let Event::Tests { test, yes, no, ref environment } = event else { return Ok(event) };
-            let mut value = |branch| -> Result<_> {
-                let mut brief = Run::new(Next::Evaluate(branch, environment.clone()), run.at);
-                let event = self.machines[side].advance(&mut self.world, &mut brief, true)?;
-                Ok(if let Some(Event::Returns(value)) = event { Some(value) } else { None })
+            let Some(yes) = self.brief_value(side, yes, environment, run.at)? else {
+                return Ok(event);
             };
-            let Some(yes) = value(yes)? else { return Ok(event) };
-            let no = value(no)?;
+            let no = self.brief_value(side, no, environment, run.at)?;
             let [truth, falsity] = [true, false].map(|value| self.world.terms.boolean(value));
             run.next = Next::Return(match no {
                 Some(no)
@@ -151,6 +163,19 @@ impl<'p, 'a> Proof<'p, 'a> {
                 _ => return Ok(event),
             });
         }
+    }
+
+    /// The value of a branch, if it has one without an event or a computation that may fail.
+    pub fn brief_value(
+        &mut self,
+        side: usize,
+        branch: ExpressionId,
+        environment: &Environment,
+        at: Span,
+    ) -> Result<Option<TermId>> {
+        let mut brief = Run::new(Next::Evaluate(branch, environment.clone()), at);
+        let event = self.machines[side].advance(&mut self.world, &mut brief, true)?;
+        Ok(if let Some(Event::Returns(value)) = event { Some(value) } else { None })
     }
 
     fn is_boolean(&self, term: TermId) -> bool {

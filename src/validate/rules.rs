@@ -1,5 +1,6 @@
 //! The rules for operators, in the order in which `docs/validating.md` lists them.
 
+use super::lists::on_spine;
 use super::machine::Machine;
 use super::run::{Environment, Event, Frame, Next, Run, World, beyond};
 use super::terms::{Head, Name, TermId};
@@ -37,7 +38,12 @@ const OPENED: &[&str] = &[
     "first",
     "second",
     "third",
+    "fourth",
     "rest",
+    "acons",
+    "alist-cons",
+    "cons*",
+    "%list->values",
     "%spread",
 ];
 
@@ -192,6 +198,13 @@ impl Machine<'_> {
             check_identity(world, run, name, operands[0], operands[1])?;
         }
         let terms = &mut world.terms;
+        let is_data = operands.iter().all(|&operand| terms.traits(operand).is_data);
+        if world.mutable & PAIRS == 0
+            && !is_data
+            && let Some(next) = on_spine(terms, run, name, operands)
+        {
+            return Ok(Some(next));
+        }
         let first = operands
             .first()
             .filter(|&&first| !terms.is_symbolic(first))
@@ -203,7 +216,7 @@ impl Machine<'_> {
                     terms.make(Head::Pair, operands.to_vec())
                 }
                 ("%record", ..) if world.mutable & RECORDS == 0 => {
-                    world.has_opaque_objects = true;
+                    world.has_opaque_objects |= terms.text(operands[0]) != "'values";
                     terms.make(Head::Record, operands.to_vec())
                 }
                 ("car", Some((Head::Pair, parts)), [_]) => parts[0],

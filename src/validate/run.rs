@@ -25,6 +25,7 @@ pub struct World {
     pub equates: bool,
     pub has_opaque_objects: bool,
     pub steps: u64,
+    pub most_patterns: usize,
 }
 
 /// A computation under way.

@@ -13,7 +13,7 @@ use crate::expand::{ExpressionId, ExpressionKind, LambdaId, Program, VariableId}
 pub struct Scopes<'a> {
     program: &'a Program,
     pub procedures: FxHashMap<VariableId, LambdaId>,
-    free: FxHashMap<ExpressionId, Rc<[VariableId]>>,
+    free: FxHashMap<[ExpressionId; 2], Rc<[VariableId]>>,
     captured: FxHashMap<LambdaId, Rc<[VariableId]>>,
 }
 
@@ -44,10 +44,10 @@ impl<'a> Scopes<'a> {
 
     /// The variables that the branches of a conditional need.
     pub fn of_branches(&mut self, yes: ExpressionId, no: ExpressionId) -> Rc<[VariableId]> {
-        if !self.free.contains_key(&yes) {
-            self.free.insert(yes, self.needed(vec![yes, no], None));
+        if !self.free.contains_key(&[yes, no]) {
+            self.free.insert([yes, no], self.needed(vec![yes, no], None));
         }
-        self.free[&yes].clone()
+        self.free[&[yes, no]].clone()
     }
 
     /// What is free in these, or in a local procedure that they can reach.

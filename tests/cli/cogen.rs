@@ -52,6 +52,43 @@ fn an_extension_gives_what_specialize_does_with_or_without_its_own_builders() {
 }
 
 #[test]
+fn interpreters_leave_nothing_of_themselves() {
+    let environment = "\
+(define operators `((+ . ,+) (twice . ,(lambda (a) (* 2 a)))))
+(define (main e x) (evaluate e (list (cons 'x x))))
+(define (evaluate e env)
+  (match e
+    ((? symbol?) (cdr (assq e env)))
+    (('let (names ...) (es ...) body)
+     (evaluate body (append (map cons names (evaluate-all es env)) env)))
+    (('if test yes no) (evaluate (if (evaluate test env) yes no) env))
+    ((name . es) (apply (cdr (assq name operators)) (evaluate-all es env)))))
+(define (evaluate-all es env) (map (lambda (e) (evaluate e env)) es))";
+    let state = "\
+(define (main e x) (receive (value count) (step e x) value))
+(define (step e count)
+  (if (null? e)
+      (values count (+ count 1))
+      (let*-values (((a count) (step (car e) count)) ((b count) (step (cdr e) count)))
+        (values (* a b) count))))";
+    let glob = "\
+(define (main pattern text)
+  (let walk ((pattern pattern) (i 0))
+    (cond ((null? pattern) (= i (string-length text)))
+          ((eq? (car pattern) '*)
+           (or (walk (cdr pattern) i) (and (< i (string-length text)) (walk pattern (+ i 1)))))
+          (else (and (char=? (car pattern) (string-ref text i)) (walk (cdr pattern) (+ i 1)))))))";
+    let handler = "(define (main e x) (guard (c ((eq? c e) (delay x))) (raise x)))";
+    let cases = [
+        (environment, "(let (y) ((twice x)) (if y (+ x y) x))"),
+        (state, "(())"),
+        (glob, "(#\\a *)"),
+        (handler, "stop"),
+    ];
+    assert_snapshot!(specialized(&cases, &[]));
+}
+
+#[test]
 fn ordinary_scheme() {
     let repetitions = "\
 (define (main e x)
@@ -131,9 +168,8 @@ fn static_errors() {
 #[test]
 fn refusals() {
     let sources = [
-        "(define (main n x) (guard (e (#t n)) (car x)))",
+        "(define (main n x) (delay-force (car x)))",
         "(define (main n x) (parameterize ((x n)) (x)))",
-        "(define (main n x) (force (delay x)))",
         "(define (main n x) (for/list ((i n)) x))",
         "(define (main n x) (define-record-type t (t) t?) (t))",
         "(define (main n x) (define (f) y) (define y (list f)) y)",

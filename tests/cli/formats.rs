@@ -19,8 +19,8 @@ fn a_page_needs_nothing_else_and_its_links_and_lines_exist() {
     let (old, new) = ("samples/tutorial/template.scm", "samples/tutorial/template-fixed.scm");
     for (command, shown) in [
         ("samples/sources/ackermann.scm --bt s,d".into(), "Calls between residual procedures"),
-        (format!("prove {old} --bt s,s,d --never assq"), "badge refuted"),
-        (format!("diff {old} {new} --bt s,s,d"), "the operator <code>assq"),
+        (format!("prove {old} --bt s,s,d --never assoc"), "badge refuted"),
+        (format!("diff {old} {new} --bt s,s,d"), "the operator <code>assoc"),
         ("none.bnf".into(), "&lt;none&gt;"),
     ] {
         let page = folder.line(&format!("absint {command} --format html")).out;

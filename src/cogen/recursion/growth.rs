@@ -2,41 +2,42 @@
 //!
 //! Generalizing too much loses the point of specializing, so this only takes the plain cases: the
 //! argument is built directly from itself, no static test of it can end the loop, and no other
-//! static argument is used up on the way round. What it misses, the limit on procedures stops.
+//! static argument is used up on the way round. [`Loops`] finds some more. What both miss, the
+//! limit on procedures stops.
 
 use rustc_hash::FxHashSet;
 
-use super::{Call, Change, Components, calls};
+use super::loops::Loops;
+use super::{Call, Change, Components, Parameter, calls};
 use crate::cogen::staged::{Kind, NodeId, Staged};
-use crate::cogen::times::VariantId;
 use crate::expand::VariableId;
 use crate::syntax::Span;
 
-type Parameter = (VariantId, usize);
-
-/// Each with the call that makes it grow.
-pub fn growing_parameters(staged: &Staged) -> Vec<(Parameter, Span)> {
+/// Each with the call that makes it grow. `is_list` tells the lists that hold code.
+pub fn growing_parameters(
+    staged: &Staged,
+    is_list: &dyn Fn(Parameter) -> bool,
+) -> Vec<(Parameter, Span)> {
     let mut calls = calls(staged);
     let recursions = Components::of(calls.iter().map(|call| (call.caller, call.callee)));
     calls.retain(|call| recursions.together(call.caller, call.callee));
-    let cycles = Components::of(calls.iter().flat_map(flows).map(|(from, to, _)| (from, to)));
+    let cycles = certain_cycles(calls.iter());
     let tested = tested_parameters(staged, &calls);
     let is_bounded = |parameter| tested.iter().any(|&other| cycles.together(parameter, other));
 
     let uses_up = |call: &Call| {
-        flows(call).any(|(from, to, change)| {
+        call.flows().any(|(from, to, change)| {
             cycles.together(from, to)
                 && match change {
                     Change::Part { is_proper, .. } => *is_proper,
                     Change::Step => is_bounded(from),
-                    Change::Whole => false,
+                    Change::Whole | Change::Lengthened(_) => false,
                 }
         })
     };
     let idle: Vec<_> = calls.iter().filter(|call| !uses_up(call)).collect();
     let loops = Components::of(idle.iter().map(|call| (call.caller, call.callee)));
-    let idle_cycles =
-        Components::of(idle.iter().flat_map(|call| flows(call)).map(|(a, b, _)| (a, b)));
+    let idle_cycles = certain_cycles(idle.iter().copied());
     let is_dynamic_loop = |variant| {
         idle.iter().any(|call| {
             !call.controls.is_empty()
@@ -46,7 +47,7 @@ pub fn growing_parameters(staged: &Staged) -> Vec<(Parameter, Span)> {
     };
     let mut growing = Vec::new();
     for call in idle.iter().filter(|call| is_dynamic_loop(call.caller)) {
-        for (from, to, change) in flows(call) {
+        for (from, to, change) in call.flows() {
             let grows = matches!(change, Change::Whole | Change::Step);
             if grows
                 && idle_cycles.together(from, to)
@@ -56,23 +57,25 @@ pub fn growing_parameters(staged: &Staged) -> Vec<(Parameter, Span)> {
             }
         }
     }
+    // What is generalized already may leave nothing more to find.
+    if growing.is_empty() {
+        return Loops { staged, calls: &calls, cycles: &cycles, is_bounded: &is_bounded }
+            .growing(is_list);
+    }
     growing
+}
+
+fn certain_cycles<'a>(calls: impl Iterator<Item = &'a Call>) -> Components<Parameter> {
+    let flows = calls.flat_map(Call::flows).filter(|flow| !matches!(flow.2, Change::Lengthened(_)));
+    Components::of(flows.map(|(from, to, _)| (from, to)))
 }
 
 /// Whether the loop also takes the argument apart, as it would a stack.
 fn shrinks(calls: &[Call], cycles: &Components<Parameter>, parameter: Parameter) -> bool {
-    calls.iter().flat_map(flows).any(|(from, to, change)| {
+    calls.iter().flat_map(Call::flows).any(|(from, to, change)| {
         matches!(change, Change::Part { is_proper: true, .. })
             && cycles.together(from, to)
             && cycles.together(from, parameter)
-    })
-}
-
-fn flows(call: &Call) -> impl Iterator<Item = (Parameter, Parameter, &Change)> {
-    call.arguments.iter().enumerate().flat_map(move |(to, origins)| {
-        origins
-            .iter()
-            .map(move |from| ((call.caller, from.parameter), (call.callee, to), &from.change))
     })
 }
 
@@ -93,7 +96,15 @@ fn tested_parameters(staged: &Staged, calls: &[Call]) -> Vec<Parameter> {
                 (&Kind::Let(Some(name)), &[value, _]) if variables.contains(&name) => value,
                 _ => continue,
             };
-            decisive_variables(staged, test, &mut |variable| _ = variables.insert(variable));
+            // A continuation that compares where it is with where it was checks for progress.
+            let is_variable = |&child: &NodeId| matches!(staged[child].kind, Kind::Local(..));
+            let checks_progress = matches!(&staged[test].children[..], [a, b] if is_variable(a) && is_variable(b))
+                && staged.closures.values().any(|&closed| closed == definition.procedure);
+            if !checks_progress {
+                decisive_variables(staged, test, &recursive, &mut |variable| {
+                    _ = variables.insert(variable)
+                });
+            }
         }
         let parameters = definition.parameters.iter().enumerate();
         tested.extend(
@@ -104,12 +115,18 @@ fn tested_parameters(staged: &Staged, calls: &[Call]) -> Vec<Parameter> {
 }
 
 /// The variables that can settle a test at specialization time.
-fn decisive_variables(staged: &Staged, test: NodeId, found: &mut impl FnMut(VariableId)) {
+fn decisive_variables(
+    staged: &Staged,
+    test: NodeId,
+    recursive: &FxHashSet<NodeId>,
+    found: &mut impl FnMut(VariableId),
+) {
     let mut pending = vec![test];
     while let Some(node) = pending.pop() {
         match staged[node].kind {
             Kind::Local(variable, _) => found(variable),
             Kind::Residual(..) => {}
+            _ if staged[node].is_code && recursive.contains(&node) => {}
             _ => pending.extend(&staged[node].children),
         }
     }

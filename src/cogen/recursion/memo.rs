@@ -1,20 +1,11 @@
 //! Places memo points only where unfolding might not end, or would copy code.
 
-use std::collections::BTreeMap;
-
 use indexmap::IndexSet;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::descent::descends;
 use super::{Call, Change, Components, calls};
 use crate::cogen::staged::{Kind, NodeId, Staged};
-use crate::cogen::times::VariantId;
-
-/// For a parameter at the start of a path of calls and one at its end: whether the second is a
-/// proper part of the first. If it may be neither that nor the same, there is no entry.
-type Descent = BTreeMap<(usize, usize), bool>;
-
-/// With more ways than this for arguments to descend, a point is memoized unexamined.
-const MOST_DESCENTS: usize = 5_000;
 
 pub fn place_memo_points(staged: &mut Staged) {
     let mut calls = calls(staged);
@@ -38,7 +29,9 @@ pub fn place_memo_points(staged: &mut Staged) {
         let is_copied = |&(a, side): &(&Call, usize)| {
             starts.iter().any(|&(b, other)| side != other && overlap(a, b) && overlap(b, a))
         };
-        if starts.iter().any(is_copied) || !descends(starts.iter().map(|start| start.0), &open) {
+        if starts.iter().any(is_copied)
+            || !descends(starts.iter().map(|start| start.0), &open, &|_| false)
+        {
             points.insert(candidate);
             chosen.push(candidate);
         }
@@ -50,9 +43,12 @@ pub fn place_memo_points(staged: &mut Staged) {
 fn overlap(a: &Call, b: &Call) -> bool {
     let parts = |call: &Call| -> Vec<(usize, String)> {
         let origins = call.arguments.iter().flatten();
-        (origins.map(|origin| match &origin.change {
-            Change::Part { path, .. } => (origin.parameter, path.split('?').take(1).collect()),
-            Change::Whole | Change::Step => (origin.parameter, String::new()),
+        (origins.filter_map(|origin| match &origin.change {
+            Change::Part { path, .. } => {
+                Some((origin.parameter, path.split('?').take(1).collect()))
+            }
+            Change::Whole | Change::Step => Some((origin.parameter, String::new())),
+            Change::Lengthened(_) => None,
         }))
         .collect()
     };
@@ -61,46 +57,4 @@ fn overlap(a: &Call, b: &Call) -> bool {
         let is_near = |other: &String| other.starts_with(path) || path.starts_with(other);
         others.iter().any(|(other, way)| other == parameter && is_near(way))
     })
-}
-
-/// Whether every way back to the caller of these calls, repeated, takes a static argument apart.
-fn descends<'a>(starts: impl Iterator<Item = &'a Call>, calls: &[&Call]) -> bool {
-    let mut outgoing = FxHashMap::<VariantId, Vec<_>>::default();
-    for call in calls {
-        outgoing.entry(call.caller).or_default().push((call.callee, descent(call)));
-    }
-    let mut paths: IndexSet<_> =
-        starts.map(|call| (call.caller, call.callee, descent(call))).collect();
-    let mut next = 0;
-    while let Some((start, end, path)) = paths.get_index(next).cloned() {
-        let shrinks = path.iter().any(|(&(from, to), &is_proper)| from == to && is_proper);
-        if start == end && !shrinks && then(&path, &path) == path || next > MOST_DESCENTS {
-            return false;
-        }
-        for (callee, step) in outgoing.get(&end).into_iter().flatten() {
-            paths.insert((start, *callee, then(&path, step)));
-        }
-        next += 1;
-    }
-    true
-}
-
-fn descent(call: &Call) -> Descent {
-    let origins =
-        call.arguments.iter().enumerate().flat_map(|(to, all)| all.iter().map(move |o| (o, to)));
-    (origins.filter_map(|(origin, to)| match origin.change {
-        Change::Part { is_proper, .. } => Some(((origin.parameter, to), is_proper)),
-        Change::Whole | Change::Step => None,
-    }))
-    .collect()
-}
-
-fn then(first: &Descent, second: &Descent) -> Descent {
-    let mut both = Descent::new();
-    for (&(from, middle), &a) in first {
-        for (&(_, to), &b) in second.range((middle, 0)..(middle + 1, 0)) {
-            *both.entry((from, to)).or_default() |= a || b;
-        }
-    }
-    both
 }

@@ -4,8 +4,12 @@
 //! Both questions are put to the same call graph, whose edges say how each static argument relates
 //! to the caller's parameters, as in size-change termination (Lee, Jones and Ben-Amram, 2001).
 
+mod descent;
 mod growth;
+mod loops;
 mod memo;
+
+use std::collections::BTreeMap;
 
 pub use growth::growing_parameters;
 pub use memo::place_memo_points;
@@ -15,6 +19,8 @@ use super::staged::{Holding, Kind, NodeId, Size, Staged};
 use super::times::VariantId;
 use crate::expand::VariableId;
 use crate::support::{Components, deeper};
+
+type Parameter = (VariantId, usize);
 
 struct Call {
     node: NodeId,
@@ -26,6 +32,16 @@ struct Call {
     controls: Vec<(NodeId, usize)>,
     /// The nodes around it that could be memo points, or are.
     around: Vec<NodeId>,
+}
+
+impl Call {
+    fn flows(&self) -> impl Iterator<Item = (Parameter, Parameter, &Change)> {
+        self.arguments.iter().enumerate().flat_map(move |(to, origins)| {
+            origins
+                .iter()
+                .map(move |from| ((self.caller, from.parameter), (self.callee, to), &from.change))
+        })
+    }
 }
 
 #[derive(Clone)]
@@ -43,6 +59,21 @@ enum Change {
     },
     Whole,
     Step,
+    /// On some path, the list with this many more pairs in front.
+    Lengthened(i32),
+}
+
+impl Change {
+    /// How many more pairs the spine can have, or steps the counter has taken.
+    fn gain(&self) -> Option<i32> {
+        match self {
+            Self::Part { path, is_proper } => (path.bytes().all(|letter| letter == b'd')
+                && *is_proper != path.is_empty())
+            .then_some(-(path.len() as i32)),
+            Self::Whole | Self::Step => Some(1),
+            &Self::Lengthened(count) => Some(count),
+        }
+    }
 }
 
 type Origins = FxHashMap<VariableId, Vec<Origin>>;
@@ -51,6 +82,27 @@ type Origins = FxHashMap<VariableId, Vec<Origin>>;
 const SELECTOR_DEPTH: usize = 4;
 
 fn calls(staged: &Staged) -> Vec<Call> {
+    edges(staged, |node| match staged[node].kind {
+        Kind::Unfold(callee) => (vec![callee], 0),
+        _ => (Vec::new(), 0),
+    })
+}
+
+/// The calls as the text nests them: a closure's body counts as called where the closure is made.
+/// Unlike the real calls, these show what a continuation has taken apart.
+fn nested_calls(staged: &Staged) -> Vec<Call> {
+    edges(staged, |node| match (&staged[node].kind, staged.closures.get(&node)) {
+        (&Kind::Unfold(callee), _) if !staged.applications.contains(&node) => (vec![callee], 0),
+        (_, Some(&procedure)) => {
+            let own = staged.definitions.iter().filter(|(_, each)| each.procedure == procedure);
+            (own.map(|(&variant, _)| variant).collect(), 1)
+        }
+        _ => (Vec::new(), 0),
+    })
+}
+
+/// `targets` gives the variants that a node calls, and the first child that is an argument.
+fn edges(staged: &Staged, targets: impl Fn(NodeId) -> (Vec<VariantId>, usize)) -> Vec<Call> {
     let mut calls = Vec::new();
     for (&caller, definition) in &staged.definitions {
         let mut origins = parameter_origins(&definition.parameters);
@@ -64,16 +116,16 @@ fn calls(staged: &Staged) -> Vec<Call> {
                     origins.insert(variable, origin(staged, children[0], &origins, SELECTOR_DEPTH));
                     usize::MAX
                 }
-                Kind::Unfold(callee) => {
-                    let arguments =
-                        children.iter().map(|&c| origin(staged, c, &origins, SELECTOR_DEPTH));
-                    let (arguments, controls, around) =
-                        (arguments.collect(), controls.clone(), around.clone());
-                    calls.push(Call { node, caller, callee, arguments, controls, around });
-                    usize::MAX
-                }
                 _ => usize::MAX,
             };
+            let (callees, first) = targets(node);
+            for callee in callees {
+                let arguments =
+                    children[first..].iter().map(|&c| origin(staged, c, &origins, SELECTOR_DEPTH));
+                let (arguments, controls, around) =
+                    (arguments.collect(), controls.clone(), around.clone());
+                calls.push(Call { node, caller, callee, arguments, controls, around });
+            }
             around.extend((first_controlled != usize::MAX).then_some(node));
             for (index, &child) in children.iter().enumerate().rev() {
                 let control = (index >= first_controlled).then_some((node, index));
@@ -116,12 +168,20 @@ fn origin(staged: &Staged, node: NodeId, origins: &Origins, depth: usize) -> Vec
         // An argument grows if it does so in both branches.
         Kind::If => {
             let [mut yes, no] = [1, 2].map(|index| of(&children[index]));
+            let mut gains = BTreeMap::new();
+            for origin in yes.iter().chain(&no).filter(|origin| origin.change != Change::Step) {
+                let most = gains.entry(origin.parameter).or_insert(None);
+                *most = origin.change.gain().max(*most);
+            }
             let grows = |origin: &Origin| matches!(origin.change, Change::Whole | Change::Step);
             yes.retain(|a| grows(a) && no.iter().any(|b| grows(b) && a.parameter == b.parameter));
+            yes.extend(gains.into_iter().filter_map(|(parameter, gain)| {
+                Some(Origin { parameter, change: Change::Lengthened(gain?) })
+            }));
             yes
         }
         Kind::Run(run) => {
-            let changed = |Origin { parameter, change }| {
+            let changed = |(index, Origin { parameter, change })| {
                 let change = match (run.size, change) {
                     (Size::Part(step), Change::Part { path, .. }) => {
                         // A part that has no letters of its own may overlap any other.
@@ -134,12 +194,22 @@ fn origin(staged: &Staged, node: NodeId, origins: &Origins, depth: usize) -> Vec
                     (Size::Step, Change::Part { is_proper: false, .. } | Change::Step) => {
                         Change::Step
                     }
+                    (Size::Whole, change) if index == 1 && run.name.as_str() == "cons" => {
+                        Change::Lengthened(change.gain()? + 1)
+                    }
+                    (Size::Part(step), Change::Lengthened(gain)) => {
+                        let part = Change::Part { path: step.to_string(), is_proper: true };
+                        Change::Lengthened(gain + part.gain()?)
+                    }
                     _ => return None,
                 };
                 Some(Origin { parameter, change })
             };
             let count = if let Size::Part(_) = run.size { 1 } else { children.len() };
-            children.iter().take(count).flat_map(of).filter_map(changed).collect()
+            let operands = children.iter().take(count).map(of).enumerate();
+            let origins =
+                operands.flat_map(|(index, all)| all.into_iter().map(move |o| (index, o)));
+            origins.filter_map(changed).collect()
         }
         _ => Vec::new(),
     }

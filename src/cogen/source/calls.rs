@@ -21,6 +21,8 @@ impl Lowering<'_> {
             (Origin::Library, ..) if !is_unfolding => {
                 let value = self.definers(id).first().map(|&form| program.forms[form].value);
                 match value.map(|value| &program[value].kind) {
+                    // The forms that expand to these are left to the residual as they were.
+                    _ if matches!(name, "%guard" | "%delay") => Operator::library(name),
                     _ if name.starts_with('%') => match name.strip_prefix("%racket:") {
                         // The extension and the residual require Racket, as the source does.
                         Some(name) => Operator::library(name),
@@ -99,16 +101,10 @@ impl Lowering<'_> {
             }
             _ => return self.term(Kind::Apply, [vec![operator], operands].concat(), span),
         };
-        let (name, has_rest) = (self.source[procedure].name, self.source[procedure].has_rest);
+        let has_rest = self.source[procedure].has_rest;
         let required = self.source[procedure].parameters.len() - usize::from(has_rest);
         if operands.len() < required || operands.len() > required && !has_rest {
-            let parts = [Atom::Symbol(name), Atom::String("wrong number of arguments".into())];
-            let parts = parts.map(|atom| self.constant(Datum::atom(atom, span), span));
-            return self.operate(
-                Operator::library("error"),
-                [&parts[..], &operands].concat(),
-                span,
-            );
+            return self.wrong_count(procedure, operands, span);
         }
         if has_rest {
             let rest = operands.split_off(required);
@@ -117,7 +113,19 @@ impl Lowering<'_> {
         self.term(Kind::Call(procedure), operands, span)
     }
 
-    pub fn operate(&mut self, mut operator: Operator, operands: Vec<TermId>, span: Span) -> TermId {
+    pub fn wrong_count(&mut self, id: ProcedureId, operands: Vec<TermId>, span: Span) -> TermId {
+        let name = self.source[id].name;
+        let parts = [Atom::Symbol(name), Atom::String("wrong number of arguments".into())];
+        let parts = parts.map(|atom| self.constant(Datum::atom(atom, span), span));
+        self.operate(Operator::library("error"), [&parts[..], &operands].concat(), span)
+    }
+
+    pub fn operate(
+        &mut self,
+        mut operator: Operator,
+        mut operands: Vec<TermId>,
+        span: Span,
+    ) -> TermId {
         let first = operands.first().map(|&first| &self.source[first].kind);
         let makes_text = matches!(first, Some(Kind::Constant(datum))
             if matches!(datum.as_atom(), Some(Atom::Boolean(false) | Atom::String(_))));
@@ -126,9 +134,15 @@ impl Lowering<'_> {
             Class::Path(_) | Class::Test | Class::Is(_) | Class::Select(..) => 1,
             _ => operands.len(),
         };
+        let is_built_in = !self.declared.contains(&operator.name);
         match (operator.name.as_str(), operands.len()) {
             ("_sim-memoize", 1) => return self.term(Kind::Memoize, operands, span),
             ("_sim-generalize", 1) => return self.term(Kind::Generalize, operands, span),
+            ("values", 1) if is_built_in => return operands[0],
+            ("values", count) if is_built_in => {
+                operator.class = Class::Construct(Operator::values(count));
+            }
+            ("%guard", 2) => operands[1] = self.guard_handler(operands[1], span),
             ("void", 0) => return self.term(Kind::Unspecified, operands, span),
             ("format" | "simple-format", _) if makes_text => {
                 operator.class = Class::Pure(Made::Strings);
@@ -138,14 +152,18 @@ impl Lowering<'_> {
             (_, count) if count != arity => operator.class = Class::Dynamic,
             _ => {}
         }
-        let unfolding = self.unfolding(operator, operands.len());
+        let unfolding = match (operator.name.as_str(), &operands[..]) {
+            _ if !is_built_in => None,
+            ("call-with-values", &[_, consumer]) => self.receiver(consumer),
+            _ => self.unfolding(operator, operands.len()),
+        };
         let operator = self.operators.insert_full(operator).0.into();
         self.term(Kind::Operate(operator, unfolding), operands, span)
     }
 
     fn unfolding(&mut self, operator: Operator, count: usize) -> Option<ProcedureId> {
-        let name = format!("%{}/{count}", operator.name);
-        library::topic(&name)?;
+        let names = ["", "spine"].map(|form| format!("%{}/{form}{count}", operator.name));
+        let name = names.into_iter().find(|name| library::topic(name).is_some())?;
         let mut globals = self.program.globals.iter();
         let global = GlobalId::from(globals.position(|global| global.name.as_str() == name)?);
         Some(self.top_level(global, self.lambda_of(global)?))
@@ -155,9 +173,8 @@ impl Lowering<'_> {
 /// Refuses a form that expands to a private name of the library, which no residual could call.
 fn private(name: &str, span: Span) -> Box<Diagnostic> {
     let (forms, advice) = match name {
-        "%guard" => ("`guard`", "use `with-exception-handler` and `call/cc`"),
         "%parameter-swapper" => ("`parameterize`", "pass the value as an argument"),
-        "%lazy" | "%eager" => ("`delay` or `cons-stream`", "use a procedure of no arguments"),
+        "%lazy" => ("`delay-force`", "use `delay` and `force`"),
         _ if library::topic(name) == Some("loops") => {
             ("Racket's `for` loops", "use `map`, `fold` or a named `let`")
         }

@@ -19,6 +19,8 @@ pub struct Lowering<'a> {
     pub compared: &'a [Span],
     /// The indices of the forms that define each global, and of those that define nothing.
     pub forms: FxHashMap<Option<GlobalId>, Vec<usize>>,
+    /// The names of the declared operators, which may hide built-in ones.
+    pub declared: FxHashSet<Symbol>,
     pub operators: IndexSet<Operator, FxBuildHasher>,
     /// The local variables that name procedures.
     pub known: FxHashMap<VariableId, ProcedureId>,
@@ -119,47 +121,6 @@ impl Lowering<'_> {
         self.lambdas.insert(id, procedure);
         self.pending.push((procedure, lambda.body));
         procedure
-    }
-
-    /// Gives each value that takes any number of operands a procedure for each number in use.
-    pub fn adapt(&mut self) {
-        let (mut counts, mut callables) = (BTreeSet::new(), BTreeSet::new());
-        let procedures = (0..self.source.procedures.len()).map(ProcedureId::from);
-        for term in procedures.flat_map(|procedure| self.source.body(procedure)) {
-            match self.source[term].kind {
-                Kind::Apply => counts.insert(self.source[term].operands.len() - 1),
-                Kind::Closure(Callable::Procedure(id)) if !self.source[id].has_rest => false,
-                Kind::Closure(callable) => callables.insert(callable),
-                _ => false,
-            };
-        }
-        for (&callable, &count) in callables.iter().flat_map(|c| counts.iter().map(move |n| (c, n)))
-        {
-            if self.source.adapters.contains_key(&(callable, count)) {
-                continue;
-            }
-            let name = match callable {
-                Callable::Procedure(id) => self.source[id].name,
-                Callable::Operator(id) => self.operators[id.index()].name,
-            };
-            let span = Span::NONE;
-            let parameters: Vec<_> =
-                (0..count).map(|_| self.variable(Symbol::new("x"), span)).collect();
-            let operands = parameters.iter().map(|&name| self.local(name, span)).collect();
-            let adapter = self.procedure(Symbol::new(&format!("apply-{name}")), parameters, span);
-            let operator = self.closure(callable, span);
-            let call = self.call(operator, operands, span);
-            // Mentioning the closure makes the adapter capture what it does, whatever the call is.
-            let body = match self.source[call].kind {
-                Kind::Operate(..) if matches!(callable, Callable::Procedure(_)) => {
-                    self.term(Kind::Let(None), vec![operator, call], span)
-                }
-                _ => call,
-            };
-            self.source.procedures[adapter.index()].body = body;
-            self.source.procedures[adapter.index()].home = span;
-            self.source.adapters.insert((callable, count), adapter);
-        }
     }
 }
 

@@ -30,6 +30,7 @@ pub fn lower(
         source: Source { variables: program.variables.clone(), ..Source::default() },
         forms,
         compared,
+        declared: program.globals.iter().filter(|g| g.role.is_some()).map(|g| g.name).collect(),
         operators: IndexSet::with_hasher(FxBuildHasher),
         known: FxHashMap::default(),
         lambdas: FxHashMap::default(),

@@ -1,6 +1,8 @@
 //! A source program as the partial evaluator sees it: closed procedures, and no local assignment.
 
+mod adapters;
 mod calls;
+mod choices;
 mod initializers;
 mod lifting;
 mod lower;
@@ -19,7 +21,7 @@ use crate::syntax::{Datum, Span, Symbol};
 id!(TermId);
 id!(ProcedureId);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Source {
     pub terms: Vec<Term>,
     pub variables: Vec<Variable>,
@@ -27,28 +29,32 @@ pub struct Source {
     pub operators: Vec<Operator>,
     /// The top-level forms that the entry depends on, other than procedures, in order.
     pub initializers: Vec<Initializer>,
-    /// The procedure that takes a closure's values and this many operands, if it is not the
-    /// closure's own.
-    adapters: FxHashMap<(Callable, usize), ProcedureId>,
+    /// The procedure that takes a closure's values and these operands, if it is not the closure's
+    /// own.
+    adapters: FxHashMap<(Callable, Operands), ProcedureId>,
 }
 
 impl Source {
     /// Calls the entry on its own parameters.
     pub const GOAL: ProcedureId = ProcedureId(0);
 
-    /// What to call when a closure is applied to `count` operands, unless that is an error.
-    pub fn entry(&self, callable: Callable, count: usize) -> Option<ProcedureId> {
-        match callable {
-            Callable::Procedure(id) if !self[id].has_rest => {
+    /// What to call when a closure is applied to these operands, unless that is an error.
+    pub fn entry(&self, callable: Callable, operands: Operands) -> Option<ProcedureId> {
+        match (callable, operands) {
+            (Callable::Procedure(id), Operands::Count(count)) if !self[id].has_rest => {
                 (self[id].own_parameters().len() == count).then_some(id)
             }
-            _ => self.adapters.get(&(callable, count)).copied(),
+            _ => self.adapters.get(&(callable, operands)).copied(),
         }
     }
 
     /// The terms of a procedure's body, each before its operands.
     pub fn body(&self, procedure: ProcedureId) -> Vec<TermId> {
-        let (mut all, mut pending) = (Vec::new(), vec![self[procedure].body]);
+        self.parts(self[procedure].body)
+    }
+
+    fn parts(&self, root: TermId) -> Vec<TermId> {
+        let (mut all, mut pending) = (Vec::new(), vec![root]);
         while let Some(term) = pending.pop() {
             all.push(term);
             pending.extend(self[term].operands.iter().rev());
@@ -89,7 +95,7 @@ pub enum Kind {
     Call(ProcedureId),
     /// The procedure, then the arguments.
     Apply,
-    /// The arguments, which the unfolding of a higher-order operator takes too.
+    /// The arguments, which the operator's unfolding takes too.
     Operate(OperatorId, Option<ProcedureId>),
     Memoize,
     Generalize,
@@ -112,6 +118,15 @@ pub enum Callable {
     Operator(OperatorId),
 }
 
+/// How a closure is handed its arguments.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Operands {
+    Count(usize),
+    /// By `apply`.
+    Listed,
+}
+
+#[derive(Clone)]
 pub struct Procedure {
     pub name: Symbol,
     /// The variables that it captures come first.

@@ -63,6 +63,11 @@ impl Operator {
         Self { name, class }
     }
 
+    /// `values` of this many operands, which is a record while it is static.
+    pub fn values(count: usize) -> Structure {
+        Structure { tag: Symbol::new(&format!("{count} values")), is_record: true }
+    }
+
     pub fn library(name: &'static str) -> Self {
         // The library makes these copy, and so must the residual, whose operands may be literals.
         let name = name.strip_suffix('!').filter(|name| among(name, COPIED)).unwrap_or(name);
@@ -103,7 +108,7 @@ const TESTS: &str = "pair? null? not symbol? number? string? char? boolean? vect
     procedure? atom?";
 const ABORTS: &str = "error errorf assertion-violation assertion-violationf syntax-violation raise \
     raise-exception throw _sim-error escape!";
-const PARTS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth rest last \
+const PARTS: &str = "fifth sixth seventh eighth ninth tenth last \
     last-pair list-tail drop list-ref take-right memq memv member memp assq assv assoc assp find \
     find-tail vector-ref assq-ref assv-ref assoc-ref identity any every exists for-all ormap andmap \
     release";
@@ -115,13 +120,13 @@ const ATOMS: &str = "length length+ count list-index index-of vector-length stri
     arithmetic-shift";
 const UNWRITTEN: &str = "compose const negate eof-object void char-set list->char-set \
     string->char-set char-set-complement char-set-union circular-list for-each vector-for-each \
-    string-for-each pair-for-each hold make-structure static-part build-value curry curryr not/c \
+    string-for-each pair-for-each hold make-structure static-part build-value release-each curry curryr not/c \
     and/c or/c listof vector-grow";
 /// Several values are not one value that a residual `let` could move.
 const SEVERAL_VALUES: &str = "car+cdr split-at partition span break truncate/ floor/ \
     exact-integer-sqrt unzip2 unzip3 unzip4 unzip5 lset-diff+intersection";
 const STATEFUL: &str = "gensym generate-uninterned-symbol make-symbol string->uninterned-symbol \
-    putprop remprop getprop open-bindings rename-parts build-choice call-speculatively \
+    putprop remprop getprop open-bindings rename-parts build-choice build-connective call-speculatively \
     call-catching";
 const PURE_ELSEWHERE: &str = "apply and=> boolean=? symbol=? unspecified? void? object->string ~a";
 
@@ -139,6 +144,11 @@ fn class(name: &'static str) -> Class {
     match name {
         "cons" => Class::Cons,
         "list" => Class::List,
+        "first" => Class::Path("a"),
+        "second" => Class::Path("ad"),
+        "third" => Class::Path("add"),
+        "fourth" => Class::Path("addd"),
+        "rest" => Class::Path("d"),
         "eq?" | "eqv?" | "equal?" => Class::Comparison,
         _ if among(name, TESTS) => Class::Test,
         _ if among(name, ABORTS) => Class::Abort,

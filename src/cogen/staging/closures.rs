@@ -3,7 +3,7 @@
 
 use super::Staging;
 use crate::cogen::source::{Callable, TermId};
-use crate::cogen::staged::{Holding, Kind, Name, NodeId, Size};
+use crate::cogen::staged::{Form, Holding, Kind, Name, NodeId, Size};
 use crate::cogen::times::{Action, Case, Shape, Value, VariantId};
 use crate::expand::VariableId;
 use crate::syntax::{Atom, Number, Span, Symbol};
@@ -15,16 +15,32 @@ impl Staging<'_> {
             (Action::Build(times), _) => {
                 let tag = self.tag(callable, term.span);
                 let children = [vec![tag], self.fields(&term.operands, times)].concat();
-                self.support("make-structure", Size::Whole, children, term.span)
+                let node = self.support("make-structure", Size::Whole, children, term.span);
+                if let Callable::Procedure(procedure) = callable {
+                    self.staged.closures.insert(node, procedure);
+                }
+                node
             }
             (&Action::Lambda(callee), Callable::Procedure(procedure)) => {
                 let (parameters, call) = self.forward(id, callee);
                 let body = self.coerce(call, &self.times.variants[callee.index()].result, true);
-                let kind = Kind::Lambda(parameters, source[procedure].has_rest);
-                self.staged.add(kind, vec![body], true, term.span)
+                let form = if source[procedure].has_rest { Form::Variadic } else { Form::Lambda };
+                self.staged.add(Kind::Lambda(parameters, form), vec![body], true, term.span)
             }
             _ => self.staged.add(Kind::Name(self.name(callable)), vec![], true, term.span),
         }
+    }
+
+    /// The form that these residual lambdas are the parts of.
+    pub(super) fn enclosing(&mut self, form: Form, lambdas: &[NodeId], span: Span) -> NodeId {
+        let (mut variables, mut bodies) = (Vec::new(), Vec::new());
+        for &lambda in lambdas {
+            if let Kind::Lambda(parameters, _) = &self.staged[lambda].kind {
+                variables.extend(parameters);
+                bodies.extend(&self.staged[lambda].children);
+            }
+        }
+        self.staged.add(Kind::Lambda(variables, form), bodies, true, span)
     }
 
     /// An operand that a library procedure calls at specialization time.
@@ -130,6 +146,7 @@ impl Staging<'_> {
             arguments.map(|((node, value), time)| self.coerce(node, value, time.is_code()));
         let arguments = arguments.collect();
         let call = self.unfold(case.callee, arguments, span);
+        self.staged.applications.insert(call);
         self.coerce(call, &callee.result, as_code)
     }
 

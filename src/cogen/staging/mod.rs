@@ -87,7 +87,7 @@ impl<'a> Staging<'a> {
             if let Some((first, second)) = self.disjunction(id) {
                 let is_code = self.note(first).value.is_code();
                 let first = self.term(first, is_code);
-                if is_code && self.is_computed(first) || !is_code && !as_code {
+                if is_code == as_code {
                     let kind = if is_code { Kind::Connective("or") } else { Kind::Either };
                     let children = vec![first, self.term(second, is_code)];
                     return self.staged.add(kind, children, is_code, term.span);
@@ -174,20 +174,13 @@ impl<'a> Staging<'a> {
             .then_some((first, second))
     }
 
-    /// Whether this code cannot turn out to be a constant.
-    fn is_computed(&self, node: NodeId) -> bool {
-        matches!(self.staged[node].kind, Kind::Residual(..) | Kind::Connective(_) | Kind::Read(_))
-    }
-
     fn conditional(&mut self, operands: &[TermId], as_code: bool, span: Span) -> NodeId {
         let test = self.as_it_is(operands[0]);
         let is_dynamic = self.staged[test].is_code;
         let is_false = matches!(&self.source[operands[2]].kind, Term::Constant(datum)
             if datum.as_atom() == Some(&Atom::Boolean(false)));
         let (kind, branches) = match is_dynamic {
-            true if is_false && self.is_computed(test) => {
-                (Kind::Connective("and"), &operands[1..2])
-            }
+            true if is_false => (Kind::Connective("and"), &operands[1..2]),
             true => (Kind::Branch, &operands[1..]),
             false => (Kind::If, &operands[1..]),
         };
@@ -240,7 +233,7 @@ impl<'a> Staging<'a> {
                 return self.staged.add(Kind::Memo, vec![body], true, span);
             }
             (&Term::Closure(callable), _) => return self.closure(id, callable),
-            (Term::Apply, _) => return self.application(id),
+            (Term::Apply, _) | (_, Action::Dispatch(_)) => return self.application(id),
             (&Term::Operate(operator, _), _) => return self.operation(id, operator),
             (Term::Unspecified | Term::If | Term::Let(_) | Term::Call(_), _) => Kind::Unspecified,
         };

@@ -2,7 +2,7 @@
 
 use super::Staging;
 use crate::cogen::source::{Class, Kind as Term, Made, OperatorId, TermId};
-use crate::cogen::staged::{Kind, NodeId, Run, Size, Weight};
+use crate::cogen::staged::{Form, Kind, NodeId, Run, Size, Weight};
 use crate::cogen::times::Action;
 use crate::expand::Structure;
 use crate::syntax::{Atom, Span, Symbol};
@@ -22,7 +22,17 @@ impl Staging<'_> {
                     _ => Weight::Pure,
                 };
                 let children = self.all_as_code(operands);
+                match name.as_str() {
+                    "%delay" => return self.enclosing(Form::Delay, &children, span),
+                    "%guard" => return self.enclosing(Form::Guard, &children, span),
+                    _ => {}
+                }
                 return self.staged.add(Kind::Residual(Some(name), weight), children, true, span);
+            }
+            Action::Spread => {
+                let children = vec![self.term(operands[0], true), self.term(operands[1], false)];
+                let kind = Kind::Residual(None, self.unknown_weight());
+                return self.staged.add(kind, children, true, span);
             }
             Action::Build(times) => self.fields(operands, times),
             Action::CallBack(callees) => (operands.iter().zip(callees))
@@ -69,14 +79,10 @@ impl Staging<'_> {
                 Size::Part(Symbol::new(&letters.chars().rev().collect::<String>()))
             }
             (Class::Select(_, index), _) => Size::Part(Symbol::new(&format!("{index},"))),
-            (_, "first") => Size::Part(Symbol::new("a")),
-            (_, "rest") => Size::Part(Symbol::new("d")),
-            (_, "second" | "third" | "fourth" | "list-ref" | "vector-ref" | "last") => {
-                Size::Part(Symbol::new(""))
-            }
+            (_, "list-ref" | "vector-ref" | "last") => Size::Part(Symbol::new("")),
             (Class::Cons | Class::List | Class::Construct(_), _) => Size::Whole,
             (_, "append" | "string-append" | "cons*" | "acons") => Size::Whole,
-            (Class::Pure(Made::Nothing), "+" | "-" | "*" | "1+" | "1-" | "add1" | "sub1") => {
+            (Class::Pure(Made::Nothing), "+" | "-" | "*" | "/" | "1+" | "1-" | "add1" | "sub1") => {
                 Size::Step
             }
             _ => Size::Unknown,

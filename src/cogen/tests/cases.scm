@@ -170,3 +170,76 @@
 (set! total 2)
 (define second-total total)
 (define (main a b) (list second-total first-total b))
+
+; Lists that hold code, and the library procedures that need only their spines.
+(define (main a b)
+  (let ((l (append (list (tick b) a) (reverse (list 1 (tick (+ b 1)))) (list b))))
+    (+ (length l) (list-ref l a) (last l) (car (take l 1)) (second (drop l 1)))))
+
+(define (main a b) (let ((e (acons 'x b (acons 'y (tick a) '())))) (if (assq 'z e) 0 (cdr (assq 'x e)))))
+
+(define (main a b) (assv b (list (cons a b) (cons 1 a))))
+
+(define (main a b) (cdr (assv 2 (list (cons b 1) (cons a b)))))
+
+(define (main a b) (length (cons a (iota b))))
+
+(define (main a b) (if (odd? b) (list-ref (list b a) 2) (list? (cons b a))))
+
+(define (main a b) (append-map (lambda (x) (if (= x 1) (list b) b)) (list 1 2)))
+
+; `apply` of whichever procedure a table holds.
+(define table (list + list (lambda (x y) (- x y)) (lambda (x . r) (cons r x)) (lambda (x) x)))
+(define (use n b) (apply (list-ref table n) (list (tick b) n)))
+(define (main a b) (if (= b 3) (use 4 b) (list (use 0 b) (use 1 b) (use a b) (use 3 b))))
+
+(define (main a b) (apply (if (= a 2) + (lambda r r)) (iota b)))
+
+(define (main a b) ((car (list apply)) (lambda (x) (+ x a)) (list b)))
+
+; Several values.
+(define (both x y) (values (tick (+ x y)) (tick (- x y))))
+(define (main a b) (receive (p q) (both a b) (receive () (values) (list q q))))
+
+(define (main a b) (receive (p q) (if (odd? b) (values a b) (values b 1)) (list p q)))
+
+(define (main a b) (receive (p q) (if (= a 2) (values a b) (floor/ b 2)) (list p q)))
+
+(define (main a b) (let-values (((a b) (values b a)) ((c . d) (values a b 1))) (list a b c d)))
+
+(define (main a b) (if (odd? b) (receive (p q) (values a b 1) p) 0))
+
+; What a dynamic test chooses stays static.
+(define (walk e b)
+  (cond ((number? e) e)
+        ((null? (cdr e)) b)
+        (else (walk (if (< (tick b) (car e)) (cadr e) (caddr e)) (+ b 1)))))
+(define (main a b) (walk (list a '(1 7 (0)) 9) b))
+
+; Lists and counters that grow round an interpreted loop.
+(define (run code pc stack)
+  (case (list-ref code pc)
+    ((copy) (run code (+ pc 1) (cons (- (car stack) 1) stack)))
+    ((test) (if (< (car stack) 0) (cadr stack) (run code (+ pc 1) stack)))
+    (else (run code 0 stack))))
+(define (main a b) (run '(copy test jump) 0 (list b a)))
+
+(define (repeat e n i k)
+  (if (null? e)
+      (and (< i n) (k (+ i 1)))
+      (let loop ((i i)) (or (repeat (cdr e) n i (lambda (j) (and (> j i) (loop j)))) (k i)))))
+(define (main a b) (repeat '(*) b 0 (lambda (i) (and (= i b) i))))
+
+; Handlers and promises.
+(define (main a b)
+  (guard (e ((number? e) (display e) (+ e a)))
+    (display "in")
+    (guard (e ((symbol? e) e)) (+ (tick a) (if (odd? b) (raise b) (raise 'even))))))
+
+(define (main a b) (let ((x (quotient a b))) (guard (e (#t 'caught)) x)))
+
+(define (main a b) (guard (e (#t b)) (car a)))
+
+(define (main a b)
+  (let ((p (delay (begin (display a) (tick b)))) (s (cons-stream b (car a))))
+    (if (odd? b) (+ (force p) (force p)) (stream-car s))))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Action, Case, Environment, PASSED, Shape, Site, Times, Value, Variant, VariantId};
-use crate::cogen::source::{Callable, ProcedureId, Source};
+use crate::cogen::source::{Callable, Operands, ProcedureId, Source, TermId};
 use crate::syntax::Span;
 
 /// The procedure by which a recursion was entered, and how its arguments looked.
@@ -16,6 +16,8 @@ pub enum Pattern {
     Closure(Callable),
     Partial,
     Dynamic,
+    /// Each use of a library procedure builds lists of its own.
+    Use(TermId),
 }
 
 impl Pattern {
@@ -55,6 +57,8 @@ impl Times<'_> {
             }
         }
         let mut patterns: Vec<_> = arguments.iter().map(|value| self.pattern(value)).collect();
+        patterns
+            .extend((!self.source[procedure].span.is_known()).then_some(Pattern::Use(site.term)));
         if let Some(earlier) = self.lessons.patterns.get(&(site, procedure)) {
             patterns.iter_mut().zip(earlier).for_each(|(new, &old)| *new = new.join(old));
             if patterns != *earlier {
@@ -157,7 +161,7 @@ impl Times<'_> {
         (Value::code(cause), Action::Lambda(callee))
     }
 
-    pub(super) fn apply(&mut self, site: Site, values: &[Value]) -> (Value, Action) {
+    pub(super) fn apply(&mut self, site: Site, values: &[Value], way: Operands) -> (Value, Action) {
         let (operator, arguments) = (&values[0], &values[1..]);
         if operator.is_dynamic() {
             return self.residual(
@@ -176,7 +180,7 @@ impl Times<'_> {
         }
         let (mut results, mut cases) = (Vec::new(), Vec::new());
         for (callable, closures) in kinds {
-            let Some(procedure) = self.source.entry(callable, arguments.len()) else { continue };
+            let Some(procedure) = self.source.entry(callable, way) else { continue };
             let captured: Vec<_> = (0..self.source[procedure].captured)
                 .map(|index| {
                     let fields = closures.iter().map(|&id| self.objects[id].fields[index].clone());

@@ -9,6 +9,7 @@
 //! learnt, until a round learns nothing. The last round has nothing stale in it.
 
 mod calls;
+mod lists;
 mod operations;
 mod terms;
 mod values;
@@ -60,6 +61,8 @@ pub enum Action {
     Build(Vec<Value>),
     /// This many steps of a `c...r` reach code, and the residual takes the rest.
     Split(usize),
+    /// A residual call of the first operand of `apply`, on the elements of its static list.
+    Spread,
     Unfold(VariantId),
     /// A residual lambda, whose body unfolds this variant.
     Lambda(VariantId),
@@ -229,6 +232,16 @@ impl<'a> Times<'a> {
     /// Whether a call from one variant to the other is within a recursion.
     pub fn recurs(&self, caller: VariantId, callee: VariantId) -> bool {
         self.components.together(self.procedure(caller), self.procedure(callee))
+    }
+
+    /// Whether a parameter may be a pair or a record that is not plain data.
+    pub fn is_partial_list(&self, variant: VariantId, parameter: usize) -> bool {
+        let value = &self.variants[variant.index()].parameters[parameter];
+        let is_link = |id: &ObjectId| match self.objects[id.index()].shape {
+            Shape::Structure(structure) => structure.is_record,
+            shape => shape == Shape::Pair,
+        };
+        value.objects.iter().any(is_link) && self.contents(value).code.is_some()
     }
 
     pub fn is_residual_global(&self, global: GlobalId) -> bool {

@@ -21,11 +21,8 @@ impl Times<'_> {
         if let Some(answer) = self.at_specialization(site, operator, values) {
             return answer;
         }
-        if let Some(procedure) = unfolding
-            && !values[0].is_dynamic()
-            && values.last().is_some_and(|list| !list.is_dynamic())
-        {
-            return self.unfold(site, procedure, values);
+        if let Some(answer) = self.unfolded(site, operator, unfolding, values) {
+            return answer;
         }
         if let Some(&cause) = self.lessons.residual_sites.get(&site) {
             values.iter().for_each(|value| self.escape(value, cause));
@@ -262,7 +259,7 @@ impl Times<'_> {
     }
 
     /// A term that changes the kind of object that this operator makes.
-    fn mutator(&self, class: Class) -> Option<TermId> {
+    pub(super) fn mutator(&self, class: Class) -> Option<TermId> {
         let made = match class {
             Class::Construct(structure) if structure.is_record => Made::Records(structure),
             Class::Cons | Class::List | Class::Construct(_) => Made::Pairs,

@@ -2,7 +2,7 @@
 
 use super::values::ObjectId;
 use super::{Action, CauseId, Environment, Note, Object, Shape, Site, Times, Value};
-use crate::cogen::source::Kind;
+use crate::cogen::source::{Kind, Operands};
 use crate::support::deeper;
 use crate::syntax::Span;
 
@@ -59,7 +59,7 @@ impl Times<'_> {
             Kind::Generalize => return self.residual(site, "it is generalized", None, &values),
             Kind::Closure(callable) => return self.close(site, callable, &values),
             Kind::Call(procedure) => return self.unfold(site, procedure, &values),
-            Kind::Apply => return self.apply(site, &values),
+            Kind::Apply => return self.apply(site, &values, Operands::Count(values.len() - 1)),
             Kind::Operate(operator, unfolding) => {
                 return self.operate(site, self.source[operator], unfolding, &values);
             }
@@ -111,14 +111,18 @@ impl Times<'_> {
 
     pub(super) fn build_in_residual(&mut self, id: ObjectId, because: CauseId) {
         let Object { site, shape, .. } = self.objects[id.index()];
+        let what = match shape {
+            Shape::Closure(_) => "procedure",
+            Shape::Structure(_) => "structure",
+            Shape::Pair | Shape::Blob => "list",
+        };
+        self.leave(site, format_args!("this {what} is built in the residual"), because);
+    }
+
+    /// Leaves a site to the residual from the next round on.
+    pub(super) fn leave(&mut self, site: Site, text: impl ToString, because: CauseId) {
         if !self.lessons.residual_sites.contains_key(&site) {
-            let what = match shape {
-                Shape::Closure(_) => "procedure",
-                Shape::Structure(_) => "structure",
-                Shape::Pair | Shape::Blob => "list",
-            };
-            let text = format!("this {what} is built in the residual");
-            let cause = self.cause(self.source[site.term].span, text, Some(because));
+            let cause = self.cause(self.source[site.term].span, text.to_string(), Some(because));
             self.lessons.residual_sites.insert(site, cause);
             self.learn();
         }

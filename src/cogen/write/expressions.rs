@@ -1,9 +1,9 @@
 //! The form of each node, once no variable is pending.
 
 use super::forms::{self, call, quoted, quoted_name, word};
-use super::lets::{bind_code, opened};
+use super::lets::opened;
 use super::{Facts, Piece, Writer};
-use crate::cogen::staged::{Holding, Kind, Name, NodeId, Weight};
+use crate::cogen::staged::{Form, Holding, Kind, Name, NodeId, Weight};
 use crate::expand::VariableId;
 use crate::syntax::{Datum, Symbol};
 
@@ -50,11 +50,11 @@ impl Writer<'_> {
             Kind::Lift(builder) => {
                 self.with_operands(node, Facts::default(), |all| call(builder, all, span))
             }
-            &Kind::Residual(Some(name), weight)
-                if name.as_str() == "apply" && children.len() == 2 && self.can_spread() =>
-            {
-                let facts = Facts::of_weight(weight);
-                self.with_operands(node, facts, |all| call("build-apply", all, span))
+            &Kind::Residual(None, weight) if children.iter().any(|&c| !staged[c].is_code) => {
+                let facts = Facts { may_fail: true, ..Facts::of_weight(weight) };
+                self.with_operands(node, facts, |mut all| {
+                    call("build-app", [all.remove(0), call("release-each", all, span)], span)
+                })
             }
             &Kind::Residual(operator, weight) => {
                 self.with_operands(node, Facts::of_weight(weight), |mut all| {
@@ -68,7 +68,7 @@ impl Writer<'_> {
             Kind::Hold => {
                 let Piece { mut form, facts } = self.write(children[0], &[]);
                 if facts.weight > Weight::Trivial {
-                    form = bind_code(self.stem_of(children[0]), form, facts.weight);
+                    form = self.bind_code(self.stem_of(children[0]), form, facts.weight);
                 }
                 Piece { form: call("hold", [form], span), facts }
             }
@@ -88,7 +88,7 @@ impl Writer<'_> {
                 Piece { form, facts }
             }
             Kind::Branch | Kind::Connective(_) => self.branch(node),
-            Kind::Lambda(parameters, has_rest) => self.lambda(node, parameters, *has_rest),
+            Kind::Lambda(parameters, form) => self.lambda(node, parameters, *form),
             Kind::Memo => self.memo(node),
         }
     }
@@ -122,32 +122,44 @@ impl Writer<'_> {
             facts = facts.with(piece.facts);
             parts.push(piece.form);
         }
-        let form = match (&staged[node].kind, &staged[children[0]].kind) {
-            (Kind::Connective(name), _) => {
+        // Any other code may turn out to be a constant.
+        let is_computed = matches!(
+            staged[children[0]].kind,
+            Kind::Residual(..) | Kind::Connective(_) | Kind::Read(_)
+        );
+        let form = match (&staged[node].kind, is_computed) {
+            (Kind::Connective(name), true) => {
                 call("build-primop", [quoted(word(name, span)), call("list", parts, span)], span)
             }
-            (_, Kind::Residual(..) | Kind::Connective(_) | Kind::Read(_)) => {
-                call("build-cond", parts, span)
-            }
-            _ => call("residual-if", parts, span),
+            (Kind::Connective(name), false) => call(&format!("residual-{name}"), parts, span),
+            (_, true) => call("build-cond", parts, span),
+            (_, false) => call("residual-if", parts, span),
         };
         Piece { form, facts }
     }
 
-    fn lambda(&mut self, node: NodeId, parameters: &[VariableId], has_rest: bool) -> Piece {
-        let span = self.staged[node].span;
+    fn lambda(&mut self, node: NodeId, parameters: &[VariableId], form: Form) -> Piece {
+        let (span, children) = (self.staged[node].span, &self.staged[node].children);
         let names = self.enter(parameters, span);
-        let body = self.delayed(self.staged[node].children[0]);
+        let bodies: Vec<_> = children.iter().map(|&child| self.delayed(child).form).collect();
         self.leave(parameters);
-        let formals = match names.split_last().filter(|_| has_rest) {
-            Some((rest, first)) => first
-                .iter()
-                .rfold(rest.clone(), |rest, name| call("cons", [name.clone(), rest], span)),
-            None => call("list", names.clone(), span),
+        let abstraction = |formals| call("build-abs", [formals, bodies[0].clone()], span);
+        let code = match (form, names.split_last()) {
+            (Form::Variadic, Some((rest, first))) => abstraction(
+                first
+                    .iter()
+                    .rfold(rest.clone(), |rest, name| call("cons", [name.clone(), rest], span)),
+            ),
+            (Form::Lambda | Form::Variadic, _) => abstraction(call("list", names.clone(), span)),
+            (Form::Delay, _) => call(
+                "build-primop",
+                [quoted(word("delay", span)), call("list", bodies, span)],
+                span,
+            ),
+            (Form::Guard, _) => call("build-guard", names.iter().cloned().chain(bodies), span),
         };
-        let form =
-            forms::with_fresh_names(&names, call("build-abs", [formals, body.form], span), span);
-        Piece { form, facts: Facts::of_weight(Weight::Pure) }
+        let weight = if form == Form::Guard { Weight::Effect } else { Weight::Pure };
+        Piece { form: forms::with_fresh_names(&names, code, span), facts: Facts::of_weight(weight) }
     }
 
     fn memo(&mut self, node: NodeId) -> Piece {
@@ -171,11 +183,5 @@ impl Writer<'_> {
         ];
         let facts = Facts::of_weight(body.facts.weight.max(Weight::Pure));
         Piece { form: call("residual-call", parts, span), facts }
-    }
-
-    /// Whether the names that `build-apply` looks for have the library's meaning in the residual.
-    fn can_spread(&self) -> bool {
-        let mut declared = self.times.program.globals.iter().filter(|global| global.role.is_some());
-        !declared.any(|global| matches!(global.name.as_str(), "apply" | "cons" | "list"))
     }
 }

@@ -76,7 +76,7 @@ impl Writer<'_> {
         let is_hoisted = self.keeps_order || !self.staged[node].is_code;
         let (form, emits) = match (name, is_code, weight) {
             (Some(name), true, Weight::Effect) => {
-                let value = call("bind-effect!", [quoted_name(name, span), first.form], span);
+                let value = self.bind_code(name, first.form, weight);
                 (forms::binding(name, value, opened(rest.form), span), true)
             }
             (Some(name), ..) => (forms::binding(name, first.form, rest.form, span), !is_code),
@@ -113,7 +113,7 @@ impl Writer<'_> {
             piece.form = match (self.uses(node, variable), is_hoisted) {
                 (0, _) => self.statement(Datum::symbol(name, span), piece.form, is_hoisted, span),
                 (_, true) => {
-                    let value = bind_code(name, Datum::symbol(name, span), Weight::Pure);
+                    let value = self.bind_code(name, Datum::symbol(name, span), Weight::Pure);
                     forms::binding(name, value, opened(piece.form), span)
                 }
                 (_, false) => forms::residual_binding(name, piece.form, span),
@@ -154,7 +154,8 @@ impl Writer<'_> {
                 Weight::Effect => callee.is_some() || !is_inert,
             };
             if is_code && must_bind {
-                piece.form = bind_code(self.stem_of(children[index]), piece.form.clone(), weight);
+                piece.form =
+                    self.bind_code(self.stem_of(children[index]), piece.form.clone(), weight);
             } else if let Some(summary) = callee.and_then(|callee| self.summaries.get_mut(&callee))
             {
                 self.changed |=
@@ -189,6 +190,12 @@ impl Writer<'_> {
             forms::binding(name, value, body, span)
         });
         self.closed(node, Piece { form, facts }, !emitters.is_empty())
+    }
+
+    pub(super) fn bind_code(&self, stem: Symbol, code: Datum, weight: Weight) -> Datum {
+        let is_read = weight == Weight::Effect && self.reads_globals;
+        let (name, span) = (if is_read { "bind-effect!" } else { "bind-code!" }, code.span);
+        call(name, [quoted_name(stem, span), code], span)
     }
 
     pub(super) fn stem_of(&self, node: NodeId) -> Symbol {
@@ -288,12 +295,6 @@ fn take(queue: &mut &[VariableId], variable: VariableId) -> bool {
         *queue = &queue[1..];
     }
     !queue.contains(&variable)
-}
-
-pub(super) fn bind_code(stem: Symbol, code: Datum, weight: Weight) -> Datum {
-    let (name, span) =
-        (if weight == Weight::Effect { "bind-effect!" } else { "bind-code!" }, code.span);
-    call(name, [quoted_name(stem, span), code], span)
 }
 
 /// Code in tail position can leave its bindings to the code around it.

@@ -12,18 +12,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::forms::{call, quoted, quoted_name};
 use self::names::{Names, VOCABULARY};
 use super::source::Source;
-use super::staged::{Holding, Kind, Name, NodeId, Staged, Weight};
+use super::staged::{Form, Holding, Kind, Name, NodeId, Staged, Weight};
 use super::times::{Times, VariantId};
 use crate::expand::{GlobalId, Origin, VariableId};
 use crate::syntax::{Datum, Span, Symbol};
 
-/// The definitions of an extension, the entry first. No procedure gets a name that `avoids` holds.
+/// The definitions of an extension, the entry first, and the source's name for each procedure. None
+/// gets a name that `avoids` holds.
 pub fn definitions(
     times: &Times,
     staged: &Staged,
     entry: Symbol,
     avoids: &dyn Fn(Symbol) -> bool,
-) -> Vec<Datum> {
+) -> (Vec<Datum>, FxHashMap<Symbol, Symbol>) {
     let mut writer = Writer {
         times,
         staged,
@@ -34,6 +35,7 @@ pub fn definitions(
         changed: false,
         floating: FxHashSet::default(),
         keeps_order: keeps_order(staged),
+        reads_globals: staged.nodes.iter().any(|node| matches!(node.kind, Kind::Read(_))),
         current: entry,
         stem: entry,
         memo_points: 0,
@@ -63,7 +65,9 @@ pub fn definitions(
         if distinct.len() == before {
             distinct.sort_by_key(|(_, id, _)| times.source[staged.definitions[id].procedure].span);
             let forms = distinct.into_iter().map(|(.., form)| form);
-            return [goal].into_iter().chain(forms).chain(globals).collect();
+            let own = |(&id, &name)| (name, times.source[times.procedure(id)].name);
+            let renamed = writer.procedures.iter().map(own).collect();
+            return ([goal].into_iter().chain(forms).chain(globals).collect(), renamed);
         }
     }
 }
@@ -75,7 +79,7 @@ fn keeps_order(staged: &Staged) -> bool {
     let is_open = |node| staged.free_variables(node).values().any(|&held| held != Holding::Data);
     staged.nodes.iter().any(|node| match node.kind {
         Kind::Residual(_, weight) => weight == Weight::Effect,
-        Kind::Read(_) => true,
+        Kind::Read(_) | Kind::Lambda(_, Form::Guard) => true,
         Kind::Escape => is_open(node.children[0]),
         _ => false,
     })
@@ -128,6 +132,8 @@ struct Writer<'a> {
     /// The variables that hold computations, and are about to be used for the only time.
     floating: FxHashSet<VariableId>,
     keeps_order: bool,
+    /// Whether code that is only a name may be an assigned global, which must be read in its turn.
+    reads_globals: bool,
     /// The procedure being written, its name in the source, and its memo points so far.
     current: Symbol,
     stem: Symbol,

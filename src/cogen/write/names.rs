@@ -8,9 +8,10 @@ use crate::syntax::Symbol;
 /// What extensions are written with, besides the source's own operators. `main` would be taken for
 /// the extension's entry.
 pub const VOCABULARY: &str = "and begin bind-code! bind-effect! build-abs build-app \
-    build-cond build-cst build-def build-primop build-sequence build-value cond cons define else \
+    build-cond build-cst build-def build-guard build-primop build-sequence build-value cond cons define else \
     emit-code! error escape! generate-var-name! get-residual-program! hold if lambda let let* list main \
-    make-structure or quote release residual-call residual-if residual-let speculate \
+    make-structure or quote release release-each residual-and residual-call residual-if \
+    residual-let residual-or speculate \
     speculate-in-order start-specialization! structure-ref structure? with-bindings unquote \
     quasiquote unquote-splicing => ... _";
 

@@ -113,6 +113,7 @@
 
 (define (%lazy thunk) (%record 'promise (%record 'promise-state '() thunk)))
 (define (%eager value) (%record 'promise (%record 'promise-state (cons value '()) #f)))
+(define (%delay thunk) (%lazy (lambda () (%eager (thunk)))))
 (define (%promise-state promise) (%record-ref promise 'promise 0))
 (define (%promise-result promise) (%record-ref (%promise-state promise) 'promise-state 0))
 (define (%promise-thunk promise) (%record-ref (%promise-state promise) 'promise-state 1))

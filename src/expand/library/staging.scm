@@ -23,7 +23,12 @@
   (cond ((or (not name) (trivial-code? code)) body)
         (else (build-let name code body))))
 
-(define (build-sequence first second) (if (trivial-code? first) second (build-begin first second)))
+(define (build-sequence first second)
+  (cond ((%idle-code? first) second)
+        ((and (pair? second) (eq? (car second) 'begin)) (cons 'begin (cons first (cdr second))))
+        (else (build-begin first second))))
+
+(define (%idle-code? code) (or (trivial-code? code) (equal? code '(if #f #f))))
 
 ;; Residual bindings that wait for the end of the code around them, newest first. This is how a
 ;; static value leaves a dynamic `let`. Each is a list of its `let` clauses and its statements.
@@ -37,7 +42,7 @@
     name))
 
 (define (emit-code! code)
-  (if (not (trivial-code? code)) (set! %bindings (cons (cons #f (list code)) %bindings))))
+  (if (not (%idle-code? code)) (set! %bindings (cons (cons #f (list code)) %bindings))))
 
 (define-syntax with-bindings
   (syntax-rules ()
@@ -51,24 +56,9 @@
       (let* ((binding (car %bindings)) (clause (car binding)))
         (set! %bindings (cdr %bindings))
         (close-bindings! mark
-                         (if clause
-                             (list 'let (list clause) code)
-                             (build-begin (cadr binding) code))))))
-
-;;; Calls
-
-;; An `apply` of a list that is built on the spot is a plain call.
-(define (build-apply operator items)
-  (let ((operands (%operands items)))
-    (if operands (build-app operator operands) (list 'apply operator items))))
-
-(define (%operands code)
-  (cond ((not (pair? code)) #f)
-        ((eq? (car code) 'quote) (and (null? (cadr code)) '()))
-        ((eq? (car code) 'list) (cdr code))
-        ((and (eq? (car code) 'cons) (= (length code) 3))
-         (let ((rest (%operands (caddr code)))) (and rest (cons (cadr code) rest))))
-        (else #f)))
+                         (cond ((not clause) (build-sequence (cadr binding) code))
+                               ((and (symbol? code) (eq? code (car clause))) (cadr clause))
+                               (else (list 'let (list clause) code)))))))
 
 ;;; Conditionals and failures
 
@@ -81,6 +71,22 @@
   (cond ((not test) (no))
         ((constant-code? test) (yes))
         (else (let* ((yes (yes)) (no (no))) (build-cond test yes no)))))
+
+;; Likewise, for the first operand of an `and` or an `or`.
+(define-syntax residual-and
+  (syntax-rules ()
+    ((_ first second) (build-connective 'and first (lambda () second)))))
+
+(define-syntax residual-or
+  (syntax-rules ()
+    ((_ first second) (build-connective 'or first (lambda () second)))))
+
+(define (build-connective name first second)
+  (cond ((not first) (if (eq? name 'and) #f (second)))
+        ((constant-code? first) (if (eq? name 'and) (second) first))
+        (else (list name first (second)))))
+
+(define (build-guard name body handler) (list 'guard (list name (list 'else handler)) body))
 
 ;; Builds code that may never run, so a static error in it becomes a residual one.
 (define-syntax speculate
@@ -114,6 +120,9 @@
 
 ;; Widening keeps the insides of such values out of the grammar, which says `C`.
 (define (release value) (if (%held? value) (%held-code value) (build-cst (%widen value))))
+
+(define (release-each items)
+  (if (null? items) '() (cons (release (car items)) (release-each (cdr items)))))
 
 (define (build-value value)
   (cond ((%held? value) (%held-code value))

@@ -5,13 +5,24 @@
     ((_ formals producer body ...)
      (call-with-values (lambda () producer) (lambda formals body ...)))))
 
-;; Multiple values are one record, so a variable can hold them until the others are computed.
 (define-syntax let-values
   (syntax-rules ()
-    ((_ () body ...) (let () body ...))
-    ((_ ((formals producer)) body ...) (receive formals producer body ...))
-    ((_ ((formals producer) binding ...) body ...)
-     (let ((held producer)) (let-values (binding ...) (receive formals held body ...))))))
+    ((_ (binding) body ...) (let*-values (binding) body ...))
+    ((_ (binding ...) body ...) (%let-values (binding ...) () (let () body ...)))))
+
+;; The values are received under new names, so that no producer sees another's.
+(define-syntax %let-values
+  (syntax-rules ()
+    ((_ () renamings body) (let renamings body))
+    ((_ ((formals producer) binding ...) renamings body)
+     (%let-values formals () producer (binding ...) renamings body))
+    ((_ () names producer bindings renamings body)
+     (receive names producer (%let-values bindings renamings body)))
+    ((_ (formal . formals) (name ...) producer bindings (renaming ...) body)
+     (%let-values formals (name ... value) producer bindings (renaming ... (formal value)) body))
+    ((_ rest (name ...) producer bindings (renaming ...) body)
+     (receive (name ... . value) producer
+       (%let-values bindings (renaming ... (rest value)) body)))))
 
 (define-syntax let*-values
   (syntax-rules ()
@@ -73,7 +84,7 @@
 
 (define-syntax delay
   (syntax-rules ()
-    ((_ expression) (%lazy (lambda () (%eager expression))))))
+    ((_ expression) (%delay (lambda () expression)))))
 
 (define-syntax delay-force
   (syntax-rules ()

@@ -18,7 +18,9 @@
     (%for-each/3 f (cdr as) (cdr bs))))
 
 (define (%append-map/2 f items)
-  (if (null? items) '() (append (f (car items)) (%append-map/2 f (cdr items)))))
+  (cond ((null? items) '())
+        ((null? (cdr items)) (f (car items)))
+        (else (append (f (car items)) (%append-map/2 f (cdr items))))))
 
 (define (%fold/3 f seed items)
   (if (null? items) seed (%fold/3 f (f (car items) seed) (cdr items))))
@@ -73,3 +75,43 @@
 (define (%ormap/2 holds? items) (%any/2 holds? items))
 (define (%for-all/2 holds? items) (%every/2 holds? items))
 (define (%andmap/2 holds? items) (%every/2 holds? items))
+
+;;; First-order procedures that look only at the spine of a list, for lists that hold code.
+;;; `%append/spine2` is `append` with two operands.
+
+(define (%length/spine1 items) (if (null? items) 0 (+ 1 (%length/spine1 (cdr items)))))
+(define (%list?/spine1 items) (if (pair? items) (%list?/spine1 (cdr items)) (null? items)))
+(define (%last/spine1 items) (if (pair? (cdr items)) (%last/spine1 (cdr items)) (car items)))
+(define (%reverse/spine1 items) (%append-reverse/spine2 items '()))
+
+(define (%append-reverse/spine2 items tail)
+  (if (null? items) tail (%append-reverse/spine2 (cdr items) (cons (car items) tail))))
+
+(define (%append/spine2 items tail)
+  (if (null? items) tail (cons (car items) (%append/spine2 (cdr items) tail))))
+
+(define (%append/spine3 items more tail) (%append/spine2 items (%append/spine2 more tail)))
+
+(define (%list-tail/spine2 items count)
+  (if (eqv? count 0) items (%list-tail/spine2 (cdr items) (- count 1))))
+
+(define (%take/spine2 items count)
+  (if (eqv? count 0) '() (cons (car items) (%take/spine2 (cdr items) (- count 1)))))
+
+(define (%list-ref/spine2 items index) (car (%list-tail/spine2 items index)))
+(define (%drop/spine2 items count) (%list-tail/spine2 items count))
+(define (%list-head/spine2 items count) (%take/spine2 items count))
+
+(define (%assv/spine2 key entries)
+  (cond ((null? entries) #f)
+        ((eqv? key (caar entries)) (car entries))
+        (else (%assv/spine2 key (cdr entries)))))
+
+(define (%assq/spine2 key entries)
+  (cond ((null? entries) #f)
+        ((eq? key (caar entries)) (car entries))
+        (else (%assq/spine2 key (cdr entries)))))
+
+(define (%acons/spine3 key value entries) (cons (cons key value) entries))
+(define (%alist-cons/spine3 key value entries) (cons (cons key value) entries))
+(define (%cons*/spine3 first second tail) (cons first (cons second tail)))

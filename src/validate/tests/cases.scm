@@ -150,3 +150,44 @@
         (g (lambda (w) w) x))
  (wrong (define (g k l) (if (null? l) (k 7) (g (lambda (w) (k (cons (car l) w))) (cdr l))))
         (g (lambda (w) 0) x)))
+("the spine of a list"
+ (source (let ((l (append (list x) (reverse (list 1 y))))) (list (length l) (last l) (take l 2))))
+ (right (list 3 1 (list x y)))
+ (wrong (list 3 y (list x y)))
+ (wrong (list 2 1 (list x y))))
+("append on what may be no list"
+ (source (append x (list y) '()))
+ (right (append x (list y)))
+ (wrong (cons x (list y))))
+("append whose result is dropped"
+ (source (begin (append x y) 1))
+ (wrong 1))
+("keys"
+ (source (cdr (assq 'b (list (cons 'a x) (cons 'b y)))))
+ (right y)
+ (wrong x))
+("an unknown key"
+ (source (cdr (assq 'b (list (cons x 1) (cons 'b y)))))
+ (wrong y))
+("several values"
+ (source (receive (a b) (values (car x) y) (cons b a)))
+ (right (cons y (car x)))
+ (wrong (cons (car x) y)))
+("a choice of data, in a loop"
+ (source (define (run state n)
+           (case state
+             ((stop) n)
+             ((step) (run 'test (- n 2)))
+             (else (run (if (< n 0) 'stop 'step) n))))
+         (run 'test x))
+ (right (let loop ((n x)) (if (< n 0) n (loop (- n 2)))))
+ (wrong (let loop ((n x)) (if (< n 0) x (loop (- n 2)))))
+ (wrong (let loop ((n x)) (if (< n 0) 'stop (loop (- n 2))))))
+("a procedure that is only called"
+ (source (map (lambda (a) (equal? a y)) x))
+ (right (map (lambda (b) (equal? b y)) x))
+ (wrong (map (lambda (b) (equal? b x)) x)))
+("an escape"
+ (source (call/cc (lambda (k) (if x (k 1)) (car y))))
+ (right (call/cc (lambda (k) (let ((z x)) (if z (k 1))) (car y))))
+ (wrong (call/cc (lambda (k) (car y) (if x (k 1)) (car y)))))

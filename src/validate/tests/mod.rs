@@ -13,7 +13,7 @@ fn validate(source: &[Datum], residual: &[Datum], arguments: &[Option<Datum>]) -
     let source = expand_with(expand::expand, source.to_vec(), "main")?;
     let residual = expand_with(expand::expand, residual.to_vec(), "main-0")?;
     let parties = [&source, &residual].map(|(program, entry)| Party { program, entry: *entry });
-    prove(parties, arguments, Some(200_000))
+    prove(parties, arguments, Some(200_000), 8)
 }
 
 /// Holds each case of a file to the verdict. `cases.scm` describes the form of a case.
