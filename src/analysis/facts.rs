@@ -191,6 +191,10 @@ impl Evaluation<'_, '_> {
         self.require(list, NULL).map(|_| ())
     }
 
+    pub fn origin(&self, term: Term) -> Origin {
+        self.terms.all[term.index()].origin
+    }
+
     pub fn is_tested(&self, term: Term) -> bool {
         self.facts.known.contains_key(&term)
     }

@@ -50,7 +50,8 @@ impl Habits {
     }
 }
 
-/// Whether it neither builds an object nor needs an activation of its own.
+/// Whether it neither builds an object nor needs an activation of its own. A call of a value does:
+/// along a chain of continuations, each would otherwise be evaluated again for each before it.
 fn only_looks(instruction: &Instruction) -> bool {
     use Instruction as I;
     use Primitive::*;
@@ -60,6 +61,7 @@ fn only_looks(instruction: &Instruction) -> bool {
         | I::Primitive { primitive, .. } => {
             !matches!(primitive, Cons | Append | Vector | Record | Box | EmptyBox)
         }
+        I::Call { direct, .. } | I::TailCall { direct, .. } => direct,
         I::Closure { .. } | I::Apply { .. } | I::Continuation { .. } | I::Throw { .. } => false,
         _ => true,
     }

@@ -53,13 +53,17 @@ pub struct Analysis {
 
 /// In the order tried, each with its share of the effort.
 const ATTEMPTS: [(Precision, u64); 6] = [
-    (Precision { splits_forms: true, ..Precision::of_depth(3) }, 32),
+    (Precision { splits_forms: true, ..Precision::of_depth(3) }, 128),
     (Precision::of_depth(3), 8),
     (Precision::of_depth(1), 8),
     (Precision { input_absorbs: true, ..Precision::of_depth(3) }, 16),
     (Precision { input_absorbs: true, ..Precision::of_depth(1) }, 8),
     (Precision { input_absorbs: true, ..Precision::of_depth(0) }, 1),
 ];
+
+/// The least share of an attempt when input is given. Only then does a user count on each form being
+/// analysed apart; otherwise a large compiler should give that up soon.
+const SHARE_WHEN_GIVEN: u64 = 16;
 
 /// A grammar of everything that the entry can return, after the top-level forms have run.
 pub fn analyse(code: &Code, entry: GlobalId, options: &Options) -> Result<Analysis> {
@@ -81,10 +85,10 @@ fn analyse_by(
         {
             continue;
         }
+        let share = if options.given.is_empty() { share } else { share.min(SHARE_WHEN_GIVEN) };
         let Ok((mut solver, outcome)) =
             attempt(code, entry, options, precision, options.effort / share, &mut lessons)
         else {
-            // Only with `--given` does a user count on each form being analysed apart.
             is_coarse |= !precision.splits_forms || !options.given.is_empty();
             continue;
         };

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::name::Name;
 use super::syntax::{Syntax, Use};
-use crate::grammar::{self, Bound, Extent, Grammar, Operator, unite};
+use crate::grammar::{self, Bound, Extent, Grammar, Operator, Rule, Shape, unite};
 use crate::syntax::Span;
 
 pub struct Summary {
@@ -32,6 +32,7 @@ pub struct ProcedureSummary {
 }
 
 pub fn summarize(grammar: &Grammar) -> Summary {
+    let grammar = &with_vector_opened(grammar);
     let (syntax, attributes) = (Syntax::of(grammar), grammar::attributes(grammar));
     let mut places = IndexMap::<_, Vec<_>>::new();
     let mut calls = IndexMap::<_, IndexSet<_>>::new();
@@ -81,4 +82,18 @@ pub fn summarize(grammar: &Grammar) -> Summary {
         size: attributes.size,
         depth: attributes.depth,
     }
+}
+
+/// As code a vector is a constant, but a generator that returns one means its elements.
+fn with_vector_opened(grammar: &Grammar) -> Grammar {
+    let mut alternatives: Vec<_> =
+        grammar.alternatives(grammar.start).into_iter().cloned().collect();
+    for alternative in &mut alternatives {
+        if let Shape::Vector(items) = alternative.shape {
+            alternative.shape = Shape::Rule(items);
+        }
+    }
+    let mut opened = grammar.clone();
+    opened.start = opened.add(Rule { hint: None, alternatives });
+    opened
 }

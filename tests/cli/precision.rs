@@ -14,6 +14,8 @@ const CASES: &[(&str, &str)] = &[
     ("(define (sum? x) (and (pair? x) (eq? (car x) '+))) (if (sum? e) (car e) 0)", "0 | +"),
     ("(unless (number? e) (error \"no\")) (list 'n e)", "(n <number>)"),
     ("(match e (((and o (or '+ '-)) (? number? n)) (list o n)))", "(+ <number>) | (- <number>)"),
+    ("(if (< (length e) 2) 0 (map (lambda (x) 'x) e))", "0 | (x x x ...)"),
+    ("(if (symbol? (list-ref e 2)) (list (caddr e)) 0)", "0 | (<symbol>)"),
     ("(if (every symbol? e) (cons 'f e) 0)", "0 | (f <symbol> ...)"),
     ("(define (name x) (cadr x)) (if (symbol? (name e)) (list (name e)) 0)", "0 | (<symbol>)"),
     ("(define (is? tag) (eq? (car e) tag)) (if (is? 'f) (list (car e)) 0)", "0 | (f)"),

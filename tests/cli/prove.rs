@@ -117,6 +117,13 @@ fn a_summary_lists_operators_procedures_and_bounds() {
 }
 
 #[test]
+fn a_vector_of_instructions_is_summarized_as_their_list() {
+    let folder = Folder::new().with("g.bnf", "<s> ::= #((push 1) (add) ...)");
+    let summary = folder.absint(&["summary", "g.bnf"]).answer();
+    assert!(summary.contains("add       unbounded"), "{summary}");
+}
+
+#[test]
 fn outputs_too_large_to_show_leave_a_claim_unknown() {
     let level = |i| format!("(define (p{i}) `(fork ,(p{0}) ,(p{0})))", i + 1);
     let text = (0..60).map(level).collect::<String>() + "(define (p60) 'leaf)";

@@ -2,11 +2,13 @@
 
 use super::copies::copy;
 use super::equality::Sameness;
+use super::scalars::small_integer;
 use crate::analysis::evaluation::{Evaluation, Step, Stopped};
-use crate::analysis::facts::{DEEPEST_PART, Origin, Term};
+use crate::analysis::facts::{DEEPEST_PART, Implied, Origin, Term};
 use crate::analysis::store::{CAR, CDR, Store};
 use crate::analysis::values::Set;
 use crate::analysis::values::kinds::{FALSE, INTEGER, NULL, PAIR};
+use crate::primitives::Primitive;
 
 pub fn is_list(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let set = e.current(operands[0]);
@@ -41,6 +43,30 @@ pub fn length(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     match lengths(&mut e.solver.store, list) {
         Set::EMPTY => Err(Stopped),
         set => Ok(e.term(set, Origin::Length(operands[0]))),
+    }
+}
+
+/// Adds what `(>= (length e) 3)` and the like show: that the list has so many pairs.
+pub fn bound_length(e: &mut Evaluation, test: Primitive, operands: &[Term], implied: &mut Implied) {
+    // Which operand is the greater when the test is true, and by how much at least.
+    let (greater, margin) = match test {
+        Primitive::Greater => (0, 1),
+        Primitive::AtLeast => (0, 0),
+        Primitive::Less => (1, 1),
+        Primitive::AtMost => (1, 0),
+        _ => return,
+    };
+    for (facts, (greater, margin)) in
+        implied.iter_mut().zip([(1 - greater, 1 - margin), (greater, margin)])
+    {
+        let Origin::Length(mut list) = e.origin(operands[greater]) else { continue };
+        let least = small_integer(e, operands[1 - greater]).map_or(0, |n| n.saturating_add(margin));
+        for _ in 0..least.min(DEEPEST_PART.into()) {
+            let set = e.current(list);
+            facts.push((list, e.values().select(set, PAIR)));
+            let Ok(rest) = e.part(list, CDR) else { break };
+            list = rest;
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Functions of atoms: computed where the operands are known, and otherwise given by their sort.
 
+use super::lists::bound_length;
 use crate::analysis::evaluation::{Evaluation, Step, Stopped};
 use crate::analysis::facts::{Implied, Term};
 use crate::analysis::values::kinds::{BOOLEAN, INTEGER, Kinds, NUMBER, STRING};
@@ -39,7 +40,8 @@ pub fn scalar(
     let sets = operands.iter().zip(kinds).map(|(&operand, &kinds)| e.require(operand, kinds));
     let sets = sets.collect::<Step<Vec<_>>>()?;
     if result == BOOLEAN {
-        let implied = decide(e, primitive, operands, &sets).unwrap_or_default();
+        let mut implied = decide(e, primitive, operands, &sets).unwrap_or_default();
+        bound_length(e, primitive, operands, &mut implied);
         return e.test(implied);
     }
     // Only single values are computed with, so that a counter is a sort by its second round.

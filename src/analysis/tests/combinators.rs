@@ -77,7 +77,7 @@ fn helpers_share_their_callers_terms() {
          (let ((p (list 'old))) (if (symbol? (head p)) (begin (set-car! p 1) (head p)) 'other))",
         "(let ((v (vector 'old)))
            (if (symbol? (vector-ref v 0)) (begin (vector-set! v 0 1) (vector-ref v 0)) 'other))",
-        "(define (is? test) (test x)) (list (if (is? symbol?) x 'no) (if (is? pair?) 'yes x))",
+        "(define (is? it) (eqv? x it)) (list (if (is? 'a) x 'no) (if (is? 0) 'yes x))",
         "(define (me) (list x me)) (if (symbol? x) (eq? (cadr (me)) me) 'other)",
         "(define (same? f) (and x (eq? f same?))) (list (same? same?))",
         "(define (fail) (list x)) (cond ((symbol? x) (fail)) ((number? x) (fail)) (else 'other))",
@@ -106,6 +106,11 @@ fn conditionals_and_joins() {
         "(let* ((v (if (pair? x) 'a 1)) (ok (or (symbol? v) (vector? x)))) (if ok (list v) v))",
         "(let ((v (if (pair? x) '(a) 1))) (if (pair? x) (car v) (list x)) v)",
         "(let ((v (if (pair? x) 1 '(a)))) (if (pair? x) (list x) (car v)) v)",
+        "(let ((l (cond ((pair? x) '(a b)) ((symbol? x) '(a)) (else '()))))
+           (list (if (> (length l) 1) l (list l)) (if (>= (length l) 1) l (list l))
+                 (if (< (length l) 1) l (list l)) (if (<= (length l) 1) l (list l))
+                 (if (> 2 (length l)) l (list l)) (if (<= 2 (length l)) l (list l))))",
+        "(let ((l (list 'a 'b))) (if (> (length l) 1) (begin (set-cdr! l '()) (list (cdr l))) 0))",
         "(if (and (number? x) (= x 2)) (list x) 'other)",
     ]);
 }

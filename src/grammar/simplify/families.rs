@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::add_union;
 use crate::grammar::{Grammar, Rule, RuleId, Shape, unite};
+use crate::syntax::Atom;
 
 /// Fewer forms than this read better as they are than with a rule for the operand.
 const SMALLEST_FAMILY: usize = 4;
@@ -29,7 +30,10 @@ pub fn unite_families(grammar: &mut Grammar) -> bool {
 fn unite_at(grammar: &mut Grammar, rule: RuleId, position: usize) {
     let mut families = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
     for (index, alternative) in grammar[rule].alternatives.iter().enumerate() {
-        if let Some((before, operand, after)) = around(grammar, &alternative.shape, position) {
+        if let Some((before, operand, after)) = around(grammar, &alternative.shape, position)
+            // A message reads best in the call that it belongs to.
+            && !matches!(grammar[operand].only_shape(), Some(Shape::Atom(Atom::String(_))))
+        {
             families.entry((before, after)).or_default().push((index, operand));
         }
     }

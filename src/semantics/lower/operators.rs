@@ -74,7 +74,8 @@ impl Lowering<'_> {
             }
             _ => (None, false),
         };
-        if let Some(opening) = library.and_then(|name| opening(name, operands.len())) {
+        let opened = |name| opening(name, operands.len()).or_else(|| self.indexing(name, operands));
+        if let Some(opening) = library.and_then(opened) {
             self.open(opening, operands, top, span);
             return self.deliver(Operand::Local(top), top, context, span);
         }
@@ -87,6 +88,14 @@ impl Lowering<'_> {
         } else {
             self.produce(Instruction::Call { callee, count, direct }, top, context, span);
         }
+    }
+
+    /// `(list-ref e 2)` is `(caddr e)`.
+    fn indexing(&self, name: &str, operands: &[ExpressionId]) -> Option<Opening> {
+        let ("list-ref", &[_, index]) = (name, operands) else { return None };
+        let ExpressionKind::Constant(index) = &self.program[index].kind else { return None };
+        let &Atom::Number(Number::Small(index)) = index.as_atom()? else { return None };
+        "addddddd".get(..=usize::try_from(index).ok()?).map(Opening::Path)
     }
 
     /// Leaves the result in `to`.
