@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::{Budget, Claim, Verdict};
 use crate::grammar::{self, Grammar};
-use crate::syntax::{Datum, FileId, Symbol};
+use crate::syntax::{Datum, FileId, Kind, Symbol};
 use crate::testing::expanded;
 use crate::{analysis, expand, semantics};
 
@@ -25,6 +25,9 @@ pub fn is_proved(claim: &Claim, grammar: &Grammar) -> bool {
 
 pub fn is_broken(claim: &Claim, program: &Datum) -> bool {
     match claim {
+        Claim::Never(name) if matches!(program.kind, Kind::Vector(_)) => {
+            program.children().iter().any(|form| naive::has_head(form, name.as_str()))
+        }
         Claim::Never(name) => naive::has_head(program, name.as_str()),
         Claim::FirstOrder(_) => naive::Facts::of(program).is_higher_order,
         Claim::TailCalls(_) => naive::Facts::of(program).has_other_calls,
