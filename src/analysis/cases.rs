@@ -16,14 +16,13 @@ use crate::semantics::ProcedureId;
 /// A parameter with more forms than this is not split.
 const MOST_FORMS: usize = 100;
 
+/// The parts of a set, by form.
+pub type Cases = Vec<(Option<Case>, Set)>;
+
 impl Solver<'_> {
     /// The parameter that a pass walks, and its values by form. Those that are not forms make a
     /// case of their own.
-    pub fn cases(
-        &mut self,
-        procedure: ProcedureId,
-        parameters: &[Set],
-    ) -> Option<(usize, Vec<(Option<Case>, Set)>)> {
+    pub fn cases(&mut self, procedure: ProcedureId, parameters: &[Set]) -> Option<(usize, Cases)> {
         let index = self.habits(procedure).walks.filter(|_| self.splits_forms)?;
         let mut groups = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
         for &id in self.store.values.members(parameters[index]).iter() {
