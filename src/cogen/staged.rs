@@ -116,7 +116,8 @@ pub struct Run {
 /// How a result compares with the operands, for telling which recursions end.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Size {
-    /// It is a proper part of the first. These letters tell it from the other parts.
+    /// It is a proper part of the first. These letters tell it from the other parts: those of a
+    /// `c...r`, the index of a field and then `;`, or `,` in a closure, or else `?`.
     Part(Symbol),
     /// It contains them.
     Whole,

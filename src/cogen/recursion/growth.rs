@@ -31,7 +31,7 @@ pub fn growing_parameters(
                 && match change {
                     Change::Part { is_proper, .. } => *is_proper,
                     Change::Step => is_bounded(from),
-                    Change::Whole | Change::Lengthened(_) => false,
+                    Change::Whole(_) | Change::Deeper(_) => false,
                 }
         })
     };
@@ -48,7 +48,7 @@ pub fn growing_parameters(
     let mut growing = Vec::new();
     for call in idle.iter().filter(|call| is_dynamic_loop(call.caller)) {
         for (from, to, change) in call.flows() {
-            let grows = matches!(change, Change::Whole | Change::Step);
+            let grows = change.grows();
             if grows
                 && idle_cycles.together(from, to)
                 && !(is_bounded(from) && shrinks(&calls, &cycles, from))
@@ -66,7 +66,7 @@ pub fn growing_parameters(
 }
 
 fn certain_cycles<'a>(calls: impl Iterator<Item = &'a Call>) -> Components<Parameter> {
-    let flows = calls.flat_map(Call::flows).filter(|flow| !matches!(flow.2, Change::Lengthened(_)));
+    let flows = calls.flat_map(Call::flows).filter(|flow| !matches!(flow.2, Change::Deeper(_)));
     Components::of(flows.map(|(from, to, _)| (from, to)))
 }
 

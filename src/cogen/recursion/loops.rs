@@ -13,7 +13,7 @@ use crate::cogen::staged::{Kind, Size, Staged};
 use crate::syntax::Span;
 
 /// Gains beyond this are counted as this, and losses as final.
-const MOST_GAIN: i32 = 3;
+const MOST_GAIN: i32 = 6;
 
 pub struct Loops<'a> {
     pub staged: &'a Staged,

@@ -47,8 +47,8 @@ fn overlap(a: &Call, b: &Call) -> bool {
             Change::Part { path, .. } => {
                 Some((origin.parameter, path.split('?').take(1).collect()))
             }
-            Change::Whole | Change::Step => Some((origin.parameter, String::new())),
-            Change::Lengthened(_) => None,
+            Change::Whole(_) | Change::Step => Some((origin.parameter, String::new())),
+            Change::Deeper(_) => None,
         }))
         .collect()
     };

@@ -8,17 +8,15 @@ mod descent;
 mod growth;
 mod loops;
 mod memo;
-
-use std::collections::BTreeMap;
+mod origins;
 
 pub use growth::growing_parameters;
 pub use memo::place_memo_points;
-use rustc_hash::FxHashMap;
 
-use super::staged::{Holding, Kind, NodeId, Size, Staged};
+use self::origins::{Change, Origin, origin, parameter_origins};
+use super::staged::{Kind, NodeId, Staged};
 use super::times::VariantId;
-use crate::expand::VariableId;
-use crate::support::{Components, deeper};
+use crate::support::Components;
 
 type Parameter = (VariantId, usize);
 
@@ -43,43 +41,6 @@ impl Call {
         })
     }
 }
-
-#[derive(Clone)]
-struct Origin {
-    parameter: usize,
-    change: Change,
-}
-
-#[derive(Clone, PartialEq)]
-enum Change {
-    /// The part at this path. With an empty path and no proper step, the parameter itself.
-    Part {
-        path: String,
-        is_proper: bool,
-    },
-    Whole,
-    Step,
-    /// On some path, the list with this many more pairs in front.
-    Lengthened(i32),
-}
-
-impl Change {
-    /// How many more pairs the spine can have, or steps the counter has taken.
-    fn gain(&self) -> Option<i32> {
-        match self {
-            Self::Part { path, is_proper } => (path.bytes().all(|letter| letter == b'd')
-                && *is_proper != path.is_empty())
-            .then_some(-(path.len() as i32)),
-            Self::Whole | Self::Step => Some(1),
-            &Self::Lengthened(count) => Some(count),
-        }
-    }
-}
-
-type Origins = FxHashMap<VariableId, Vec<Origin>>;
-
-/// How many calls are looked through, to see that a procedure only selects a part.
-const SELECTOR_DEPTH: usize = 4;
 
 fn calls(staged: &Staged) -> Vec<Call> {
     edges(staged, |node| match staged[node].kind {
@@ -113,15 +74,14 @@ fn edges(staged: &Staged, targets: impl Fn(NodeId) -> (Vec<VariantId>, usize)) -
                 Kind::Branch | Kind::Connective(_) => 1,
                 Kind::Lambda(..) | Kind::Memo => 0,
                 Kind::Let(Some(variable)) => {
-                    origins.insert(variable, origin(staged, children[0], &origins, SELECTOR_DEPTH));
+                    origins.insert(variable, origin(staged, children[0], &origins));
                     usize::MAX
                 }
                 _ => usize::MAX,
             };
             let (callees, first) = targets(node);
             for callee in callees {
-                let arguments =
-                    children[first..].iter().map(|&c| origin(staged, c, &origins, SELECTOR_DEPTH));
+                let arguments = children[first..].iter().map(|&c| origin(staged, c, &origins));
                 let (arguments, controls, around) =
                     (arguments.collect(), controls.clone(), around.clone());
                 calls.push(Call { node, caller, callee, arguments, controls, around });
@@ -138,79 +98,4 @@ fn edges(staged: &Staged, targets: impl Fn(NodeId) -> (Vec<VariantId>, usize)) -
         }
     }
     calls
-}
-
-fn parameter_origins(parameters: &[(VariableId, Holding)]) -> Origins {
-    let itself = Change::Part { path: String::new(), is_proper: false };
-    let statics =
-        parameters.iter().enumerate().filter(|(_, (_, holding))| *holding != Holding::Code);
-    statics
-        .map(|(parameter, &(name, _))| (name, vec![Origin { parameter, change: itself.clone() }]))
-        .collect()
-}
-
-fn origin(staged: &Staged, node: NodeId, origins: &Origins, depth: usize) -> Vec<Origin> {
-    let children = &staged[node].children;
-    let of = |&child: &NodeId| deeper(|| origin(staged, child, origins, depth));
-    match &staged[node].kind {
-        _ if staged[node].is_code => Vec::new(),
-        Kind::Local(variable, _) => origins.get(variable).cloned().unwrap_or_default(),
-        &Kind::Unfold(callee) if depth > 0 => {
-            let callee = &staged.definitions[&callee];
-            let names = callee.parameters.iter().map(|&(name, _)| name);
-            origin(staged, callee.body, &names.zip(children.iter().map(of)).collect(), depth - 1)
-        }
-        &Kind::Let(variable) => {
-            let mut inner = origins.clone();
-            inner.extend(variable.map(|variable| (variable, of(&children[0]))));
-            deeper(|| origin(staged, children[1], &inner, depth))
-        }
-        // An argument grows if it does so in both branches.
-        Kind::If => {
-            let [mut yes, no] = [1, 2].map(|index| of(&children[index]));
-            let mut gains = BTreeMap::new();
-            for origin in yes.iter().chain(&no).filter(|origin| origin.change != Change::Step) {
-                let most = gains.entry(origin.parameter).or_insert(None);
-                *most = origin.change.gain().max(*most);
-            }
-            let grows = |origin: &Origin| matches!(origin.change, Change::Whole | Change::Step);
-            yes.retain(|a| grows(a) && no.iter().any(|b| grows(b) && a.parameter == b.parameter));
-            yes.extend(gains.into_iter().filter_map(|(parameter, gain)| {
-                Some(Origin { parameter, change: Change::Lengthened(gain?) })
-            }));
-            yes
-        }
-        Kind::Run(run) => {
-            let changed = |(index, Origin { parameter, change })| {
-                let change = match (run.size, change) {
-                    (Size::Part(step), Change::Part { path, .. }) => {
-                        // A part that has no letters of its own may overlap any other.
-                        let step = if step.as_str().is_empty() { "?" } else { step.as_str() };
-                        Change::Part { path: path + step, is_proper: true }
-                    }
-                    (Size::Whole, Change::Part { is_proper: false, .. } | Change::Whole) => {
-                        Change::Whole
-                    }
-                    (Size::Step, Change::Part { is_proper: false, .. } | Change::Step) => {
-                        Change::Step
-                    }
-                    (Size::Whole, change) if index == 1 && run.name.as_str() == "cons" => {
-                        Change::Lengthened(change.gain()? + 1)
-                    }
-                    (Size::Part(step), Change::Lengthened(gain)) => {
-                        let part = Change::Part { path: step.to_string(), is_proper: true };
-                        Change::Lengthened(gain + part.gain()?)
-                    }
-                    _ => return None,
-                };
-                Some(Origin { parameter, change })
-            };
-            let count = if let Size::Part(_) = run.size { 1 } else { children.len() };
-            let operands = children.iter().take(count).map(of).enumerate();
-            let origins =
-                operands.flat_map(|(index, all)| all.into_iter().map(move |o| (index, o)));
-            origins.filter_map(changed).collect()
-        }
-        _ => Vec::new(),
-    }
 }

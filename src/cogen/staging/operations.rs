@@ -65,6 +65,7 @@ impl Staging<'_> {
                 let field = self.field(children[0], tag, index, span);
                 if let Kind::Run(run) = &mut self.staged.nodes[field.index()].kind {
                     run.may_fail = true;
+                    run.size = Size::Part(Symbol::new(&format!("{index};")));
                 }
                 field
             }
@@ -78,8 +79,8 @@ impl Staging<'_> {
             (Class::Path(letters), _) => {
                 Size::Part(Symbol::new(&letters.chars().rev().collect::<String>()))
             }
-            (Class::Select(_, index), _) => Size::Part(Symbol::new(&format!("{index},"))),
-            (_, "list-ref" | "vector-ref" | "last") => Size::Part(Symbol::new("")),
+            (Class::Select(_, index), _) => Size::Part(Symbol::new(&format!("{index};"))),
+            (_, "list-ref" | "vector-ref" | "last") => Size::Part(Symbol::new("?")),
             (Class::Cons | Class::List | Class::Construct(_), _) => Size::Whole,
             (_, "append" | "string-append" | "cons*" | "acons") => Size::Whole,
             (Class::Pure(Made::Nothing), "+" | "-" | "*" | "/" | "1+" | "1-" | "add1" | "sub1") => {

@@ -243,3 +243,18 @@
 (define (main a b)
   (let ((p (delay (begin (display a) (tick b)))) (s (cons-stream b (car a))))
     (if (odd? b) (+ (force p) (force p)) (stream-car s))))
+
+; A list that grows at its end, or inside a state, round an interpreted loop.
+(define (run code rest n seen)
+  (case (car rest)
+    ((note) (run code (cdr rest) (- n 1) (append seen (list n))))
+    ((test) (if (< n 0) (length seen) (run code (cdr rest) n seen)))
+    (else (run code code n seen))))
+(define (main a b) (let ((code '(note test jump))) (run code code b '())))
+
+(define (run code rest state)
+  (case (car rest)
+    ((note) (run code (cdr rest) (list (- (car state) 1) (cons (car state) (cadr state)))))
+    ((test) (if (< (car state) 0) (caadr state) (run code (cdr rest) state)))
+    (else (run code code state))))
+(define (main a b) (let ((code '(note test jump))) (run code code (list b '()))))
