@@ -152,11 +152,15 @@ fn deepest(origins: impl Iterator<Item = Origin>, more: i32) -> Vec<Origin> {
 /// Whether a procedure copies a list and puts something at its end.
 fn appends(staged: &Staged, id: VariantId) -> bool {
     let body = &staged[staged.definitions[&id].body];
-    let (Kind::If, &[_, yes, no]) = (&body.kind, &body.children[..]) else { return false };
+    let (Kind::If, &[test, yes, no]) = (&body.kind, &body.children[..]) else { return false };
     let copies = |branch: NodeId| match (&staged[branch].kind, &staged[branch].children[..]) {
         (Kind::Run(_), &[_, tail]) => staged[tail].kind == Kind::Unfold(id),
         _ => false,
     };
     let adds = |branch: NodeId| matches!(staged[branch].kind, Kind::Local(..) | Kind::Run(_));
-    copies(no) && adds(yes) && !copies(yes) || copies(yes) && adds(no) && !copies(no)
+    match staged[test].kind {
+        Kind::Run(run) if run.name.as_str() == "null?" => adds(yes) && copies(no),
+        Kind::Run(run) if run.name.as_str() == "pair?" => copies(yes) && adds(no),
+        _ => false,
+    }
 }

@@ -162,6 +162,13 @@ impl Writer<'_> {
         Piece { form: forms::with_fresh_names(&names, code, span), facts: Facts::of_weight(weight) }
     }
 
+    /// Parts of static values are bound when they are held, though this call may be their only use.
+    /// Operands have no fixed order, so effects stay bound.
+    fn open_call(&self, form: Datum) -> Datum {
+        let span = form.span;
+        if self.keeps_order { form } else { call("open-call!", [form], span) }
+    }
+
     fn memo(&mut self, node: NodeId) -> Piece {
         let span = self.staged[node].span;
         let free = self.staged.free_variables(node);
@@ -182,6 +189,8 @@ impl Writer<'_> {
             body.form,
         ];
         let facts = Facts::of_weight(body.facts.weight.max(Weight::Pure));
-        Piece { form: call("residual-call", parts, span), facts }
+        let form = call("residual-call", parts, span);
+        let is_mixed = free.values().any(|&held| held == Holding::Mixed);
+        Piece { form: if is_mixed { self.open_call(form) } else { form }, facts }
     }
 }

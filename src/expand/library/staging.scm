@@ -51,11 +51,37 @@
 (define (open-bindings) %bindings)
 
 (define (close-bindings! mark code)
+  (%wrap-bindings! mark
+                   (if (and %open-call (eq? code %open-call))
+                       (cons (car %open-call) (%inline-operands! mark (cdr %open-call) '()))
+                       code)))
+
+;; If this call turns out to be all that some pure bindings are for, they become its operands.
+(define %open-call #f)
+(define (open-call! code) (set! %open-call code) code)
+
+;; From the right, so that the newest binding comes first.
+(define (%inline-operands! mark operands earlier)
+  (if (null? operands)
+      '()
+      (let* ((operand (car operands))
+             (later (%inline-operands! mark (cdr operands) (cons operand earlier)))
+             (clause (and (not (eq? %bindings mark)) (car (car %bindings)))))
+        (if (and clause
+                 (eq? (car clause) operand)
+                 (not (%mentions? (%widen (cons earlier later)) operand)))
+            (begin (set! %bindings (cdr %bindings)) (cons (cadr clause) later))
+            (cons operand later)))))
+
+(define (%mentions? code name)
+  (if (pair? code) (or (%mentions? (car code) name) (%mentions? (cdr code) name)) (eq? code name)))
+
+(define (%wrap-bindings! mark code)
   (if (eq? %bindings mark)
       code
       (let* ((binding (car %bindings)) (clause (car binding)))
         (set! %bindings (cdr %bindings))
-        (close-bindings! mark
+        (%wrap-bindings! mark
                          (cond ((not clause) (build-sequence (cadr binding) code))
                                ((and (symbol? code) (eq? code (car clause))) (cadr clause))
                                (else (list 'let (list clause) code)))))))
