@@ -35,6 +35,14 @@ pub fn is_built_in(name: &str) -> bool {
 
 /// The letters between `c` and `r`, if this is the name of such a selector.
 pub fn selector_path(name: &str) -> Option<&str> {
+    let name = match name {
+        "first" => "car",
+        "rest" => "cdr",
+        "second" => "cadr",
+        "third" => "caddr",
+        "fourth" => "cadddr",
+        _ => name,
+    };
     let path = name.strip_prefix('c')?.strip_suffix('r')?;
     (!path.is_empty() && path.bytes().all(|letter| b"ad".contains(&letter))).then_some(path)
 }

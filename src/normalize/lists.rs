@@ -22,11 +22,17 @@ impl Machine<'_> {
             }),
             ("length", &[list]) => (self.spine(list)?)
                 .map(|items| self.atom(Atom::Number(Number::Small(items.len() as i64)), span)),
+            ("last", &[list]) => self.spine(list)?.and_then(|items| items.last().copied()),
             ("list?", &[list]) => self.spine(list)?.map(|_| self.atom(Atom::Boolean(true), span)),
-            ("list-tail", &[list, index]) => self.tail(list, index, span)?,
+            ("list-tail" | "drop", &[list, index]) => self.tail(list, index, span)?,
             ("list-ref", &[list, index]) => {
                 self.tail(list, index, span)?.map(|tail| self.select(tail, 0, span)).transpose()?
             }
+            ("acons" | "alist-cons", &[key, value, rest]) => {
+                let entry = self.list(&[key], Some(value), span);
+                Some(self.list(&[entry], Some(rest), span))
+            }
+            ("cons*", [first @ .., last]) => Some(self.list(first, Some(*last), span)),
             ("memq" | "memv" | "member", &[key, list]) => self.search(key, list, false, span)?,
             ("assq" | "assv" | "assoc", &[key, list]) => self.search(key, list, true, span)?,
             ("apply", &[procedure, ref first @ .., last]) => {

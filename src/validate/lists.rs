@@ -1,11 +1,30 @@
 //! The rules for library procedures that look only at the spine of a list, or at its keys.
 
-use super::run::{Event, Next, Run};
+use super::privacy::Place;
+use super::run::{Event, Next, Run, World};
 use super::terms::{Head, Name, TermId, Terms};
+use crate::normalize::effects::PAIRS;
 use crate::syntax::{Atom, Number};
 
-/// `None` unless enough of the list is known. Pairs must have no identity.
-pub fn on_spine(terms: &mut Terms, run: &mut Run, name: &str, operands: &[TermId]) -> Option<Next> {
+const COPIERS: [&str; 7] =
+    ["reverse", "append-reverse", "append", "%append", "concatenate", "take", "list-head"];
+
+/// `None` unless enough of the list is known, or if the call must be an event.
+pub fn on_spine(
+    world: &mut World,
+    run: &mut Run,
+    place: Place,
+    name: &str,
+    operands: &[TermId],
+) -> Option<Next> {
+    let (is_private, is_public) = (world.is_private(PAIRS, place), world.is_public(PAIRS, place));
+    let copies = COPIERS.contains(&name);
+    if copies && is_public {
+        return None;
+    }
+    // An unknown list that can change must be read in its turn.
+    let run = (!is_private).then_some(run);
+    let terms = &mut world.terms;
     let value = match (name, operands) {
         ("length", &[list]) => {
             terms.atom(Atom::Number(Number::Small(spine(terms, list)?.len() as i64)))
@@ -30,6 +49,9 @@ pub fn on_spine(terms: &mut Terms, run: &mut Run, name: &str, operands: &[TermId
         ("memq" | "memv" | "member" | "%member", &[key, list]) => search(terms, key, list, false)?,
         _ => return None,
     };
+    if copies && is_private {
+        world.privacy.made_spine(terms, value, place);
+    }
     Some(Next::Return(value))
 }
 
@@ -44,22 +66,19 @@ fn reversed(terms: &mut Terms, list: TermId, tail: Option<TermId>) -> Option<Ter
     Some(terms.list(&items, tail))
 }
 
-/// Two at a time, from the right. What is known to be no list is left to the rule that fails.
-fn appended(terms: &mut Terms, run: &mut Run, lists: &[TermId]) -> Option<TermId> {
+/// Two at a time, from the right. With no run to record it in, no call may be left over.
+fn appended(terms: &mut Terms, mut run: Option<&mut Run>, lists: &[TermId]) -> Option<TermId> {
     let (&last, earlier) = lists.split_last()?;
-    let may_be_list =
-        |&list| spine(terms, list).is_some() || terms.is_symbolic(terms.items(list).1);
-    let is_simple =
-        earlier.iter().all(|list| may_be_list(list) && !terms.traits(*list).has_closure)
-            && !terms.traits(last).has_closure;
-    if !is_simple && earlier.iter().any(|&list| spine(terms, list).is_none()) {
+    let is_unknown = |&list: &TermId| terms.is_symbolic(terms.items(list).1);
+    let may_stay = run.is_some() && lists.iter().all(|&list| !terms.traits(list).has_closure);
+    if !earlier.iter().all(|list| spine(terms, *list).is_some() || may_stay && is_unknown(list)) {
         return None;
     }
     Some(earlier.iter().rfold(last, |tail, &list| match spine(terms, list) {
         Some(items) => terms.list(&items, Some(tail)),
         None => {
             let result = terms.make(Head::Result(Name::built_in("append")), vec![list, tail]);
-            run.done.entry(result).or_insert(run.at);
+            run.iter_mut().for_each(|run| _ = run.done.entry(result).or_insert(run.at));
             result
         }
     }))

@@ -7,7 +7,7 @@ use super::machine::Machine;
 use super::run::{Environment, Frame, Next, Run, World, beyond};
 use super::terms::TermId;
 use crate::diagnostic::Result;
-use crate::expand::{ExpressionId, GlobalId, Origin, library};
+use crate::expand::{ExpressionId, Form, GlobalId, Origin, library};
 use crate::normalize::effects::{Effects, Survey, VECTORS};
 use crate::standard::Operator;
 
@@ -42,21 +42,23 @@ impl Load {
             })
         };
         let entry_has_hidden_state = has_hidden_state(survey, &roots);
-        let mut forms = Vec::new();
-        for form in program
-            .forms
-            .iter()
-            .filter(|form| form.defines.is_none_or(|g| is_own(g) && is_value(g, form.value)))
-        {
-            // Any other form, such as a test call, matters only if it can change what the entry uses.
-            if form.defines.is_some_and(|global| reached.contains(&global))
-                || has_state && survey.of_code(&[form.value]).changes != 0
+        let runs = |form: &&Form| form.defines.is_none_or(|g| is_own(g) && is_value(g, form.value));
+        // Any other form, such as a test call, matters only if it can change what the entry uses.
+        let mut changing = Vec::new();
+        for form in program.forms.iter().filter(runs) {
+            if has_state && survey.of_code(&[form.value]).changes != 0
                 || entry_has_hidden_state && has_hidden_state(survey, &[form.value])
             {
-                forms.push((form.defines, form.value));
-                roots.push(form.value);
+                changing.push(form.value);
             }
         }
+        reached.extend(survey.reached(&changing, is_own));
+        let matters = |form: &&Form| {
+            form.defines.is_some_and(|g| reached.contains(&g)) || changing.contains(&form.value)
+        };
+        let forms = program.forms.iter().filter(runs).filter(matters);
+        let forms: Vec<_> = forms.map(|form| (form.defines, form.value)).collect();
+        roots.extend(forms.iter().map(|form| form.1));
         let built_in = survey
             .reached(&roots, is_own)
             .into_iter()

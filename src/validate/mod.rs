@@ -11,6 +11,7 @@ mod load;
 mod machine;
 mod pairs;
 mod patterns;
+mod privacy;
 mod proof;
 mod rules;
 mod run;
@@ -22,6 +23,7 @@ mod variables;
 
 use load::Load;
 use machine::Machine;
+use privacy::{Privacy, Public};
 use proof::{Method, Proof};
 use run::{World, beyond};
 use scopes::Scopes;
@@ -66,12 +68,15 @@ pub fn prove(
     let has_effects = loads.iter().any(|load| !load.effects.is_pure());
     let mut mutable = loads[0].effects.changes | loads[1].effects.changes;
     let (mut method, mut first_obstacle) = (Method::Join, None);
+    let mut public = Public::Only(Default::default());
     loop {
         let mut terms = Terms::default();
         let operands = operands(&mut terms, parties[0], arguments)?;
         let mut world = World {
             terms,
             mutable,
+            public: public.clone(),
+            privacy: Privacy::default(),
             has_effects,
             needs_identity: false,
             equates: false,
@@ -88,15 +93,21 @@ pub fn prove(
             )
         });
         let mut proof = Proof::new(&mut machines, world, method, is_strict);
-        match proof.prove([source?, residual?]) {
-            Ok(()) => return Ok(proof.pairs),
-            Err(_) if proof.world.needs_identity && mutable != ALL => mutable = ALL,
-            Err(obstacle) => {
+        let outcome = proof.prove([source?, residual?]);
+        let exposed = proof.world.privacy.exposed_places(&proof.world.terms);
+        match (outcome, &mut public) {
+            (Err(_), _) if proof.world.needs_identity && mutable != ALL => mutable = ALL,
+            (_, Public::Only(places)) if !exposed.is_empty() => places.extend(exposed),
+            (Ok(()), _) => return Ok(proof.pairs),
+            (Err(obstacle), _) => {
                 let first = first_obstacle.unwrap_or(obstacle);
-                method = match method {
-                    Method::Join => Method::Distribute,
-                    Method::Distribute => Method::Split,
-                    Method::Split => return Err(first),
+                // One place may make objects for two in the other program, of which one is exposed.
+                let retries = mutable != 0 && matches!(public, Public::Only(_));
+                (method, public) = match (method, retries) {
+                    (_, true) => (method, Public::All),
+                    (Method::Join, _) => (Method::Distribute, Public::Only(Default::default())),
+                    (Method::Distribute, _) => (Method::Split, Public::Only(Default::default())),
+                    (Method::Split, _) => return Err(first),
                 };
                 first_obstacle = Some(first);
             }

@@ -75,7 +75,7 @@ impl Proof<'_, '_> {
         let terms = &mut self.world.terms;
         let known = self.patterns.entry(pair).or_default();
         self.pairs += usize::from(known.is_empty());
-        let found = known.iter().position(|known| known.conditions(&state, terms).is_some());
+        let found = known.iter().position(|known| known.instance(&state, terms).is_some());
         let index = found.unwrap_or_else(|| {
             // A pair gets another pattern where one would lose track of a procedure.
             let is_full = known.len() >= self.world.most_patterns;
@@ -94,9 +94,10 @@ impl Proof<'_, '_> {
             let error = beyond(at, "procedures that change in this way from one call to the next");
             if is_full { error.help("`--max-patterns` allows more kinds of call") } else { error }
         };
-        for [source, residual] in
-            pattern.conditions(&state, &self.world.terms).ok_or_else(cannot)?
-        {
+        let instance = pattern.instance(&state, &self.world.terms).ok_or_else(cannot)?;
+        self.world.privacy.expose(&instance.hidden);
+        instance.parts.iter().for_each(|&(part, value)| self.world.privacy.stands_for(part, value));
+        for [source, residual] in instance.conditions {
             self.same(&[source], &[residual], at)?.then_some(()).ok_or_else(cannot)?;
         }
         Ok(is_new.then_some(pattern.state))

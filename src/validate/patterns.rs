@@ -16,14 +16,23 @@ pub struct Pattern {
     variables: FxHashSet<TermId>,
 }
 
+/// How a state fits a pattern.
+pub struct Instance {
+    /// A source's and a residual's value, with procedures in them, that one variable stands for.
+    /// They must be equivalent.
+    pub conditions: Vec<[TermId; 2]>,
+    /// The values of the variables.
+    pub hidden: Vec<TermId>,
+    /// Each other part of the pattern, with the value in its place.
+    pub parts: FxHashSet<(TermId, TermId)>,
+}
+
 impl Pattern {
     pub fn exactly(state: State) -> Self {
         Self { state, variables: FxHashSet::default() }
     }
 
-    /// `None` if the state is no instance. Otherwise the pairs of a source's and a residual's
-    /// value, with procedures in them, that one variable stands for; they must be equivalent.
-    pub fn conditions(&self, state: &State, terms: &Terms) -> Option<Vec<[TermId; 2]>> {
+    pub fn instance(&self, state: &State, terms: &Terms) -> Option<Instance> {
         let (mut bound, mut conditions) = (FxHashMap::default(), Vec::new());
         let mut seen = FxHashSet::default();
         for side in [0, 1] {
@@ -46,7 +55,9 @@ impl Pattern {
                 }
             }
         }
-        Some(conditions)
+        let hidden = bound.into_values().map(|(_, value)| value);
+        let hidden = hidden.chain(conditions.iter().map(|&[_, value]| value)).collect();
+        Some(Instance { conditions, hidden, parts: seen })
     }
 
     /// The most specific pattern for both this one and the state. Places that differ in the same

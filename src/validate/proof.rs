@@ -80,6 +80,7 @@ impl<'p, 'a> Proof<'p, 'a> {
     fn follow(&mut self, mut runs: [Run; 2]) -> Result<()> {
         loop {
             let events = [self.event(0, &mut runs[0])?, self.event(1, &mut runs[1])?];
+            events.iter().for_each(|event| self.world.privacy.expose(event.values()));
             let is_last = runs.iter().all(|run| run.stack.is_empty());
             let agree = match &events {
                 [Event::Returns(a), Event::Returns(b)] => {

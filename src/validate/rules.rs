@@ -35,11 +35,6 @@ const OPENED: &[&str] = &[
     "apply",
     "values",
     "void",
-    "first",
-    "second",
-    "third",
-    "fourth",
-    "rest",
     "acons",
     "alist-cons",
     "cons*",
@@ -112,6 +107,7 @@ impl Machine<'_> {
         if effects.identifies && !BY_IDENTITY.contains(&built_in) {
             if is_data && effects.is_pure() && terms.repeats(&operands) {
                 world.needs_identity = true;
+                world.privacy.expose(&operands);
                 return Err(beyond(run.at, &format!("`{full}` on these objects")));
             }
             if !is_data || !effects.is_pure() {
@@ -129,6 +125,7 @@ impl Machine<'_> {
                 && effects.changes != 0
                 && operands.first().is_some_and(|&first| !terms.is_symbolic(first))
             {
+                world.privacy.expose(&operands);
                 return Err(beyond(run.at, "changing a constant"));
             }
             return Ok(event(operands));
@@ -146,8 +143,12 @@ impl Machine<'_> {
                 }
                 Calculated::Value(datum) => {
                     let value = world.terms.constant(&datum);
+                    let place = (self.side, run.at);
+                    if let Some(value) = value.filter(|_| world.is_private(effects.makes, place)) {
+                        world.privacy.made_all(&world.terms, value, place);
+                    }
                     let is_shared = |&value: &TermId| {
-                        effects.makes & world.mutable == 0 || world.terms.is_simple(value)
+                        !world.is_public(effects.makes, place) || world.terms.is_simple(value)
                     };
                     return Ok(value
                         .filter(is_shared)
@@ -176,8 +177,13 @@ impl Machine<'_> {
     }
 
     pub fn list(&mut self, world: &mut World, run: &mut Run, items: &[TermId]) -> Next {
-        if world.mutable & PAIRS == 0 {
-            return Next::Return(world.terms.list(items, None));
+        let place = (self.side, run.at);
+        if !world.is_public(PAIRS, place) {
+            let list = world.terms.list(items, None);
+            if world.is_private(PAIRS, place) {
+                world.privacy.made_spine(&world.terms, list, place);
+            }
+            return Next::Return(list);
         }
         run.stack.extend(items.iter().copied().map(Frame::Cons));
         Next::Return(world.terms.atom(Atom::Null))
@@ -197,14 +203,24 @@ impl Machine<'_> {
         if BY_IDENTITY.contains(&name) && operands.len() == 2 {
             check_identity(world, run, name, operands[0], operands[1])?;
         }
-        let terms = &mut world.terms;
-        let is_data = operands.iter().all(|&operand| terms.traits(operand).is_data);
-        if world.mutable & PAIRS == 0
-            && !is_data
-            && let Some(next) = on_spine(terms, run, name, operands)
-        {
+        let place = (self.side, run.at);
+        let is_data = operands.iter().all(|&operand| world.terms.traits(operand).is_data);
+        if !is_data && let Some(next) = on_spine(world, run, place, name, operands) {
             return Ok(Some(next));
         }
+        let made = [("cons", PAIRS, Head::Pair), ("%record", RECORDS, Head::Record)];
+        if let Some((_, kind, head)) = made.into_iter().find(|row| row.0 == name)
+            && !world.is_public(kind, place)
+        {
+            world.has_opaque_objects |=
+                kind == RECORDS && world.terms.text(operands[0]) != "'values";
+            let object = world.terms.make(head, operands.to_vec());
+            if world.is_private(kind, place) {
+                world.privacy.made(object, place);
+            }
+            return Ok(Some(Next::Return(object)));
+        }
+        let terms = &mut world.terms;
         let first = operands
             .first()
             .filter(|&&first| !terms.is_symbolic(first))
@@ -212,13 +228,6 @@ impl Machine<'_> {
         let value =
             match (name, first.as_ref().map(|first| (&first.head, &first.parts[..])), operands) {
                 ("%unspecified", ..) => terms.unspecified(),
-                ("cons", _, [_, _]) if world.mutable & PAIRS == 0 => {
-                    terms.make(Head::Pair, operands.to_vec())
-                }
-                ("%record", ..) if world.mutable & RECORDS == 0 => {
-                    world.has_opaque_objects |= terms.text(operands[0]) != "'values";
-                    terms.make(Head::Record, operands.to_vec())
-                }
                 ("car", Some((Head::Pair, parts)), [_]) => parts[0],
                 ("cdr", Some((Head::Pair, parts)), [_]) => parts[1],
                 ("%record?", Some((head, parts)), &[_, tag]) => {
@@ -299,6 +308,7 @@ fn check_identity(
         return Ok(());
     };
     world.needs_identity = true;
+    world.privacy.expose(&[key, alike]);
     match world.mutable == ALL && (terms.is_symbolic(key) && terms.is_symbolic(alike)) {
         true => Ok(()),
         false => Err(beyond(run.at, &format!("`{name}` on these objects"))),

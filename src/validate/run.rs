@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::privacy::{Place, Privacy, Public};
 use super::terms::{Name, TermId, Terms};
 use crate::diagnostic::Diagnostic;
 use crate::expand::{ExpressionId, GlobalId, LambdaId, VariableId};
@@ -16,6 +17,8 @@ pub struct World {
     pub terms: Terms,
     /// The kinds of object whose identity can be observed.
     pub mutable: Kinds,
+    pub public: Public,
+    pub privacy: Privacy,
     /// Whether either program has an effect.
     pub has_effects: bool,
     /// Set when objects turn out to be compared by identity.
@@ -26,6 +29,18 @@ pub struct World {
     pub has_opaque_objects: bool,
     pub steps: u64,
     pub most_patterns: usize,
+}
+
+impl World {
+    /// Whether making these kinds of object here is an event.
+    pub fn is_public(&self, kinds: Kinds, place: Place) -> bool {
+        self.mutable & kinds != 0 && self.public.has(place)
+    }
+
+    /// Whether it is no event only as long as the object is not exposed.
+    pub fn is_private(&self, kinds: Kinds, place: Place) -> bool {
+        self.mutable & kinds != 0 && !self.public.has(place)
+    }
 }
 
 /// A computation under way.
@@ -89,6 +104,16 @@ pub enum Event {
         no: ExpressionId,
         environment: Environment,
     },
+}
+
+impl Event {
+    pub fn values(&self) -> &[TermId] {
+        match self {
+            Self::Returns(value) | Self::Tests { test: value, .. } => std::slice::from_ref(value),
+            Self::Fails(Some((_, operands))) | Self::Does { operands, .. } => operands,
+            Self::Loops | Self::Fails(None) => &[],
+        }
+    }
 }
 
 impl Run {

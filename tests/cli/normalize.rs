@@ -14,6 +14,7 @@ const NORMAL_FORMS: &str = "
 (list (list) 'a (cons 1 x) (vector 1 2) (car '())) => (list '() 'a (cons 1 x) '#(1 2) (car '()))
 (map (lambda (y) (+ y 1)) (cons 1 x)) => (cons 2 (map (lambda (y) (+ y 1)) x))
 (map + y '(1 2)) => (map + y '(1 2))
+(acons (second (list x y)) (last (list y x)) (cons* 1 (drop (cons x z) 1))) => (cons (cons y x) (cons 1 z))
 (fold + 0 (list x 2)) => (+ 2 (+ x 0))
 (append (reverse (list x 1)) (cons 2 y) z) => (cons 1 (cons x (cons 2 (append y z))))
 (list (list-ref (list x y) 1) (assq 'b `((a . ,x) (b . ,y))) (memq 'a (list x 'a))) => (list y (cons 'b y) (memq 'a (list x 'a)))

@@ -38,11 +38,11 @@ impl Lowering<'_> {
             Callable::Procedure(id) => self.source[id].name,
             Callable::Operator(id) => self.operators[id.index()].name,
         };
-        let names = match way {
-            Operands::Count(count) => vec!["x"; count],
-            Operands::Listed => vec!["operands"],
+        let (verb, names) = match way {
+            Operands::Count(count) => ("call", vec!["x"; count]),
+            Operands::Listed => ("apply", vec!["operands"]),
         };
-        self.made_up(name, &names, |this, parameters| {
+        self.made_up(Symbol::new(&format!("{verb}-{name}")), &names, |this, parameters| {
             let span = Span::NONE;
             let operands: Vec<_> = parameters.iter().map(|&name| this.local(name, span)).collect();
             let operator = this.closure(callable, span);

@@ -144,11 +144,6 @@ fn class(name: &'static str) -> Class {
     match name {
         "cons" => Class::Cons,
         "list" => Class::List,
-        "first" => Class::Path("a"),
-        "second" => Class::Path("ad"),
-        "third" => Class::Path("add"),
-        "fourth" => Class::Path("addd"),
-        "rest" => Class::Path("d"),
         "eq?" | "eqv?" | "equal?" => Class::Comparison,
         _ if among(name, TESTS) => Class::Test,
         _ if among(name, ABORTS) => Class::Abort,

@@ -92,7 +92,8 @@ const DEFINITIONS: &[(char, &str)] = &[
 
 /// `a` any datum, `n` integer, `l` list of integers, `t` test, `y` symbol, `x` tree of data, `p` pair
 /// of integers that the program made, `r` record, `c` value of a `defconstr`, `v` vector, `b` record
-/// that is changed, `w` assigned variable, `e` effect, `f` procedure from integer to integer, `s`
+/// that is changed, `m` two integers as values, `w` assigned variable,
+/// `e` effect, `f` procedure from integer to integer, `s`
 /// list of those, `g` procedure of an integer and a list, and `h` of an `f` and a pair.
 fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
     match (kind, is_leaf) {
@@ -197,6 +198,13 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(let !k ((!x %x)) {(if (pair? &1) (if %t (&0 (car &1)) (+ (&0 (cdr &1)) %n)) %n)})",
             "(letrec ((!k (lambda (z) (if (null? z) %n (!k (cdr z))))) (&1 (lambda (z) (+ %n (&0 z))))) (&0 %l))",
             "(do ((!n 0 (+ &0 1)) (!n %n {%n})) ((>= &0 2) &1) {%e})",
+            "(apply (list-ref (list + second-of sum) (modulo %n 3)) (list %n %n))",
+            "(apply (if %t + sum) %l)",
+            "(last (cons %n %l))",
+            "(cdr (assv %n (acons 1 %n (acons %n %n '((0 . 1) (2 . 3))))))",
+            "(receive (!n !n) %m {%n})",
+            "(force (delay %n))",
+            "(let !k ((!x %x)) {(if (pair? &1) (if (null? (cdr &1)) %n (&0 (if %t (car &1) (cdr &1)))) %n)})",
             "(_sim-memoize %n)",
             "(_sim-generalize %n)",
         ],
@@ -224,6 +232,8 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(or (memv %n %l) %l)",
             "(vector->list %v)",
             "(sort %l <)",
+            "(take (cons* %n %n %l) 2)",
+            "(list-tail (cons %n %l) 1)",
             "(_sim-memoize %l)",
             "(let !k ((!l %l) (!l %l)) {(if (null? &1) &2 (&0 (cdr &1) (cons %n &2)))})",
         ],
@@ -289,6 +299,8 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
         ('v', false) => {
             &["(vector %n %n)", "(make-vector 2 %n)", "(if %t %v %v)", "(same %v)", "@v"]
         }
+        ('m', true) => &["(values @n @n)"],
+        ('m', false) => &["(values %n %n)", "(if %t %m %m)", "(begin %e %m)", "(floor/ %n 2)"],
         ('b', _) => &["@b", "(make-cell %n)"],
         ('w', _) => &["total"],
         ('e', true) => &["(display @n)", "(display 'p)", "(set! @w @n)", "(tick @n)"],

@@ -89,18 +89,11 @@ impl Writer<'_> {
                 )
             }
             (None, true, _) => {
-                (self.statement(first.form, rest.form, is_hoisted, span), is_hoisted)
+                (statement(first.form, weight, rest.form, is_hoisted, span), is_hoisted)
             }
         };
         let piece = self.closed(node, Piece { form, facts }, emits && weight > Weight::Trivial);
         self.bind_all(node, bound, piece)
-    }
-
-    fn statement(&self, code: Datum, rest: Datum, is_hoisted: bool, span: Span) -> Datum {
-        match is_hoisted {
-            true => forms::sequence(call("emit-code!", [code], span), &opened(rest), span),
-            false => call("build-sequence", [code, rest], span),
-        }
     }
 
     /// Binds variables in the residual, around the piece that was written for `node`.
@@ -111,7 +104,9 @@ impl Writer<'_> {
             let name = self.names.of(variable);
             piece.facts.weight = piece.facts.weight.max(Weight::Pure);
             piece.form = match (self.uses(node, variable), is_hoisted) {
-                (0, _) => self.statement(Datum::symbol(name, span), piece.form, is_hoisted, span),
+                (0, _) => {
+                    statement(Datum::symbol(name, span), Weight::Pure, piece.form, is_hoisted, span)
+                }
                 (_, true) => {
                     let value = self.bind_code(name, Datum::symbol(name, span), Weight::Pure);
                     forms::binding(name, value, opened(piece.form), span)
@@ -286,6 +281,14 @@ impl Writer<'_> {
             }
         }
         count
+    }
+}
+
+fn statement(code: Datum, weight: Weight, rest: Datum, is_hoisted: bool, span: Span) -> Datum {
+    let emitter = if weight == Weight::Effect { "emit-effect!" } else { "emit-code!" };
+    match is_hoisted {
+        true => forms::sequence(call(emitter, [code], span), &opened(rest), span),
+        false => call("build-sequence", [code, rest], span),
     }
 }
 

@@ -9,7 +9,7 @@ use crate::syntax::Symbol;
 /// the extension's entry.
 pub const VOCABULARY: &str = "and begin bind-code! bind-effect! build-abs build-app \
     build-cond build-cst build-def build-guard build-primop build-sequence build-value cond cons define else \
-    emit-code! error escape! generate-var-name! get-residual-program! hold if lambda let let* list main \
+    emit-code! emit-effect! error escape! generate-var-name! get-residual-program! hold if lambda let let* list main \
     make-structure open-call! or quote release release-each residual-and residual-call residual-if \
     residual-let residual-or speculate \
     speculate-in-order start-specialization! structure-ref structure? with-bindings unquote \

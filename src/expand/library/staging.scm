@@ -23,15 +23,19 @@
   (cond ((or (not name) (trivial-code? code)) body)
         (else (build-let name code body))))
 
-(define (build-sequence first second)
-  (cond ((%idle-code? first) second)
-        ((and (pair? second) (eq? (car second) 'begin)) (cons 'begin (cons first (cdr second))))
-        (else (build-begin first second))))
+(define (build-sequence first second) (if (%idle-code? first) second (build-begin first second)))
+
+;; Effects come in long runs, which read better in one `begin`.
+(define (%prepend-effect first second)
+  (if (and (pair? second) (eq? (car second) 'begin))
+      (cons 'begin (cons first (cdr second)))
+      (build-begin first second)))
 
 (define (%idle-code? code) (or (trivial-code? code) (equal? code '(if #f #f))))
 
 ;; Residual bindings that wait for the end of the code around them, newest first. This is how a
-;; static value leaves a dynamic `let`. Each is a list of its `let` clauses and its statements.
+;; static value leaves a dynamic `let`. Each is a list of a `let` clause, or of #f, a statement and
+;; what joins it to the rest.
 (define %bindings '())
 
 (define (bind-code! stem code) (if (trivial-code? code) code (bind-effect! stem code)))
@@ -41,8 +45,11 @@
     (set! %bindings (cons (cons (list name code) '()) %bindings))
     name))
 
-(define (emit-code! code)
-  (if (not (%idle-code? code)) (set! %bindings (cons (cons #f (list code)) %bindings))))
+(define (emit-code! code) (%emit! code build-begin))
+(define (emit-effect! code) (%emit! code %prepend-effect))
+
+(define (%emit! code join)
+  (if (not (%idle-code? code)) (set! %bindings (cons (list #f code join) %bindings))))
 
 (define-syntax with-bindings
   (syntax-rules ()
@@ -82,7 +89,7 @@
       (let* ((binding (car %bindings)) (clause (car binding)))
         (set! %bindings (cdr %bindings))
         (%wrap-bindings! mark
-                         (cond ((not clause) (build-sequence (cadr binding) code))
+                         (cond ((not clause) ((caddr binding) (cadr binding) code))
                                ((and (symbol? code) (eq? code (car clause))) (cadr clause))
                                (else (list 'let (list clause) code)))))))
 

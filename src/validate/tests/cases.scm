@@ -191,3 +191,22 @@
  (source (call/cc (lambda (k) (if x (k 1)) (car y))))
  (right (call/cc (lambda (k) (let ((z x)) (if z (k 1))) (car y))))
  (wrong (call/cc (lambda (k) (car y) (if x (k 1)) (car y)))))
+("an object that is only taken apart, beside one that is compared"
+ (source (let ((env (list (cons 'a x) (cons 'b y)))) (eq? (cdr (assq 'a env)) (cdadr env))))
+ (right (eq? x y))
+ (wrong (eq? x x)))
+("an object that is only taken apart, beside one that is changed"
+ (source (let ((both (cons (cons x 1) y))) (set-car! (car both) (cdr both)) (car both)))
+ (right (let ((p (cons x 1))) (set-car! p y) p))
+ (wrong (cons x 1))
+ (wrong (begin (set-car! (cons x 1) y) (cons x 1))))
+("an object that a loop hides"
+ (source (define (walk a b n) (if (null? n) (eq? a b) (walk b a (cdr n))))
+         (let ((p (list x))) (list (walk x y y) (walk p p y))))
+ (wrong (define (walk a b n) (if (null? n) (eq? a b) (walk b a (cdr n))))
+        (list (walk x y y) (walk (list x) (list x) y))))
+("an object that a loop keeps, and then gives away"
+ (source (define (walk a b n) (if (null? n) (x a b) (let ((p (list n))) (walk p p (cdr n)))))
+         (if (eq? x y) 0 (let ((p (list y))) (walk p p y))))
+ (wrong (define (walk a b n) (if (null? n) (x a b) (walk (list n) (list n) (cdr n))))
+        (if (eq? x y) 0 (let ((p (list y))) (walk p p y)))))

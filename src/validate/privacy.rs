@@ -1,0 +1,84 @@
+//! Which allocations must be events, among objects whose identity could be observed.
+//!
+//! An object that is only taken apart again, such as an interpreter's environment, can be a term
+//! like any other. The proof assumes that of each place, and starts again without those places
+//! whose objects turn out to be *exposed*: to reach an event, or to be hidden behind an unknown.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::terms::{Head, Side, TermId, Terms};
+use crate::syntax::Span;
+
+pub type Place = (Side, Span);
+
+/// The places whose allocations are events.
+#[derive(Clone)]
+pub enum Public {
+    All,
+    Only(FxHashSet<Place>),
+}
+
+impl Public {
+    pub fn has(&self, place: Place) -> bool {
+        match self {
+            Self::All => true,
+            Self::Only(places) => places.contains(&place),
+        }
+    }
+}
+
+/// Equal terms are one term, so this may blame a place for another's object, but misses none.
+#[derive(Default)]
+pub struct Privacy {
+    makers: FxHashMap<TermId, FxHashSet<Place>>,
+    /// The values that each part of a pattern has stood for.
+    instances: FxHashMap<TermId, Vec<TermId>>,
+    exposed: FxHashSet<TermId>,
+}
+
+impl Privacy {
+    pub fn made(&mut self, object: TermId, place: Place) {
+        self.makers.entry(object).or_default().insert(place);
+    }
+
+    /// Any object within this value may be new.
+    pub fn made_all(&mut self, terms: &Terms, value: TermId, place: Place) {
+        let (mut pending, mut seen) = (vec![value], FxHashSet::default());
+        while let Some(term) = pending.pop() {
+            if !terms.is_simple(term) && seen.insert(term) {
+                self.made(term, place);
+                pending.extend(&terms[term].parts);
+            }
+        }
+    }
+
+    pub fn made_spine(&mut self, terms: &Terms, mut list: TermId, place: Place) {
+        while terms[list].head == Head::Pair {
+            self.made(list, place);
+            list = terms[list].parts[1];
+        }
+    }
+
+    pub fn stands_for(&mut self, pattern: TermId, value: TermId) {
+        self.instances.entry(pattern).or_default().push(value);
+    }
+
+    pub fn expose(&mut self, values: &[TermId]) {
+        self.exposed.extend(values);
+    }
+
+    /// A closure hides what it holds, and its body is followed by a pair of its own.
+    pub fn exposed_places(&self, terms: &Terms) -> FxHashSet<Place> {
+        let (mut seen, mut places) = (self.exposed.clone(), FxHashSet::default());
+        let mut pending: Vec<_> = seen.iter().copied().collect();
+        while let Some(term) = pending.pop() {
+            places.extend(self.makers.get(&term).into_iter().flatten());
+            if !matches!(terms[term].head, Head::Closure(..)) {
+                let instances = self.instances.get(&term).into_iter().flatten();
+                let next = terms[term].parts.iter().chain(instances);
+                pending.extend(next.filter(|&&next| seen.insert(next)));
+            }
+        }
+        places
+    }
+}
