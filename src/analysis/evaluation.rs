@@ -19,6 +19,8 @@ use crate::semantics::{
     Branch, Callee, ConstantId, Interpretation, Label, Procedure, ProcedureId, Stack,
 };
 
+const LARGEST_COARSE_SUMMARY: usize = 32;
+
 /// The path has given its result, or no standard run can get further along it.
 pub struct Stopped;
 
@@ -109,7 +111,11 @@ impl<'solver, 'code> Evaluation<'solver, 'code> {
             let parameter = self.parameters[index];
             let operand = 1 + 2 * index + usize::from(truth);
             let is_tested = self.is_tested(parameter);
-            let set = if is_tested { self.export(parameter, operand) } else { Set::UNTESTED };
+            let mut set = if is_tested { self.export(parameter, operand) } else { Set::UNTESTED };
+            // A coarse attempt cannot afford to carry each key of a large table in place of a sort.
+            if self.values().input_absorbs && self.values().len(set) > LARGEST_COARSE_SUMMARY {
+                set = Set::UNTESTED;
+            }
             self.solver.store.join(cells[usize::from(truth)], set);
         }
     }
