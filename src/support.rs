@@ -33,6 +33,25 @@ macro_rules! id {
 }
 pub(crate) use id;
 
+/// Lets a type be indexed by the ids of the arenas that it holds.
+macro_rules! arenas {
+    ($owner:ty { $($field:tt[$id:ty]: $item:ty),* $(,)? }) => {$(
+        impl std::ops::Index<$id> for $owner {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+    )*};
+}
+pub(crate) use arenas;
+
+/// Whether `word` is one of `words`, which spaces separate.
+pub fn is_among(word: &str, words: &str) -> bool {
+    words.split_whitespace().any(|other| other == word)
+}
+
 /// The strongly connected components of a graph.
 pub struct Components<N>(FxHashMap<N, usize>);
 

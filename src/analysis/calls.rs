@@ -5,11 +5,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
 use super::cells::ActivationId;
-use super::contexts::{Case, ContextId, Site};
+use super::contexts::{ContextId, Site};
 use super::evaluation::Evaluation;
 use super::solver::Solver;
 use super::store::{CAR, CDR};
-use super::values::kinds::{NULL, PAIR, SYMBOL};
+use super::values::kinds::{NULL, PAIR};
 use super::values::{CellId, Class, Object, ProducerId, Set};
 use crate::semantics::{Procedure, ProcedureId};
 use crate::support::deeper;
@@ -122,13 +122,8 @@ impl Solver<'_> {
         let parameters = self.bind(site, procedure, arguments)?;
         let home = object.site?.context;
         let mut context = self.contexts.of_call(self.code, site, direct, procedure, home);
-        // An object that is a closure would otherwise give each message the answers of all.
-        if let Some(message) = parameters.first().and_then(|&first| self.store.values.only(first))
-            && !direct
-            && self.store.values.kind(message) == SYMBOL
-            && self.habits(id).dispatches
-        {
-            context = self.contexts.with_case(context, Some(Case::Value(message)));
+        if !direct && let Some(message) = self.message(id, &parameters) {
+            context = self.contexts.with_case(context, Some(message));
         }
         Some(self.start_cases(closure, id, context, parameters))
     }

@@ -1,4 +1,4 @@
-//! Analysing a pass once for each form of its input.
+//! Analysing a pass once for each form of its input, and an object once for each message.
 //!
 //! A clause such as `(cons (car e) (map pass (cdr e)))` serves many forms. Taken together, they
 //! would give each keyword the operands of all the others.
@@ -15,6 +15,8 @@ use crate::semantics::ProcedureId;
 
 /// A parameter with more forms than this is not split.
 const MOST_FORMS: usize = 100;
+/// A procedure tells this many messages apart. Each case can compute a new one, without end.
+const MOST_MESSAGES: usize = 64;
 
 /// The parts of a set, by form.
 pub type Cases = Vec<(Option<Case>, Set)>;
@@ -32,6 +34,20 @@ impl Solver<'_> {
             let sets = groups.into_iter().map(|(case, ids)| (case, self.store.values.set(ids)));
             (index, sets.collect())
         })
+    }
+
+    /// The symbol that a call sends, if the callee dispatches on one. An object that is a closure
+    /// would otherwise give each message the answers of all.
+    pub fn message(&mut self, procedure: ProcedureId, parameters: &[Set]) -> Option<Case> {
+        let message = self.store.values.only(*parameters.first()?)?;
+        if self.store.values.kind(message) != SYMBOL || !self.habits(procedure).dispatches {
+            return None;
+        }
+        let known = self.messages.entry(procedure).or_default();
+        if known.len() < MOST_MESSAGES {
+            known.insert(message);
+        }
+        known.contains(&message).then_some(Case::Value(message))
     }
 
     /// A form is a pair of a `--given` grammar, or one that the program heads with a symbol. The

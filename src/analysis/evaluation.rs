@@ -19,6 +19,7 @@ use crate::semantics::{
     Branch, Callee, ConstantId, Interpretation, Label, Procedure, ProcedureId, Stack,
 };
 
+/// A coarse attempt cannot afford to carry each key of a large table in place of a sort.
 const LARGEST_COARSE_SUMMARY: usize = 32;
 
 /// The path has given its result, or no standard run can get further along it.
@@ -112,7 +113,6 @@ impl<'solver, 'code> Evaluation<'solver, 'code> {
             let operand = 1 + 2 * index + usize::from(truth);
             let is_tested = self.is_tested(parameter);
             let mut set = if is_tested { self.export(parameter, operand) } else { Set::UNTESTED };
-            // A coarse attempt cannot afford to carry each key of a large table in place of a sort.
             if self.values().input_absorbs && self.values().len(set) > LARGEST_COARSE_SUMMARY {
                 set = Set::UNTESTED;
             }

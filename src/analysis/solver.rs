@@ -24,6 +24,8 @@ pub struct Solver<'code> {
     pub folder: Folder,
     /// The atoms and names that each site has computed. Bounding them makes the producers finite.
     pub computed: FxHashMap<Site, FxHashSet<ProducerId>>,
+    /// The messages for which each procedure has a context.
+    pub messages: FxHashMap<ProcedureId, FxHashSet<ProducerId>>,
     /// The uses of a global that had no value at the time.
     pub unbound: Vec<(GlobalId, Site)>,
     pub splits_forms: bool,
@@ -80,6 +82,7 @@ impl<'code> Solver<'code> {
             lessons,
             folder: Folder::default(),
             computed: FxHashMap::default(),
+            messages: FxHashMap::default(),
             unbound: Vec::new(),
             splits_forms: precision.splits_forms,
             habits: vec![None; code.procedures.len()],

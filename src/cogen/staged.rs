@@ -1,12 +1,11 @@
 //! The two-level program: each node is done either by the extension or by the residual.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Index;
 
 use super::source::ProcedureId;
 use super::times::VariantId;
 use crate::expand::{GlobalId, VariableId};
-use crate::support::id;
+use crate::support::{arenas, id};
 use crate::syntax::{Datum, Span, Symbol};
 
 id!(NodeId);
@@ -178,10 +177,4 @@ impl Staged {
     }
 }
 
-impl Index<NodeId> for Staged {
-    type Output = Node;
-
-    fn index(&self, id: NodeId) -> &Node {
-        &self.nodes[id.index()]
-    }
-}
+arenas!(Staged { nodes[NodeId]: Node });

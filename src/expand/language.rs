@@ -2,11 +2,9 @@
 //!
 //! Names are resolved: each variable is bound in one place, and has an id of its own.
 
-use std::ops::Index;
-
 use crate::diagnostic::Diagnostic;
 use crate::primitives::{Control, Primitive};
-use crate::support::id;
+use crate::support::{arenas, id};
 use crate::syntax::{Datum, Span, Symbol};
 
 id!(ExpressionId);
@@ -204,21 +202,9 @@ pub enum Origin {
     },
 }
 
-macro_rules! arena {
-    ($($field:ident[$id:ty]: $item:ty),*) => {$(
-        impl Index<$id> for Program {
-            type Output = $item;
-
-            fn index(&self, id: $id) -> &$item {
-                &self.$field[id.index()]
-            }
-        }
-    )*};
-}
-
-arena!(
+arenas!(Program {
     expressions[ExpressionId]: Expression,
     variables[VariableId]: Variable,
     globals[GlobalId]: Global,
-    lambdas[LambdaId]: Lambda
-);
+    lambdas[LambdaId]: Lambda,
+});

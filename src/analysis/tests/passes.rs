@@ -56,3 +56,20 @@ fn an_absorbed_pair_keeps_its_identity_and_its_fields() {
         trial.assert_safe(3, body);
     }
 }
+
+#[test]
+fn messages_that_are_computed_without_end_reach_a_fixed_point() {
+    let text = r#"
+        (define (longer m s) (string->symbol (string-append (symbol->string m) s)))
+        (define (main x)
+          ((lambda (f) (f 'a f x))
+           (lambda (m f x)
+             (cond ((eq? m 'stop) 0)
+                   ((null? x) (list m))
+                   ((car x) (f (longer m "a") f (cdr x)))
+                   (else (f (longer m "b") f (cdr x)))))))"#;
+    let inputs = [read("()"), read("(#t #f #t #t #f #f #t #f #t #t)")];
+    let trial = Trial::new(&expanded(text).unwrap(), &inputs).unwrap();
+    assert_eq!(trial.runs.len(), 2);
+    trial.assert_safe(3, text);
+}

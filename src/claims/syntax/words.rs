@@ -1,5 +1,7 @@
 //! The words that mean something special at the head of a form.
 
+use crate::support::is_among;
+
 pub const UNQUOTES: &[&str] = &["unquote", "unquote-splicing"];
 
 /// In a pattern, each is followed by a procedure and then by patterns.
@@ -21,10 +23,6 @@ const CALLERS: &str = "andmap any append-map apply call-with-values count delete
     for-each force hash-table-update! hash-table-walk list-index list-sort map ormap partition \
     reduce remove sort string-for-each string-map vector-for-each vector-map \
     with-exception-handler";
-
-fn is_among(word: &str, words: &str) -> bool {
-    words.split(' ').any(|other| other == word)
-}
 
 /// Whether it keeps its meaning even where a program binds it.
 pub fn is_keyword(word: &str) -> bool {

@@ -8,14 +8,12 @@ mod lifting;
 mod lower;
 mod operators;
 
-use std::ops::Index;
-
 pub use lower::lower;
 pub use operators::{Class, Made, Operator, OperatorId};
 use rustc_hash::FxHashMap;
 
 use crate::expand::{GlobalId, Variable, VariableId};
-use crate::support::id;
+use crate::support::{arenas, id};
 use crate::syntax::{Datum, Span, Symbol};
 
 id!(TermId);
@@ -153,21 +151,9 @@ pub struct Initializer {
     pub procedure: ProcedureId,
 }
 
-macro_rules! arena {
-    ($($field:ident[$id:ty]: $item:ty),*) => {$(
-        impl Index<$id> for Source {
-            type Output = $item;
-
-            fn index(&self, id: $id) -> &$item {
-                &self.$field[id.index()]
-            }
-        }
-    )*};
-}
-
-arena!(
+arenas!(Source {
     terms[TermId]: Term,
     variables[VariableId]: Variable,
     procedures[ProcedureId]: Procedure,
-    operators[OperatorId]: Operator
-);
+    operators[OperatorId]: Operator,
+});

@@ -1,7 +1,7 @@
 //! What the partial evaluator knows of the procedures that it does not look inside.
 
 use crate::expand::{Purity, Role, Structure, library};
-use crate::support::id;
+use crate::support::{id, is_among};
 use crate::syntax::Symbol;
 
 id!(OperatorId);
@@ -70,7 +70,7 @@ impl Operator {
 
     pub fn library(name: &'static str) -> Self {
         // The library makes these copy, and so must the residual, whose operands may be literals.
-        let name = name.strip_suffix('!').filter(|name| among(name, COPIED)).unwrap_or(name);
+        let name = name.strip_suffix('!').filter(|name| is_among(name, COPIED)).unwrap_or(name);
         Self { name: Symbol::new(name), class: class(name) }
     }
 
@@ -87,7 +87,7 @@ impl Operator {
 
     /// Whether it is known only to keep a procedure that it is handed.
     pub fn stores(&self) -> bool {
-        among(self.name.as_str(), "vector make-vector make-list cons* list* acons alist-cons")
+        is_among(self.name.as_str(), "vector make-vector make-list cons* list* acons alist-cons")
     }
 
     /// Whether its result is whatever the procedure that it is handed returns.
@@ -98,7 +98,7 @@ impl Operator {
     /// Whether it can tell two equal objects apart.
     pub fn sees_identity(&self) -> bool {
         let name = self.name.as_str();
-        among(name, "eq? eqv? memq memv assq assv delq delv remq remv assq-ref assv-ref")
+        is_among(name, "eq? eqv? memq memv assq assv delq delv remq remv assq-ref assv-ref")
     }
 }
 
@@ -130,34 +130,33 @@ const STATEFUL: &str = "gensym generate-uninterned-symbol make-symbol string->un
     call-catching";
 const PURE_ELSEWHERE: &str = "apply and=> boolean=? symbol=? unspecified? void? object->string ~a";
 
-fn among(name: &str, words: &str) -> bool {
-    words.split_whitespace().any(|word| word == name)
-}
-
 fn class(name: &'static str) -> Class {
     if let Some(path) = library::selector_path(name) {
         return Class::Path(path);
     }
     let topic = library::topic(name).unwrap_or_default();
     // These have effects, or make objects with no written form that effects can change.
-    let is_stateful = among(topic, "ports tables system control exceptions collections loops");
+    let is_stateful = is_among(topic, "ports tables system control exceptions collections loops");
     match name {
         "cons" => Class::Cons,
         "list" => Class::List,
         "eq?" | "eqv?" | "equal?" => Class::Comparison,
-        _ if among(name, TESTS) => Class::Test,
-        _ if among(name, ABORTS) => Class::Abort,
-        _ if among(name, UNWRITTEN) => Class::Dynamic,
-        _ if among(name, SEVERAL_VALUES) || among(name, STATEFUL) => Class::Effect(None),
-        _ if is_stateful && !among(name, PURE_ELSEWHERE) => Class::Effect(None),
+        _ if is_among(name, TESTS) => Class::Test,
+        _ if is_among(name, ABORTS) => Class::Abort,
+        _ if is_among(name, UNWRITTEN) => Class::Dynamic,
+        _ if is_among(name, SEVERAL_VALUES) || is_among(name, STATEFUL) => Class::Effect(None),
+        _ if is_stateful && !is_among(name, PURE_ELSEWHERE) => Class::Effect(None),
         _ if name.ends_with('!') && (topic == "builders" || topic.starts_with("staging")) => {
             Class::Effect(None)
         }
         _ if name.ends_with('!') => Class::Effect(Some(named_kind(name))),
-        _ if among(name, PARTS) => Class::Pure(Made::Part),
+        _ if is_among(name, PARTS) => Class::Pure(Made::Part),
         "number->string" | "~a" | "~s" => Class::Pure(Made::Strings),
         "string-split" | "string-tokenize" => Class::Pure(Made::Pairs),
-        _ if name.ends_with('?') || among(name, ATOMS) || among(topic, "numbers characters") => {
+        _ if name.ends_with('?')
+            || is_among(name, ATOMS)
+            || is_among(topic, "numbers characters") =>
+        {
             Class::Pure(Made::Nothing)
         }
         _ => Class::Pure(named_kind(name.rsplit("->").next().unwrap_or(name))),

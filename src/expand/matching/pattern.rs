@@ -1,13 +1,11 @@
 //! Reading a `match` pattern.
 
-use std::ops::Index;
-
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::emit::{elements, joined};
 use crate::expand::expander::Expander;
-use crate::support::{deeper, id};
+use crate::support::{arenas, deeper, id};
 use crate::syntax::{Atom, Datum, Kind, Number, Span, Symbol};
 
 id!(PatternId);
@@ -52,13 +50,7 @@ pub struct Repeat {
     pub rest: PatternId,
 }
 
-impl Index<PatternId> for Patterns {
-    type Output = Pattern;
-
-    fn index(&self, id: PatternId) -> &Pattern {
-        &self.0[id.index()]
-    }
-}
+arenas!(Patterns { 0[PatternId]: Pattern });
 
 impl Patterns {
     /// `body` is what the pattern's variables are bound in.
