@@ -219,8 +219,10 @@ impl Solver<'_> {
     fn answer(&mut self, callee: ActivationId) -> Set {
         let Activation { result, summarized, is_running, .. } =
             self.activations.all[callee.index()];
-        if !is_running
-            && (summarized > 0 || self.store.cells.is_empty(result))
+        if is_running {
+            return self.store.cells.read_lagging(&mut self.store.values, result);
+        }
+        if (summarized > 0 || self.store.cells.is_empty(result))
             && !self.is_exhausted()
             && self.store.cells.claim(callee)
         {
@@ -247,6 +249,7 @@ impl Solver<'_> {
         let activation = self.activations.all[id.index()];
         let caller = self.store.cells.reader.replace(id);
         self.activations.all[id.index()].is_running = true;
+        self.store.cells.settle(&mut self.store.values, activation.result);
         let mut frame = vec![Set::EMPTY];
         frame.extend((0..activation.parameters).map(|i| self.store.read(activation.parameter(i))));
         match activation.body {

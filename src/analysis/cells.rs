@@ -12,6 +12,9 @@ id!(
     ActivationId
 );
 
+/// A cell with no more members than this is always read as it stands.
+const NEVER_LAGS: usize = 32;
+
 #[derive(Default)]
 pub struct Cells {
     cells: Vec<Cell>,
@@ -44,15 +47,35 @@ impl Cells {
 
     /// The cell as it stands. The reader is evaluated again if that changes.
     pub fn read(&mut self, values: &mut Values, id: CellId) -> Set {
+        self.settle(values, id);
+        let cell = &mut self.cells[id.index()];
+        if cell.readers.last().copied() != self.reader {
+            cell.readers.extend(self.reader);
+        }
+        cell.value
+    }
+
+    /// Reads a cell that is being filled. A large one shows its growth only as it doubles, so n
+    /// clauses that each read and add to it do not make n sets. A reader that is behind runs again.
+    pub fn read_lagging(&mut self, values: &mut Values, id: CellId) -> Set {
+        let Cell { value, ref pending, .. } = self.cells[id.index()];
+        let lags = !pending.is_empty() && pending.len() + NEVER_LAGS < values.len(value);
+        match self.reader {
+            Some(reader) if lags => {
+                self.schedule(reader);
+                value
+            }
+            _ => self.read(values, id),
+        }
+    }
+
+    /// Joins in what is pending.
+    pub fn settle(&mut self, values: &mut Values, id: CellId) {
         let cell = &mut self.cells[id.index()];
         if !cell.pending.is_empty() {
             cell.pending.push(cell.value);
             cell.value = values.union_all(std::mem::take(&mut cell.pending));
         }
-        if cell.readers.last().copied() != self.reader {
-            cell.readers.extend(self.reader);
-        }
-        cell.value
     }
 
     pub fn join(&mut self, values: &mut Values, id: CellId, set: Set) {

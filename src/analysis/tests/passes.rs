@@ -73,3 +73,21 @@ fn messages_that_are_computed_without_end_reach_a_fixed_point() {
     assert_eq!(trial.runs.len(), 2);
     trial.assert_safe(3, text);
 }
+
+#[test]
+fn a_long_dispatch_costs_linear_effort_and_nests_its_last_form_in_its_first() {
+    let clauses = (0..1500).map(|i| format!("((eq? (car e) 'op{i}) `(prim{i} ,(walk (cadr e))))"));
+    let text = format!(
+        "(define (main e) (walk e)) (define (walk e) (cond ((not (pair? e)) 'leaf) {}))",
+        clauses.collect::<String>()
+    );
+    let program = expanded(&text).unwrap();
+    let entry = expand::choose_entry(&program, Some("main")).unwrap();
+    let options = Options { effort: 400_000, ..Options::default() };
+    let attempts = [(Precision::of_depth(3), 1)];
+    let analysis = analyse_by(&attempts, &semantics::lower(&program), entry, &options).unwrap();
+    let notation = grammar::present(&analysis.grammar);
+    let mut matcher = grammar::Matcher::new(&notation);
+    assert!(matcher.check(&read("(prim0 (prim1499 (prim1499 (prim700 leaf))))")[0]).is_ok());
+    assert!(matcher.check(&read("(prim0 (op1 leaf))")[0]).is_err());
+}
