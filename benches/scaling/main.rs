@@ -14,18 +14,31 @@ use tempfile::TempDir;
 use wait4::Wait4;
 
 const ABSINT: &str = env!("CARGO_BIN_EXE_absint");
-const TRIES: usize = 5;
+const TRIES: usize = 11;
 
-/// The fastest time in seconds, and that run's peak memory in megabytes.
-fn measure(program: &str, arguments: &[&dyn AsRef<OsStr>]) -> Option<(f64, f64)> {
-    let once = |_| {
-        let (mut command, start) = (Command::new(program), Instant::now());
-        command.args(arguments.iter().map(|argument| argument.as_ref())).stdout(Stdio::null());
-        let usage = command.spawn().ok()?.wait4().ok()?;
-        assert!(usage.status.success(), "{command:?} failed");
-        Some((start.elapsed().as_secs_f64(), usage.rusage.maxrss as f64 / 1e6))
-    };
-    (0..TRIES).filter_map(once).min_by(|a, b| a.0.total_cmp(&b.0))
+/// A run's time in seconds, and its peak memory in megabytes.
+type Cost = (f64, f64);
+
+fn once(program: &str, arguments: &[&dyn AsRef<OsStr>]) -> Option<Cost> {
+    let (mut command, start) = (Command::new(program), Instant::now());
+    command.args(arguments.iter().map(|argument| argument.as_ref())).stdout(Stdio::null());
+    let usage = command.spawn().ok()?.wait4().ok()?;
+    assert!(usage.status.success(), "{command:?} failed");
+    Some((start.elapsed().as_secs_f64(), usage.rusage.maxrss as f64 / 1e6))
+}
+
+/// Each command's run of median time. They take turns, so that a slow spell falls on all alike.
+fn measure<const N: usize>(commands: [(&str, &[&dyn AsRef<OsStr>]); N]) -> [Option<Cost>; N] {
+    let mut costs = [const { Vec::new() }; N];
+    for _ in 0..TRIES {
+        for (costs, (program, arguments)) in costs.iter_mut().zip(commands) {
+            costs.extend(once(program, arguments));
+        }
+    }
+    costs.map(|mut costs| {
+        costs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        costs.get(costs.len() / 2).copied()
+    })
 }
 
 fn write(folder: &TempDir, name: &str, text: &str) -> PathBuf {
@@ -68,10 +81,10 @@ fn growth(folder: &TempDir) {
     );
     println!("|---|--:|--:|--:|--:|--:|--:|");
     for (name, size, program) in families::FAMILIES {
-        let [small, large] = [size, 10 * size].map(|size| {
-            measure(ABSINT, &[&write(folder, "family.scm", &program(size))])
-                .expect("absint is built")
-        });
+        let [small, large] =
+            [size, 10 * size].map(|size| write(folder, &format!("{size}.scm"), &program(size)));
+        let [small, large] = measure([(ABSINT, &[&small]), (ABSINT, &[&large])])
+            .map(|cost| cost.expect("absint is built"));
         println!(
             "| {name} | {size} | {:.0} ms | {:.0} MB | {:.0} ms, {:.0} MB | {:.1} | {:.1} |",
             small.0 * 1e3,
@@ -86,11 +99,11 @@ fn growth(folder: &TempDir) {
 
 fn row(folder: &TempDir, task: &str, arguments: &[&dyn AsRef<OsStr>], script: &str) {
     let script = write(folder, "peer.scm", script);
-    let times = [
-        measure(ABSINT, arguments),
-        measure("petite", &[&"--script", &script]),
-        measure("guile", &[&"--no-auto-compile", &script]),
-    ];
+    let times = measure([
+        (ABSINT, arguments),
+        ("petite", &[&"--script", &script]),
+        ("guile", &[&"--no-auto-compile", &script]),
+    ]);
     let cells = times
         .map(|time| time.map_or(String::new(), |(seconds, _)| format!("{:.1} ms", seconds * 1e3)));
     println!("| {task} | {} |", cells.join(" | "));
