@@ -5,7 +5,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::support::{deeper, id};
+use crate::support::{arenas, deeper, id};
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
 id!(RuleId);
@@ -172,13 +172,7 @@ impl Grammar {
     }
 }
 
-impl std::ops::Index<RuleId> for Grammar {
-    type Output = Rule;
-
-    fn index(&self, id: RuleId) -> &Rule {
-        &self.rules[id.index()]
-    }
-}
+arenas!(Grammar { rules[RuleId]: Rule });
 
 impl Rule {
     /// A rule with no hint and no places.

@@ -10,7 +10,7 @@ use super::terms::{Head, Name, TermId};
 use crate::diagnostic::Result;
 use crate::expand::{ExpressionId, LambdaId};
 use crate::normalize::effects::ALL;
-use crate::support::deeper;
+use crate::support::{deeper, is_among};
 use crate::syntax::{Span, Symbol};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -111,9 +111,8 @@ impl Proof<'_, '_> {
         residuals: &[TermId],
         at: Span,
     ) -> Result<bool> {
-        let only_calls = operator.is_some_and(|name| {
-            !name.is_declared && CALLERS.split_whitespace().any(|word| word == name.text())
-        });
+        let only_calls =
+            operator.is_some_and(|name| !name.is_declared && is_among(name.text(), CALLERS));
         let is_closure = |&term: &TermId| matches!(self.world.terms[term].head, Head::Closure(..));
         match (sources, residuals) {
             ([f, a @ ..], [g, b @ ..]) if only_calls && is_closure(f) && is_closure(g) => {

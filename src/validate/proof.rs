@@ -12,6 +12,7 @@ use super::run::{Environment, Event, Next, Run, World, beyond};
 use super::terms::{Head, Name, TermId};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::ExpressionId;
+use crate::support::is_among;
 use crate::syntax::{Span, Symbol};
 
 /// What two conditionals on the same test take into their branches.
@@ -184,7 +185,7 @@ impl<'p, 'a> Proof<'p, 'a> {
             boolean? vector? procedure? integer? zero? positive? negative? odd? even? char=? char<? char>? \
             string=? string<? string>?";
         matches!(self.world.terms[term].head, Head::Result(name)
-            if BOOLEAN.split_whitespace().any(|word| word == name.symbol.as_str()) && !name.is_declared)
+            if is_among(name.symbol.as_str(), BOOLEAN) && !name.is_declared)
     }
 
     /// Follows both programs to their ends under each answer to a test.

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::expand::LambdaId;
-use crate::support::{deeper, id};
+use crate::support::{arenas, deeper, id};
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
 id!(TermId);
@@ -219,10 +219,4 @@ impl Terms {
 
 const UNSPECIFIED: &str = "unspecified";
 
-impl std::ops::Index<TermId> for Terms {
-    type Output = Term;
-
-    fn index(&self, id: TermId) -> &Term {
-        &self.all[id.index()]
-    }
-}
+arenas!(Terms { all[TermId]: Term });

@@ -8,7 +8,7 @@ use super::Exhausted;
 use super::alphabet::Alphabet;
 use crate::grammar::automaton::{Automaton, StateId};
 use crate::grammar::{Grammar, RuleId, Shape};
-use crate::support::id;
+use crate::support::{arenas, id};
 use crate::syntax::Atom;
 
 /// The effort of keeping a member or writing out one part of a counterexample. It is high enough
@@ -170,13 +170,7 @@ impl<'g> Search<'g> {
     }
 }
 
-impl std::ops::Index<MemberId> for Search<'_> {
-    type Output = Member;
-
-    fn index(&self, id: MemberId) -> &Member {
-        &self.members[id.index()]
-    }
-}
+arenas!(Search<'_> { members[MemberId]: Member });
 
 /// Both are in order.
 fn is_subset(small: &[RuleId], large: &[RuleId]) -> bool {

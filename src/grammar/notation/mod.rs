@@ -11,7 +11,7 @@ pub(super) use marks::{is_predefined, is_writable_stem};
 pub use read::parse;
 
 use super::{Shape, Smallest, Sort};
-use crate::support::id;
+use crate::support::{arenas, id};
 use crate::syntax::{Atom, Datum, Span, Symbol};
 
 id!(ProductionId);
@@ -108,18 +108,4 @@ impl Pattern {
     }
 }
 
-impl std::ops::Index<ProductionId> for Notation {
-    type Output = Production;
-
-    fn index(&self, id: ProductionId) -> &Production {
-        &self.productions[id.index()]
-    }
-}
-
-impl std::ops::Index<PatternId> for Notation {
-    type Output = Pattern;
-
-    fn index(&self, id: PatternId) -> &Pattern {
-        &self.patterns[id.index()]
-    }
-}
+arenas!(Notation { productions[ProductionId]: Production, patterns[PatternId]: Pattern });

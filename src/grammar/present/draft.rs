@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::grammar::{Hint, Pattern, Role, RuleId, unite};
-use crate::support::id;
+use crate::support::{arenas, id};
 use crate::syntax::{Atom, Span, Symbol};
 
 id!(FormId);
@@ -184,21 +184,7 @@ pub fn replace(lines: &mut Vec<Line>, taken: impl Fn(FormId) -> bool, form: Form
     lines.insert(position, Line { form, places });
 }
 
-impl std::ops::Index<FormId> for Draft {
-    type Output = Form;
-
-    fn index(&self, id: FormId) -> &Form {
-        &self.forms[id.index()]
-    }
-}
-
-impl std::ops::Index<RuleId> for Draft {
-    type Output = DraftRule;
-
-    fn index(&self, id: RuleId) -> &DraftRule {
-        &self.rules[id.index()]
-    }
-}
+arenas!(Draft { forms[FormId]: Form, rules[RuleId]: DraftRule });
 
 impl std::ops::IndexMut<RuleId> for Draft {
     fn index_mut(&mut self, id: RuleId) -> &mut DraftRule {

@@ -5,6 +5,7 @@ use super::{Closure, View, word};
 use crate::expand;
 use crate::grammar::{RuleId, Shape, Sort};
 use crate::similix::raw::{Form, Lengths};
+use crate::support::is_among;
 use crate::syntax::{Atom, Symbol};
 
 /// The operators that are computed on literal numbers, by the sort of their result.
@@ -118,7 +119,7 @@ impl Closure<'_> {
         let operator = self.of(&[operator]);
         self.call(view, operator, operands);
         for (names, sort) in FOLDED {
-            if name.is_none() || names.split(' ').any(|folded| folded == text) {
+            if name.is_none() || is_among(text, names) {
                 self.add(view, Shape::Sort(sort));
             }
         }
