@@ -43,11 +43,7 @@ impl Solver<'_> {
         if self.store.values.kind(message) != SYMBOL || !self.habits(procedure).dispatches {
             return None;
         }
-        let known = self.messages.entry(procedure).or_default();
-        if known.len() < MOST_MESSAGES {
-            known.insert(message);
-        }
-        known.contains(&message).then_some(Case::Value(message))
+        self.messages.admit(procedure, message, MOST_MESSAGES).then_some(Case::Value(message))
     }
 
     /// A form is a pair of a `--given` grammar, or one that the program heads with a symbol. The

@@ -23,9 +23,9 @@ pub struct Solver<'code> {
     pub lessons: Lessons,
     pub folder: Folder,
     /// The atoms and names that each site has computed. Bounding them makes the producers finite.
-    pub computed: FxHashMap<Site, FxHashSet<ProducerId>>,
+    pub computed: Quotas<Site>,
     /// The messages for which each procedure has a context.
-    pub messages: FxHashMap<ProcedureId, FxHashSet<ProducerId>>,
+    pub messages: Quotas<ProcedureId>,
     /// The uses of a global that had no value at the time.
     pub unbound: Vec<(GlobalId, Site)>,
     pub splits_forms: bool,
@@ -69,6 +69,20 @@ pub struct Lessons {
 /// The effort ran out before the fixed point.
 pub struct Exhausted;
 
+/// The first few producers that each key has met.
+pub struct Quotas<K>(FxHashMap<K, FxHashSet<ProducerId>>);
+
+impl<K: Eq + std::hash::Hash> Quotas<K> {
+    /// Notes `id` if there is room, and tells whether it is among the key's first `most`.
+    pub fn admit(&mut self, key: K, id: ProducerId, most: usize) -> bool {
+        let known = self.0.entry(key).or_default();
+        if known.len() < most {
+            known.insert(id);
+        }
+        known.contains(&id)
+    }
+}
+
 impl<'code> Solver<'code> {
     pub fn new(code: &'code Code, precision: Precision, effort: u64, lessons: Lessons) -> Self {
         let mut store = Store::new(lessons.strings_change, precision.input_absorbs);
@@ -81,8 +95,8 @@ impl<'code> Solver<'code> {
             activations: Activations::default(),
             lessons,
             folder: Folder::default(),
-            computed: FxHashMap::default(),
-            messages: FxHashMap::default(),
+            computed: Quotas(FxHashMap::default()),
+            messages: Quotas(FxHashMap::default()),
             unbound: Vec::new(),
             splits_forms: precision.splits_forms,
             habits: vec![None; code.procedures.len()],

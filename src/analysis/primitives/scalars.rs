@@ -61,9 +61,7 @@ pub fn scalar(
 pub fn computed(e: &mut Evaluation, leaf: Leaf) -> Set {
     let (site, set) = (e.site(), e.solver.store.leaf(leaf));
     let Some(id) = e.values().only(set) else { return set };
-    let so_far = e.solver.computed.entry(site).or_default();
-    if so_far.len() < MOST_COMPUTED || so_far.contains(&id) {
-        so_far.insert(id);
+    if e.solver.computed.admit(site, id, MOST_COMPUTED) {
         return set;
     }
     let kind = e.values().kind(id);
