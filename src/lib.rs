@@ -16,20 +16,21 @@
 
 mod analysis;
 mod api;
+mod builtins;
 mod claims;
 mod cli;
 mod cogen;
 mod diagnostic;
+mod driver;
 mod expand;
 mod grammar;
+mod ir;
 mod normalize;
 mod places;
-mod primitives;
 mod report;
 mod semantics;
 mod similix;
 mod standard;
-mod subject;
 mod support;
 mod syntax;
 #[cfg(test)]

@@ -4,26 +4,26 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Any module may use those of these that come before it.
-const BASE: [&str; 5] = ["support", "places", "diagnostic", "primitives", "syntax"];
+const BASE: [&str; 6] = ["support", "places", "diagnostic", "syntax", "builtins", "ir"];
 
 /// Each other module, and what it may use besides.
 const LAYERS: [(&str, &str); 13] = [
     ("expand", ""),
-    ("semantics", "expand"),
-    ("standard", "expand semantics"),
+    ("semantics", ""),
+    ("standard", "semantics"),
     ("grammar", ""),
-    ("analysis", "expand semantics standard grammar"),
-    ("similix", "expand grammar"),
-    ("cogen", "expand"),
-    ("claims", "expand semantics standard grammar"),
-    ("normalize", "expand standard"),
-    ("validate", "expand standard normalize"),
+    ("analysis", "semantics standard grammar"),
+    ("similix", "grammar"),
+    ("cogen", ""),
+    ("claims", "semantics standard grammar"),
+    ("normalize", "standard"),
+    ("validate", "standard normalize"),
     (
-        "subject",
+        "driver",
         "expand semantics standard grammar analysis similix cogen claims normalize validate",
     ),
-    ("report", "standard grammar cogen claims subject"),
-    ("api", "standard grammar claims subject report"),
+    ("report", "standard grammar cogen claims driver"),
+    ("api", "standard grammar claims driver report"),
 ];
 
 /// The module's own files, without its tests.

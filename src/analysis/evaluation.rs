@@ -13,8 +13,8 @@ use super::solver::Solver;
 use super::store::Which;
 use super::values::kinds::{FALSE, PROCEDURE};
 use super::values::{Class, Set, Values};
-use crate::expand::GlobalId;
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
+use crate::ir::GlobalId;
 use crate::semantics::{
     Branch, Callee, ConstantId, Interpretation, Label, Procedure, ProcedureId, Stack,
 };

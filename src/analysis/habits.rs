@@ -1,6 +1,6 @@
 //! What a procedure's instructions show of it, which decides how its calls are analysed.
 
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
 use crate::semantics::{Capture, Code, Instruction, Operand, Procedure};
 
 /// The most instructions of a selector, and of a local test.

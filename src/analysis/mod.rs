@@ -23,8 +23,8 @@ mod tests;
 mod values;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::GlobalId;
 use crate::grammar::Grammar;
+use crate::ir::GlobalId;
 use crate::semantics::Code;
 use crate::syntax::Symbol;
 use solver::{Exhausted, Lessons, Precision, Solver};

@@ -8,8 +8,8 @@ use super::solver::{Exhausted, Solver};
 use super::values::kinds::STRING;
 use super::values::{Class, ProducerId, Set};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::expand::GlobalId;
 use crate::grammar::Grammar;
+use crate::ir::GlobalId;
 use crate::semantics::{Label, ProcedureId};
 use crate::syntax::Symbol;
 

@@ -11,8 +11,8 @@ use super::solver::Solver;
 use super::store::{CAR, CDR};
 use super::values::kinds;
 use super::values::{Class, Leaf, Producer, ProducerId, Set};
-use crate::expand::GlobalId;
 use crate::grammar::{Alternative, Grammar, Hint, Role, Rule, RuleId, Shape, Sort};
+use crate::ir::GlobalId;
 use crate::semantics::Procedure;
 use crate::syntax::{Atom, Span};
 

@@ -11,7 +11,7 @@ use super::habits::Habits;
 use super::store::Store;
 use super::values::kinds::TRUE;
 use super::values::{CellId, ProducerId, Set};
-use crate::expand::GlobalId;
+use crate::ir::GlobalId;
 use crate::semantics::{Code, ConstantId, Label, ProcedureId};
 use crate::standard::Folder;
 

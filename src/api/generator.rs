@@ -7,8 +7,8 @@ use super::program::Files;
 use super::{Error, Grammar};
 use crate::claims::{self, Specification};
 use crate::diagnostic::{self, Diagnostic};
+use crate::driver::{Limits, Subject, WITNESS_STEPS, Workspace};
 use crate::report;
-use crate::subject::{Limits, Subject, WITNESS_STEPS, Workspace};
 use crate::syntax::{self, Datum, Sources, Span, Symbol};
 
 /// A loaded program, ready for either interpretation.

@@ -4,8 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Error;
+use crate::driver::Residual;
 use crate::grammar::{self, Matcher, Notation};
-use crate::subject::Residual;
 use crate::syntax::{self, Sources};
 use crate::{diagnostic, report};
 

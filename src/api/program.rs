@@ -4,8 +4,8 @@ use std::path::{Component, Path, PathBuf};
 
 use super::{Error, Generator, Grammar};
 use crate::diagnostic::{self, Diagnostic};
+use crate::driver::{Limits, Outside, Selection, Subject, Workspace};
 use crate::standard::{Console, Silent};
-use crate::subject::{Limits, Outside, Selection, Subject, Workspace};
 use crate::syntax::{Sources, Span};
 
 /// A Scheme program, and what to take from it.

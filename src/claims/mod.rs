@@ -19,8 +19,8 @@ pub use summary::{ProcedureSummary, Summary, summarize};
 use syntax::Syntax;
 pub use witness::{Goal, Target, search};
 
+use crate::builtins::library;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::library;
 use crate::grammar::{self, Grammar, Matcher, Notation};
 use crate::syntax::{Datum, FileId, Span, Symbol, read_all};
 

@@ -6,8 +6,8 @@ use clap::{Args, ValueEnum};
 
 use super::Terminal;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::driver::{self, Selection, Workspace};
 use crate::grammar::{Grammar, Shape};
-use crate::subject::{self, Selection, Workspace};
 use crate::syntax::{self, Atom, Datum, FileId, Span};
 
 /// A file, with the options that say what to analyse in it.
@@ -33,12 +33,12 @@ impl Subject {
         &self,
         workspace: &mut Workspace,
         terminal: &Terminal,
-    ) -> Result<(subject::Subject, Grammar)> {
+    ) -> Result<(driver::Subject, Grammar)> {
         let mut subject = workspace.subject(&self.file, &self.choice.selection())?;
         self.given.restrict(&mut subject, workspace)?;
         terminal.working_on("analysing");
         let grammar = workspace.grammar(&subject)?;
-        if let subject::Subject::Generator(generator) = &subject
+        if let driver::Subject::Generator(generator) = &subject
             && self.choice.bt.is_none()
             && generator.required > 1
             && !builds_code(&grammar)
@@ -54,7 +54,7 @@ impl Subject {
     }
 
     pub fn name(&self) -> String {
-        subject::file_name(&self.file)
+        driver::file_name(&self.file)
     }
 }
 
@@ -73,11 +73,7 @@ pub struct Given {
 }
 
 impl Given {
-    pub fn restrict(
-        &self,
-        subject: &mut subject::Subject,
-        workspace: &mut Workspace,
-    ) -> Result<()> {
+    pub fn restrict(&self, subject: &mut driver::Subject, workspace: &mut Workspace) -> Result<()> {
         self.given.iter().try_for_each(|(name, path)| workspace.give(subject, name, path))
     }
 }

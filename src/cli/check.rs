@@ -7,10 +7,10 @@ use clap::Args;
 use super::arguments::{Format, Output, Subject};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
+use crate::driver::{Residual, Workspace, file_name};
 use crate::grammar::{self, Coverage, Grammar, Matcher, Notation};
 use crate::report::{self, Verdict};
 use crate::similix::{check_scope, explain};
-use crate::subject::{Residual, Workspace, file_name};
 
 /// Tell whether programs are in a generator's grammar
 #[derive(Args)]

@@ -5,8 +5,8 @@ use clap::Args;
 use super::arguments::{Format, Output, Source};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
+use crate::driver::Workspace;
 use crate::report;
-use crate::subject::Workspace;
 use crate::syntax::{Datum, Span};
 
 /// Print the generating extension of a source program

@@ -8,9 +8,9 @@ use clap::builder::RangedU64ValueParser;
 use super::arguments::{Choice, Given, Output, VerdictFormat};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
+use crate::driver::{Subject, Workspace, file_name};
 use crate::grammar::surplus;
 use crate::report::{self, Comparison, Page, Side};
-use crate::subject::{Subject, Workspace, file_name};
 
 /// Show what one generator can generate and another cannot
 #[derive(Args)]

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::limits::Size;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::subject::file_name;
+use crate::driver::file_name;
 use crate::syntax::Span;
 
 /// The bytes of a file, or of standard input for `-`.

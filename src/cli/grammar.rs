@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 use super::arguments::{Output, Subject};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
-use crate::subject::Workspace;
+use crate::driver::Workspace;
 use crate::{grammar, report};
 
 /// Print the grammar of everything that a generator can return (the default)

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use clap::Args;
 
-use crate::subject::Limits;
+use crate::driver::Limits;
 use crate::{expand, standard};
 
 #[derive(Args)]

@@ -25,7 +25,7 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{Parser, Subcommand};
 
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::subject::Workspace;
+use crate::driver::Workspace;
 use crate::syntax::Number;
 use terminal::Terminal;
 

@@ -7,8 +7,8 @@ use clap::Args;
 use super::arguments::{Format, Output};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
+use crate::driver::Workspace;
 use crate::report;
-use crate::subject::Workspace;
 
 /// Print the normal form of a term, reducing under lambdas
 #[derive(Args)]

@@ -8,8 +8,8 @@ use super::arguments::{Output, Subject, VerdictFormat};
 use super::{Exit, Terminal};
 use crate::claims::{Claim, Verdict};
 use crate::diagnostic::Result;
+use crate::driver::{WITNESS_STEPS, Workspace};
 use crate::report::{self, Page};
-use crate::subject::{WITNESS_STEPS, Workspace};
 use crate::syntax::Symbol;
 
 /// Prove claims about every output, or find an input that breaks them

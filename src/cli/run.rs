@@ -7,8 +7,8 @@ use clap::Args;
 use super::arguments::{self, Choice, Format, Output};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
+use crate::driver::{Generator, Workspace};
 use crate::report;
-use crate::subject::{Generator, Workspace};
 
 /// Call a program's entry on some data and print its result
 #[derive(Args)]

@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 use super::arguments::{Format, Output, Subject};
 use super::{Exit, Terminal};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::driver::Workspace;
 use crate::grammar::{self, Shape, Smallest};
 use crate::report;
-use crate::subject::Workspace;
 use crate::syntax::Span;
 
 /// The draws that are made in search of a new sample before a repeat will do.

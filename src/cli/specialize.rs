@@ -6,7 +6,7 @@ use super::arguments::Source;
 use super::run::Call;
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
-use crate::subject::Workspace;
+use crate::driver::Workspace;
 
 /// The steps that specializing may take when no limit is given. Under a dynamic test it does
 /// static work that the source might never do, so it can loop where the source would not.

@@ -5,7 +5,7 @@ use clap::Args;
 use super::arguments::{Format, Output, Subject};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
-use crate::subject::Workspace;
+use crate::driver::Workspace;
 use crate::{claims, report};
 
 /// List the operators and procedures that an output can have, and bound its size

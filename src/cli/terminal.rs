@@ -12,9 +12,9 @@ use super::arguments::Output;
 use super::limits::Size;
 use super::{Exit, files};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::driver::Outside;
 use crate::report;
 use crate::standard::Console;
-use crate::subject::Outside;
 use crate::syntax::{Sources, Span};
 
 /// Work that ends sooner than this shows no progress.

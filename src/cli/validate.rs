@@ -7,8 +7,8 @@ use clap::Args;
 use super::arguments::{self, Format, Output, Source};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
+use crate::driver::{Validation, Workspace};
 use crate::report;
-use crate::subject::{Validation, Workspace};
 
 /// Prove that a residual program computes what its source does
 #[derive(Args)]

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::binding_times::{Action, BindingTimes, VariantId};
 use super::source::Kind;
 use super::staged::{Kind as Staging, Staged};
-use super::times::{Action, Times, VariantId};
 use crate::syntax::{Span, Symbol};
 
 /// The places that explain why something is dynamic, from the effect back to its origin.
@@ -32,7 +32,7 @@ pub struct Annotation {
 }
 
 /// In the order of the source. The procedures inside a form go with its first pattern.
-pub fn annotations(times: &Times, staged: &Staged) -> Vec<Annotation> {
+pub fn annotations(times: &BindingTimes, staged: &Staged) -> Vec<Annotation> {
     let mut by_form = BTreeMap::<_, Vec<Annotation>>::new();
     for (&id, definition) in &staged.definitions {
         let procedure = &times.source[definition.procedure];
@@ -63,7 +63,7 @@ pub fn annotations(times: &Times, staged: &Staged) -> Vec<Annotation> {
     merged.into_values().collect()
 }
 
-fn annotation(times: &Times, staged: &Staged, id: VariantId) -> Annotation {
+fn annotation(times: &BindingTimes, staged: &Staged, id: VariantId) -> Annotation {
     let (source, variant) = (times.source, &times.variants[id.index()]);
     let procedure = &source[times.procedure(id)];
     let mut annotation = Annotation::default();
@@ -100,7 +100,7 @@ fn annotation(times: &Times, staged: &Staged, id: VariantId) -> Annotation {
 }
 
 /// For each form that is left to the residual, why.
-pub fn reasons(times: &Times, staged: &Staged) -> BTreeMap<Span, Chain> {
+pub fn reasons(times: &BindingTimes, staged: &Staged) -> BTreeMap<Span, Chain> {
     let mut reasons = BTreeMap::new();
     for &id in staged.definitions.keys() {
         let notes = &times.variants[id.index()].notes;

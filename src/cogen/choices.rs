@@ -3,21 +3,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::binding_times::{Action, BindingTimes, VariantId};
 use super::source::{Kind, ProcedureId, Source, TermId};
-use super::times::{Action, Times, VariantId};
-use crate::expand::Program;
+use crate::ir::Program;
 
 /// Fewer are not worth the copies of code.
 const TESTS_TO_GAIN: usize = 2;
 
 /// The source with the calls that wait for such choices moved into their branches, if it has any.
-pub fn distributed(program: &Program, times: &Times, is_dynamic: &[bool]) -> Option<Source> {
+pub fn distributed(program: &Program, times: &BindingTimes, is_dynamic: &[bool]) -> Option<Source> {
     let (mut best, mut fewest) = (None::<Source>, dynamic_tests(times));
     for group in candidates(times).into_values() {
         let mut source = best.as_ref().unwrap_or(times.source).clone();
         // An inner context was made before one around it, which copies it as it then is.
         group.into_iter().for_each(|(context, choice)| source.distribute(context, choice));
-        let mut trial = Times::new(program, &source, is_dynamic);
+        let mut trial = BindingTimes::new(program, &source, is_dynamic);
         let count = trial.solve().map_or(usize::MAX, |()| dynamic_tests(&trial));
         if count.saturating_add(TESTS_TO_GAIN) <= fewest {
             (best, fewest) = (Some(source), count);
@@ -27,7 +27,7 @@ pub fn distributed(program: &Program, times: &Times, is_dynamic: &[bool]) -> Opt
 }
 
 /// Each call or `let` with its choice, by the recursive procedure that it goes on to.
-fn candidates(times: &Times) -> BTreeMap<ProcedureId, BTreeSet<(TermId, TermId)>> {
+fn candidates(times: &BindingTimes) -> BTreeMap<ProcedureId, BTreeSet<(TermId, TermId)>> {
     let (source, mut groups) = (times.source, BTreeMap::<_, BTreeSet<_>>::new());
     for (id, variant) in times.variants.iter().enumerate() {
         let recursion = |mut term: TermId| {
@@ -59,7 +59,7 @@ fn candidates(times: &Times) -> BTreeMap<ProcedureId, BTreeSet<(TermId, TermId)>
 }
 
 /// How many of the source's conditionals are left to the residual. A copy shares its place.
-fn dynamic_tests(times: &Times) -> usize {
+fn dynamic_tests(times: &BindingTimes) -> usize {
     let notes = times.variants.iter().flat_map(|variant| &variant.notes);
     let residual = notes.filter(|&(&term, note)| {
         matches!((&times.source[term].kind, &note.action), (Kind::If, Action::Residual))

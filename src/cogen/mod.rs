@@ -5,6 +5,7 @@
 //! ```
 
 mod annotate;
+mod binding_times;
 mod choices;
 mod recursion;
 mod source;
@@ -13,7 +14,6 @@ mod staging;
 mod standalone;
 #[cfg(test)]
 pub mod tests;
-mod times;
 mod write;
 
 use std::collections::BTreeMap;
@@ -21,8 +21,9 @@ use std::collections::BTreeMap;
 pub use annotate::{Annotation, Chain, Reason};
 use rustc_hash::FxHashMap;
 
+use crate::builtins::library;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::{ExpressionKind, GlobalId, Origin, Program, library};
+use crate::ir::{ExpressionKind, GlobalId, Origin, Program};
 use crate::syntax::{Datum, Span, Symbol};
 
 /// A generating extension. Its forms have the places of the source that they come from.
@@ -58,11 +59,11 @@ fn extend(
     mut compared: Vec<Span>,
 ) -> Result<Extension> {
     let source = source::lower(program, entry, is_dynamic.len(), &compared)?;
-    let mut times = times::Times::new(program, &source, is_dynamic);
+    let mut times = binding_times::BindingTimes::new(program, &source, is_dynamic);
     times.solve()?;
     let distributed = choices::distributed(program, &times, is_dynamic);
     if let Some(source) = &distributed {
-        times = times::Times::new(program, source, is_dynamic);
+        times = binding_times::BindingTimes::new(program, source, is_dynamic);
         times.solve()?;
     }
     let mut staged = loop {

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::binding_times::VariantId;
 use super::source::ProcedureId;
-use super::times::VariantId;
-use crate::expand::{GlobalId, VariableId};
+use crate::ir::{GlobalId, VariableId};
 use crate::support::{arenas, id};
 use crate::syntax::{Datum, Span, Symbol};
 

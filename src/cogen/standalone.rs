@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 
+use crate::builtins::library;
 use crate::diagnostic::Result;
-use crate::expand::library;
 use crate::syntax::{Datum, FileId, Symbol, read_all};
 
 /// `residual-call` mentions these, but calls them only for partly static values. Unused, they would

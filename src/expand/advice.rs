@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::expander::Expander;
 use super::keywords::Keyword;
-use super::library;
-use crate::primitives::Primitive;
+use crate::builtins::library;
+use crate::builtins::primitives::Primitive;
 use crate::syntax::Symbol;
 
 #[derive(Default)]

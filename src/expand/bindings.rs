@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::emit::Lets;
 use super::expander::Expander;
 use super::keywords::Phrase;
-use super::{ExpressionId, ExpressionKind};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::{ExpressionId, ExpressionKind};
 use crate::syntax::{Datum, Span, Symbol};
 
 /// `(name value)`, with the place of the name.

@@ -4,9 +4,10 @@ use super::expander::Expander;
 use super::keywords::Keyword;
 use super::scope::{Binding, Context};
 use super::top_level::{Definition, Source};
-use super::{ExpressionId, ExpressionKind, Global, GlobalId, Origin, library};
+use crate::builtins::library;
+use crate::builtins::primitives::{Control, Primitive};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::primitives::{Control, Primitive};
+use crate::ir::{ExpressionId, ExpressionKind, Global, GlobalId, Origin};
 use crate::syntax::{Datum, Span, Symbol};
 
 impl Expander<'_> {

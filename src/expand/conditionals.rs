@@ -2,9 +2,9 @@
 
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
-use super::{ExpressionId, VariableId};
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
-use crate::primitives::Primitive;
+use crate::ir::{ExpressionId, VariableId};
 use crate::syntax::{Atom, Datum, Span, Symbol};
 
 /// One clause of a chain of tests.

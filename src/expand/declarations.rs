@@ -5,8 +5,8 @@ use super::emit::{elements, integer};
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
 use super::scope::Binding;
-use super::{Declaration, Purity, Role, Structure};
 use crate::diagnostic::Result;
+use crate::ir::{Declaration, Purity, Role, Structure};
 use crate::syntax::{Atom, Datum, Number, Span, Symbol};
 
 /// Plain definitions, and the role of each name among them that has one.

@@ -7,8 +7,8 @@ use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
 use super::scope::Binding;
 use super::top_level::{Definition, Source};
-use super::{ExpressionId, ExpressionKind, VariableId};
 use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::ir::{ExpressionId, ExpressionKind, VariableId};
 use crate::syntax::{Datum, Kind, Span, Symbol};
 
 /// A form of a body: an expression, or the value that a variable is defined as.

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::expander::Expander;
 use super::scope::Scope;
-use super::{Expression, ExpressionId, ExpressionKind, Lambda, LambdaId, VariableId};
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
-use crate::primitives::Primitive;
+use crate::ir::{Expression, ExpressionId, ExpressionKind, Lambda, LambdaId, VariableId};
 use crate::syntax::{Atom, Datum, FileId, Kind, Number, Span, Symbol, read_all};
 
 /// Variables with their values, each in the scope of those before it.

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::advice::closest;
 use super::macros::transformer_title;
-use super::{Form, GlobalId, Origin, Program};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::{Form, GlobalId, Origin, Program};
 use crate::syntax::{Span, Symbol};
 
 /// The definition of that name. Without one: `main`; else the one procedure that no other

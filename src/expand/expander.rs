@@ -9,8 +9,9 @@ use super::macros::Macro;
 use super::records::RecordType;
 use super::scope::{Binding, Context, Names};
 use super::top_level::Definition;
-use super::{GlobalId, Host, Limits, Program};
+use super::{Host, Limits};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::{GlobalId, Program};
 use crate::support::deeper;
 use crate::syntax::{Span, Symbol};
 

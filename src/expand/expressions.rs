@@ -3,8 +3,8 @@
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
 use super::scope::{Binding, Home};
-use super::{ExpressionId, ExpressionKind, GlobalId, Origin};
 use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Origin};
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
 impl Expander<'_> {

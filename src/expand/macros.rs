@@ -13,8 +13,8 @@ use super::keywords::{Keyword, Phrase};
 use super::rules::Rules;
 use super::scope::{Binding, Scope};
 use super::top_level::{Definition, Source, State};
-use super::{ExpressionId, ExpressionKind, Form, GlobalId, Origin};
 use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::ir::{ExpressionId, ExpressionKind, Form, GlobalId, Origin};
 use crate::support::deeper;
 use crate::syntax::{Datum, Span, Symbol};
 

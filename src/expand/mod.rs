@@ -11,8 +11,6 @@ mod entry;
 mod expander;
 mod expressions;
 mod keywords;
-mod language;
-pub mod library;
 mod macros;
 mod matching;
 mod modules;
@@ -24,9 +22,9 @@ mod scope;
 mod top_level;
 
 pub use entry::choose_entry;
-pub use language::*;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::{GlobalId, Program};
 use crate::syntax::{Datum, Span};
 
 /// The program that the forms make, and a warning for each top-level form that was left out.

@@ -4,8 +4,9 @@
 use super::definitions::Item;
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
-use super::{Declaration, library};
+use crate::builtins::library;
 use crate::diagnostic::Result;
+use crate::ir::Declaration;
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Symbol};
 

@@ -4,9 +4,9 @@ use super::conditionals::Arm;
 use super::emit::{Lets, elements};
 use super::expander::Expander;
 use super::keywords::Phrase;
-use super::{ExpressionId, VariableId};
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
-use crate::primitives::Primitive;
+use crate::ir::{ExpressionId, VariableId};
 use crate::syntax::{Atom, Datum, Span, Symbol};
 
 #[derive(Default)]

@@ -1,10 +1,10 @@
 //! Quasiquotation, as `cons` and `%append` around the parts that are constant.
 
-use super::ExpressionId;
 use super::emit::{elements, joined};
 use super::expander::Expander;
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::primitives::Primitive;
+use crate::ir::ExpressionId;
 use crate::syntax::{Datum, Kind, Span};
 
 /// What one element of a template adds to its list.

@@ -7,8 +7,8 @@ use super::emit::integer;
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
 use super::scope::Binding;
-use super::{Role, Structure};
 use crate::diagnostic::Result;
+use crate::ir::{Role, Structure};
 use crate::syntax::{Datum, Span, Symbol};
 
 /// What a pattern needs to know of a record type.

@@ -10,9 +10,9 @@ use smallvec::SmallVec;
 use super::emit::with_children;
 use super::expander::Expander;
 use super::keywords::Keyword;
-use super::{GlobalId, Variable, VariableId};
+use crate::builtins::primitives::{Control, Primitive};
 use crate::diagnostic::Result;
-use crate::primitives::{Control, Primitive};
+use crate::ir::{GlobalId, Variable, VariableId};
 use crate::support::deeper;
 use crate::syntax::{Datum, Span, Symbol};
 

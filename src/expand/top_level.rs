@@ -6,9 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expander::Expander;
 use super::scope::{Binding, Context};
-use super::{ExpressionId, ExpressionKind, Form, GlobalId, Origin, Program};
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::primitives::Primitive;
+use crate::ir::{ExpressionId, ExpressionKind, Form, GlobalId, Origin, Program};
 use crate::syntax::{Datum, Span, Symbol};
 
 /// A top-level definition or expression.

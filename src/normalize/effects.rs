@@ -3,10 +3,11 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::expand::{
-    ExpressionId, ExpressionKind, GlobalId, Origin, Program, Purity, Role, VariableId, library,
+use crate::builtins::library;
+use crate::builtins::primitives::{Control, Primitive};
+use crate::ir::{
+    ExpressionId, ExpressionKind, GlobalId, Origin, Program, Purity, Role, VariableId,
 };
-use crate::primitives::{Control, Primitive};
 use crate::standard::Operator;
 
 /// Kinds of object, a bit for each.

@@ -4,7 +4,7 @@ use super::Type;
 use super::environments::Environment;
 use super::machine::{Machine, Neutral, Outcome, ThunkId, Value, ValueId};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::LambdaId;
+use crate::ir::LambdaId;
 use crate::syntax::{Span, Symbol};
 
 impl Machine<'_> {

@@ -1,7 +1,7 @@
 //! Chains of bindings, as Myers's random-access stacks (1983): a look-up takes logarithmic time.
 
 use super::machine::ThunkId;
-use crate::expand::VariableId;
+use crate::ir::VariableId;
 use crate::support::id;
 
 id!(Environment);

@@ -2,8 +2,9 @@
 
 use super::environments::EMPTY;
 use super::machine::{Machine, Neutral, Outcome, ThunkId, Value, ValueId};
+use crate::builtins::library;
 use crate::diagnostic::Result;
-use crate::expand::{GlobalId, library};
+use crate::ir::GlobalId;
 use crate::syntax::{Atom, Number, Span, Symbol};
 
 impl Machine<'_> {

@@ -7,9 +7,7 @@ use super::budget::Budget;
 use super::effects::Survey;
 use super::environments::{Binding, EMPTY, Environment, Environments};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::expand::{
-    ExpressionId, ExpressionKind, GlobalId, LambdaId, Origin, Program, VariableId,
-};
+use crate::ir::{ExpressionId, ExpressionKind, GlobalId, LambdaId, Origin, Program, VariableId};
 use crate::standard::{Calculator, Operator};
 use crate::support::{deeper, id};
 use crate::syntax::{Atom, Datum, Kind, Number, Span, Symbol};

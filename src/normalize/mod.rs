@@ -19,7 +19,7 @@ mod types;
 pub use types::Type;
 
 use crate::diagnostic::Result;
-use crate::expand::{GlobalId, Program};
+use crate::ir::{GlobalId, Program};
 use crate::standard::{Calculator, Options, Silent};
 use crate::syntax::Datum;
 

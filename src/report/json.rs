@@ -7,8 +7,8 @@ use super::{Comparison, Side, Verdict};
 use crate::claims::{self, Summary};
 use crate::cogen::{Annotation, Chain};
 use crate::diagnostic::{Diagnostic, Note};
+use crate::driver::{Behaviour, Proof, Validation};
 use crate::grammar::{Bound, Choice, Counterexample, Coverage, Extent, Notation, Step};
-use crate::subject::{Behaviour, Proof, Validation};
 use crate::syntax::{Datum, Position, Sources, Span};
 
 /// Changes when a field is removed or changes its meaning, but not when one is added.

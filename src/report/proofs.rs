@@ -7,7 +7,7 @@ use anstyle::AnsiColor;
 use super::diagnostics::note;
 use super::result;
 use crate::claims::Verdict;
-use crate::subject::Proof;
+use crate::driver::Proof;
 use crate::syntax::{Sources, pretty};
 
 /// How many explanations of one verdict are shown.

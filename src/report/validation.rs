@@ -4,7 +4,7 @@ use anstyle::AnsiColor;
 
 use super::diagnostics::note;
 use super::proofs::labelled;
-use crate::subject::{Behaviour, Validation};
+use crate::driver::{Behaviour, Validation};
 use crate::syntax::{Sources, pretty};
 
 pub(super) const SIDES: [&str; 2] = ["source", "residual"];

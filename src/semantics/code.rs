@@ -8,9 +8,9 @@
 //! - Jumps go forward only, and a slot in scope at a jump's target is not written on the way
 //!   there, the jump's own `result` aside. Branches can therefore share one frame.
 
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Diagnostic;
-use crate::expand::{Global, GlobalId, Origin};
-use crate::primitives::Primitive;
+use crate::ir::{Global, GlobalId, Origin};
 use crate::support::id;
 use crate::syntax::{Datum, Span, Symbol};
 
@@ -36,7 +36,7 @@ pub struct Code {
     pub globals: Vec<Global>,
     /// A procedure of no arguments and no captures for each top-level form, in order.
     pub forms: Vec<ProcedureId>,
-    /// See [`crate::expand::Program::signal`].
+    /// See [`crate::ir::Program::signal`].
     pub signal: Option<GlobalId>,
 }
 

@@ -1,8 +1,8 @@
 //! The combinators of the paper's **Figure 3**, and the safety relation of its **Figure 4**.
 
 use super::{ConstantId, Label, ProcedureId, Stack};
-use crate::expand::GlobalId;
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
+use crate::ir::GlobalId;
 
 /// What the core leaves open.
 ///

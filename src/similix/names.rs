@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Dialect;
+use super::Extension;
 use super::raw::{Form, Raw};
 use crate::grammar::{Alternative, Grammar, Hint, Role, Rule, Shape, minimize};
 use crate::syntax::{Atom, Symbol};
@@ -14,7 +14,7 @@ use crate::syntax::{Atom, Symbol};
 /// The same language, with each rule of expressions named after the source procedure that builds
 /// the most of it. Where several share a procedure, the largest has its name and the others add
 /// what they hold. The remaining rules are left to be named by their shape.
-pub fn named(grammar: &Grammar, dialect: &Dialect) -> Grammar {
+pub fn named(grammar: &Grammar, extension: &Extension) -> Grammar {
     let mut grammar = minimize(grammar);
     let raw = Raw::new(&grammar);
     let mut smallest = FxHashMap::<&Shape, usize>::default();
@@ -38,8 +38,8 @@ pub fn named(grammar: &Grammar, dialect: &Dialect) -> Grammar {
         let own = all.clone().filter(|each| smallest[&each.shape] == rule.alternatives.len());
         let telling =
             own.clone().filter(|each| !matches!(raw.forms(&each.shape)[..], [Form::Let { .. }]));
-        let source = builder(telling, dialect).or_else(|| builder(own, dialect));
-        let name = match source.or_else(|| builder(all, dialect)) {
+        let source = builder(telling, extension).or_else(|| builder(own, extension));
+        let name = match source.or_else(|| builder(all, extension)) {
             Some(name) if taken.insert(name) => name,
             Some(name) => Symbol::new(&format!("{name}-{kind}")),
             None => Symbol::new(kind),
@@ -77,11 +77,11 @@ fn kind(raw: &Raw, rule: &Rule) -> Option<&'static str> {
 /// The source procedure that builds the most of these lists, or the first of those that do.
 fn builder<'a>(
     alternatives: impl Iterator<Item = &'a Alternative>,
-    dialect: &Dialect,
+    extension: &Extension,
 ) -> Option<Symbol> {
     let mut votes = IndexMap::<_, usize>::new();
     let lists = alternatives.filter(|each| matches!(each.shape, Shape::Pair(..)));
-    for name in lists.flat_map(|list| &list.places).filter_map(|&place| dialect.builder(place)) {
+    for name in lists.flat_map(|list| &list.places).filter_map(|&place| extension.builder(place)) {
         *votes.entry(name).or_default() += 1;
     }
     votes.into_iter().rev().max_by_key(|&(_, count)| count).map(|(name, _)| name)

@@ -1,7 +1,7 @@
 //! What no grammar can say of a residual program: that its names are bound, and that each of its
 //! procedures is called with as many arguments as it takes.
 
-use super::words::Words;
+use super::vocabulary::Vocabulary;
 use crate::grammar::{Grammar, Rejection};
 use crate::syntax::{Datum, Symbol};
 
@@ -10,7 +10,7 @@ type Scope = im::HashMap<Symbol, Option<usize>>;
 
 /// The program is a member of the grammar, which tells generated names from those of operators.
 pub fn check_scope(program: &Datum, grammar: &Grammar) -> Result<(), Rejection> {
-    let words = Words::of(grammar);
+    let words = Vocabulary::of(grammar);
     let mut pending = Vec::new();
     body(program.children(), Scope::new(), &mut pending);
     while let Some((form, mut scope)) = pending.pop() {

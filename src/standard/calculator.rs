@@ -5,9 +5,9 @@ use super::fault::Fault;
 use super::import::import;
 use super::primitives::{self, World};
 use super::{Options, Runner, Silent};
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Severity;
-use crate::expand::{GlobalId, Origin, Program};
-use crate::primitives::Primitive;
+use crate::ir::{GlobalId, Origin, Program};
 use crate::semantics::{self, Code};
 use crate::syntax::Datum;
 

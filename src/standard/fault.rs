@@ -1,8 +1,8 @@
 //! Why an operation failed. It is put into words only if someone asks; see `explain`.
 
-use super::probe::Asked;
+use super::concolic::Asked;
 use super::value::Value;
-use crate::expand::GlobalId;
+use crate::ir::GlobalId;
 use crate::semantics::ProcedureId;
 use crate::syntax::Symbol;
 
@@ -35,7 +35,7 @@ pub enum Fault {
     Warning(Value),
     /// Too many residual procedures, with a list of `(stem names values)` for them, newest first.
     Endless(Value),
-    /// Not a failure either: a probe has met a blank.
+    /// Not a failure either: a concolic run has met a blank.
     Asked(Asked),
     Limit(Limit),
 }

@@ -6,7 +6,7 @@ use super::fault::Fault;
 use super::heap::View;
 use super::import::import_atom;
 use super::primitives::{self, World};
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
 use crate::syntax::Atom;
 
 /// Applies primitives to atoms. Each application has a small heap of its own.

@@ -8,8 +8,8 @@ use super::heap::{Heap, Roots};
 use super::primitives::{self, World};
 use super::value::Value;
 use super::{Console, Options};
-use crate::expand::GlobalId;
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
+use crate::ir::GlobalId;
 use crate::semantics::{
     Branch, Callee, Code, ConstantId, Frame, Interpretation, Label, ProcedureId, Stack,
 };

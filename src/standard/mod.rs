@@ -3,6 +3,7 @@
 //! [`instance`] supplies the combinators, and [`Runner`] drives the core with them.
 
 mod calculator;
+mod concolic;
 mod continuation;
 mod endless;
 mod explain;
@@ -14,12 +15,11 @@ mod import;
 mod instance;
 mod options;
 mod primitives;
-mod probe;
 mod runner;
 mod value;
 
 pub use calculator::{Calculated, Calculator, Operator};
+pub use concolic::{Blanks, Question, Type};
 pub use folder::{Folded, Folder};
 pub use options::{Console, Options, Silent, Statistics};
-pub use probe::{Blanks, Question, Type};
-pub use runner::{Probed, Runner};
+pub use runner::{ConcolicRun, Runner};

@@ -1,15 +1,15 @@
 //! Loading a program and calling its procedures.
 
+use super::concolic::{Asked, Blanks, Concolic};
 use super::explain::Scene;
 use super::export::export;
 use super::fault::{Fault, Outcome};
 use super::import::import;
 use super::instance::Standard;
-use super::probe::{Asked, Blanks, Probe};
 use super::value::Value;
 use super::{Console, Options, Statistics};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::expand::GlobalId;
+use crate::ir::GlobalId;
 use crate::semantics::{self, Code, Frame, Instruction, Label, Stack};
 use crate::syntax::{Datum, Span};
 
@@ -21,12 +21,12 @@ pub struct Runner<'a> {
     stack: Stack<Value>,
     /// What the calls so far have warned of, once for each place.
     pub warnings: Vec<Diagnostic>,
-    /// Why the last probe stopped.
-    asked: Option<Probed>,
+    /// Why the last concolic run stopped.
+    asked: Option<ConcolicRun>,
 }
 
 /// How far a run gets on input with blanks, unless it fails.
-pub enum Probed {
+pub enum ConcolicRun {
     Returned(Datum),
     /// With the call that it is in, since many tests are made by the library.
     Asked {
@@ -77,15 +77,15 @@ impl<'a> Runner<'a> {
         self.call_with(entry, arguments, None)
     }
 
-    pub fn probe(
+    pub fn run_concolic(
         &mut self,
         entry: GlobalId,
         arguments: &[Datum],
         blanks: &dyn Blanks,
-    ) -> Option<Probed> {
+    ) -> Option<ConcolicRun> {
         self.call_with(entry, arguments, Some(blanks))
             .ok()
-            .map(Probed::Returned)
+            .map(ConcolicRun::Returned)
             .or(self.asked.take())
     }
 
@@ -149,9 +149,13 @@ impl<'a> Runner<'a> {
         loop {
             let (standard, stack) = (&mut self.standard, &mut self.stack);
             let stop = match blanks {
-                Some(blanks) => {
-                    semantics::run(self.code, &mut Probe { standard, blanks }, stack, entry, base)
-                }
+                Some(blanks) => semantics::run(
+                    self.code,
+                    &mut Concolic { standard, blanks },
+                    stack,
+                    entry,
+                    base,
+                ),
                 None => semantics::run(self.code, standard, stack, entry, base),
             };
             let Some(fault) = stop else { return Ok(self.standard.result) };
@@ -170,7 +174,7 @@ impl<'a> Runner<'a> {
                     self.stack.frames.iter().rev().map(|frame| Label(frame.resume.0 - 1));
                 let caller =
                     callers.find(|at| is_in_library && self.code.spans[at.index()].is_known());
-                self.asked = Some(Probed::Asked { caller: caller.unwrap_or(asked.at), asked });
+                self.asked = Some(ConcolicRun::Asked { caller: caller.unwrap_or(asked.at), asked });
                 return Err(error);
             }
             let Some(signal) = self.signal_for(&fault) else {

@@ -12,7 +12,8 @@ pub use shrink::shrink;
 pub use templates::Writer;
 
 use crate::diagnostic::Result;
-use crate::expand::{self, GlobalId, Host, Program};
+use crate::expand::{self, Host};
+use crate::ir::{GlobalId, Program};
 use crate::semantics;
 use crate::standard::{Options, Runner, Silent};
 use crate::syntax::{self, Datum, FileId, Span};

@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::run::{Environment, Event, Frame, Next, Run, World};
 use super::terms::{Head, TermId};
 use crate::diagnostic::Result;
-use crate::expand::{LambdaId, VariableId};
+use crate::ir::{LambdaId, VariableId};
 use crate::standard::Operator;
 
 impl Machine<'_> {

@@ -6,7 +6,7 @@ use super::proof::Proof;
 use super::run::{Environment, Event, Frame, Run};
 use super::terms::TermId;
 use crate::diagnostic::Result;
-use crate::expand::ExpressionId;
+use crate::ir::ExpressionId;
 
 /// A frame without its values.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

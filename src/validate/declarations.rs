@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::Party;
 use super::run::beyond;
 use crate::diagnostic::Result;
-use crate::expand::{ExpressionId, ExpressionKind, Global, Origin, Program, Role, VariableId};
+use crate::ir::{ExpressionId, ExpressionKind, Global, Origin, Program, Role, VariableId};
 
 pub fn check([source, residual]: [Party; 2]) -> Result<()> {
     for Party { program, entry } in [source, residual] {
@@ -46,7 +46,7 @@ fn declared(program: &Program) -> impl Iterator<Item = (&Global, ExpressionId)> 
 fn spelling(program: &Program, expression: ExpressionId) -> Vec<(String, Vec<usize>)> {
     use ExpressionKind::*;
     let mut numbers = IndexSet::<VariableId>::new();
-    let name = |global: &crate::expand::Global| {
+    let name = |global: &crate::ir::Global| {
         format!("{} {:?} {:?}", global.name, global.origin, global.role)
     };
     let spell = |part: ExpressionId| {

@@ -6,8 +6,9 @@ use super::Party;
 use super::machine::Machine;
 use super::run::{Environment, Frame, Next, Run, World, beyond};
 use super::terms::TermId;
+use crate::builtins::library;
 use crate::diagnostic::Result;
-use crate::expand::{ExpressionId, Form, GlobalId, Origin, library};
+use crate::ir::{ExpressionId, Form, GlobalId, Origin};
 use crate::normalize::effects::{Effects, Survey, VECTORS};
 use crate::standard::Operator;
 

@@ -9,10 +9,10 @@ use super::run::{Environment, Event, Frame, Next, Run, World, beyond};
 use super::scopes::Scopes;
 use super::terms::{Head, Name, Side, TermId};
 use super::variables::on_cell;
+use crate::builtins::primitives;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::{ExpressionId, ExpressionKind, GlobalId, Program, VariableId};
+use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Program, VariableId};
 use crate::normalize::effects::Survey;
-use crate::primitives;
 use crate::standard::{Calculated, Calculator, Operator};
 use crate::syntax::Atom;
 

@@ -30,7 +30,7 @@ use scopes::Scopes;
 use terms::{Side, TermId, Terms};
 
 use crate::diagnostic::Result;
-use crate::expand::{GlobalId, Program};
+use crate::ir::{GlobalId, Program};
 use crate::normalize::effects::{ALL, Survey};
 use crate::standard::{Calculator, Silent};
 use crate::syntax::{Datum, Symbol};

@@ -8,7 +8,7 @@ use super::proof::{Method, Proof};
 use super::run::{Environment, Event, Next, Run, beyond};
 use super::terms::{Head, Name, TermId};
 use crate::diagnostic::Result;
-use crate::expand::{ExpressionId, LambdaId};
+use crate::ir::{ExpressionId, LambdaId};
 use crate::normalize::effects::ALL;
 use crate::support::{deeper, is_among};
 use crate::syntax::{Span, Symbol};

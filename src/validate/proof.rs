@@ -11,7 +11,7 @@ use super::rules::require_identity;
 use super::run::{Environment, Event, Next, Run, World, beyond};
 use super::terms::{Head, Name, TermId};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::ExpressionId;
+use crate::ir::ExpressionId;
 use crate::support::is_among;
 use crate::syntax::{Span, Symbol};
 

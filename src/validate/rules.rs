@@ -4,10 +4,11 @@ use super::lists::on_spine;
 use super::machine::Machine;
 use super::run::{Environment, Event, Frame, Next, Run, World, beyond};
 use super::terms::{Head, Name, TermId};
+use crate::builtins::library;
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
-use crate::expand::{GlobalId, Origin, Purity, Role, library};
+use crate::ir::{GlobalId, Origin, Purity, Role};
 use crate::normalize::effects::{self, ALL, PAIRS, PROCEDURES, RECORDS, aborts};
-use crate::primitives::Primitive;
 use crate::standard::{Calculated, Operator};
 use crate::syntax::{Atom, Number, Symbol};
 

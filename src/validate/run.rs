@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::privacy::{Place, Privacy, Public};
 use super::terms::{Name, TermId, Terms};
 use crate::diagnostic::Diagnostic;
-use crate::expand::{ExpressionId, GlobalId, LambdaId, VariableId};
+use crate::ir::{ExpressionId, GlobalId, LambdaId, VariableId};
 use crate::normalize::effects::Kinds;
 use crate::syntax::Span;
 

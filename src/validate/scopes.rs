@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::expand::{ExpressionId, ExpressionKind, LambdaId, Program, VariableId};
+use crate::ir::{ExpressionId, ExpressionKind, LambdaId, Program, VariableId};
 
 pub struct Scopes<'a> {
     program: &'a Program,

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::expand::LambdaId;
+use crate::ir::LambdaId;
 use crate::support::{arenas, deeper, id};
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 

@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::run::{Environment, Event, Next, Run, World, beyond};
 use super::terms::{Head, Name, TermId};
 use crate::diagnostic::Result;
-use crate::expand::{ExpressionKind, GlobalId, LambdaId, Origin, Role, VariableId};
+use crate::ir::{ExpressionKind, GlobalId, LambdaId, Origin, Role, VariableId};
 use crate::syntax::{Atom, Number};
 
 impl Machine<'_> {

@@ -5,7 +5,7 @@ use crate::analysis::evaluation::{Evaluation, Step};
 use crate::analysis::facts::{Implied, Origin, Term};
 use crate::analysis::values::kinds::{FLOAT, INTEGER, NUMBER, SCALAR, STRING};
 use crate::analysis::values::{Leaf, Set, Values};
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
 use crate::syntax::{Atom, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use crate::analysis::facts::{DEEPEST_PART, Implied, Origin, Term};
 use crate::analysis::store::{CAR, CDR, Store};
 use crate::analysis::values::Set;
 use crate::analysis::values::kinds::{FALSE, INTEGER, NULL, PAIR};
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
 
 pub fn is_list(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let set = e.current(operands[0]);

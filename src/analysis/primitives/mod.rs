@@ -14,7 +14,7 @@ mod vectors;
 use super::evaluation::{Evaluation, Step};
 use super::facts::Term;
 use super::values::kinds::*;
-use crate::primitives::{Primitive, table};
+use crate::builtins::primitives::{Primitive, table};
 use Meaning::*;
 
 enum Meaning {

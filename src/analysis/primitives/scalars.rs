@@ -5,7 +5,7 @@ use crate::analysis::evaluation::{Evaluation, Step, Stopped};
 use crate::analysis::facts::{Implied, Term};
 use crate::analysis::values::kinds::{BOOLEAN, INTEGER, Kinds, NUMBER, STRING};
 use crate::analysis::values::{Leaf, Set};
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
 use crate::standard::Folded;
 use crate::syntax::{Atom, Number};
 

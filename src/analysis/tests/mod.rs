@@ -8,8 +8,9 @@ mod programs;
 
 use super::{ATTEMPTS, Options, Precision, analyse_by};
 use crate::diagnostic::Result;
-use crate::expand::{self, GlobalId, Program};
+use crate::expand;
 use crate::grammar::{self, Grammar, Matcher};
+use crate::ir::{GlobalId, Program};
 use crate::semantics::{self, Code};
 use crate::standard::{self, Runner, Silent};
 use crate::syntax::{Datum, FileId, Span};

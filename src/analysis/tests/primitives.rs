@@ -4,8 +4,9 @@
 use fastrand::Rng;
 
 use super::{Trial, expanded, pick, read};
-use crate::expand::{self, ExpressionKind, Program};
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
+use crate::expand;
+use crate::ir::{ExpressionKind, Program};
 use crate::semantics;
 use crate::standard::{self, Runner, Silent};
 use crate::testing::seeds;

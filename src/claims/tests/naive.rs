@@ -1,7 +1,7 @@
 //! The claims as they apply to one program, judged by a walk that follows scopes.
 
-use crate::expand::library;
-use crate::primitives::Primitive;
+use crate::builtins::library;
+use crate::builtins::primitives::Primitive;
 use crate::syntax::{Atom, Datum, Kind};
 
 #[derive(Default)]

@@ -18,10 +18,10 @@ use rustc_hash::FxHashMap;
 
 use self::input::{Input, Space};
 use self::watcher::{Gaps, Watcher};
-use crate::expand::GlobalId;
 use crate::grammar::{self, Grammar, Matcher, Smallest};
+use crate::ir::GlobalId;
 use crate::semantics::{Code, Label};
-use crate::standard::{Blanks, Options, Probed, Runner, Silent};
+use crate::standard::{Blanks, ConcolicRun, Options, Runner, Silent};
 use crate::syntax::{Atom, Datum, Span};
 
 /// A generator, with a grammar for each parameter of its entry that has one.
@@ -210,11 +210,11 @@ impl<'s> Search<'s, '_, '_> {
         let mut stack = vec![(None, start)];
         for _ in 0..RUNS_PER_TURN {
             let Some((_, input)) = stack.pop() else { break };
-            let (probed, gaps) = self.probe(&input);
+            let (outcome, gaps) = self.run_concolic(&input);
             let was_slow = self.judge.was_slow;
             self.solve(&input, &gaps);
-            match probed {
-                Some(Probed::Asked { asked, caller }) => {
+            match outcome {
+                Some(ConcolicRun::Asked { asked, caller }) => {
                     let splits = input.refinements(asked.blank, &asked.question, &self.smallest);
                     let splits = splits.into_iter().enumerate().rev();
                     let first = stack.len();
@@ -233,7 +233,7 @@ impl<'s> Search<'s, '_, '_> {
                         .filter_map(|(split, _)| *split)
                         .for_each(|split| _ = self.waiting.entry(split).or_default());
                 }
-                Some(Probed::Returned(output)) => {
+                Some(ConcolicRun::Returned(output)) => {
                     self.try_out(&input, &output);
                     break;
                 }
@@ -254,14 +254,14 @@ impl<'s> Search<'s, '_, '_> {
         self.waiting.entry(split).or_default().insert((input.commitment(), self.count), input);
     }
 
-    fn probe(&mut self, input: &Input) -> (Option<Probed>, Gaps) {
+    fn run_concolic(&mut self, input: &Input) -> (Option<ConcolicRun>, Gaps) {
         let (entry, collects_keys) = (self.judge.target.entry, input.is_untouched());
         let watcher = Watcher { input, keys: &self.keys, collects_keys, gaps: RefCell::default() };
         let loading = collects_keys.then_some(&watcher as &dyn Blanks);
-        let probed = self
-            .judge
-            .with_runner(loading, |runner| runner.probe(entry, &input.with_blanks(), &watcher));
-        (probed, watcher.gaps.into_inner())
+        let outcome = self.judge.with_runner(loading, |runner| {
+            runner.run_concolic(entry, &input.with_blanks(), &watcher)
+        });
+        (outcome, watcher.gaps.into_inner())
     }
 
     /// Leaves waiting the inputs on either side of where each comparison turns.
@@ -274,8 +274,9 @@ impl<'s> Search<'s, '_, '_> {
             }
             *attempts += 1;
             for &(index, value) in &integers {
-                let gap_at =
-                    |value| self.probe(&input.with_integer(index, value)).1.get(&at).copied();
+                let gap_at = |value| {
+                    self.run_concolic(&input.with_integer(index, value)).1.get(&at).copied()
+                };
                 let Some(root) = arithmetic::root((value, gap), gap_at) else { continue };
                 for value in [root, root.saturating_add(1), root.saturating_sub(1)] {
                     self.postpone((at, at, SOLVED), input.with_integer(index, value));

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::{Call, Change, Parameter};
-use crate::cogen::times::VariantId;
+use crate::cogen::binding_times::VariantId;
 
 /// For a parameter at the start of a path of calls and one at its end: whether the second is a
 /// proper part of the first. If it may be neither that nor the same, there is no entry.

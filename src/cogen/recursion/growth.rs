@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::loops::Loops;
 use super::{Call, Change, Components, Parameter, calls};
 use crate::cogen::staged::{Kind, NodeId, Staged};
-use crate::expand::VariableId;
+use crate::ir::VariableId;
 use crate::syntax::Span;
 
 /// Each with the call that makes it grow. `is_list` tells the lists that hold code.

@@ -14,8 +14,8 @@ pub use growth::growing_parameters;
 pub use memo::place_memo_points;
 
 use self::origins::{Change, Origin, origin, parameter_origins};
+use super::binding_times::VariantId;
 use super::staged::{Kind, NodeId, Staged};
-use super::times::VariantId;
 use crate::support::Components;
 
 type Parameter = (VariantId, usize);

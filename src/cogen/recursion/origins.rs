@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use crate::cogen::binding_times::VariantId;
 use crate::cogen::staged::{Holding, Kind, NodeId, Run, Size, Staged};
-use crate::cogen::times::VariantId;
-use crate::expand::VariableId;
+use crate::ir::VariableId;
 use crate::support::deeper;
 
 #[derive(Clone)]

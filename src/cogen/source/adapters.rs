@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::lifting::Lowering;
 use super::{Callable, Class, Kind, Operands, Operator, ProcedureId, TermId};
-use crate::expand::VariableId;
+use crate::ir::VariableId;
 use crate::syntax::{Span, Symbol};
 
 impl Lowering<'_> {

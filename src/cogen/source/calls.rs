@@ -2,9 +2,10 @@
 
 use super::lifting::Lowering;
 use super::{Callable, Class, Kind, Made, Operator, ProcedureId, TermId};
+use crate::builtins::library;
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::{ExpressionId, ExpressionKind, GlobalId, Origin, Role, library};
-use crate::primitives::Primitive;
+use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Origin, Role};
 use crate::syntax::{Atom, Datum, Number, Span};
 
 impl Lowering<'_> {

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::lifting::Lowering;
 use super::{Class, Initializer, Operator};
 use crate::diagnostic::Result;
-use crate::expand::{ExpressionId, ExpressionKind, GlobalId, Origin};
+use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Origin};
 use crate::syntax::Symbol;
 
 impl Lowering<'_> {

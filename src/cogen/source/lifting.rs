@@ -7,9 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Callable, Initializer, Kind, Operator, Procedure, ProcedureId, Source, Term, TermId};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::{
-    ExpressionId, ExpressionKind, GlobalId, LambdaId, Program, Variable, VariableId,
-};
+use crate::ir::{ExpressionId, ExpressionKind, GlobalId, LambdaId, Program, Variable, VariableId};
 use crate::syntax::{Datum, Span, Symbol};
 
 pub struct Lowering<'a> {

@@ -7,9 +7,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::calls::unhandled;
 use super::lifting::{self, Lowering};
 use super::{Callable, Class, Kind, Operator, ProcedureId, Source, TermId};
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
-use crate::expand::{ExpressionId, ExpressionKind, GlobalId, Program, VariableId};
-use crate::primitives::Primitive;
+use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Program, VariableId};
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Number, Span, Symbol};
 

@@ -12,7 +12,7 @@ pub use lower::lower;
 pub use operators::{Class, Made, Operator, OperatorId};
 use rustc_hash::FxHashMap;
 
-use crate::expand::{GlobalId, Variable, VariableId};
+use crate::ir::{GlobalId, Variable, VariableId};
 use crate::support::{arenas, id};
 use crate::syntax::{Datum, Span, Symbol};
 

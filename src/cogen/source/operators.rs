@@ -1,6 +1,7 @@
 //! What the partial evaluator knows of the procedures that it does not look inside.
 
-use crate::expand::{Purity, Role, Structure, library};
+use crate::builtins::library;
+use crate::ir::{Purity, Role, Structure};
 use crate::support::{id, is_among};
 use crate::syntax::Symbol;
 

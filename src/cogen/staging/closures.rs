@@ -2,10 +2,10 @@
 //! so that it can be a key at a memo point, and applying it is a choice among known procedures.
 
 use super::Staging;
+use crate::cogen::binding_times::{Action, Case, Shape, Value, VariantId};
 use crate::cogen::source::{Callable, TermId};
 use crate::cogen::staged::{Form, Holding, Kind, Name, NodeId, Size};
-use crate::cogen::times::{Action, Case, Shape, Value, VariantId};
-use crate::expand::VariableId;
+use crate::ir::VariableId;
 use crate::syntax::{Atom, Number, Span, Symbol};
 
 impl Staging<'_> {

@@ -5,14 +5,14 @@ mod operations;
 
 use indexmap::IndexSet;
 
+use super::binding_times::{Action, BindingTimes, Note, Value, VariantId};
 use super::source::{Callable, Class, Kind as Term, Operator, Source, TermId};
 use super::staged::{Definition, Holding, Kind, Name, NodeId, Run, Size, Staged, Weight};
-use super::times::{Action, Note, Times, Value, VariantId};
-use crate::expand::VariableId;
+use crate::ir::VariableId;
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Span, Symbol};
 
-pub fn stage(times: &Times) -> Staged {
+pub fn stage(times: &BindingTimes) -> Staged {
     let source = times.source;
     let is_effect = |operator: &Operator| matches!(operator.class, Class::Effect(_));
     let mut staging = Staging {
@@ -47,7 +47,7 @@ pub fn stage(times: &Times) -> Staged {
 }
 
 struct Staging<'a> {
-    times: &'a Times<'a>,
+    times: &'a BindingTimes<'a>,
     source: &'a Source,
     staged: Staged,
     used: IndexSet<VariantId>,

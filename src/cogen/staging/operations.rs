@@ -1,10 +1,10 @@
 //! Operators in the two-level program.
 
 use super::Staging;
+use crate::cogen::binding_times::Action;
 use crate::cogen::source::{Class, Kind as Term, Made, OperatorId, TermId};
 use crate::cogen::staged::{Form, Kind, NodeId, Run, Size, Weight};
-use crate::cogen::times::Action;
-use crate::expand::Structure;
+use crate::ir::Structure;
 use crate::syntax::{Atom, Span, Symbol};
 
 impl Staging<'_> {

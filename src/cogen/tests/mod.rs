@@ -5,8 +5,9 @@ mod hunt;
 pub mod sources;
 
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::expand::{self, Expand, GlobalId, Program};
+use crate::expand::{self, Expand};
 use crate::grammar::{self, Matcher};
+use crate::ir::{GlobalId, Program};
 use crate::semantics::{self, Code};
 use crate::standard::{self, Console, Runner};
 use crate::syntax::{Datum, Span};

@@ -4,7 +4,7 @@ use super::forms::{self, call, quoted, quoted_name, word};
 use super::lets::opened;
 use super::{Facts, Piece, Writer};
 use crate::cogen::staged::{Form, Holding, Kind, Name, NodeId, Weight};
-use crate::expand::VariableId;
+use crate::ir::VariableId;
 use crate::syntax::{Datum, Symbol};
 
 impl Writer<'_> {

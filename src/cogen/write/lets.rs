@@ -9,7 +9,7 @@
 use super::forms::{self, call, quoted_name};
 use super::{Facts, Piece, Writer};
 use crate::cogen::staged::{Holding, Kind, NodeId, Weight};
-use crate::expand::VariableId;
+use crate::ir::VariableId;
 use crate::support::deeper;
 use crate::syntax::{Datum, Span, Symbol};
 

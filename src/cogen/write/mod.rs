@@ -11,16 +11,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::forms::{call, quoted, quoted_name};
 use self::names::{Names, VOCABULARY};
+use super::binding_times::{BindingTimes, VariantId};
 use super::source::Source;
 use super::staged::{Form, Holding, Kind, Name, NodeId, Staged, Weight};
-use super::times::{Times, VariantId};
-use crate::expand::{GlobalId, Origin, VariableId};
+use crate::ir::{GlobalId, Origin, VariableId};
 use crate::syntax::{Datum, Span, Symbol};
 
 /// The definitions of an extension, the entry first, and the source's name for each procedure. None
 /// gets a name that `avoids` holds.
 pub fn definitions(
-    times: &Times,
+    times: &BindingTimes,
     staged: &Staged,
     entry: Symbol,
     avoids: &dyn Fn(Symbol) -> bool,
@@ -121,7 +121,7 @@ struct Summary {
 }
 
 struct Writer<'a> {
-    times: &'a Times<'a>,
+    times: &'a BindingTimes<'a>,
     staged: &'a Staged,
     names: Names,
     procedures: FxHashMap<VariantId, Symbol>,

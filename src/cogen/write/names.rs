@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::expand::VariableId;
+use crate::ir::VariableId;
 use crate::syntax::Symbol;
 
 /// What extensions are written with, besides the source's own operators. `main` would be taken for

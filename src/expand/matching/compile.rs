@@ -1,12 +1,12 @@
 //! A pattern as core expressions: one that tests a value, and one for each variable's part of it.
 
 use super::pattern::{PatternId, Patterns, Repeat, Shape};
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
 use crate::expand::emit::integer;
 use crate::expand::expander::Expander;
 use crate::expand::scope::Binding;
-use crate::expand::{ExpressionId, VariableId};
-use crate::primitives::Primitive;
+use crate::ir::{ExpressionId, VariableId};
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Span, Symbol};
 

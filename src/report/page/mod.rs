@@ -13,8 +13,8 @@ use super::Comparison;
 use super::summary::tables;
 use super::visible::visible;
 use crate::claims::summarize;
+use crate::driver::Proof;
 use crate::grammar::{self, Grammar};
-use crate::subject::Proof;
 use crate::syntax::Sources;
 
 pub struct Page<'a> {

@@ -5,8 +5,8 @@ use maud::{Markup, html};
 use super::source::chooser;
 use crate::claims::Verdict;
 use crate::diagnostic::Note;
+use crate::driver::Proof;
 use crate::report::{Comparison, result};
-use crate::subject::Proof;
 use crate::syntax::{Sources, Span, pretty};
 
 pub fn proof(Proof { claim, verdict, explanations, example }: &Proof, sources: &Sources) -> Markup {

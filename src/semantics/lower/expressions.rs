@@ -4,8 +4,8 @@
 //! interpretations as plain uses of `cond`.
 
 use super::{Home, Lowering, Mark};
-use crate::expand::{ExpressionId, ExpressionKind, VariableId};
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
+use crate::ir::{ExpressionId, ExpressionKind, VariableId};
 use crate::semantics::{Instruction, Operand, Slot};
 use crate::support::deeper;
 use crate::syntax::{Atom, Span};
@@ -212,7 +212,7 @@ impl Lowering<'_> {
         for &(variable, value) in bindings {
             if self.is_boxed(variable) {
                 self.assign(variable, value, *top, span);
-            } else if let Some(lambda) = self.survey.variables[variable.index()].lambda
+            } else if let Some(lambda) = self.uses.variables[variable.index()].lambda
                 && !self.is_lifted(variable)
             {
                 let procedure = self.declare_lambda(lambda, Some(variable));
@@ -290,7 +290,7 @@ impl Lowering<'_> {
         let ExpressionKind::Let(variable, first, body) = self.program[id].kind else { return None };
         let ExpressionKind::If(test, yes, second) = self.program[body].kind else { return None };
         let names_it = |id: ExpressionId| matches!(self.program[id].kind, ExpressionKind::Local(v) if v == variable);
-        (names_it(test) && names_it(yes) && self.survey.variables[variable.index()].count == 2)
+        (names_it(test) && names_it(yes) && self.uses.variables[variable.index()].count == 2)
             .then_some((first, second))
     }
 }

@@ -5,23 +5,22 @@
 
 mod expressions;
 mod operators;
-mod survey;
 
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Capture, Code, ConstantId, Instruction, Label, Operand, Procedure, ProcedureId, Slot};
-use crate::expand::{ExpressionId, Global, GlobalId, LambdaId, Origin, Program, VariableId};
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
+use crate::ir::VariableUses;
+use crate::ir::{ExpressionId, Global, GlobalId, LambdaId, Origin, Program, VariableId};
 use crate::syntax::{Atom, Datum, Span, Symbol};
 use expressions::Context;
-use survey::Survey;
 
 pub fn lower(program: &Program) -> Code {
     let mut lowering = Lowering {
         program,
-        survey: Survey::of(program),
+        uses: VariableUses::of(program),
         code: Code { globals: program.globals.clone(), signal: program.signal, ..Code::default() },
         homes: vec![Home::Operand(Operand::Local(0)); program.variables.len()],
         atoms: FxHashMap::default(),
@@ -51,7 +50,7 @@ pub fn lower(program: &Program) -> Code {
 
 struct Lowering<'a> {
     program: &'a Program,
-    survey: Survey,
+    uses: VariableUses,
     code: Code,
     /// Where each variable in scope lives, seen from the procedure being written.
     homes: Vec<Home>,
@@ -94,7 +93,7 @@ impl Lowering<'_> {
             has_rest: false,
             frame_size: 0,
             captures: Vec::new(),
-            component: self.survey.component[body],
+            component: self.uses.component[body],
             recursion_size: 0,
             size: 0,
         }
@@ -111,7 +110,7 @@ impl Lowering<'_> {
     fn declare_lambda(&mut self, id: LambdaId, itself: Option<VariableId>) -> ProcedureId {
         let lambda = &self.program[id];
         let (mut captured, mut captures) = (Vec::new(), Vec::new());
-        for &variable in self.survey.free[id.index()].iter().filter(|&&v| Some(v) != itself) {
+        for &variable in self.uses.free[id.index()].iter().filter(|&&v| Some(v) != itself) {
             captures.push(match self.homes[variable.index()] {
                 Home::Operand(Operand::Local(slot)) => Capture::Local(slot),
                 Home::Captured(index) => Capture::Captured(index),
@@ -134,7 +133,7 @@ impl Lowering<'_> {
     /// Makes a global of each procedure among `bindings` that needs only others like it.
     fn lift(&mut self, bindings: &[(VariableId, ExpressionId)]) {
         let lambda_of = |&(variable, _): &(VariableId, _)| {
-            Some((variable, self.survey.variables[variable.index()].lambda?))
+            Some((variable, self.uses.variables[variable.index()].lambda?))
         };
         let mut closed: Vec<_> = bindings.iter().filter_map(lambda_of).collect();
         loop {
@@ -142,7 +141,7 @@ impl Lowering<'_> {
             let is_global = |v: &VariableId| {
                 names.contains(v) || matches!(self.homes[v.index()], Home::Lifted(_))
             };
-            closed.retain(|(_, lambda)| self.survey.free[lambda.index()].iter().all(is_global));
+            closed.retain(|(_, lambda)| self.uses.free[lambda.index()].iter().all(is_global));
             if closed.len() == names.len() {
                 break;
             }
@@ -170,7 +169,7 @@ impl Lowering<'_> {
     }
 
     fn is_boxed(&self, variable: VariableId) -> bool {
-        (self.program[variable].assigned || self.survey.variables[variable.index()].early)
+        (self.program[variable].assigned || self.uses.variables[variable.index()].early)
             && !self.is_lifted(variable)
     }
 
@@ -278,9 +277,9 @@ impl Lowering<'_> {
     }
 
     fn measure_recursion(&mut self) {
-        let mut sizes = vec![0; self.survey.is_cycle.len()];
+        let mut sizes = vec![0; self.uses.is_cycle.len()];
         let is_cycle =
-            |p: &&mut Procedure| self.survey.is_cycle.get(p.component as usize) == Some(&true);
+            |p: &&mut Procedure| self.uses.is_cycle.get(p.component as usize) == Some(&true);
         let mut recursive: Vec<_> = self.code.procedures.iter_mut().filter(is_cycle).collect();
         for procedure in &recursive {
             sizes[procedure.component as usize] += procedure.size;

@@ -1,8 +1,9 @@
 //! Writes calls. The commonest library procedures are opened into the primitives that they wrap.
 
 use super::{Context, Lowering};
-use crate::expand::{ExpressionId, ExpressionKind, Origin, library};
-use crate::primitives::{Control, Primitive};
+use crate::builtins::library;
+use crate::builtins::primitives::{Control, Primitive};
+use crate::ir::{ExpressionId, ExpressionKind, Origin};
 use crate::semantics::{Instruction, Operand, Slot};
 use crate::syntax::{Atom, Number, Span};
 
@@ -70,7 +71,7 @@ impl Lowering<'_> {
                 )
             }
             ExpressionKind::Local(variable) => {
-                (None, self.survey.variables[variable.index()].lambda.is_some())
+                (None, self.uses.variables[variable.index()].lambda.is_some())
             }
             _ => (None, false),
         };

@@ -12,18 +12,18 @@ mod rewrites;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::Dialect;
+use super::Extension;
 use super::raw::{Definition, Lengths, Raw};
 use crate::grammar::{Alternative, Grammar, Hint, Role, Rule, RuleId, Shape, minimize};
 use crate::syntax::{Atom, Span, Symbol};
 use late::Late;
 
-pub fn finished(raw: &Grammar, dialect: &Dialect) -> Grammar {
+pub fn finished(raw: &Grammar, extension: &Extension) -> Grammar {
     let grammar = minimize(raw);
     let raw = Raw::new(&grammar);
     let mut closure = Closure {
         raw: &raw,
-        dialect,
+        extension,
         grammar: grammar.clone(),
         views: IndexSet::new(),
         rules: FxHashMap::default(),
@@ -31,7 +31,7 @@ pub fn finished(raw: &Grammar, dialect: &Dialect) -> Grammar {
         calls: FxHashMap::default(),
         places: Vec::new(),
     };
-    for stem in &dialect.stems {
+    for stem in &extension.stems {
         closure.add(View::Variable, Shape::Stem(*stem));
     }
     let start = closure.program();
@@ -66,7 +66,7 @@ enum View {
 
 struct Closure<'a> {
     raw: &'a Raw<'a>,
-    dialect: &'a Dialect,
+    extension: &'a Extension,
     /// The raw rules, for constants and parameter lists to refer to, and then the new ones.
     grammar: Grammar,
     views: IndexSet<View>,

@@ -2,7 +2,6 @@
 
 use super::late::Trigger;
 use super::{Closure, View, word};
-use crate::expand;
 use crate::grammar::{RuleId, Shape, Sort};
 use crate::similix::raw::{Form, Lengths};
 use crate::support::is_among;
@@ -59,7 +58,7 @@ impl Closure<'_> {
                     self.include_all(view, &definition.body);
                 }
                 // A variable can have the stem of a procedure.
-                if self.dialect.stems.contains(&stem) {
+                if self.extension.stems.contains(&stem) {
                     self.include(view, View::Body);
                 }
             }
@@ -123,17 +122,17 @@ impl Closure<'_> {
                 self.add(view, Shape::Sort(sort));
             }
         }
-        let role = name.and_then(|name| self.dialect.roles.get(&name));
+        let role = name.and_then(|name| self.extension.roles.get(&name));
         // Similix's own constructors are not declared to us, and an unknown name may be any.
         let is_undeclared = name.is_none() || text.starts_with("_sim-");
-        if is_undeclared || matches!(role, Some(expand::Role::Constructor(_))) {
+        if is_undeclared || matches!(role, Some(crate::ir::Role::Constructor(_))) {
             self.include_all(View::Field, &raw.items(operands));
             self.include_all(View::Statement, &raw.items(operands));
         }
-        if is_undeclared || matches!(role, Some(expand::Role::Selector(..))) {
+        if is_undeclared || matches!(role, Some(crate::ir::Role::Selector(..))) {
             self.include(view, View::Field);
         }
-        if is_undeclared || matches!(role, Some(expand::Role::Predicate(_))) {
+        if is_undeclared || matches!(role, Some(crate::ir::Role::Predicate(_))) {
             self.add(view, Shape::Sort(Sort::Boolean));
         }
         let [first, second] = [0, 1].map(|index| raw.item(&[operands], index));

@@ -25,7 +25,7 @@ use super::fault::Outcome;
 use super::heap::Heap;
 use super::value::Value;
 use super::{Console, Options, Silent};
-use crate::primitives::{Primitive, table};
+use crate::builtins::primitives::{Primitive, table};
 use crate::semantics::Procedure;
 
 /// All that a primitive can touch. Most need only the heap, to which it dereferences.

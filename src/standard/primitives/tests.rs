@@ -1,7 +1,7 @@
 //! Each case is a primitive applied to data, and what that gives.
 
 use super::{World, apply};
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
 use crate::standard::export::export;
 use crate::standard::fault::{Fault, Outcome};
 use crate::standard::import::import;

@@ -1,12 +1,12 @@
 //! The binding times of terms, and what happens where values meet or code is needed.
 
 use super::values::ObjectId;
-use super::{Action, CauseId, Environment, Note, Object, Shape, Site, Times, Value};
+use super::{Action, BindingTimes, CauseId, Environment, Note, Object, Shape, Site, Value};
 use crate::cogen::source::{Kind, Operands};
 use crate::support::deeper;
 use crate::syntax::Span;
 
-impl Times<'_> {
+impl BindingTimes<'_> {
     pub(super) fn evaluate(&mut self, site: Site, environment: &mut Environment) -> Value {
         let (value, action) = deeper(|| self.decide(site, environment));
         let variant = &mut self.variants[site.variant.index()];

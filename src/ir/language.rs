@@ -2,8 +2,8 @@
 //!
 //! Names are resolved: each variable is bound in one place, and has an id of its own.
 
+use crate::builtins::primitives::{Control, Primitive};
 use crate::diagnostic::Diagnostic;
-use crate::primitives::{Control, Primitive};
 use crate::support::{arenas, id};
 use crate::syntax::{Datum, Span, Symbol};
 

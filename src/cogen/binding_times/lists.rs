@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Action, Shape, Site, Times, Value};
+use super::{Action, BindingTimes, Shape, Site, Value};
 use crate::cogen::source::{Callable, Class, Kind, Made, Operands, Operator, ProcedureId};
 
-impl Times<'_> {
+impl BindingTimes<'_> {
     /// The answer, if an operator that cannot run can be done step by step instead.
     pub(super) fn unfolded(
         &mut self,

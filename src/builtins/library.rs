@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
 use crate::syntax::{Datum, Symbol, read_first};
 
 /// The `define` or `define-syntax` form of a name. Only the forms asked for are ever parsed.
@@ -114,7 +114,8 @@ fn definitions() -> impl Iterator<Item = (&'static str, &'static str)> {
 mod tests {
     use super::*;
     use crate::diagnostic::Result;
-    use crate::expand::{GlobalId, Host, Limits, Origin, Program, expand};
+    use crate::expand::{Host, Limits, expand};
+    use crate::ir::{GlobalId, Origin, Program};
     use crate::syntax::{FileId, Span, read_all};
 
     struct NoHost;

@@ -1,11 +1,11 @@
 //! The binding times of operators.
 
-use super::{Action, Shape, Site, Times, Value};
+use super::{Action, BindingTimes, Shape, Site, Value};
 use crate::cogen::source::{Callable, Class, Kind, Made, Operator, ProcedureId, TermId};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::Span;
 
-impl Times<'_> {
+impl BindingTimes<'_> {
     pub(super) fn operate(
         &mut self,
         site: Site,

@@ -9,10 +9,11 @@ use super::loader::Loader;
 use super::{Generator, Selection, Workspace};
 use crate::cogen::{self, Extension};
 use crate::diagnostic::Result;
-use crate::expand::{self, GlobalId, Program};
+use crate::expand;
 use crate::grammar::Grammar;
+use crate::ir::{GlobalId, Program};
 use crate::semantics;
-use crate::similix::{Dialect, implied_loads};
+use crate::similix::{self, implied_loads};
 use crate::syntax::{self, Datum, FileId, Span};
 
 /// A file's forms, as they were read.
@@ -59,7 +60,8 @@ impl Workspace<'_> {
         for lambda in program.lambdas.iter_mut().filter(|lambda| lambda.span.is_known()) {
             lambda.name = lambda.name.map(|name| *renamed.get(&name).unwrap_or(&name));
         }
-        let (code, similix) = (semantics::lower(&program), Dialect::of(&forms, &program));
+        let (code, similix) =
+            (semantics::lower(&program), similix::Extension::of(&forms, &program));
         let lambda = program.lambda_of(entry).map(|lambda| &program[lambda]);
         let variables =
             lambda.iter().flat_map(|lambda| lambda.parameters.iter().chain(&lambda.rest));

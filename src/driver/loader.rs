@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::{self, GlobalId, Program};
+use crate::expand;
+use crate::ir::{GlobalId, Program};
 use crate::semantics;
 use crate::standard::{Runner, Silent};
 use crate::syntax::{self, Datum, FileId, Span};

@@ -8,7 +8,7 @@ use crate::syntax::{Atom, Datum, Symbol};
 /// Says so if what was rejected is a call of a foreign operator. The finished grammar is never
 /// printed, so a list of its rules would say little.
 pub fn explain(rejection: Rejection, program: &Datum, grammar: &Grammar) -> Rejection {
-    let words = Words::of(grammar);
+    let words = Vocabulary::of(grammar);
     let is_foreign =
         |name: &Symbol| !words.fixed.contains(name.as_str()) && !words.is_generated(*name);
     let operator = rejected_operator(program, &rejection);
@@ -50,12 +50,12 @@ fn rejected_operator<'a>(program: &'a Datum, rejection: &Rejection) -> Option<&'
 }
 
 #[derive(Default)]
-pub struct Words {
+pub struct Vocabulary {
     stems: FxHashSet<&'static str>,
     fixed: FxHashSet<&'static str>,
 }
 
-impl Words {
+impl Vocabulary {
     pub fn of(grammar: &Grammar) -> Self {
         let mut words = Self::default();
         for alternative in grammar.rules.iter().flat_map(|rule| &rule.alternatives) {

@@ -22,8 +22,9 @@ use self::calls::{Family, Pattern};
 use self::values::ObjectId;
 use super::source::{Callable, Class, Kind, Made, ProcedureId, Source, Term, TermId};
 use super::{Chain, Reason};
+use crate::builtins::library;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::{GlobalId, Program, VariableId, library};
+use crate::ir::{GlobalId, Program, VariableId};
 use crate::support::{Components, id};
 use crate::syntax::{Span, Symbol};
 
@@ -95,7 +96,7 @@ struct Lessons {
     count: usize,
 }
 
-pub struct Times<'a> {
+pub struct BindingTimes<'a> {
     pub program: &'a Program,
     pub source: &'a Source,
     pub variants: Vec<Variant>,
@@ -121,7 +122,7 @@ pub struct Times<'a> {
 
 type Environment = FxHashMap<VariableId, Value>;
 
-impl<'a> Times<'a> {
+impl<'a> BindingTimes<'a> {
     /// `is_dynamic` has an element for each parameter of the goal.
     pub fn new(program: &'a Program, source: &'a Source, is_dynamic: &[bool]) -> Self {
         let mut calls = Vec::new();

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Action, Case, Environment, PASSED, Shape, Site, Times, Value, Variant, VariantId};
+use super::{
+    Action, BindingTimes, Case, Environment, PASSED, Shape, Site, Value, Variant, VariantId,
+};
 use crate::cogen::source::{Callable, Operands, ProcedureId, Source, TermId};
 use crate::syntax::Span;
 
@@ -30,7 +32,7 @@ impl Pattern {
     }
 }
 
-impl Times<'_> {
+impl BindingTimes<'_> {
     pub(super) fn root(&mut self, procedure: ProcedureId) -> VariantId {
         let family = self.lessons.families.insert_full((procedure, Vec::new())).0;
         self.variant(procedure, family)

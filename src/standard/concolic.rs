@@ -1,4 +1,5 @@
-//! Runs a program on input that has blanks in it, as far as it can go without filling one in.
+//! Concolic execution: runs a program on input that has blanks in it, as far as it can go without
+//! filling one in.
 //!
 //! A blank is a symbol that no program can write. This wraps the standard interpretation, and
 //! stops at the first primitive whose result depends on what a blank holds.
@@ -10,8 +11,8 @@ use super::fault::Fault;
 use super::instance::{Standard, Stop};
 use super::primitives;
 use super::value::Value;
-use crate::expand::GlobalId;
-use crate::primitives::Primitive;
+use crate::builtins::primitives::Primitive;
+use crate::ir::GlobalId;
 use crate::semantics::{Branch, Callee, ConstantId, Interpretation, Label, ProcedureId, Stack};
 use crate::syntax::{Atom, Number, Symbol};
 
@@ -65,12 +66,12 @@ type Known<T> = Result<T, (Symbol, Question)>;
 /// A comparison gives up after this many parts, which only a cycle would take.
 const MOST_COMPARED: usize = 10_000;
 
-pub struct Probe<'p, 'a> {
+pub struct Concolic<'p, 'a> {
     pub standard: &'p mut Standard<'a>,
     pub blanks: &'p dyn Blanks,
 }
 
-impl Probe<'_, '_> {
+impl Concolic<'_, '_> {
     fn blank(&self, value: Value) -> Option<Symbol> {
         value.as_symbol().filter(|&symbol| self.blanks.is_blank(symbol))
     }
@@ -270,7 +271,7 @@ fn scalar_type(primitive: Primitive, index: usize) -> Type {
     }
 }
 
-impl Interpretation for Probe<'_, '_> {
+impl Interpretation for Concolic<'_, '_> {
     type Value = Value;
     type Facts = Infallible;
     type Stop = Stop;

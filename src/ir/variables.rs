@@ -1,14 +1,14 @@
-//! What lowering must know in advance: free variables, early uses, and the call graph.
+//! How a program uses its variables: free variables, early uses, and the call graph.
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use crate::expand::{ExpressionId, ExpressionKind, LambdaId, Program, VariableId};
+use crate::ir::{ExpressionId, ExpressionKind, LambdaId, Program, VariableId};
 use crate::support::deeper;
 
 /// Facts about a program's lambdas and variables. A *body* is a lambda or a top-level form,
 /// numbered in that order.
-pub struct Survey {
+pub struct VariableUses {
     /// By lambda.
     pub free: Vec<Vec<VariableId>>,
     pub variables: Vec<Usage>,
@@ -29,7 +29,7 @@ pub struct Usage {
     pending: bool,
 }
 
-impl Survey {
+impl VariableUses {
     pub fn of(program: &Program) -> Self {
         let bodies = program.lambdas.len() + program.forms.len();
         let mut walk = Walk {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::VariantId;
 use crate::cogen::source::{Callable, TermId};
-use crate::expand::Structure;
+use crate::ir::Structure;
 use crate::support::id;
 use crate::syntax::Span;
 

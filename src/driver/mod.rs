@@ -23,10 +23,11 @@ pub use validation::Validation;
 use crate::analysis;
 use crate::cogen::Chain;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::{self, GlobalId};
+use crate::expand;
 use crate::grammar::{self, Grammar};
+use crate::ir::GlobalId;
 use crate::semantics::Code;
-use crate::similix::{self, Dialect};
+use crate::similix::{self, Extension};
 use crate::standard::{self, Console, Runner, Statistics};
 use crate::syntax::{Datum, FileId, Lexer, Mode, Sources, Span, Symbol, Token};
 
@@ -87,7 +88,7 @@ pub struct Generator {
     /// If it was made from a source program: why each form that it leaves to the residual is left.
     pub reasons: BTreeMap<Span, Chain>,
     /// Present if it is one of Similix's generating extensions.
-    pub similix: Option<Dialect>,
+    pub similix: Option<Extension>,
 }
 
 impl Generator {
@@ -137,8 +138,8 @@ impl Subject {
 
     /// The grammar of the programs that Similix would finish these raw ones into.
     pub fn finished(&self, raw: &Grammar) -> Option<Grammar> {
-        let Self::Generator(Generator { similix: Some(dialect), .. }) = self else { return None };
-        Some(similix::finished(raw, dialect))
+        let Self::Generator(Generator { similix: Some(extension), .. }) = self else { return None };
+        Some(similix::finished(raw, extension))
     }
 }
 
@@ -263,15 +264,16 @@ impl<'a> Workspace<'a> {
         let given = generator.parameters.iter().zip(&generator.given);
         let given = given.filter_map(|(&name, grammar)| Some((name, grammar.clone()?))).collect();
         let is_extension = generator.code.globals.iter().any(|global| {
-            let topic = expand::library::topic(global.name.as_str());
-            global.origin == expand::Origin::Library && matches!(topic, Some("staging" | "similix"))
+            let topic = crate::builtins::library::topic(global.name.as_str());
+            global.origin == crate::ir::Origin::Library
+                && matches!(topic, Some("staging" | "similix"))
         });
         let options = analysis::Options { effort: self.limits.effort, given, is_extension };
         let mut analysis = analysis::analyse(&generator.code, generator.entry, &options)
             .map_err(|error| error.within(generator.file))?;
         self.warn(&analysis.warnings);
-        if let Some(dialect) = &generator.similix {
-            analysis.grammar = similix::named(&analysis.grammar, dialect);
+        if let Some(extension) = &generator.similix {
+            analysis.grammar = similix::named(&analysis.grammar, extension);
         }
         Ok(analysis.grammar)
     }

@@ -5,8 +5,8 @@ use std::mem::discriminant;
 
 use crate::claims::{self, Goal, Target};
 use crate::diagnostic::Severity;
-use crate::expand::GlobalId;
 use crate::grammar::Grammar;
+use crate::ir::GlobalId;
 use crate::semantics::Code;
 use crate::standard::{Console, Options, Runner};
 use crate::syntax::{Atom, Datum};

@@ -34,8 +34,8 @@ impl Residual {
 
     /// As the subject's grammar has it.
     pub fn for_subject(mut self, subject: &Subject) -> Self {
-        if let Subject::Generator(Generator { similix: Some(dialect), .. }) = subject {
-            self.readings.iter_mut().for_each(|reading| dialect.rename_goal(reading));
+        if let Subject::Generator(Generator { similix: Some(extension), .. }) = subject {
+            self.readings.iter_mut().for_each(|reading| extension.rename_goal(reading));
         }
         self
     }

@@ -5,29 +5,29 @@ use std::collections::BTreeMap;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
-use crate::expand::{self, Origin, Program};
+use crate::ir::{Origin, Program};
 use crate::support::deeper;
 use crate::syntax::{Datum, Kind, Span, Symbol};
 
 #[derive(Clone, Default)]
-pub struct Dialect {
+pub struct Extension {
     /// The stems of its variables. The post-processor can keep one that the raw program drops.
     pub stems: IndexSet<Symbol>,
     /// The constructors, predicates and selectors of its `.adt` files.
-    pub roles: FxHashMap<Symbol, expand::Role>,
+    pub roles: FxHashMap<Symbol, crate::ir::Role>,
     /// What its residual programs call their goal, unless they are given another name.
     goal: Option<Symbol>,
     /// Each helper's text, by where it starts, and the source procedure that it specializes.
     helpers: BTreeMap<Span, Symbol>,
 }
 
-impl Dialect {
+impl Extension {
     /// `None` unless the program is a Similix extension.
     pub fn of(forms: &[Datum], program: &Program) -> Option<Self> {
         let mut library = program.globals.iter().filter(|global| global.origin == Origin::Library);
         library.find(|global| global.name.as_str() == "_sim-postprocess!")?;
         let roles = program.globals.iter().filter_map(|global| Some((global.name, global.role?)));
-        let mut dialect = Self { roles: roles.collect(), ..Self::default() };
+        let mut extension = Self { roles: roles.collect(), ..Self::default() };
         // An extension announces a source procedure, and then calls the helper that stands for it.
         let (mut announced, mut votes) = (None, IndexMap::<_, usize>::new());
         let mut helpers = Vec::new();
@@ -39,14 +39,14 @@ impl Dialect {
                 }
                 (Some("_sim-postprocess!"), [_, _, _, goal, _]) => {
                     let goal = quoted(goal).and_then(Datum::as_symbol);
-                    dialect.goal =
-                        dialect.goal.or(goal.map(|goal| Symbol::new(&format!("{goal}-0"))));
+                    extension.goal =
+                        extension.goal.or(goal.map(|goal| Symbol::new(&format!("{goal}-0"))));
                 }
                 (Some("_sim-generate-var-name!"), [_, stem]) => {
-                    dialect.stems.extend(quoted(stem).and_then(Datum::as_symbol));
+                    extension.stems.extend(quoted(stem).and_then(Datum::as_symbol));
                 }
                 (Some("quote"), [_, Datum { kind: Kind::Dotted(name), .. }]) => {
-                    dialect.stems.extend(name[0].as_symbol());
+                    extension.stems.extend(name[0].as_symbol());
                 }
                 (Some("define"), [_, header, ..]) => {
                     announced = None;
@@ -64,11 +64,11 @@ impl Dialect {
         }
         for (helper, span) in helpers {
             let own = votes.iter().rev().filter(|((name, _), _)| *name == helper);
-            dialect
+            extension
                 .helpers
                 .extend(own.max_by_key(|&(_, count)| count).map(|(&(_, name), _)| (span, name)));
         }
-        Some(dialect)
+        Some(extension)
     }
 
     /// Gives the goal of a residual program its default name, which is the one in the grammar.

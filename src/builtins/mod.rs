@@ -1,0 +1,5 @@
+//! The names that a program can use without defining them: native primitives, and a library that
+//! is written in Scheme.
+
+pub mod library;
+pub mod primitives;
