@@ -24,6 +24,7 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Parser, Subcommand};
 
+use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::driver::Workspace;
 use crate::syntax::Number;
@@ -44,6 +45,9 @@ Exit codes: 0 done or yes, 1 no, 2 bad usage or input, 3 undecided or a limit re
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// The Scheme that the program is in: guile, chez, racket or r7rs [default: the one that its file names]
+    #[arg(long, global = true, value_name = "NAME")]
+    dialect: Option<Dialect>,
     #[command(flatten)]
     limits: limits::Flags,
 }
@@ -103,6 +107,7 @@ pub fn main() -> ExitCode {
     let cli = parse(std::env::args_os().collect()).unwrap_or_else(|error| error.exit());
     let terminal = Terminal::new(cli.limits.max_file_size);
     let mut workspace = Workspace::new(&terminal, cli.limits.limits());
+    workspace.dialect = cli.dialect;
     let exit = cli.command.execute(&mut workspace, &terminal).unwrap_or_else(|error| {
         terminal.report(&error, &workspace.sources);
         Exit::from(&*error)

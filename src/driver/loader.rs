@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Workspace;
+use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand;
 use crate::ir::{GlobalId, Program};
@@ -19,6 +20,7 @@ pub struct Loader<'w, 'a> {
     workspace: &'w mut Workspace<'a>,
     /// The program's own file comes first.
     loaded: Vec<Loaded>,
+    dialect: Dialect,
 }
 
 struct Loaded {
@@ -30,10 +32,15 @@ struct Loaded {
 }
 
 impl<'w, 'a> Loader<'w, 'a> {
-    pub fn new(workspace: &'w mut Workspace<'a>, file: FileId, path: &Path) -> Self {
+    pub fn new(
+        workspace: &'w mut Workspace<'a>,
+        file: FileId,
+        path: &Path,
+        dialect: Dialect,
+    ) -> Self {
         let identity = workspace.outside.identify(path);
         let root = Loaded { file, path: path.to_owned(), identity, by: Span::NONE };
-        Self { workspace, loaded: vec![root] }
+        Self { workspace, loaded: vec![root], dialect }
     }
 
     fn holding(&self, span: Span) -> Option<&Loaded> {
@@ -69,6 +76,10 @@ impl expand::Host for Loader<'_, '_> {
         let file = self.workspace.open_at(&path, at)?;
         self.loaded.push(Loaded { file, path, identity: Some(identity), by: at });
         Ok(syntax::read_program(self.workspace.text(file), file)?.0)
+    }
+
+    fn dialect(&self) -> Option<Dialect> {
+        Some(self.dialect)
     }
 
     fn is_similix(&self, at: Span) -> bool {

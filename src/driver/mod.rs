@@ -21,6 +21,7 @@ pub use trial::Behaviour;
 pub use validation::Validation;
 
 use crate::analysis;
+use crate::builtins::dialect::Dialect;
 use crate::cogen::Chain;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand;
@@ -35,6 +36,8 @@ use crate::syntax::{Datum, FileId, Lexer, Mode, Sources, Span, Symbol, Token};
 pub struct Workspace<'a> {
     pub sources: Sources,
     pub limits: Limits,
+    /// The dialect of each program that is opened, whatever its own file names.
+    pub dialect: Option<Dialect>,
     outside: &'a dyn Outside,
 }
 
@@ -154,7 +157,7 @@ pub struct Selection {
 
 impl<'a> Workspace<'a> {
     pub fn new(outside: &'a dyn Outside, limits: Limits) -> Self {
-        Self { sources: Sources::default(), limits, outside }
+        Self { sources: Sources::default(), limits, dialect: None, outside }
     }
 
     /// Reads and decodes a file that the command line names.

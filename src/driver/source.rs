@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::loader::Loader;
 use super::{Generator, Selection, Workspace};
+use crate::builtins::dialect::Dialect;
 use crate::cogen::{self, Extension};
 use crate::diagnostic::Result;
 use crate::expand;
@@ -22,6 +23,7 @@ pub struct Text<'a> {
     pub path: &'a Path,
     pub forms: Vec<Datum>,
     pub folds_case: bool,
+    pub dialect: Dialect,
 }
 
 impl Workspace<'_> {
@@ -47,10 +49,11 @@ impl Workspace<'_> {
     ) -> Result<Generator> {
         let mut text = self.forms(file, path)?;
         let (folds_case, mut entry) = (text.folds_case, selection.entry.clone());
+        let dialect = text.dialect;
         let (mut reasons, mut renamed) = (BTreeMap::new(), FxHashMap::default());
         if let Some(levels) = &selection.levels {
             let extension = self.cogen(text, entry.as_deref(), levels, false)?;
-            text = Text { file, path, forms: extension.forms, folds_case: false };
+            text = Text { file, path, forms: extension.forms, folds_case: false, dialect };
             (entry, reasons) = (Some(extension.entry.to_string()), extension.reasons);
             renamed = extension.renamed;
         }
@@ -85,8 +88,13 @@ impl Workspace<'_> {
     }
 
     pub(super) fn forms<'p>(&self, file: FileId, path: &'p Path) -> Result<Text<'p>> {
-        let (forms, folds_case) = syntax::read_program(self.text(file), file)?;
-        Ok(Text { file, path, forms, folds_case })
+        let (mut forms, folds_case) = syntax::read_program(self.text(file), file)?;
+        let named = Dialect::named_by(&forms).unwrap_or_default();
+        let dialect = self.dialect.unwrap_or(named);
+        if let Some(line) = dialect.declaration().filter(|_| dialect != named) {
+            forms.splice(..0, syntax::read_all(line, FileId::NONE)?);
+        }
+        Ok(Text { file, path, forms, folds_case, dialect })
     }
 
     /// With more than two levels, the extension for the last is itself a source, and so on down.
@@ -97,7 +105,7 @@ impl Workspace<'_> {
         levels: &[u32],
         standalone: bool,
     ) -> Result<Extension> {
-        let (file, path) = (text.file, text.path);
+        let Text { file, path, dialect, .. } = text;
         let (program, entry) = self.expand(text, entry, expand::expand_source)?;
         let last = levels.iter().copied().max().unwrap_or(0).max(1);
         let is_dynamic: Vec<_> = levels.iter().map(|&level| level == last).collect();
@@ -107,7 +115,7 @@ impl Workspace<'_> {
         if is_final {
             return Ok(extension);
         }
-        let text = Text { file, path, forms: extension.forms, folds_case: false };
+        let text = Text { file, path, forms: extension.forms, folds_case: false, dialect };
         let mut outer = self.cogen(text, Some(extension.entry.as_str()), &earlier, standalone)?;
         for name in outer.renamed.values_mut() {
             *name = *extension.renamed.get(name).unwrap_or(name);
@@ -122,7 +130,7 @@ impl Workspace<'_> {
         expand: expand::Expand,
     ) -> Result<(Program, GlobalId)> {
         let limits = self.limits.expansion;
-        let mut loader = Loader::new(self, text.file, text.path);
+        let mut loader = Loader::new(self, text.file, text.path, text.dialect);
         let (program, mut warnings) = expand(text.forms, &mut loader, &limits)?;
         let entry =
             entry.map(|name| if text.folds_case { name.to_lowercase() } else { name.into() });

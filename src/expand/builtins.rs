@@ -4,6 +4,7 @@ use super::expander::Expander;
 use super::keywords::Keyword;
 use super::scope::{Binding, Context};
 use super::top_level::{Definition, Source};
+use crate::builtins::dialect::Dialect;
 use crate::builtins::library;
 use crate::builtins::primitives::{Control, Primitive};
 use crate::diagnostic::{Diagnostic, Result};
@@ -28,21 +29,19 @@ impl Expander<'_> {
         Ok(binding)
     }
 
-    /// What a name means to a program that does not define it.
-    pub fn public_builtin(&mut self, name: Symbol) -> Result<Option<Binding>> {
+    /// What a name means in a dialect, to a program that does not define it.
+    pub fn public_builtin(&mut self, name: Symbol, dialect: Dialect) -> Result<Option<Binding>> {
         if name.as_str().starts_with('%') {
             return Ok(None);
         }
-        if self.is_racket
-            && let Some(binding) = self.builtin(Symbol::new(&format!("%racket:{name}")))?
-        {
+        if let Some(binding) = self.builtin(dialect.variant(name))? {
             return Ok(Some(binding));
         }
         self.builtin(name)
     }
 
     fn adopt(&mut self, name: Symbol, form: &Datum) -> Result<Binding> {
-        self.within(Context::top_level(0, true), |this| {
+        self.within(Context::top_level(0, true, Dialect::Mixed), |this| {
             let phrase = this.phrase(form)?.ok_or_else(|| missing(name))?;
             if let (Keyword::DefineSyntax, [_, rules]) = (phrase.keyword, phrase.operands) {
                 return this.transformer(name, rules, this.context.scope);

@@ -146,7 +146,8 @@ impl Expander<'_> {
 
     /// A symbol with the library's meaning of `name`, which captures nothing if it is bound.
     pub fn library_name(&mut self, name: &str, span: Span) -> Datum {
-        Datum::symbol(self.alias(Symbol::new(name), Scope::LIBRARY), span)
+        let scope = Scope { dialect: self.context.scope.dialect, ..Scope::LIBRARY };
+        Datum::symbol(self.alias(Symbol::new(name), scope), span)
     }
 
     /// The form that `text` spells, written as a library macro would write it, with the parts in

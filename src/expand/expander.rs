@@ -10,6 +10,7 @@ use super::records::RecordType;
 use super::scope::{Binding, Context, Names};
 use super::top_level::Definition;
 use super::{Host, Limits};
+use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{GlobalId, Program};
 use crate::support::deeper;
@@ -35,8 +36,6 @@ pub struct Expander<'a> {
     pub required: FxHashSet<String>,
     /// Whether the program imports Wright's `match`, which rules out Racket's patterns.
     pub imports_match: bool,
-    /// Whether the program is in Racket, which gives some built-in names another meaning.
-    pub is_racket: bool,
     /// Whether the forms being scanned come from a declaration.
     pub is_declaring: bool,
     pub keeps_unfoldings: bool,
@@ -58,7 +57,7 @@ impl<'a> Expander<'a> {
             host,
             program: Program::default(),
             warnings: Vec::new(),
-            context: Context::top_level(usize::MAX, false),
+            context: Context::top_level(usize::MAX, false, Dialect::Mixed),
             names: Names::default(),
             macros: Vec::new(),
             records: Vec::new(),
@@ -68,7 +67,6 @@ impl<'a> Expander<'a> {
             revision: 0,
             required: FxHashSet::default(),
             imports_match: false,
-            is_racket: false,
             is_declaring: false,
             keeps_unfoldings: false,
             adviser: Adviser::default(),

@@ -49,8 +49,9 @@ impl Expander<'_> {
     /// The form as a use of a keyword, if it is one.
     pub fn phrase<'d>(&mut self, form: &'d Datum) -> Result<Option<Phrase<'d>>> {
         let Some((name, Binding::Keyword(keyword))) = self.head(form)? else { return Ok(None) };
+        let dialect = self.dialect_of(name);
         let (name, operands) = (self.plain_name(name), &form.children()[1..]);
-        let phrase = Phrase { keyword, name, operands, span: form.span };
+        let phrase = Phrase { keyword, name, dialect, operands, span: form.span };
         if form.as_list().is_none() { Err(phrase.malformed()) } else { Ok(Some(phrase)) }
     }
 

@@ -1,5 +1,6 @@
 //! The forms that the expander knows itself: their names and the shapes that errors show.
 
+use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::{Datum, Span, Symbol};
 
@@ -96,6 +97,8 @@ pub struct Phrase<'a> {
     pub keyword: Keyword,
     /// The keyword as the program spells it.
     pub name: Symbol,
+    /// That of the file in which the keyword was written.
+    pub dialect: Dialect,
     pub operands: &'a [Datum],
     pub span: Span,
 }

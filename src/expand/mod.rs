@@ -23,6 +23,7 @@ mod top_level;
 
 pub use entry::choose_entry;
 
+use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{GlobalId, Program};
 use crate::syntax::{Datum, Span};
@@ -54,6 +55,11 @@ pub type Expand = fn(Vec<Datum>, &mut dyn Host, &Limits) -> Result<(Program, Vec
 pub trait Host {
     /// The forms of a file named by `load` or `include`, relative to the file of `at`.
     fn load(&mut self, path: &str, at: Span) -> Result<Vec<Datum>>;
+
+    /// The dialect of the program's own file, unless that is left to its forms to name.
+    fn dialect(&self) -> Option<Dialect> {
+        None
+    }
 
     /// Whether this place is in Similix's source language, where `if` and `cond` always have a value.
     fn is_similix(&self, _at: Span) -> bool {

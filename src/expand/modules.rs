@@ -4,11 +4,12 @@
 use super::definitions::Item;
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
+use crate::builtins::dialect::Dialect;
 use crate::builtins::library;
 use crate::diagnostic::Result;
 use crate::ir::Declaration;
 use crate::support::deeper;
-use crate::syntax::{Atom, Datum, Symbol};
+use crate::syntax::{Atom, Datum, Span, Symbol};
 
 impl Expander<'_> {
     /// Reads the files that an inclusion or an import names with strings.
@@ -34,12 +35,12 @@ impl Expander<'_> {
                                 .map(|form| self.renamed(form, &fold))
                                 .collect::<Result<_>>()?;
                         }
-                        self.nested(operand.span, |this| this.scan_all(&forms, items))?;
+                        self.scan_file(&forms, operand.span, items)?;
                     }
                 }
                 (_, Keyword::Include) => {
                     let forms = self.host.load(&self.file_name(phrase, operand)?, operand.span)?;
-                    self.nested(operand.span, |this| this.scan_all(&forms, items))?;
+                    self.scan_file(&forms, operand.span, items)?;
                 }
                 _ => self.import_set(operand, None)?,
             }
@@ -47,11 +48,19 @@ impl Expander<'_> {
         Ok(())
     }
 
+    /// Scans a loaded file in the dialect that it names, or else in its loader's.
+    fn scan_file(&mut self, forms: &[Datum], at: Span, items: &mut Vec<Item>) -> Result<()> {
+        let loader = self.context.scope.dialect;
+        self.context.scope.dialect = Dialect::named_by(forms).unwrap_or(loader);
+        let result = self.nested(at, |this| this.scan_all(forms, items));
+        self.context.scope.dialect = loader;
+        result
+    }
+
     /// Notes what an import set says about names. `outer` is the word that heads the set around it.
     fn import_set(&mut self, set: &Datum, outer: Option<&str>) -> Result<()> {
         if let Some(word) = self.spelling(set) {
             self.imports_match |= word == "matchable" || word == "match" && outer.is_some();
-            self.is_racket |= word == "racket" && outer.is_none();
             return Ok(());
         }
         let parts = set.children();

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::emit::with_children;
 use super::expander::Expander;
 use super::keywords::Keyword;
+use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::{Control, Primitive};
 use crate::diagnostic::Result;
 use crate::ir::{GlobalId, Variable, VariableId};
@@ -34,10 +35,12 @@ pub enum Binding {
 pub struct Scope {
     pub depth: usize,
     pub in_library: bool,
+    /// That of the file which the scope is in.
+    pub dialect: Dialect,
 }
 
 impl Scope {
-    pub const LIBRARY: Self = Self { depth: 0, in_library: true };
+    pub const LIBRARY: Self = Self { depth: 0, in_library: true, dialect: Dialect::Mixed };
 }
 
 /// The bindings of one name, each with the depth or position from which it holds, in order.
@@ -55,8 +58,8 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn top_level(position: usize, in_library: bool) -> Self {
-        let scope = Scope { depth: 0, in_library };
+    pub fn top_level(position: usize, in_library: bool, dialect: Dialect) -> Self {
+        let scope = Scope { depth: 0, in_library, dialect };
         Self { scope, position, in_lambda: false, locals: FxHashMap::default(), trail: Vec::new() }
     }
 
@@ -97,8 +100,17 @@ impl Expander<'_> {
         match self.home(name, self.context.scope) {
             Home::Local(binding) => Ok(Some(binding)),
             Home::Library(name) => self.builtin(name),
-            Home::TopLevel(name) => self.top_level_binding(name),
+            Home::TopLevel(plain) => self.top_level_binding(plain, self.dialect_of(name)),
         }
+    }
+
+    /// The dialect of the file in which a name was written, be it in a macro's template.
+    pub fn dialect_of(&self, mut name: Symbol) -> Dialect {
+        let mut scope = self.context.scope;
+        while let Some(alias) = self.names.aliases.get(&name) {
+            (name, scope) = (alias.original, alias.scope);
+        }
+        scope.dialect
     }
 
     pub fn home(&self, mut name: Symbol, mut scope: Scope) -> Home {
@@ -118,7 +130,7 @@ impl Expander<'_> {
 
     /// The user's latest definition. Before the first, code that runs at once means the builtin,
     /// as in `(define old-car car)`, and a procedure means the definition to come.
-    fn top_level_binding(&mut self, name: Symbol) -> Result<Option<Binding>> {
+    fn top_level_binding(&mut self, name: Symbol, dialect: Dialect) -> Result<Option<Binding>> {
         let Context { position, in_lambda, .. } = self.context;
         let bindings = self.names.top_level.get(&name).map_or(&[][..], |bindings| bindings);
         let count = bindings.partition_point(|&(from, _)| from <= position);
@@ -131,10 +143,10 @@ impl Expander<'_> {
         } else if in_lambda && !Keyword::named(name.as_str()).is_some_and(Keyword::is_standard) {
             return Ok(later);
         }
-        let binding = self.public_builtin(name)?.or(later);
+        let binding = self.public_builtin(name, dialect)?.or(later);
         let bare = self.names.prefixes.iter().find_map(|prefix| name.as_str().strip_prefix(prefix));
         match (binding, bare) {
-            (None, Some(bare)) => self.public_builtin(Symbol::new(bare)),
+            (None, Some(bare)) => self.public_builtin(Symbol::new(bare), dialect),
             _ => Ok(binding),
         }
     }

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expander::Expander;
 use super::scope::{Binding, Context};
+use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::ir::{ExpressionId, ExpressionKind, Form, GlobalId, Origin, Program};
@@ -17,6 +18,7 @@ pub struct Definition {
     pub source: Source,
     pub span: Span,
     pub in_library: bool,
+    pub dialect: Dialect,
     /// Its own index, or that of the form whose expansion made it and which it runs before.
     pub position: usize,
     pub state: State,
@@ -39,12 +41,23 @@ pub enum State {
 
 impl Definition {
     pub fn new(global: Option<GlobalId>, source: Source, span: Span) -> Self {
-        Self { global, source, span, in_library: false, position: 0, state: State::Waiting }
+        let dialect = Dialect::Mixed;
+        Self {
+            global,
+            source,
+            span,
+            in_library: false,
+            dialect,
+            position: 0,
+            state: State::Waiting,
+        }
     }
 }
 
 impl Expander<'_> {
     pub fn whole_program(mut self, forms: &[Datum]) -> Result<(Program, Vec<Diagnostic>)> {
+        self.program.dialect = self.host.dialect().or(Dialect::named_by(forms)).unwrap_or_default();
+        self.context.scope.dialect = self.program.dialect;
         self.scan_all(forms, &mut Vec::new())?;
         // Expansion can add forms, and assigning a builtin changes what earlier forms mean.
         let user_forms = loop {
@@ -97,8 +110,8 @@ impl Expander<'_> {
         if let Some(global) = definition.global {
             self.definers.entry(global).or_default().push(index);
         }
-        self.definitions
-            .push(Definition { position: self.context.position.min(index), ..definition });
+        let (position, dialect) = (self.context.position.min(index), self.context.scope.dialect);
+        self.definitions.push(Definition { position, dialect, ..definition });
         index
     }
 
@@ -168,7 +181,8 @@ impl Expander<'_> {
 
     /// A form's expansion, or `None` if it is a user's form that is malformed.
     pub fn value(&mut self, index: usize) -> Result<Option<ExpressionId>> {
-        let Definition { global, span, in_library, position, .. } = self.definitions[index];
+        let Definition { global, span, in_library, dialect, position, .. } =
+            self.definitions[index];
         match &self.definitions[index].state {
             State::Done { revision, value } if in_library || *revision == self.revision => {
                 return Ok(value.as_ref().ok().copied());
@@ -182,7 +196,8 @@ impl Expander<'_> {
             _ => self.definitions[index].state = State::Expanding,
         }
         let (source, revision) = (self.definitions[index].source.clone(), self.revision);
-        let value = self.within(Context::top_level(position, in_library), |this| match source {
+        let context = Context::top_level(position, in_library, dialect);
+        let value = self.within(context, |this| match source {
             Source::Datum(datum) => this.expression(&datum),
             Source::Wrapper(primitive) => Ok(this.wrap(primitive)),
             Source::Transformation(transformer, operands) => {
@@ -305,7 +320,7 @@ impl Expander<'_> {
         }
         let mut pairs = Vec::new();
         for global in early {
-            match self.public_builtin(self.program[global].name)? {
+            match self.public_builtin(self.program[global].name, self.program.dialect)? {
                 Some(Binding::Global(builtin)) => pairs.push((global, builtin)),
                 Some(Binding::Primitive(primitive)) => {
                     pairs.push((global, self.wrapper(primitive)))

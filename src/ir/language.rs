@@ -2,6 +2,7 @@
 //!
 //! Names are resolved: each variable is bound in one place, and has an id of its own.
 
+use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::{Control, Primitive};
 use crate::diagnostic::Diagnostic;
 use crate::support::{arenas, id};
@@ -27,6 +28,8 @@ pub struct Program {
     /// The definitions that were left out as malformed. An entry that needs one fails with it.
     pub faults: Vec<(GlobalId, Diagnostic)>,
     pub declarations: Vec<Declaration>,
+    /// That of the program's own file. A file that it loads may name another.
+    pub dialect: Dialect,
 }
 
 impl Program {

@@ -23,8 +23,8 @@ pub fn read_folded(text: &str, file: FileId) -> Result<Vec<Datum>> {
 /// `define` only with capitals, as was usual when Scheme ignored case.
 pub fn read_program(text: &str, file: FileId) -> Result<(Vec<Datum>, bool)> {
     let mut forms = read_all(text, file)?;
-    if names_racket(text) {
-        forms.splice(..0, read_all("(require racket)", FileId::NONE)?);
+    if let Some(form) = language_form(text) {
+        forms.splice(..0, read_all(form, FileId::NONE)?);
     }
     if has_capital_keywords(&forms) {
         Ok((read_folded(text, file)?, true))
@@ -33,11 +33,16 @@ pub fn read_program(text: &str, file: FileId) -> Result<(Vec<Datum>, bool)> {
     }
 }
 
-/// Whether a `#lang racket` line, which brings in Racket's names, comes before the first form.
-fn names_racket(text: &str) -> bool {
-    (text.lines().take_while(|line| !line.starts_with('(')))
-        .filter_map(|line| line.strip_prefix("#lang "))
-        .any(|language| language.trim().split('/').next() == Some("racket"))
+/// The form that says what a `#lang` line before the first form does.
+fn language_form(text: &str) -> Option<&'static str> {
+    let mut header = text.lines().take_while(|line| !line.starts_with('('));
+    let language = header.find_map(|line| line.trim_start().strip_prefix("#lang "))?;
+    match language.trim().split(['/', ' ', ';']).next()? {
+        "racket" | "scheme" | "typed" | "plai" => Some("(require racket)"),
+        "r6rs" => Some("(import (rnrs))"),
+        "r7rs" => Some("(import (scheme base))"),
+        _ => None,
+    }
 }
 
 /// Whether these forms define things only with `DEFINE`, `Define` and the like.

@@ -2,6 +2,7 @@
 
 mod check;
 mod cogen;
+mod dialects;
 mod diff;
 mod errors;
 mod expand;

@@ -45,7 +45,7 @@ impl Expander<'_> {
         let Some([pattern, body @ ..]) = clause.as_list() else {
             return Err(phrase.expected(clause, "a clause `(pattern body ...)`"));
         };
-        let (patterns, root) = Patterns::parse(self, pattern, body)?;
+        let (patterns, root) = Patterns::parse(self, phrase.dialect, pattern, body)?;
         let (guard, body) = match body {
             [word, guard, body @ ..] if self.spelling(word) == Some("#:when") => {
                 (Some(guard), body)
@@ -113,7 +113,7 @@ impl Expander<'_> {
         let ([pattern, value], span) = (phrase.operands, phrase.span) else {
             return Err(phrase.malformed());
         };
-        let (patterns, root) = Patterns::parse(self, pattern, &[])?;
+        let (patterns, root) = Patterns::parse(self, phrase.dialect, pattern, &[])?;
         let names = patterns[root].names.iter().map(|&(name, span)| Datum::symbol(name, span));
         let names: Vec<_> = names.collect();
         let parts = [value, pattern, &Datum::list(names.clone(), span)];

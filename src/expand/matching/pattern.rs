@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::emit::{elements, joined};
 use crate::expand::expander::Expander;
@@ -56,10 +57,12 @@ impl Patterns {
     /// `body` is what the pattern's variables are bound in.
     pub fn parse(
         expander: &mut Expander,
+        dialect: Dialect,
         datum: &Datum,
         body: &[Datum],
     ) -> Result<(Self, PatternId)> {
-        let mut parser = Parser { expander, patterns: Self::default(), body, span: datum.span };
+        let mut parser =
+            Parser { expander, dialect, patterns: Self::default(), body, span: datum.span };
         let root = parser.pattern(datum, false)?;
         Ok((parser.patterns, root))
     }
@@ -88,6 +91,7 @@ impl Shape {
 
 struct Parser<'a, 'h> {
     expander: &'a mut Expander<'h>,
+    dialect: Dialect,
     patterns: Patterns,
     body: &'a [Datum],
     span: Span,
@@ -181,8 +185,8 @@ impl Parser<'_, '_> {
             || operands.first().and_then(|next| self.expander.spelling(next)) == Some("***")
     }
 
-    /// To Wright, `(list a b)` binds `list`. It has Racket's meaning unless the program imports
-    /// Wright's `match` or the clause uses that variable.
+    /// To Wright, `(list a b)` binds `list`. In the mixed dialect it has Racket's meaning, unless
+    /// the program imports Wright's `match` or the clause uses that variable.
     fn racket_operation(
         &mut self,
         word: &str,
@@ -197,7 +201,12 @@ impl Parser<'_, '_> {
             (word, operands.len()),
             ("list" | "vector", _) | ("cons" | "app", 2) | ("list*" | "list-rest", 1..) | ("==", 1)
         );
-        if !(is_struct || is_known) || self.expander.imports_match || is_operand(head, self.body) {
+        let is_racket = match self.dialect {
+            Dialect::Racket => true,
+            Dialect::Mixed => !self.expander.imports_match && !is_operand(head, self.body),
+            _ => false,
+        };
+        if !(is_racket && (is_struct || is_known)) {
             return Ok(None);
         }
         let shape = match (word, operands) {
