@@ -32,14 +32,14 @@ pub struct Annotation {
 }
 
 /// In the order of the source. The procedures inside a form go with its first pattern.
-pub fn annotations(times: &BindingTimes, staged: &Staged) -> Vec<Annotation> {
+pub fn annotations(bta: &BindingTimes, staged: &Staged) -> Vec<Annotation> {
     let mut by_form = BTreeMap::<_, Vec<Annotation>>::new();
     for (&id, definition) in &staged.definitions {
-        let procedure = &times.source[definition.procedure];
+        let procedure = &bta.source[definition.procedure];
         if !procedure.home.is_known() || !procedure.span.is_known() {
             continue;
         }
-        let own = annotation(times, staged, id);
+        let own = annotation(bta, staged, id);
         let patterns = by_form.entry((procedure.home, procedure.span)).or_default();
         if patterns.iter().all(|other| other.dynamic != own.dynamic) {
             patterns.push(own);
@@ -63,17 +63,17 @@ pub fn annotations(times: &BindingTimes, staged: &Staged) -> Vec<Annotation> {
     merged.into_values().collect()
 }
 
-fn annotation(times: &BindingTimes, staged: &Staged, id: VariantId) -> Annotation {
-    let (source, variant) = (times.source, &times.variants[id.index()]);
-    let procedure = &source[times.procedure(id)];
+fn annotation(bta: &BindingTimes, staged: &Staged, id: VariantId) -> Annotation {
+    let (source, variant) = (bta.source, &bta.variants[id.index()]);
+    let procedure = &source[bta.procedure(id)];
     let mut annotation = Annotation::default();
     let parameters = procedure.parameters.iter().zip(&variant.parameters).skip(procedure.captured);
     for (&parameter, cause) in parameters.filter_map(|(name, value)| Some((name, value.dynamic?))) {
         annotation.dynamic.push(source[parameter].span);
-        annotation.parameters.push((procedure.name, source[parameter].name, times.chain(cause)));
+        annotation.parameters.push((procedure.name, source[parameter].name, bta.chain(cause)));
     }
     let is_dynamic = |term| variant.notes.get(&term).is_some_and(|note| note.value.is_dynamic());
-    for term in source.body(times.procedure(id)) {
+    for term in source.body(bta.procedure(id)) {
         let Some(note) = variant.notes.get(&term) else { continue };
         let span = match (&source[term].kind, &note.action) {
             (_, Action::Residual | Action::Spread | Action::Lambda(_) | Action::Split(_)) => {
@@ -100,16 +100,16 @@ fn annotation(times: &BindingTimes, staged: &Staged, id: VariantId) -> Annotatio
 }
 
 /// For each form that is left to the residual, why.
-pub fn reasons(times: &BindingTimes, staged: &Staged) -> BTreeMap<Span, Chain> {
+pub fn reasons(bta: &BindingTimes, staged: &Staged) -> BTreeMap<Span, Chain> {
     let mut reasons = BTreeMap::new();
     for &id in staged.definitions.keys() {
-        let notes = &times.variants[id.index()].notes;
-        for term in times.source.body(times.procedure(id)) {
+        let notes = &bta.variants[id.index()].notes;
+        for term in bta.source.body(bta.procedure(id)) {
             if let Some(note) = notes.get(&term).filter(|note| {
                 matches!(note.action, Action::Residual | Action::Spread | Action::Lambda(_))
             }) && let Some(cause) = note.value.dynamic
             {
-                reasons.entry(times.source[term].span).or_insert_with(|| times.chain(cause));
+                reasons.entry(bta.source[term].span).or_insert_with(|| bta.chain(cause));
             }
         }
     }

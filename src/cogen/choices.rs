@@ -11,10 +11,10 @@ use crate::ir::Program;
 const TESTS_TO_GAIN: usize = 2;
 
 /// The source with the calls that wait for such choices moved into their branches, if it has any.
-pub fn distributed(program: &Program, times: &BindingTimes, is_dynamic: &[bool]) -> Option<Source> {
-    let (mut best, mut fewest) = (None::<Source>, dynamic_tests(times));
-    for group in candidates(times).into_values() {
-        let mut source = best.as_ref().unwrap_or(times.source).clone();
+pub fn distributed(program: &Program, bta: &BindingTimes, is_dynamic: &[bool]) -> Option<Source> {
+    let (mut best, mut fewest) = (None::<Source>, dynamic_tests(bta));
+    for group in candidates(bta).into_values() {
+        let mut source = best.as_ref().unwrap_or(bta.source).clone();
         // An inner context was made before one around it, which copies it as it then is.
         group.into_iter().for_each(|(context, choice)| source.distribute(context, choice));
         let mut trial = BindingTimes::new(program, &source, is_dynamic);
@@ -27,16 +27,16 @@ pub fn distributed(program: &Program, times: &BindingTimes, is_dynamic: &[bool])
 }
 
 /// Each call or `let` with its choice, by the recursive procedure that it goes on to.
-fn candidates(times: &BindingTimes) -> BTreeMap<ProcedureId, BTreeSet<(TermId, TermId)>> {
-    let (source, mut groups) = (times.source, BTreeMap::<_, BTreeSet<_>>::new());
-    for (id, variant) in times.variants.iter().enumerate() {
+fn candidates(bta: &BindingTimes) -> BTreeMap<ProcedureId, BTreeSet<(TermId, TermId)>> {
+    let (source, mut groups) = (bta.source, BTreeMap::<_, BTreeSet<_>>::new());
+    for (id, variant) in bta.variants.iter().enumerate() {
         let recursion = |mut term: TermId| {
             while let Kind::Let(_) = source[term].kind {
                 term = source[term].operands[1];
             }
             match variant.notes.get(&term)?.action {
-                Action::Unfold(callee) if times.recurs(VariantId::from(id), callee) => {
-                    Some(times.procedure(callee))
+                Action::Unfold(callee) if bta.recurs(VariantId::from(id), callee) => {
+                    Some(bta.procedure(callee))
                 }
                 _ => None,
             }
@@ -59,11 +59,11 @@ fn candidates(times: &BindingTimes) -> BTreeMap<ProcedureId, BTreeSet<(TermId, T
 }
 
 /// How many of the source's conditionals are left to the residual. A copy shares its place.
-fn dynamic_tests(times: &BindingTimes) -> usize {
-    let notes = times.variants.iter().flat_map(|variant| &variant.notes);
+fn dynamic_tests(bta: &BindingTimes) -> usize {
+    let notes = bta.variants.iter().flat_map(|variant| &variant.notes);
     let residual = notes.filter(|&(&term, note)| {
-        matches!((&times.source[term].kind, &note.action), (Kind::If, Action::Residual))
+        matches!((&bta.source[term].kind, &note.action), (Kind::If, Action::Residual))
     });
-    let places = residual.map(|(&term, _)| times.source[times.source[term].operands[0]].span);
+    let places = residual.map(|(&term, _)| bta.source[bta.source[term].operands[0]].span);
     places.collect::<BTreeSet<_>>().len()
 }

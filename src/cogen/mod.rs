@@ -1,7 +1,7 @@
 //! The partial evaluator, as a generator of generating extensions. Knows nothing of the analysis.
 //!
 //! ```text
-//! source → times → staging → recursion → write
+//! source → binding_times → staging → recursion → write
 //! ```
 
 mod annotate;
@@ -59,25 +59,24 @@ fn extend(
     mut compared: Vec<Span>,
 ) -> Result<Extension> {
     let source = source::lower(program, entry, is_dynamic.len(), &compared)?;
-    let mut times = binding_times::BindingTimes::new(program, &source, is_dynamic);
-    times.solve()?;
-    let distributed = choices::distributed(program, &times, is_dynamic);
+    let mut bta = binding_times::BindingTimes::new(program, &source, is_dynamic);
+    bta.solve()?;
+    let distributed = choices::distributed(program, &bta, is_dynamic);
     if let Some(source) = &distributed {
-        times = binding_times::BindingTimes::new(program, source, is_dynamic);
-        times.solve()?;
+        bta = binding_times::BindingTimes::new(program, source, is_dynamic);
+        bta.solve()?;
     }
     let mut staged = loop {
-        let staged = staging::stage(&times);
-        let is_list = |(variant, index)| times.is_partial_list(variant, index);
+        let staged = staging::stage(&bta);
+        let is_list = |(variant, index)| bta.is_partial_list(variant, index);
         let growing = recursion::growing_parameters(&staged, &is_list).into_iter();
-        if growing.filter(|&((variant, index), at)| times.generalize(variant, index, at)).count()
-            == 0
+        if growing.filter(|&((variant, index), at)| bta.generalize(variant, index, at)).count() == 0
         {
             break staged;
         }
-        times.solve()?;
+        bta.solve()?;
     };
-    let mut copied = times.copied_procedures();
+    let mut copied = bta.copied_procedures();
     copied.retain(|span| span.is_known() && !compared.contains(span));
     if !copied.is_empty() {
         compared.append(&mut copied);
@@ -96,7 +95,7 @@ fn extend(
         used.contains(&name)
             || (standalone || !used.is_empty()) && library::is_built_in(name.as_str())
     };
-    let (definitions, renamed) = write::definitions(&times, &staged, entry, &avoids);
+    let (definitions, renamed) = write::definitions(&bta, &staged, entry, &avoids);
     let declarations = program.declarations.iter();
     let forms = match standalone {
         true => {
@@ -108,7 +107,7 @@ fn extend(
         }
     };
     let (annotations, reasons) =
-        (annotate::annotations(&times, &staged), annotate::reasons(&times, &staged));
+        (annotate::annotations(&bta, &staged), annotate::reasons(&bta, &staged));
     Ok(Extension { forms, entry, renamed, annotations, reasons })
 }
 

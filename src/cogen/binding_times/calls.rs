@@ -34,13 +34,13 @@ impl Pattern {
 
 impl BindingTimes<'_> {
     pub(super) fn root(&mut self, procedure: ProcedureId) -> VariantId {
-        let family = self.lessons.families.insert_full((procedure, Vec::new())).0;
+        let family = self.decisions.families.insert_full((procedure, Vec::new())).0;
         self.variant(procedure, family)
     }
 
     fn variant(&mut self, procedure: ProcedureId, family: usize) -> VariantId {
-        let index = self.lessons.variants.insert_full((procedure, family)).0;
-        self.variants.resize_with(self.lessons.variants.len(), Variant::default);
+        let index = self.decisions.variants.insert_full((procedure, family)).0;
+        self.variants.resize_with(self.decisions.variants.len(), Variant::default);
         index.into()
     }
 
@@ -53,7 +53,7 @@ impl BindingTimes<'_> {
         arguments: &[Value],
     ) -> VariantId {
         for relative in maker.into_iter().chain([site.variant]) {
-            let (other, family) = self.lessons.variants[relative.index()];
+            let (other, family) = self.decisions.variants[relative.index()];
             if self.components.together(other, procedure) {
                 return self.variant(procedure, family);
             }
@@ -61,14 +61,14 @@ impl BindingTimes<'_> {
         let mut patterns: Vec<_> = arguments.iter().map(|value| self.pattern(value)).collect();
         patterns
             .extend((!self.source[procedure].span.is_known()).then_some(Pattern::Use(site.term)));
-        if let Some(earlier) = self.lessons.patterns.get(&(site, procedure)) {
+        if let Some(earlier) = self.decisions.patterns.get(&(site, procedure)) {
             patterns.iter_mut().zip(earlier).for_each(|(new, &old)| *new = new.join(old));
             if patterns != *earlier {
-                self.learn();
+                self.restart();
             }
         }
-        self.lessons.patterns.insert((site, procedure), patterns.clone());
-        let family = self.lessons.families.insert_full((procedure, patterns)).0;
+        self.decisions.patterns.insert((site, procedure), patterns.clone());
+        let family = self.decisions.families.insert_full((procedure, patterns)).0;
         self.variant(procedure, family)
     }
 
@@ -91,7 +91,7 @@ impl BindingTimes<'_> {
         for (index, argument) in arguments.iter().enumerate() {
             let mut old = self.variants[id.index()].parameters[index].clone();
             if !old.is_dynamic() {
-                let generalized = self.lessons.generalized.get(&(id, index)).copied();
+                let generalized = self.decisions.generalized.get(&(id, index)).copied();
                 let name = self.source[procedure.parameters[index]].name;
                 let passed = argument
                     .dynamic
@@ -146,7 +146,7 @@ impl BindingTimes<'_> {
         callable: Callable,
         captured: &[Value],
     ) -> (Value, Action) {
-        let Some(&cause) = self.lessons.residual_sites.get(&site) else {
+        let Some(&cause) = self.decisions.residual_sites.get(&site) else {
             let object = self.build(site, 0, Shape::Closure(callable), captured);
             return (
                 Value::object(object),

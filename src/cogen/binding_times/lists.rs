@@ -14,7 +14,7 @@ impl BindingTimes<'_> {
         unfolding: Option<ProcedureId>,
         values: &[Value],
     ) -> Option<(Value, Action)> {
-        let is_free = !self.lessons.residual_sites.contains_key(&site)
+        let is_free = !self.decisions.residual_sites.contains_key(&site)
             && self.mutator(operator.class).is_none();
         let has_spine = |value| self.elements(value).is_some();
         let unfolds = match (operator.name.as_str(), values) {
@@ -107,7 +107,7 @@ impl BindingTimes<'_> {
         receiver: ProcedureId,
         values: &[Value],
     ) -> Option<(Value, Action)> {
-        if self.lessons.residual_sites.contains_key(&site) {
+        if self.decisions.residual_sites.contains_key(&site) {
             return None;
         }
         let (result, callee) = self.call(site, None, receiver, values);

@@ -5,8 +5,8 @@
 //! specialization time unless it reaches a place where code is needed; then its site builds it in
 //! the residual instead, so it is made once, as in the source.
 //!
-//! Deciding that changes what the site yields, so the analysis starts again with what it has
-//! learnt, until a round learns nothing. The last round has nothing stale in it.
+//! Such a decision changes what the site yields, so the analysis starts a new round that keeps only
+//! its decisions. It ends with a round that makes no new one. `bta` names the analysis in `cogen`.
 
 mod calls;
 mod lists;
@@ -58,7 +58,7 @@ pub enum Action {
     Static,
     /// It is left to the residual.
     Residual,
-    /// It is built at specialization time, with fields of these times.
+    /// It is built at specialization time, with fields of these binding times.
     Build(Vec<Value>),
     /// This many steps of a `c...r` reach code, and the residual takes the rest.
     Split(usize),
@@ -80,9 +80,9 @@ pub struct Case {
     pub callee: VariantId,
 }
 
-/// What lasts from one round to the next. It only grows.
+/// The decisions that are kept from one round to the next. None is ever taken back.
 #[derive(Default)]
-struct Lessons {
+struct Decisions {
     families: IndexSet<Family, FxBuildHasher>,
     variants: IndexSet<(ProcedureId, usize), FxBuildHasher>,
     patterns: FxHashMap<(Site, ProcedureId), Vec<Pattern>>,
@@ -106,7 +106,7 @@ pub struct BindingTimes<'a> {
     pub goal: VariantId,
     pub initializers: Vec<VariantId>,
     inputs: Vec<Value>,
-    lessons: Lessons,
+    decisions: Decisions,
     /// The recursion that each procedure belongs to.
     components: Components<ProcedureId>,
     /// The kinds of object that the program changes, each with a place that does.
@@ -142,7 +142,7 @@ impl<'a> BindingTimes<'a> {
             }
         }
         let components = Components::of(calls.into_iter());
-        let mut times = Self {
+        let mut bta = Self {
             program,
             source,
             variants: Vec::new(),
@@ -151,7 +151,7 @@ impl<'a> BindingTimes<'a> {
             goal: VariantId(0),
             initializers: Vec::new(),
             inputs: Vec::new(),
-            lessons: Lessons::default(),
+            decisions: Decisions::default(),
             components,
             mutated,
             by_site: FxHashMap::default(),
@@ -163,17 +163,17 @@ impl<'a> BindingTimes<'a> {
         };
         for (&parameter, &is_dynamic) in source[Source::GOAL].parameters.iter().zip(is_dynamic) {
             let text = format!("`--bt` makes `{}` dynamic", source[parameter].name);
-            let code = Value::code(times.cause(source[parameter].span, text, None));
-            times.inputs.push(if is_dynamic { code } else { Value::data() });
+            let code = Value::code(bta.cause(source[parameter].span, text, None));
+            bta.inputs.push(if is_dynamic { code } else { Value::data() });
         }
-        times.goal = times.root(Source::GOAL);
-        times.initializers = source.initializers.iter().map(|i| times.root(i.procedure)).collect();
-        times
+        bta.goal = bta.root(Source::GOAL);
+        bta.initializers = source.initializers.iter().map(|i| bta.root(i.procedure)).collect();
+        bta
     }
 
     pub fn solve(&mut self) -> Result<()> {
         loop {
-            let learnt = self.lessons.count;
+            let before = self.decisions.count;
             self.variants.fill(Variant::default());
             self.objects.clear();
             self.by_site.clear();
@@ -182,7 +182,7 @@ impl<'a> BindingTimes<'a> {
             while std::mem::take(&mut self.changed) {
                 self.one_pass();
             }
-            if self.lessons.count == learnt {
+            if self.decisions.count == before {
                 return self.refusals.first().map_or(Ok(()), |error| Err(Box::new(error.clone())));
             }
         }
@@ -204,10 +204,10 @@ impl<'a> BindingTimes<'a> {
             };
             if let Some(text) = reason.filter(|_| !self.is_residual_global(global)) {
                 let cause = self.cause(self.program[global].span, text, value.dynamic);
-                self.lessons.residual_globals.insert(global, cause);
-                self.learn();
+                self.decisions.residual_globals.insert(global, cause);
+                self.restart();
             }
-            match self.lessons.residual_globals.get(&global) {
+            match self.decisions.residual_globals.get(&global) {
                 Some(&cause) => self.escape(&value, cause),
                 None => self.changed |= self.globals.insert(global, value.clone()) != Some(value),
             }
@@ -218,16 +218,16 @@ impl<'a> BindingTimes<'a> {
         self.escape(&result, cause);
     }
 
-    /// Makes a parameter dynamic from the next solution on, and says whether that is news.
+    /// Makes a parameter dynamic from the next solution on, and says whether it was static.
     pub fn generalize(&mut self, variant: VariantId, parameter: usize, at: Span) -> bool {
         let name = self.source[self.source[self.procedure(variant)].parameters[parameter]].name;
         let text = format!("`{name}` would grow without end in this loop, so it is generalized");
         let cause = self.cause(at, text, None);
-        self.lessons.generalized.insert((variant, parameter), cause).is_none()
+        self.decisions.generalized.insert((variant, parameter), cause).is_none()
     }
 
     pub fn procedure(&self, variant: VariantId) -> ProcedureId {
-        self.lessons.variants[variant.index()].0
+        self.decisions.variants[variant.index()].0
     }
 
     /// Whether a call from one variant to the other is within a recursion.
@@ -246,7 +246,7 @@ impl<'a> BindingTimes<'a> {
     }
 
     pub fn is_residual_global(&self, global: GlobalId) -> bool {
-        self.lessons.residual_globals.contains_key(&global)
+        self.decisions.residual_globals.contains_key(&global)
     }
 
     /// What the residual calls a global: its own name, unless a fresh name or the library's could
@@ -268,7 +268,7 @@ impl<'a> BindingTimes<'a> {
             let closes = |term: &&Term| matches!(term.kind, Kind::Closure(Callable::Procedure(p)) if p == id);
             self.source.terms.iter().filter(closes).count() > 1
         };
-        self.lessons.compared.iter().filter(is_copied).map(|&id| self.source[id].span).collect()
+        self.decisions.compared.iter().filter(is_copied).map(|&id| self.source[id].span).collect()
     }
 
     pub fn contents(&self, value: &Value) -> Contents {
@@ -279,8 +279,12 @@ impl<'a> BindingTimes<'a> {
     pub fn chain(&self, first: CauseId) -> Chain {
         let cause = |id: CauseId| &self.causes[id.index()];
         let mut seen = FxHashSet::default();
-        let decisions: FxHashSet<_> =
-            self.lessons.residual_sites.values().chain(self.lessons.generalized.values()).collect();
+        let decisions: FxHashSet<_> = self
+            .decisions
+            .residual_sites
+            .values()
+            .chain(self.decisions.generalized.values())
+            .collect();
         std::iter::successors(Some(first), |&id| cause(id).because)
             .map(|id| (cause(id), decisions.contains(&id)))
             .filter(|(step, _)| step.span.is_known() && seen.insert((step.span, &step.text)))
@@ -301,8 +305,9 @@ impl<'a> BindingTimes<'a> {
         })
     }
 
-    fn learn(&mut self) {
-        self.lessons.count += 1;
+    /// Asks for another round, because a decision has made the values found so far out of date.
+    fn restart(&mut self) {
+        self.decisions.count += 1;
         self.changed = true;
     }
 }

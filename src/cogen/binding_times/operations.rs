@@ -24,7 +24,7 @@ impl BindingTimes<'_> {
         if let Some(answer) = self.unfolded(site, operator, unfolding, values) {
             return answer;
         }
-        if let Some(&cause) = self.lessons.residual_sites.get(&site) {
+        if let Some(&cause) = self.decisions.residual_sites.get(&site) {
             values.iter().for_each(|value| self.escape(value, cause));
             return (Value::code(cause), Action::Residual);
         }
@@ -59,7 +59,8 @@ impl BindingTimes<'_> {
         values: &[Value],
     ) -> Option<(Value, Action)> {
         let term = &self.source[site.term];
-        if self.lessons.residual_sites.contains_key(&site) || self.mutator(operator.class).is_some()
+        if self.decisions.residual_sites.contains_key(&site)
+            || self.mutator(operator.class).is_some()
         {
             return None;
         }
@@ -195,8 +196,8 @@ impl BindingTimes<'_> {
     fn call_back(&mut self, site: Site, values: &[Value]) -> Option<Action> {
         let source = self.source;
         let (operands, mut callees) = (&source[site.term].operands, Vec::new());
-        let is_data = |times: &Self, value: &Value| {
-            let contents = times.contents(value);
+        let is_data = |this: &Self, value: &Value| {
+            let contents = this.contents(value);
             !value.is_code() && contents.is_plain() && !contents.unspecified
         };
         let is_closure = |&operand: &TermId| matches!(source[operand].kind, Kind::Closure(_));
@@ -282,15 +283,15 @@ impl BindingTimes<'_> {
             return;
         }
         let is_residual = values.iter().any(Value::is_dynamic);
-        if is_residual && !std::mem::replace(&mut self.lessons.identity_matters, true) {
-            self.learn();
+        if is_residual && !std::mem::replace(&mut self.decisions.identity_matters, true) {
+            self.restart();
         }
         let cause = self.cause(self.source[site.term].span, "its identity is tested", None);
         // Equal keys share a residual procedure, whether or not they are the same object.
         let is_certain = values.iter().all(|value| !value.data);
         for &id in values.iter().flat_map(|value| &value.objects) {
             if let Shape::Closure(Callable::Procedure(procedure)) = self.objects[id.index()].shape {
-                self.lessons.compared.insert(procedure);
+                self.decisions.compared.insert(procedure);
             }
             if is_residual || is_certain || !self.contents(&Value::object(id)).is_plain() {
                 self.build_in_residual(id, cause);

@@ -32,7 +32,7 @@ impl BindingTimes<'_> {
             Kind::Constant(_) => Value::data(),
             Kind::Unspecified => Value { unspecified: true, ..Value::data() },
             Kind::Local(variable) => environment[&variable].clone(),
-            Kind::Global(global) => match self.lessons.residual_globals.get(&global) {
+            Kind::Global(global) => match self.decisions.residual_globals.get(&global) {
                 Some(&cause) => Value::code(cause),
                 None => self.globals.get(&global).cloned().unwrap_or_default(),
             },
@@ -103,7 +103,7 @@ impl BindingTimes<'_> {
     pub(super) fn escape(&mut self, value: &Value, cause: CauseId) {
         for &id in &value.objects {
             let contents = self.contents(&Value::object(id));
-            if !contents.is_plain() || contents.unspecified || self.lessons.identity_matters {
+            if !contents.is_plain() || contents.unspecified || self.decisions.identity_matters {
                 self.build_in_residual(id, cause);
             }
         }
@@ -121,10 +121,10 @@ impl BindingTimes<'_> {
 
     /// Leaves a site to the residual from the next round on.
     pub(super) fn leave(&mut self, site: Site, text: impl ToString, because: CauseId) {
-        if !self.lessons.residual_sites.contains_key(&site) {
+        if !self.decisions.residual_sites.contains_key(&site) {
             let cause = self.cause(self.source[site.term].span, text.to_string(), Some(because));
-            self.lessons.residual_sites.insert(site, cause);
-            self.learn();
+            self.decisions.residual_sites.insert(site, cause);
+            self.restart();
         }
     }
 

@@ -12,9 +12,9 @@ impl Staging<'_> {
     pub(super) fn closure(&mut self, id: TermId, callable: Callable) -> NodeId {
         let (term, source) = (&self.source[id], self.source);
         match (&self.note(id).action, callable) {
-            (Action::Build(times), _) => {
+            (Action::Build(fields), _) => {
                 let tag = self.tag(callable, term.span);
-                let children = [vec![tag], self.fields(&term.operands, times)].concat();
+                let children = [vec![tag], self.fields(&term.operands, fields)].concat();
                 let node = self.support("make-structure", Size::Whole, children, term.span);
                 if let Callable::Procedure(procedure) = callable {
                     self.staged.closures.insert(node, procedure);
@@ -23,7 +23,7 @@ impl Staging<'_> {
             }
             (&Action::Lambda(callee), Callable::Procedure(procedure)) => {
                 let (parameters, call) = self.forward(id, callee);
-                let body = self.coerce(call, &self.times.variants[callee.index()].result, true);
+                let body = self.coerce(call, &self.bta.variants[callee.index()].result, true);
                 let form = if source[procedure].has_rest { Form::Variadic } else { Form::Lambda };
                 self.staged.add(Kind::Lambda(parameters, form), vec![body], true, term.span)
             }
@@ -67,13 +67,13 @@ impl Staging<'_> {
     /// New parameters, and a call of a closure's procedure on what it captures and on them.
     fn forward(&mut self, id: TermId, callee: VariantId) -> (Vec<VariableId>, NodeId) {
         let (term, source) = (&self.source[id], self.source);
-        let times = &self.times.variants[callee.index()].parameters;
-        let captured = term.operands.iter().zip(times);
+        let expected = &self.bta.variants[callee.index()].parameters;
+        let captured = term.operands.iter().zip(expected);
         let mut arguments: Vec<_> =
             captured.map(|(&term, time)| self.term(term, time.is_code())).collect();
         let mut parameters = Vec::new();
-        for &own in source[self.times.procedure(callee)].own_parameters() {
-            let (parameter, time) = (self.variable(source[own].name), &times[arguments.len()]);
+        for &own in source[self.bta.procedure(callee)].own_parameters() {
+            let (parameter, time) = (self.variable(source[own].name), &expected[arguments.len()]);
             parameters.push(parameter);
             arguments.push(self.local(parameter, time, term.span));
         }
@@ -108,7 +108,7 @@ impl Staging<'_> {
         let (procedure, value) = operands[0];
         let is_case = |shape| cases.iter().any(|case| shape == Shape::Closure(case.callable));
         let is_total = !value.data
-            && value.objects.iter().all(|id| is_case(self.times.objects[id.index()].shape));
+            && value.objects.iter().all(|id| is_case(self.bta.objects[id.index()].shape));
         let (as_code, span) = (note.value.is_code(), term.span);
         let (mut choice, others) = match cases.split_last().filter(|_| is_total) {
             Some((last, others)) => (self.case(last, &operands, as_code, span), others),
@@ -129,7 +129,7 @@ impl Staging<'_> {
         as_code: bool,
         span: Span,
     ) -> NodeId {
-        let callee = &self.times.variants[case.callee.index()];
+        let callee = &self.bta.variants[case.callee.index()];
         let mut arguments = Vec::new();
         for (index, value) in case.captured.iter().enumerate() {
             let closure = self.local(operands[0].0, operands[0].1, span);
@@ -176,7 +176,7 @@ impl Staging<'_> {
         let (value, variable) = (self.term(operand, false), self.variable(Symbol::new("value")));
         let mut test = self.atom(Atom::Boolean(false), span);
         let objects = self.note(operand).value.objects.iter();
-        for shape in objects.map(|id| self.times.objects[id.index()].shape) {
+        for shape in objects.map(|id| self.bta.objects[id.index()].shape) {
             if let Shape::Closure(callable) = shape {
                 let children = vec![self.is_closure(variable, callable, span), test];
                 test = self.staged.add(Kind::Either, children, false, span);

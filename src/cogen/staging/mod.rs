@@ -12,32 +12,32 @@ use crate::ir::VariableId;
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Span, Symbol};
 
-pub fn stage(times: &BindingTimes) -> Staged {
-    let source = times.source;
+pub fn stage(bta: &BindingTimes) -> Staged {
+    let source = bta.source;
     let is_effect = |operator: &Operator| matches!(operator.class, Class::Effect(_));
     let mut staging = Staging {
-        times,
+        bta,
         source,
         staged: Staged {
             names: source.variables.iter().map(|v| v.name).collect(),
             ..Staged::default()
         },
         used: IndexSet::new(),
-        variant: times.goal,
+        variant: bta.goal,
         tags: Default::default(),
         has_effects: source.operators.iter().any(is_effect)
             || source.terms.iter().any(|term| matches!(term.kind, Term::Assign(_))),
     };
     staging.staged.goal = Some(staging.term(source[Source::GOAL].body, true));
-    for (initializer, &variant) in source.initializers.iter().zip(&times.initializers) {
+    for (initializer, &variant) in source.initializers.iter().zip(&bta.initializers) {
         staging.variant = variant;
-        let as_code = initializer.defines.is_none_or(|global| times.is_residual_global(global));
+        let as_code = initializer.defines.is_none_or(|global| bta.is_residual_global(global));
         let value = staging.term(source[initializer.procedure].body, as_code);
         staging.staged.initializers.push((initializer.defines, value));
     }
     while let Some(&id) = staging.used.get_index(staging.staged.definitions.len()) {
         staging.variant = id;
-        let (procedure, variant) = (times.procedure(id), &times.variants[id.index()]);
+        let (procedure, variant) = (bta.procedure(id), &bta.variants[id.index()]);
         let holdings = variant.parameters.iter().map(|value| staging.holding(value));
         let parameters = source[procedure].parameters.iter().copied().zip(holdings).collect();
         let body = staging.term(source[procedure].body, variant.result.is_code());
@@ -47,7 +47,7 @@ pub fn stage(times: &BindingTimes) -> Staged {
 }
 
 struct Staging<'a> {
-    times: &'a BindingTimes<'a>,
+    bta: &'a BindingTimes<'a>,
     source: &'a Source,
     staged: Staged,
     used: IndexSet<VariantId>,
@@ -60,13 +60,13 @@ struct Staging<'a> {
 
 impl<'a> Staging<'a> {
     fn note(&self, term: TermId) -> &'a Note {
-        &self.times.variants[self.variant.index()].notes[&term]
+        &self.bta.variants[self.variant.index()].notes[&term]
     }
 
     fn holding(&self, value: &Value) -> Holding {
         match value.is_code() {
             true => Holding::Code,
-            false if self.times.contents(value).is_plain() => Holding::Data,
+            false if self.bta.contents(value).is_plain() => Holding::Data,
             false => Holding::Mixed,
         }
     }
@@ -130,7 +130,7 @@ impl<'a> Staging<'a> {
 
     /// Code for a static value, or for one that was read from a field that may hold code.
     fn lift(&mut self, node: NodeId, value: &Value) -> NodeId {
-        let contents = self.times.contents(value);
+        let contents = self.bta.contents(value);
         let builder = match value.is_dynamic() {
             _ if contents.unspecified || !contents.is_plain() => "build-value",
             true => "release",
@@ -195,21 +195,21 @@ impl<'a> Staging<'a> {
         let (span, operands) = (term.span, &term.operands[..]);
         let kind = match (&term.kind, &note.action) {
             (_, &Action::Unfold(callee)) => {
-                let parameters = &self.times.variants[callee.index()].parameters;
+                let parameters = &self.bta.variants[callee.index()].parameters;
                 let arguments = operands.iter().zip(parameters);
                 let arguments =
                     arguments.map(|(&term, time)| self.term(term, time.is_code())).collect();
                 let call = self.unfold(callee, arguments, span);
                 // A loop that never returns may have no test around its call to stop the unfolding.
-                return match note.value.is_never() && self.times.recurs(self.variant, callee) {
+                return match note.value.is_never() && self.bta.recurs(self.variant, callee) {
                     true => self.wrap(Kind::Memo, call, true),
                     false => call,
                 };
             }
             (Term::Constant(datum), _) => Kind::Constant(datum.clone()),
             (&Term::Local(variable), _) => Kind::Local(variable, self.holding(&note.value)),
-            (&Term::Global(global), _) => match self.times.residual_name(global) {
-                _ if !self.times.is_residual_global(global) => {
+            (&Term::Global(global), _) => match self.bta.residual_name(global) {
+                _ if !self.bta.is_residual_global(global) => {
                     return self.staged.add(
                         Kind::Global(Name::Source(global)),
                         vec![],
@@ -217,11 +217,11 @@ impl<'a> Staging<'a> {
                         span,
                     );
                 }
-                name if self.times.program[global].assigned => Kind::Read(name),
+                name if self.bta.program[global].assigned => Kind::Read(name),
                 name => Kind::Name(name),
             },
             (&Term::Assign(global), _) => {
-                let target = Kind::Name(self.times.residual_name(global));
+                let target = Kind::Name(self.bta.residual_name(global));
                 let children =
                     vec![self.staged.add(target, vec![], true, span), self.term(operands[0], true)];
                 let kind = Kind::Residual(Some(Symbol::new("set!")), Weight::Effect);
@@ -242,7 +242,7 @@ impl<'a> Staging<'a> {
 
     fn unfold(&mut self, callee: VariantId, arguments: Vec<NodeId>, span: Span) -> NodeId {
         self.used.insert(callee);
-        let is_code = self.times.variants[callee.index()].result.is_code();
+        let is_code = self.bta.variants[callee.index()].result.is_code();
         self.staged.add(Kind::Unfold(callee), arguments, is_code, span)
     }
 
@@ -262,11 +262,11 @@ impl<'a> Staging<'a> {
     }
 
     /// The operands of something that is built, with code put in boxes.
-    fn fields(&mut self, operands: &[TermId], times: &[Value]) -> Vec<NodeId> {
+    fn fields(&mut self, operands: &[TermId], fields: &[Value]) -> Vec<NodeId> {
         let field = |(&operand, time): (&TermId, &Value)| {
             let node = self.term(operand, time.is_code());
             if time.is_code() { self.wrap(Kind::Hold, node, false) } else { node }
         };
-        operands.iter().zip(times).map(field).collect()
+        operands.iter().zip(fields).map(field).collect()
     }
 }

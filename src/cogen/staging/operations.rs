@@ -34,7 +34,7 @@ impl Staging<'_> {
                 let kind = Kind::Residual(None, self.unknown_weight());
                 return self.staged.add(kind, children, true, span);
             }
-            Action::Build(times) => self.fields(operands, times),
+            Action::Build(fields) => self.fields(operands, fields),
             Action::CallBack(callees) => (operands.iter().zip(callees))
                 .map(|(&operand, &callee)| match self.source[operand].kind {
                     Term::Closure(callable) => self.callback(operand, callable, callee),

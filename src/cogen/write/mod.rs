@@ -20,13 +20,13 @@ use crate::syntax::{Datum, Span, Symbol};
 /// The definitions of an extension, the entry first, and the source's name for each procedure. None
 /// gets a name that `avoids` holds.
 pub fn definitions(
-    times: &BindingTimes,
+    bta: &BindingTimes,
     staged: &Staged,
     entry: Symbol,
     avoids: &dyn Fn(Symbol) -> bool,
 ) -> (Vec<Datum>, FxHashMap<Symbol, Symbol>) {
     let mut writer = Writer {
-        times,
+        bta,
         staged,
         names: Names::default(),
         procedures: FxHashMap::default(),
@@ -63,9 +63,9 @@ pub fn definitions(
             groups.insert(id, index);
         }
         if distinct.len() == before {
-            distinct.sort_by_key(|(_, id, _)| times.source[staged.definitions[id].procedure].span);
+            distinct.sort_by_key(|(_, id, _)| bta.source[staged.definitions[id].procedure].span);
             let forms = distinct.into_iter().map(|(.., form)| form);
-            let own = |(&id, &name)| (name, times.source[times.procedure(id)].name);
+            let own = |(&id, &name)| (name, bta.source[bta.procedure(id)].name);
             let renamed = writer.procedures.iter().map(own).collect();
             return ([goal].into_iter().chain(forms).chain(globals).collect(), renamed);
         }
@@ -121,7 +121,7 @@ struct Summary {
 }
 
 struct Writer<'a> {
-    times: &'a BindingTimes<'a>,
+    bta: &'a BindingTimes<'a>,
     staged: &'a Staged,
     names: Names,
     procedures: FxHashMap<VariantId, Symbol>,
@@ -147,7 +147,7 @@ impl Writer<'_> {
         entry: Symbol,
         avoids: &dyn Fn(Symbol) -> bool,
     ) {
-        let (program, mut names) = (self.times.program, Names::default());
+        let (program, mut names) = (self.bta.program, Names::default());
         names.reserve(VOCABULARY.split_whitespace().map(Symbol::new).chain([entry]));
         names.reserve(self.staged.nodes.iter().filter_map(|node| match node.kind {
             Kind::Run(run) => Some(run.name),
@@ -168,7 +168,7 @@ impl Writer<'_> {
         };
         let mut by_group = FxHashMap::default();
         for (&id, group) in groups {
-            let wanted = self.times.source[self.staged.definitions[&id].procedure].name;
+            let wanted = self.bta.source[self.staged.definitions[&id].procedure].name;
             self.procedures.insert(id, *by_group.entry(group).or_insert_with(|| take(wanted)));
         }
         for global in self.staged.initializers.iter().filter_map(|&(global, _)| global) {
@@ -192,7 +192,7 @@ impl Writer<'_> {
 
     fn definition(&mut self, id: VariantId) -> Datum {
         let definition = &self.staged.definitions[&id];
-        let procedure = &self.times.source[definition.procedure];
+        let procedure = &self.bta.source[definition.procedure];
         self.start(self.procedures[&id], procedure.name);
         let variables = &procedure.parameters;
         let parameters = self.enter(variables, procedure.span);
@@ -214,12 +214,12 @@ impl Writer<'_> {
     }
 
     fn goal(&mut self, entry: Symbol) -> Datum {
-        let goal = &self.times.source[Source::GOAL];
+        let goal = &self.bta.source[Source::GOAL];
         let (span, variables) = (goal.span, &goal.parameters);
         self.start(entry, goal.name);
-        let times = &self.times.variants[self.times.goal.index()].parameters;
+        let expected = &self.bta.variants[self.bta.goal.index()].parameters;
         let (mut statics, mut dynamics) = (Vec::new(), Vec::new());
-        for (name, time) in self.enter(variables, span).into_iter().zip(times) {
+        for (name, time) in self.enter(variables, span).into_iter().zip(expected) {
             if time.is_dynamic() { dynamics.push(name) } else { statics.push(name) }
         }
         let [name, definition, globals] =
@@ -231,7 +231,7 @@ impl Writer<'_> {
 
         let has_procedures = self.staged.nodes.iter().any(|node| node.kind == Kind::Memo);
         let mut first: Vec<_> =
-            self.times.program.declarations.iter().map(|d| quoted(d.form.clone())).collect();
+            self.bta.program.declarations.iter().map(|d| quoted(d.form.clone())).collect();
         first.push(Datum::symbol(definition, span));
         let rest = match (has_procedures, residual_globals.is_empty()) {
             (true, true) => Some(call("get-residual-program!", [], span)),
@@ -266,7 +266,7 @@ impl Writer<'_> {
         (residual.map(|&(global, value)| {
             let (span, code) = (staged[value].span, self.outermost(value));
             let Some(global) = global else { return code };
-            let names = [Symbol::new("define"), self.times.residual_name(global)];
+            let names = [Symbol::new("define"), self.bta.residual_name(global)];
             call("list", names.map(|name| quoted_name(name, span)).into_iter().chain([code]), span)
         }))
         .collect()
