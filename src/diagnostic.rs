@@ -12,6 +12,18 @@ pub struct Diagnostic {
     /// The first label is the place at fault; the others explain it.
     pub labels: Vec<(Span, String)>,
     pub notes: Vec<Note>,
+    pub doubt: Doubt,
+}
+
+/// How much of a program's behaviour is unknown, because absint could not follow what its own
+/// Scheme may do here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    None,
+    /// The runs that get here. Any other run is real.
+    Path,
+    /// Every run: a top-level form was left out, and may have defined or changed anything.
+    Program,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +49,7 @@ pub type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 impl Diagnostic {
     fn new(severity: Severity, span: Span, message: String) -> Box<Self> {
         let labels = vec![(span, String::new())];
-        Box::new(Self { severity, message, labels, notes: Vec::new() })
+        Box::new(Self { severity, message, labels, notes: Vec::new(), doubt: Doubt::None })
     }
 
     pub fn error(span: Span, message: impl Into<String>) -> Box<Self> {
@@ -51,6 +63,15 @@ impl Diagnostic {
     /// A limit that `flag`, such as `--max-heap`, raises.
     pub fn limit(span: Span, message: impl Into<String>, flag: &str) -> Box<Self> {
         Self::new(Severity::Limit, span, message.into()).help(format!("`{flag}` raises the limit"))
+    }
+
+    pub fn into_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
+    pub fn doubting(mut self: Box<Self>, doubt: Doubt) -> Box<Self> {
+        self.doubt = doubt;
+        self
     }
 
     pub fn has_same_cause(&self, other: &Self) -> bool {

@@ -37,7 +37,7 @@ mod syntax;
 mod testing;
 mod validate;
 
-pub use api::{BindingTime, Claim, Error, Generator, Grammar, Program, Verdict};
+pub use api::{BindingTime, Claim, Conditions, Error, Generator, Grammar, Program, Verdict};
 #[doc(hidden)]
 pub use cli::main;
 

@@ -7,7 +7,7 @@ use super::contexts::ContextId;
 use super::solver::{Exhausted, Solver};
 use super::values::kinds::STRING;
 use super::values::{Class, ProducerId, Set};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::grammar::Grammar;
 use crate::ir::GlobalId;
 use crate::semantics::{Label, ProcedureId};
@@ -81,31 +81,32 @@ impl Solver<'_> {
         let code = self.code;
         let mut warnings = Vec::new();
         let mut reported = FxHashSet::default();
-        let mut error = None;
+        let mut dead_ends = Vec::new();
         for (global, site) in std::mem::take(&mut self.unbound) {
             if !self.store.cells.is_empty(self.global_cell(global)) {
                 continue;
             }
             let problem = code.unbound(global, self.contexts.place(code, site));
-            if !self.is_loading(site) || !outcome.unbound_in_loading.contains(&site.at) {
-                error = error.or(Some(problem));
-            } else if reported.insert(site.at) {
-                warnings.push(Diagnostic { severity: Severity::Warning, ..*problem });
+            let in_loading = self.is_loading(site) && outcome.unbound_in_loading.contains(&site.at);
+            match (reported.insert((site.at, in_loading)), in_loading) {
+                (true, true) => warnings.push(problem.into_warning()),
+                (true, false) => dead_ends.push(problem),
+                (false, _) => {}
             }
         }
-        if let Some(mut error) = error {
-            for warning in warnings
-                .iter()
-                .filter(|warning| warning.labels != error.labels)
-                .take(3)
-                .cloned()
-                .collect::<Vec<_>>()
-            {
-                error =
-                    error.at(warning.labels[0].0, format!("while loading, {}", warning.message));
-            }
-            return Err(error);
+        let results = outcome.entries.iter().map(|&id| self.store.read(self.result(id))).collect();
+        let result = self.store.values.union_all(results);
+        if result == Set::EMPTY && !dead_ends.is_empty() {
+            let error = dead_ends.swap_remove(0);
+            let labels = error.labels.clone();
+            let others = warnings.iter().filter(|warning| warning.labels != labels).take(3);
+            return Err(others.fold(error, |error, warning| {
+                error.at(warning.labels[0].0, format!("while loading, {}", warning.message))
+            }));
         }
+        warnings.extend(dead_ends.into_iter().map(|problem| {
+            problem.note("the grammar leaves out the runs that get here").into_warning()
+        }));
 
         for (&activation, form) in outcome.forms.iter().zip(&code.forms) {
             let span = code.procedures[form.index()].span;
@@ -126,8 +127,6 @@ impl Solver<'_> {
         if self.closures(entry).is_empty() {
             return Err(Diagnostic::error(place, format!("`{name}` is not a procedure")));
         }
-        let results = outcome.entries.iter().map(|&id| self.store.read(self.result(id))).collect();
-        let result = self.store.values.union_all(results);
         if result == Set::EMPTY {
             let message = format!("`{name}` fails or never ends, whatever its input");
             warnings.push(*Diagnostic::warning(place, message));

@@ -27,6 +27,23 @@ use crate::syntax::{self, Datum, Sources, Span, Symbol};
 pub struct Generator {
     pub(super) subject: Subject,
     pub(super) sources: Sources,
+    /// Those of loading it.
+    pub(super) warnings: Vec<Diagnostic>,
+    pub(super) trusts_skipped: bool,
+}
+
+/// What a [`Verdict`] rests on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Conditions {
+    /// The Scheme that the program is taken to be in, or `mixed` if it names none.
+    pub dialect: String,
+    /// The parameters that [`Program::given`](super::Program::given) restricts.
+    pub given: Vec<String>,
+    /// Whether [`Program::trust_skipped`](super::Program::trust_skipped) was asked for.
+    pub trusts_skipped: bool,
+    /// Each as the command reports it. Any form that absint could not run is among them.
+    pub warnings: Vec<String>,
 }
 
 /// Something to prove of every output. The manual's page on proving defines each.
@@ -59,7 +76,8 @@ pub enum Verdict {
         /// What that run returns.
         output: String,
     },
-    /// The grammar leaves it in doubt, and no input was found that breaks it.
+    /// The grammar leaves it in doubt, and no input was found that breaks it; or it depends on
+    /// code that absint could not run.
     Unknown,
 }
 
@@ -70,6 +88,8 @@ impl Generator {
     ) -> Result<T, Error> {
         let mut workspace = Workspace::new(&Files(&[]), Limits::default());
         workspace.sources = self.sources.clone();
+        workspace.trusts_skipped = self.trusts_skipped;
+        workspace.warn(&self.warnings);
         work(&mut workspace).map_err(|error| Error::new(&error, &workspace.sources))
     }
 
@@ -102,6 +122,23 @@ impl Generator {
 
     /// Proves a claim on the grammar, or looks for an input that breaks it.
     pub fn prove(&self, claim: &Claim) -> Result<Verdict, Error> {
+        Ok(self.judge(claim)?.0)
+    }
+
+    /// The same, with the conditions under which the verdict holds.
+    ///
+    /// ```
+    /// use absint::{Claim, Program, Verdict};
+    ///
+    /// let program = Program::new("(install-rules!) (define (main) '(nop))");
+    /// let claim = Claim::Never("if".into());
+    /// let (verdict, conditions) = program.load()?.judge(&claim)?;
+    /// assert_eq!(verdict, Verdict::Unknown);
+    /// assert!(conditions.warnings[0].contains("`install-rules!` is not defined"));
+    /// assert_eq!(program.trust_skipped().load()?.prove(&claim)?, Verdict::Proved);
+    /// # Ok::<(), absint::Error>(())
+    /// ```
+    pub fn judge(&self, claim: &Claim) -> Result<(Verdict, Conditions), Error> {
         let claim = match claim {
             Claim::Never(name) => claims::Claim::Never(Symbol::new(name)),
             Claim::Within(own) => {
@@ -113,18 +150,27 @@ impl Generator {
             Claim::TailCalls => claims::Claim::TailCalls(self.subject.operators()),
             Claim::NoRecursion => claims::Claim::NoRecursion,
         };
-        let mut proofs = self.with_workspace(|workspace| {
+        let (mut proofs, under) = self.with_workspace(|workspace| {
             let grammar = workspace.grammar(&self.subject)?;
             workspace.prove(&self.subject, &grammar, &[claim], WITNESS_STEPS)
         })?;
-        Ok(match proofs.remove(0).verdict {
+        let conditions = Conditions {
+            dialect: under.dialect.unwrap_or_default().to_string(),
+            given: under.given.iter().map(|(name, _)| name.to_string()).collect(),
+            trusts_skipped: under.trusts_skipped,
+            warnings: (under.warnings.iter())
+                .map(|warning| Error::new(warning, &self.sources).to_string())
+                .collect(),
+        };
+        let verdict = match proofs.remove(0).verdict {
             claims::Verdict::Proved => Verdict::Proved,
             claims::Verdict::Refuted { input, output } => Verdict::Refuted {
                 input: input.iter().flatten().map(Datum::to_string).collect(),
                 output: report::result(&output),
             },
             claims::Verdict::Unknown => Verdict::Unknown,
-        })
+        };
+        Ok((verdict, conditions))
     }
 }
 

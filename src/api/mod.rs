@@ -4,7 +4,7 @@ mod generator;
 mod grammar;
 mod program;
 
-pub use generator::{Claim, Generator, Verdict};
+pub use generator::{Claim, Conditions, Generator, Verdict};
 pub use grammar::Grammar;
 pub use program::{BindingTime, Program};
 

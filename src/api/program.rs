@@ -11,7 +11,7 @@ use crate::syntax::{Sources, Span};
 /// A Scheme program, and what to take from it.
 ///
 /// It can load only the files that are given to [`Program::file`]. What it prints is dropped, and
-/// so are warnings. The limits are the command's defaults.
+/// warnings come only with a verdict, from [`Generator::judge`]. The limits are the command's defaults.
 ///
 /// ```
 /// use absint::{BindingTime::*, Program};
@@ -28,6 +28,7 @@ pub struct Program {
     entry: Option<String>,
     levels: Option<Vec<u32>>,
     given: Vec<(String, Grammar)>,
+    trusts_skipped: bool,
 }
 
 /// When an argument of a source program is known.
@@ -48,7 +49,14 @@ impl Program {
 
     /// A program with this name, which messages show and which `load` is relative to.
     pub fn named(name: impl AsRef<Path>, text: impl Into<String>) -> Self {
-        Self { files: Vec::new(), entry: None, levels: None, given: Vec::new() }.file(name, text)
+        Self {
+            files: Vec::new(),
+            entry: None,
+            levels: None,
+            given: Vec::new(),
+            trusts_skipped: false,
+        }
+        .file(name, text)
     }
 
     /// Adds a file that the program can `load`, `include` or `loadt`.
@@ -78,6 +86,12 @@ impl Program {
         self
     }
 
+    /// For proofs, takes it that the top-level forms which absint could not run change nothing,
+    /// and that reaching an unknown name is an error.
+    pub fn trust_skipped(self) -> Self {
+        Self { trusts_skipped: true, ..self }
+    }
+
     /// Reads and expands the program.
     pub fn load(&self) -> Result<Generator, Error> {
         let files = Files(&self.files);
@@ -85,14 +99,15 @@ impl Program {
         let selection = Selection { entry: self.entry.clone(), levels: self.levels.clone() };
         let generator =
             workspace.generator(&self.files[0].0, &selection).and_then(|mut generator| {
-                self.given
-                    .iter()
-                    .try_for_each(|(name, grammar)| generator.give(name, grammar.rules.clone()))?;
+                self.given.iter().try_for_each(|(name, grammar)| {
+                    generator.give(name, "a grammar", grammar.rules.clone())
+                })?;
                 Ok(generator)
             });
         let subject =
             Subject::Generator(generator.map_err(|error| Error::new(&error, &workspace.sources))?);
-        Ok(Generator { subject, sources: workspace.sources })
+        let (warnings, trusts_skipped) = (workspace.warnings(), self.trusts_skipped);
+        Ok(Generator { subject, sources: workspace.sources, warnings, trusts_skipped })
     }
 }
 

@@ -79,7 +79,7 @@ impl Diff {
             VerdictFormat::Html => {
                 let grammars = &[(file_name(&self.old), &old), (file_name(&self.new), &new)];
                 report::page(
-                    &Page { grammars, proofs: &[], comparison: Some(&comparison) },
+                    &Page { grammars, proofs: None, comparison: Some(&comparison) },
                     &workspace.sources,
                 )
             }

@@ -47,7 +47,7 @@ impl Grammar {
             Format::Html => {
                 let page = report::Page {
                     grammars: &[(self.subject.name(), &own)],
-                    proofs: &[],
+                    proofs: None,
                     comparison: None,
                 };
                 report::page(&page, &workspace.sources)

@@ -45,6 +45,10 @@ pub struct Prove {
     #[arg(long, group = "claims")]
     no_recursion: bool,
 
+    /// Take it that the top-level forms which absint could not run change nothing, and that reaching an unknown name is an error
+    #[arg(long)]
+    trust_skipped: bool,
+
     /// The steps to spend on each search for an input; 0 turns it off
     #[arg(long, value_name = "N", default_value_t = WITNESS_STEPS)]
     witness_steps: u64,
@@ -59,6 +63,7 @@ pub struct Prove {
 
 impl Prove {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
+        workspace.trusts_skipped = self.trust_skipped;
         let mut claims: Vec<_> =
             self.never.iter().map(|name| Claim::Never(Symbol::new(name))).collect();
         for path in &self.within {
@@ -69,18 +74,19 @@ impl Prove {
         claims.extend(self.tail_calls.then(|| Claim::TailCalls(subject.operators())));
         claims.extend(self.no_recursion.then_some(Claim::NoRecursion));
         terminal.working_on("proving");
-        let proofs = workspace.prove(&subject, &grammar, &claims, self.witness_steps)?;
+        let (proofs, conditions) =
+            workspace.prove(&subject, &grammar, &claims, self.witness_steps)?;
         let answer = match self.format {
-            VerdictFormat::Text => report::proofs(&proofs, &workspace.sources),
+            VerdictFormat::Text => report::proofs(&proofs, &conditions, &workspace.sources),
             VerdictFormat::Html => {
                 let page = Page {
                     grammars: &[(self.subject.name(), &grammar)],
-                    proofs: &proofs,
+                    proofs: Some((&proofs, &conditions)),
                     comparison: None,
                 };
                 report::page(&page, &workspace.sources)
             }
-            VerdictFormat::Json => report::json::proofs(&proofs, &workspace.sources),
+            VerdictFormat::Json => report::json::proofs(&proofs, &conditions, &workspace.sources),
         };
         terminal.answer(&answer, &self.output)?;
         let any = |wanted: fn(&Verdict) -> bool| proofs.iter().any(|proof| wanted(&proof.verdict));

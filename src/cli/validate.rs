@@ -41,6 +41,10 @@ pub struct Validate {
     #[arg(long, value_name = "N", default_value_t = 8)]
     max_patterns: usize,
 
+    /// Take it that the top-level forms which absint could not run change nothing, and that reaching an unknown name is an error
+    #[arg(long)]
+    trust_skipped: bool,
+
     /// The form of the answer
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -51,6 +55,7 @@ pub struct Validate {
 
 impl Validate {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
+        workspace.trusts_skipped = self.trust_skipped;
         let selection = self.source.selection(workspace)?;
         let source = workspace.source(&self.source.file, &selection)?;
         let residual = workspace.residual_of(&source, &self.residual, self.goal.as_deref())?;
@@ -60,21 +65,21 @@ impl Validate {
         let all: Vec<_> =
             levels.map(|&level| if level == 0 { statics.next() } else { None }).collect();
         terminal.working_on("validating");
-        let validation = workspace.validate(
+        let (validation, conditions) = workspace.validate(
             [&source, &residual],
             &all,
             self.witness_steps,
             self.max_patterns,
         )?;
         let answer = match self.format {
-            Format::Text => report::validation(&validation, &workspace.sources),
-            Format::Json => report::json::validation(&validation, &workspace.sources),
+            Format::Text => report::validation(&validation, &conditions, &workspace.sources),
+            Format::Json => report::json::validation(&validation, &conditions, &workspace.sources),
         };
         terminal.answer(&answer, &self.output)?;
         Ok(match validation {
             Validation::Equivalent { .. } => Exit::Yes,
             Validation::Different { .. } => Exit::No,
-            Validation::Undecided(_) => Exit::Undecided,
+            Validation::Undecided(_) | Validation::Withheld(_) => Exit::Undecided,
         })
     }
 }

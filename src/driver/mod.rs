@@ -2,6 +2,7 @@
 //!
 //! Nothing here opens a file or prints. Both are asked of the [`Outside`].
 
+mod conditions;
 mod loader;
 mod normal_form;
 mod proof;
@@ -12,9 +13,11 @@ mod tests;
 mod trial;
 mod validation;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub use conditions::Conditions;
 pub use proof::{Proof, WITNESS_STEPS};
 pub use residual::Residual;
 pub use trial::Behaviour;
@@ -38,6 +41,10 @@ pub struct Workspace<'a> {
     pub limits: Limits,
     /// The dialect of each program that is opened, whatever its own file names.
     pub dialect: Option<Dialect>,
+    /// Whether verdicts ignore what absint could not run.
+    pub trusts_skipped: bool,
+    /// Those given so far, by place and message.
+    warnings: RefCell<BTreeMap<(Option<Span>, String), Diagnostic>>,
     outside: &'a dyn Outside,
 }
 
@@ -86,6 +93,9 @@ pub struct Generator {
     pub required: usize,
     /// For each of them, the grammar of its input, unless that is any datum.
     pub given: Vec<Option<Grammar>>,
+    /// The parameters that the user has restricted, each with the name of its grammar.
+    pub given_names: Vec<(Symbol, String)>,
+    pub dialect: Dialect,
     /// Whether it was written for a Scheme that ignores case, as its inputs then are.
     pub folds_case: bool,
     /// If it was made from a source program: why each form that it leaves to the residual is left.
@@ -96,7 +106,7 @@ pub struct Generator {
 
 impl Generator {
     /// Restricts a static input to a grammar.
-    pub fn give(&mut self, parameter: &str, grammar: Grammar) -> Result<()> {
+    pub fn give(&mut self, parameter: &str, name: &str, grammar: Grammar) -> Result<()> {
         let wanted = if self.folds_case { parameter.to_lowercase() } else { parameter.into() };
         let Some(index) = self.parameters.iter().position(|name| name.as_str() == wanted) else {
             let names: Vec<_> = self.parameters.iter().map(|name| format!("`{name}`")).collect();
@@ -109,6 +119,8 @@ impl Generator {
             return Err(Diagnostic::error(self.place(), message).note(note));
         };
         self.given[index] = Some(grammar);
+        self.given_names.retain(|given| given.0 != self.parameters[index]);
+        self.given_names.push((self.parameters[index], name.into()));
         Ok(())
     }
 
@@ -157,7 +169,8 @@ pub struct Selection {
 
 impl<'a> Workspace<'a> {
     pub fn new(outside: &'a dyn Outside, limits: Limits) -> Self {
-        Self { sources: Sources::default(), limits, dialect: None, outside }
+        let (sources, warnings) = Default::default();
+        Self { sources, limits, dialect: None, trusts_skipped: false, warnings, outside }
     }
 
     /// Reads and decodes a file that the command line names.
@@ -234,7 +247,7 @@ impl<'a> Workspace<'a> {
                 Diagnostic::error(Span::NONE, "a grammar has no input").help("leave out `--given`")
             );
         };
-        generator.give(parameter, self.written_grammar(path)?)
+        generator.give(parameter, &file_name(path), self.written_grammar(path)?)
     }
 
     pub fn residual(&mut self, path: &Path) -> Result<Residual> {
@@ -279,10 +292,6 @@ impl<'a> Workspace<'a> {
             analysis.grammar = similix::named(&analysis.grammar, extension);
         }
         Ok(analysis.grammar)
-    }
-
-    pub fn warn(&self, warnings: &[Diagnostic]) {
-        warnings.iter().for_each(|warning| self.outside.warn(warning, &self.sources));
     }
 }
 

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{Subject, Workspace, file_name};
+use super::{Conditions, Subject, Workspace, file_name};
 use crate::claims::{Budget, Claim, Operators, Specification, Suspect, Target, Verdict};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Doubt, Result};
 use crate::grammar::{self, Grammar, Matcher};
 use crate::syntax::{Datum, Span, pretty, read_all};
 
@@ -19,6 +19,8 @@ pub struct Proof {
     pub explanations: Vec<Diagnostic>,
     /// If the verdict is unknown, a member of the grammar that shows the doubt.
     pub example: Option<Datum>,
+    /// Whether the verdict is unknown only because of what absint could not run.
+    pub is_withheld: bool,
 }
 
 impl Subject {
@@ -50,7 +52,7 @@ impl Workspace<'_> {
         grammar: &Grammar,
         claims: &[Claim],
         witness_steps: u64,
-    ) -> Result<Vec<Proof>> {
+    ) -> Result<(Vec<Proof>, Conditions)> {
         let finished = subject.finished(grammar);
         let grammars: Vec<_> = [grammar].into_iter().chain(&finished).collect();
         let generator =
@@ -63,6 +65,9 @@ impl Workspace<'_> {
             more: generator.given.get(generator.required).and_then(Option::as_ref),
             options: self.limits.run,
         });
+        if let Some(generator) = generator {
+            self.try_loading(&generator.code);
+        }
         let mut proofs = Vec::new();
         for claim in claims {
             let judgement = claim.judge(
@@ -85,14 +90,44 @@ impl Workspace<'_> {
                 .next()
                 .filter(|_| matches!(judgement.verdict, Verdict::Unknown));
             let example = first.and_then(|suspect| suspect.example);
-            proofs.push(Proof {
-                claim: claim.to_string(),
-                verdict: judgement.verdict,
-                explanations,
-                example,
-            });
+            if let (&Claim::Never(name), Verdict::Proved) = (claim, &judgement.verdict) {
+                self.check_spelling(name, generator.is_some_and(|own| own.folds_case));
+            }
+            let (claim, verdict) = (claim.to_string(), judgement.verdict);
+            let proof = Proof { claim, verdict, explanations, example, is_withheld: false };
+            proofs.push(self.with_doubts(proof));
         }
-        Ok(proofs)
+        let conditions = Conditions {
+            dialect: generator.map(|generator| generator.dialect),
+            given: generator.map(|generator| generator.given_names.clone()).unwrap_or_default(),
+            trusts_skipped: self.trusts_skipped,
+            warnings: self.warnings(),
+        };
+        Ok((proofs, conditions))
+    }
+
+    /// A proof is about every run, so any doubt spoils it. A refutation is about one run, which
+    /// got to its end, so only a doubt about the whole program does.
+    fn with_doubts(&self, proof: Proof) -> Proof {
+        let (mut doubts, example) = match &proof.verdict {
+            Verdict::Proved => (self.doubts(Doubt::Path), None),
+            Verdict::Refuted { output, .. } => (self.doubts(Doubt::Program), Some(output.clone())),
+            Verdict::Unknown => {
+                let explanations = [proof.explanations, self.doubts(Doubt::Path)].concat();
+                return Proof { explanations, ..proof };
+            }
+        };
+        if doubts.is_empty() {
+            return proof;
+        }
+        doubts.extend(proof.explanations);
+        Proof {
+            verdict: Verdict::Unknown,
+            explanations: doubts,
+            example,
+            is_withheld: true,
+            ..proof
+        }
     }
 
     /// Points at the part of an output that the specification rejects, and at what builds it.

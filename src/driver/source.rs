@@ -81,6 +81,8 @@ impl Workspace<'_> {
             parameters,
             required,
             given,
+            given_names: Vec::new(),
+            dialect: program.dialect,
             folds_case,
             reasons,
             similix,

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::mem::discriminant;
 
 use crate::claims::{self, Goal, Target};
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Doubt, Severity};
 use crate::grammar::Grammar;
 use crate::ir::GlobalId;
 use crate::semantics::Code;
@@ -18,6 +18,8 @@ pub struct Trial<'a> {
     /// The source's, with `None` for each dynamic one.
     pub arguments: &'a [Option<Datum>],
     pub options: Options,
+    /// Whether a run that reaches an unknown name counts as one that fails.
+    pub trusts_skipped: bool,
 }
 
 pub struct Behaviour {
@@ -86,8 +88,8 @@ impl Trial<'_> {
         let all = self.arguments.iter().map(|given| given.as_ref().or_else(|| dynamic.next()));
         let all: Vec<_> = all.map(|argument| argument.cloned()).collect::<Option<_>>()?;
         Some([
-            behaviour(&self.codes[0], self.entries[0], &all, options)?,
-            behaviour(&self.codes[1], self.entries[1], input, options)?,
+            behaviour(&self.codes[0], self.entries[0], &all, options, self.trusts_skipped)?,
+            behaviour(&self.codes[1], self.entries[1], input, options, self.trusts_skipped)?,
         ])
     }
 }
@@ -103,12 +105,13 @@ impl Behaviour {
     }
 }
 
-/// `None` if it reaches a limit, which shows nothing.
+/// `None` if it reaches a limit or something that absint lacks, which shows nothing.
 fn behaviour(
     code: &Code,
     entry: GlobalId,
     arguments: &[Datum],
     options: Options,
+    trusts_skipped: bool,
 ) -> Option<Behaviour> {
     let printed = RefCell::new(String::new());
     let mut console = Recorder(&printed);
@@ -118,6 +121,7 @@ fn behaviour(
     printed.take();
     let result = match runner.call(entry, arguments) {
         Err(error) if error.severity == Severity::Limit => return None,
+        Err(error) if error.doubt != Doubt::None && !trusts_skipped => return None,
         result => result.map_err(|error| error.message),
     };
     Some(Behaviour { result, printed: printed.take() })

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::trial::{Behaviour, Trial};
-use super::{Selection, Workspace};
-use crate::diagnostic::{Diagnostic, Result};
+use super::{Conditions, Selection, Workspace};
+use crate::diagnostic::{Diagnostic, Doubt, Result};
 use crate::expand;
 use crate::ir::{GlobalId, Program};
 use crate::semantics;
@@ -31,6 +31,8 @@ pub enum Validation {
         obstacle: Diagnostic,
     },
     Undecided(Diagnostic),
+    /// Undecided, because of this form that absint could not run.
+    Withheld(Diagnostic),
 }
 
 /// The steps that a program's top-level forms may take when no limit is given.
@@ -75,6 +77,23 @@ impl Workspace<'_> {
         arguments: &[Option<Datum>],
         witness_steps: u64,
         most_patterns: usize,
+    ) -> Result<(Validation, Conditions)> {
+        let validation = self.compare(both, arguments, witness_steps, most_patterns)?;
+        let conditions = Conditions {
+            dialect: Some(both[0].program.dialect),
+            given: Vec::new(),
+            trusts_skipped: self.trusts_skipped,
+            warnings: self.warnings(),
+        };
+        Ok((validation, conditions))
+    }
+
+    fn compare(
+        &self,
+        both: [&Expanded; 2],
+        arguments: &[Option<Datum>],
+        witness_steps: u64,
+        most_patterns: usize,
     ) -> Result<Validation> {
         let dynamic = arguments.iter().filter(|argument| argument.is_none()).count();
         for (party, count) in both.into_iter().zip([arguments.len(), dynamic]) {
@@ -102,8 +121,13 @@ impl Workspace<'_> {
         };
         let [source, residual] =
             codes.each_ref().map(|code| Runner::new(code, loading, &mut Silent).load());
+        let (doubts, failures): (Vec<_>, Vec<_>) =
+            residual?.into_iter().partition(|failure| failure.doubt != Doubt::None);
         // A source's test call may fail, but a residual has none.
-        let (_, failures) = (source?, residual?);
+        self.warn(&[source?, doubts].concat());
+        if let Some(doubt) = self.doubts(Doubt::Program).into_iter().next() {
+            return Ok(Validation::Withheld(doubt));
+        }
         let proof = match failures.into_iter().next() {
             Some(failure) => Err(Box::new(failure)),
             None => validate::prove(parties, arguments, self.limits.run.max_steps, most_patterns),
@@ -117,6 +141,7 @@ impl Workspace<'_> {
             entries: both.map(|party| party.entry),
             arguments,
             options: self.limits.run,
+            trusts_skipped: self.trusts_skipped,
         };
         Ok(match trial.difference(witness_steps) {
             Some((input, behaviours)) => Validation::Different { input, behaviours, obstacle },

@@ -39,10 +39,7 @@ impl Expander<'_> {
     fn closest_global(&mut self, name: Symbol) -> Option<&'static str> {
         let adviser = &mut self.adviser;
         if adviser.builtins.is_empty() {
-            adviser.builtins.extend(library::names());
-            adviser.builtins.extend(Keyword::NAMES);
-            let primitives = Primitive::ALL.iter().map(|primitive| primitive.name());
-            adviser.builtins.extend(primitives.filter(|name| !name.starts_with('%')));
+            adviser.builtins.extend(built_in_names());
         }
         *adviser.closest.entry(name).or_insert_with(|| {
             adviser.comparisons += adviser.builtins.len() + self.names.top_level.len();
@@ -51,6 +48,13 @@ impl Expander<'_> {
             own.into_iter().chain(builtin).min_by_key(|other| distance(name.as_str(), other))
         })
     }
+}
+
+/// The names that a program can use without defining them.
+pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+    let primitives = Primitive::ALL.iter().map(|primitive| primitive.name());
+    (library::names().chain(Keyword::NAMES.iter().copied()))
+        .chain(primitives.filter(|name| !name.starts_with('%')))
 }
 
 /// The candidate that `name` is most likely a misspelling of.

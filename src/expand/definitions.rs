@@ -56,7 +56,7 @@ impl Expander<'_> {
         for form in forms {
             match self.scan(form, items) {
                 Err(error) if self.at_top_level() && error.severity != Severity::Limit => {
-                    self.skip(None, error);
+                    self.skip_form(form, error);
                 }
                 result => result?,
             }
@@ -68,6 +68,9 @@ impl Expander<'_> {
         use Keyword::*;
         let form = self.expand_macros(form)?;
         let Some(phrase) = self.phrase(&form)? else {
+            if self.at_top_level() && self.head(&form)?.is_none() {
+                self.reserve_apparent_definitions(&form);
+            }
             self.statement(form.into_owned(), items);
             return Ok(());
         };

@@ -28,6 +28,8 @@ pub struct Expander<'a> {
     pub definitions: Vec<Definition>,
     /// The indices in `definitions` of the forms that define each global.
     pub definers: FxHashMap<GlobalId, Vec<usize>>,
+    /// The globals that have a definition which was left out.
+    pub skipped: FxHashSet<GlobalId>,
     /// What each name that has been asked for means in the library.
     pub builtins: FxHashMap<Symbol, Option<Binding>>,
     /// Rises when a name changes its meaning under forms that are already expanded.
@@ -63,6 +65,7 @@ impl<'a> Expander<'a> {
             records: Vec::new(),
             definitions: Vec::new(),
             definers: FxHashMap::default(),
+            skipped: FxHashSet::default(),
             builtins: FxHashMap::default(),
             revision: 0,
             required: FxHashSet::default(),

@@ -55,9 +55,8 @@ impl Expander<'_> {
         let name = target.as_symbol().ok_or_else(|| phrase.expected(target, "a name"))?;
         let binding = match self.macro_value(phrase, name, header, rest) {
             Err(error) if self.at_top_level() && error.severity != Severity::Limit => {
-                let broken = self.add_macro(Macro::Broken(error.clone()));
-                self.bind(name, broken);
-                return Err(error);
+                self.skip_macro(name, error.clone());
+                self.add_macro(Macro::Broken(error))
             }
             binding => binding?,
         };

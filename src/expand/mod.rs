@@ -19,8 +19,10 @@ mod quasiquote;
 mod records;
 mod rules;
 mod scope;
+mod skipped;
 mod top_level;
 
+pub use advice::{built_in_names, closest};
 pub use entry::choose_entry;
 
 use crate::builtins::dialect::Dialect;

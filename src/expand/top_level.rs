@@ -69,20 +69,13 @@ impl Expander<'_> {
                 break user_forms;
             }
         };
-        for &index in &user_forms {
-            if let State::Done { value: Err(error), .. } = &self.definitions[index].state {
-                self.skip(self.definitions[index].global, error.clone());
-            }
-        }
+        user_forms.iter().for_each(|&index| self.skip_if_broken(index));
         let mut needed = self.needed(user_forms, usize::MAX)?;
         if self.keeps_unfoldings {
             needed = self.with_unfoldings(needed.into_iter().map(|(index, _)| index).collect())?;
         }
         self.assemble(needed)?;
-        self.forget_broken();
-        self.warnings.sort_by_key(|warning| warning.labels.first().map(|label| label.0));
-        // Each use of a malformed macro fails as its definition did.
-        self.warnings.dedup_by(|a, b| a.has_same_cause(b));
+        self.conclude_skipping();
         Ok((self.program, self.warnings))
     }
 
@@ -137,29 +130,6 @@ impl Expander<'_> {
         self.bind_top_level(name, 0, Binding::Global(global));
         self.revision += 1;
         global
-    }
-
-    /// Warns that a form is left out.
-    pub fn skip(&mut self, global: Option<GlobalId>, error: Box<Diagnostic>) {
-        let note = match global {
-            Some(global) => {
-                self.program.faults.push((global, (*error).clone()));
-                format!("this definition of `{}` is skipped", self.program[global].name)
-            }
-            None => "this top-level form is skipped".to_string(),
-        };
-        self.warnings.push(Diagnostic { severity: Severity::Warning, ..*error.note(note) });
-    }
-
-    /// Makes unknown each global that is left with no definition.
-    fn forget_broken(&mut self) {
-        let defined: FxHashSet<_> = self.program.forms.iter().filter_map(|f| f.defines).collect();
-        for (global, fault) in &self.program.faults {
-            if !defined.contains(global) {
-                let advice = Some(format!("its definition was skipped: {fault}"));
-                self.program.globals[global.index()].origin = Origin::Unknown { advice };
-            }
-        }
     }
 
     /// The user's forms that run before the one at `position`.
@@ -255,6 +225,7 @@ impl Expander<'_> {
         user.sort_by_key(|&(index, _)| self.order(index));
         let mut user_forms = self.forms(&user);
         let mut roots: Vec<_> = library.iter().map(|&(index, _)| index).collect();
+        roots.extend(self.unwind_after_failures(&library, &mut user_forms)?);
         for (global, builtin) in self.builtins_used_early(&user_forms)? {
             roots.extend(&self.definers[&builtin]);
             self.program.globals[global.index()].assigned = true;
@@ -319,7 +290,9 @@ impl Expander<'_> {
             }
         }
         let mut pairs = Vec::new();
-        for global in early {
+        for global in
+            early.into_iter().filter(|global| !self.skipped.contains(global)).collect::<Vec<_>>()
+        {
             match self.public_builtin(self.program[global].name, self.program.dialect)? {
                 Some(Binding::Global(builtin)) => pairs.push((global, builtin)),
                 Some(Binding::Primitive(primitive)) => {

@@ -6,8 +6,8 @@ use super::validation::SIDES;
 use super::{Comparison, Side, Verdict};
 use crate::claims::{self, Summary};
 use crate::cogen::{Annotation, Chain};
-use crate::diagnostic::{Diagnostic, Note};
-use crate::driver::{Behaviour, Proof, Validation};
+use crate::diagnostic::{Diagnostic, Doubt, Note};
+use crate::driver::{Behaviour, Conditions, Proof, Validation};
 use crate::grammar::{Bound, Choice, Counterexample, Coverage, Extent, Notation, Step};
 use crate::syntax::{Datum, Position, Sources, Span};
 
@@ -134,7 +134,7 @@ pub fn annotations(annotations: &[Annotation], sources: &Sources) -> String {
     answer(json!({ "forms": forms.collect::<Value>() }))
 }
 
-pub fn proofs(proofs: &[Proof], sources: &Sources) -> String {
+pub fn proofs(proofs: &[Proof], under: &Conditions, sources: &Sources) -> String {
     let explanation = |note: &Diagnostic| {
         let steps = note.notes.iter().filter_map(|step| match step {
             Note::At(span, text) => Some(json!({ "place": place(*span, sources), "text": text })),
@@ -157,7 +157,25 @@ pub fn proofs(proofs: &[Proof], sources: &Sources) -> String {
         }
         fields
     });
-    answer(json!({ "claims": claims.collect::<Value>() }))
+    answer(json!({ "claims": claims.collect::<Value>(), "conditions": conditions(under, sources) }))
+}
+
+fn conditions(conditions: &Conditions, sources: &Sources) -> Value {
+    let given = conditions.given.iter();
+    let given = given.map(|(name, file)| json!({ "parameter": name.as_str(), "file": file }));
+    let warnings = conditions.warnings.iter().map(|warning| {
+        json!({
+            "text": warning.message,
+            "place": warning.labels.first().and_then(|label| place(label.0, sources)),
+            "skipped": warning.doubt != Doubt::None,
+        })
+    });
+    json!({
+        "dialect": conditions.dialect.map(|dialect| dialect.name()),
+        "given": given.collect::<Value>(),
+        "trust_skipped": conditions.trusts_skipped,
+        "warnings": warnings.collect::<Value>(),
+    })
 }
 
 pub fn summary(summary: &Summary, sources: &Sources) -> String {
@@ -185,7 +203,7 @@ pub fn summary(summary: &Summary, sources: &Sources) -> String {
     }))
 }
 
-pub fn validation(validation: &Validation, sources: &Sources) -> String {
+pub fn validation(validation: &Validation, under: &Conditions, sources: &Sources) -> String {
     let obstacle = |obstacle: &Diagnostic| {
         let parts = obstacle
             .labels
@@ -193,9 +211,11 @@ pub fn validation(validation: &Validation, sources: &Sources) -> String {
             .map(|(span, text)| json!({ "place": place(*span, sources), "text": text }));
         json!({ "text": obstacle.message, "parts": parts.collect::<Value>() })
     };
-    answer(match validation {
+    let mut fields = match validation {
         Validation::Equivalent { pairs } => json!({ "verdict": "equivalent", "pairs": pairs }),
-        Validation::Undecided(own) => json!({ "verdict": "undecided", "obstacle": obstacle(own) }),
+        Validation::Undecided(own) | Validation::Withheld(own) => {
+            json!({ "verdict": "undecided", "obstacle": obstacle(own) })
+        }
         Validation::Different { input, behaviours, obstacle: own } => {
             let input: Value = input.iter().map(Datum::to_string).collect();
             let mut fields =
@@ -208,7 +228,9 @@ pub fn validation(validation: &Validation, sources: &Sources) -> String {
             }
             fields
         }
-    })
+    };
+    fields["conditions"] = conditions(under, sources);
+    answer(fields)
 }
 
 fn chain(chain: &Chain, sources: &Sources) -> Value {

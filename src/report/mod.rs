@@ -3,6 +3,7 @@
 
 mod annotations;
 mod comparison;
+mod conditions;
 mod coverage;
 mod diagnostics;
 mod dot;

@@ -4,15 +4,17 @@ use std::fmt::Write;
 
 use anstyle::AnsiColor;
 
+use super::conditions::with_conditions;
 use super::diagnostics::note;
 use super::result;
 use crate::claims::Verdict;
-use crate::driver::Proof;
+use crate::driver::{Conditions, Proof};
 use crate::syntax::{Sources, pretty};
 
 /// How many explanations of one verdict are shown.
 const SHOWN: usize = 3;
 const LABEL: usize = 11;
+pub(super) const WITHHELD: &str = "  It depends on code that absint could not run.\n";
 
 impl Verdict {
     pub fn word(&self) -> &'static str {
@@ -24,9 +26,9 @@ impl Verdict {
     }
 }
 
-pub fn proofs(proofs: &[Proof], sources: &Sources) -> String {
+pub fn proofs(proofs: &[Proof], conditions: &Conditions, sources: &Sources) -> String {
     let mut text = String::new();
-    for Proof { claim, verdict, explanations, example } in proofs {
+    for Proof { claim, verdict, explanations, example, is_withheld } in proofs {
         let colour = match verdict {
             Verdict::Proved => AnsiColor::Green,
             Verdict::Refuted { .. } => AnsiColor::Red,
@@ -44,8 +46,12 @@ pub fn proofs(proofs: &[Proof], sources: &Sources) -> String {
                 text += &labelled("example", &result(output))
             }
             Verdict::Unknown => {
-                text +=
-                    "  The grammar leaves it in doubt, and no input was found that breaks it.\n";
+                text += match is_withheld {
+                    true => WITHHELD,
+                    false => {
+                        "  The grammar leaves it in doubt, and no input was found that breaks it.\n"
+                    }
+                };
                 text.extend(example.iter().map(|example| labelled("possible", &result(example))));
             }
         }
@@ -61,7 +67,7 @@ pub fn proofs(proofs: &[Proof], sources: &Sources) -> String {
             );
         }
     }
-    text.trim_end().to_owned() + "\n"
+    with_conditions(&text, conditions, sources)
 }
 
 pub(super) fn labelled(label: &str, text: &str) -> String {

@@ -2,19 +2,20 @@
 
 use anstyle::AnsiColor;
 
+use super::conditions::with_conditions;
 use super::diagnostics::note;
-use super::proofs::labelled;
-use crate::driver::{Behaviour, Validation};
+use super::proofs::{WITHHELD, labelled};
+use crate::driver::{Behaviour, Conditions, Validation};
 use crate::syntax::{Sources, pretty};
 
 pub(super) const SIDES: [&str; 2] = ["source", "residual"];
 
-pub fn validation(validation: &Validation, sources: &Sources) -> String {
+pub fn validation(validation: &Validation, conditions: &Conditions, sources: &Sources) -> String {
     let verdict = |colour: AnsiColor, word: &str| {
         let style = colour.on_default().bold();
         format!("{style}{word}{style:#}\n")
     };
-    match validation {
+    let text = match validation {
         Validation::Equivalent { .. } => verdict(AnsiColor::Green, "equivalent"),
         Validation::Different { input, behaviours, obstacle } => {
             let mut text = verdict(AnsiColor::Red, "different");
@@ -31,7 +32,11 @@ pub fn validation(validation: &Validation, sources: &Sources) -> String {
             let text = "  No proof was found, and no input on which the two differ.\n\n";
             verdict(AnsiColor::Yellow, "undecided") + text + &note(obstacle, sources)
         }
-    }
+        Validation::Withheld(form) => {
+            verdict(AnsiColor::Yellow, "undecided") + WITHHELD + "\n" + &note(form, sources)
+        }
+    };
+    with_conditions(&text, conditions, sources)
 }
 
 fn described(Behaviour { result, printed }: &Behaviour) -> String {

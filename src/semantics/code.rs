@@ -9,7 +9,7 @@
 //!   there, the jump's own `result` aside. Branches can therefore share one frame.
 
 use crate::builtins::primitives::Primitive;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Doubt};
 use crate::ir::{Global, GlobalId, Origin};
 use crate::support::id;
 use crate::syntax::{Datum, Span, Symbol};
@@ -167,7 +167,7 @@ impl Code {
         match origin {
             Origin::Unknown { advice } => {
                 let error = Diagnostic::error(span, format!("`{name}` is not defined"));
-                advice.iter().fold(error, |error, advice| error.help(advice))
+                advice.iter().fold(error.doubting(Doubt::Path), |error, advice| error.help(advice))
             }
             Origin::User | Origin::Library => {
                 Diagnostic::error(span, format!("`{name}` has no value"))

@@ -8,9 +8,9 @@ use super::import::import;
 use super::instance::Standard;
 use super::value::Value;
 use super::{Console, Options, Statistics};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Diagnostic, Doubt, Result, Severity};
 use crate::ir::GlobalId;
-use crate::semantics::{self, Code, Frame, Instruction, Label, Stack};
+use crate::semantics::{self, Code, Frame, Instruction, Label, Procedure, Stack};
 use crate::syntax::{Datum, Span};
 
 /// A program with its heap and its globals, which last from one call to the next.
@@ -64,9 +64,10 @@ impl<'a> Runner<'a> {
                 Ok(_) => {}
                 Err(limit) if limit.severity == Severity::Limit => return Err(limit),
                 Err(error) => {
-                    let error =
-                        error.note("this top-level form was abandoned, and loading went on");
-                    warnings.push(Diagnostic { severity: Severity::Warning, ..*error });
+                    let doubt =
+                        if error.doubt == Doubt::None { Doubt::None } else { Doubt::Program };
+                    let note = "this top-level form was abandoned, and loading went on";
+                    warnings.push(error.note(note).doubting(doubt).into_warning());
                 }
             }
         }
@@ -160,7 +161,10 @@ impl<'a> Runner<'a> {
             };
             let Some(fault) = stop else { return Ok(self.standard.result) };
             let scene = self.scene(Some(self.standard.failed_at), origin);
-            let error = scene.explain(&fault);
+            let mut error = scene.explain(&fault);
+            if self.may_succeed_elsewhere(&fault, &error) {
+                error = error.doubting(Doubt::Path);
+            }
             if let Fault::Warning(_) = *fault {
                 if !self.warnings.iter().any(|earlier| earlier.labels == error.labels) {
                     self.warnings.push(*error);
@@ -187,6 +191,19 @@ impl<'a> Runner<'a> {
             base = self.suspend_failed_frame();
             let entered = self.enter(base, &[signal, message]);
             entry = self.outside(entered, origin)?;
+        }
+    }
+
+    /// Whether the failure may be absint's rather than the program's: a built-in has said that it
+    /// lacks something, or was given operands that another Scheme's may take.
+    fn may_succeed_elsewhere(&self, fault: &Fault, error: &Diagnostic) -> bool {
+        let is_built_in = |procedure: &Procedure| !procedure.span.is_known();
+        match *fault {
+            Fault::ArgumentCount { procedure, given } => {
+                let procedure = &self.code.procedures[procedure.index()];
+                is_built_in(procedure) && given > procedure.required
+            }
+            _ => error.message.contains("not supported"),
         }
     }
 

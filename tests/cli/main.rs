@@ -21,6 +21,7 @@ mod run;
 mod sample;
 mod samples;
 mod similix;
+mod skipped;
 mod sources;
 mod validate;
 

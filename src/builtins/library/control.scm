@@ -81,6 +81,15 @@
                 ((%record-ref (car target) 'wind 0))
                 (set! %winds target)))))
 
+;; Follows a top-level form that may fail in the midst of its extents.
+(define (%unwind)
+  (set! %handler #f)
+  (if (pair? %winds)
+      (let ((wind (car %winds)))
+        (set! %winds (cdr %winds))
+        ((%record-ref wind 'wind 1))
+        (%unwind))))
+
 ;;; Parameters. One operand sets the value, as in Chez and Guile. A second is a procedure from
 ;;; `parameterize`. The analysis joins all the calls of a parameter, so each of them returns a
 ;;; value that it has held, and is handed nothing else as its first operand.

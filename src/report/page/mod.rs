@@ -13,14 +13,14 @@ use super::Comparison;
 use super::summary::tables;
 use super::visible::visible;
 use crate::claims::summarize;
-use crate::driver::Proof;
+use crate::driver::{Conditions, Proof};
 use crate::grammar::{self, Grammar};
 use crate::syntax::Sources;
 
 pub struct Page<'a> {
     /// Each with the name of its subject.
     pub grammars: &'a [(String, &'a Grammar)],
-    pub proofs: &'a [Proof],
+    pub proofs: Option<(&'a [Proof], &'a Conditions)>,
     pub comparison: Option<&'a Comparison>,
 }
 
@@ -30,7 +30,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 
 pub fn page(page: &Page, sources: &Sources) -> String {
     let names: Vec<_> = page.grammars.iter().map(|(name, _)| name.as_str()).collect();
     let (title, has_verdicts) =
-        (names.join(" and "), !page.proofs.is_empty() || page.comparison.is_some());
+        (names.join(" and "), page.proofs.is_some() || page.comparison.is_some());
     let is_single = names.len() == 1;
     let markup = html! {
         (DOCTYPE)
@@ -59,7 +59,10 @@ pub fn page(page: &Page, sources: &Sources) -> String {
                         @if has_verdicts {
                             section #verdicts {
                                 h2 { "Verdicts" }
-                                @for proof in page.proofs { (verdicts::proof(proof, sources)) }
+                                @if let Some((proofs, conditions)) = page.proofs {
+                                    @for proof in proofs { (verdicts::proof(proof, sources)) }
+                                    (verdicts::conditions(conditions, sources))
+                                }
                                 @if let Some(comparison) = page.comparison { (verdicts::comparison(comparison, sources)) }
                             }
                         }

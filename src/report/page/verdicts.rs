@@ -5,11 +5,15 @@ use maud::{Markup, html};
 use super::source::chooser;
 use crate::claims::Verdict;
 use crate::diagnostic::Note;
-use crate::driver::Proof;
+use crate::driver::{Conditions, Proof};
+use crate::report::conditions::rows;
 use crate::report::{Comparison, result};
 use crate::syntax::{Sources, Span, pretty};
 
-pub fn proof(Proof { claim, verdict, explanations, example }: &Proof, sources: &Sources) -> Markup {
+pub fn proof(
+    Proof { claim, verdict, explanations, example, .. }: &Proof,
+    sources: &Sources,
+) -> Markup {
     let shown = |label: &str, text: String| html! { p.aside { span { (label) } code { (text.trim_end()) } } };
     html! {
         article.verdict {
@@ -26,6 +30,18 @@ pub fn proof(Proof { claim, verdict, explanations, example }: &Proof, sources: &
                         @if let Note::At(span, text) = note { (row(html! { span.reason { span.mark { "because " } (prose(text)) } }, &[*span], sources)) }
                     }
                 }
+            }
+        }
+    }
+}
+
+pub fn conditions(conditions: &Conditions, sources: &Sources) -> Markup {
+    let rows = rows(conditions, sources);
+    html! {
+        @if !rows.is_empty() {
+            article.verdict {
+                h3 { "Conditions" }
+                @for (label, text) in &rows { p.aside { span { (label) } span { (prose(text)) } } }
             }
         }
     }
