@@ -73,3 +73,6 @@
   (if (and (symbol? first) (pair? rest) (string? (car rest)))
       (apply errorf first rest)
       (apply error first rest)))
+
+(define (bytes? x) (bytevector? x))
+(define bytes->list bytevector->u8-list)
