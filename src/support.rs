@@ -66,6 +66,11 @@ impl<N: NodeTrait> Components<N> {
         )
     }
 
+    /// The number of a node's component.
+    pub fn number(&self, node: N) -> Option<usize> {
+        self.0.get(&node).copied()
+    }
+
     /// Whether each leads to the other. A node with no edge is in no component.
     pub fn together(&self, a: N, b: N) -> bool {
         self.0.get(&a).is_some_and(|component| Some(component) == self.0.get(&b))

@@ -2,23 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::binding_times::{Action, BindingTimes, VariantId};
+use super::Chain;
+use super::binding_times::{Action, BindingTimes, CauseId, VariantId};
 use super::source::Kind;
 use super::staged::{Kind as Staging, Staged};
 use crate::syntax::{Span, Symbol};
-
-/// The places that explain why something is dynamic, from the effect back to its origin.
-pub type Chain = Vec<Reason>;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Reason {
-    pub span: Span,
-    pub text: String,
-    /// Whether it is a call that only hands a dynamic value on.
-    pub is_passing: bool,
-    /// Whether the analysis chose to make something dynamic here that could have been static.
-    pub is_decision: bool,
-}
 
 /// One top-level form, at one pattern of binding times.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,25 +19,36 @@ pub struct Annotation {
     pub parameters: Vec<(Symbol, Symbol, Chain)>,
 }
 
+type Chains<'a> = &'a dyn Fn(CauseId) -> Chain;
+
+/// The annotations, and for each form that is left to the residual, why.
+pub fn explain(bta: &BindingTimes, staged: &Staged) -> (Vec<Annotation>, BTreeMap<Span, Chain>) {
+    let chains = bta.chains();
+    (annotations(bta, staged, &chains), reasons(bta, staged, &chains))
+}
+
 /// In the order of the source. The procedures inside a form go with its first pattern.
-pub fn annotations(bta: &BindingTimes, staged: &Staged) -> Vec<Annotation> {
+fn annotations(bta: &BindingTimes, staged: &Staged, chain: Chains) -> Vec<Annotation> {
     let mut by_form = BTreeMap::<_, Vec<Annotation>>::new();
     for (&id, definition) in &staged.definitions {
         let procedure = &bta.source[definition.procedure];
         if !procedure.home.is_known() || !procedure.span.is_known() {
             continue;
         }
-        let own = annotation(bta, staged, id);
+        let own = annotation(bta, staged, id, chain);
         let patterns = by_form.entry((procedure.home, procedure.span)).or_default();
         if patterns.iter().all(|other| other.dynamic != own.dynamic) {
             patterns.push(own);
         }
     }
     let mut merged = BTreeMap::<_, Annotation>::new();
-    let count =
-        |home| by_form.iter().filter(|(key, _)| key.0 == home).map(|(_, all)| all.len()).max();
+    let mut counts = BTreeMap::<_, usize>::new();
     for (&(home, _), patterns) in &by_form {
-        for index in 0..count(home).unwrap_or(0) {
+        let count = counts.entry(home).or_default();
+        *count = patterns.len().max(*count);
+    }
+    for (&(home, _), patterns) in &by_form {
+        for index in 0..counts[&home] {
             let (whole, part) = (
                 merged.entry((home, index)).or_default(),
                 &patterns[index.min(patterns.len() - 1)],
@@ -63,14 +62,14 @@ pub fn annotations(bta: &BindingTimes, staged: &Staged) -> Vec<Annotation> {
     merged.into_values().collect()
 }
 
-fn annotation(bta: &BindingTimes, staged: &Staged, id: VariantId) -> Annotation {
+fn annotation(bta: &BindingTimes, staged: &Staged, id: VariantId, chain: Chains) -> Annotation {
     let (source, variant) = (bta.source, &bta.variants[id.index()]);
     let procedure = &source[bta.procedure(id)];
     let mut annotation = Annotation::default();
     let parameters = procedure.parameters.iter().zip(&variant.parameters).skip(procedure.captured);
     for (&parameter, cause) in parameters.filter_map(|(name, value)| Some((name, value.dynamic?))) {
         annotation.dynamic.push(source[parameter].span);
-        annotation.parameters.push((procedure.name, source[parameter].name, bta.chain(cause)));
+        annotation.parameters.push((procedure.name, source[parameter].name, chain(cause)));
     }
     let is_dynamic = |term| variant.notes.get(&term).is_some_and(|note| note.value.is_dynamic());
     for term in source.body(bta.procedure(id)) {
@@ -99,8 +98,7 @@ fn annotation(bta: &BindingTimes, staged: &Staged, id: VariantId) -> Annotation 
     annotation
 }
 
-/// For each form that is left to the residual, why.
-pub fn reasons(bta: &BindingTimes, staged: &Staged) -> BTreeMap<Span, Chain> {
+fn reasons(bta: &BindingTimes, staged: &Staged, chain: Chains) -> BTreeMap<Span, Chain> {
     let mut reasons = BTreeMap::new();
     for &id in staged.definitions.keys() {
         let notes = &bta.variants[id.index()].notes;
@@ -109,7 +107,7 @@ pub fn reasons(bta: &BindingTimes, staged: &Staged) -> BTreeMap<Span, Chain> {
                 matches!(note.action, Action::Residual | Action::Spread | Action::Lambda(_))
             }) && let Some(cause) = note.value.dynamic
             {
-                reasons.entry(bta.source[term].span).or_insert_with(|| bta.chain(cause));
+                reasons.entry(bta.source[term].span).or_insert_with(|| chain(cause));
             }
         }
     }

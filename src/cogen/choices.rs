@@ -14,10 +14,13 @@ const TESTS_TO_GAIN: usize = 2;
 pub fn distributed(program: &Program, bta: &BindingTimes, is_dynamic: &[bool]) -> Option<Source> {
     let (mut best, mut fewest) = (None::<Source>, dynamic_tests(bta));
     for group in candidates(bta).into_values() {
+        if !bta.effort.spend(bta.source.terms.len()) {
+            break;
+        }
         let mut source = best.as_ref().unwrap_or(bta.source).clone();
         // An inner context was made before one around it, which copies it as it then is.
         group.into_iter().for_each(|(context, choice)| source.distribute(context, choice));
-        let mut trial = BindingTimes::new(program, &source, is_dynamic);
+        let mut trial = BindingTimes::new(program, &source, is_dynamic, bta.effort);
         let count = trial.solve().map_or(usize::MAX, |()| dynamic_tests(&trial));
         if count.saturating_add(TESTS_TO_GAIN) <= fewest {
             (best, fewest) = (Some(source), count);

@@ -6,7 +6,9 @@
 
 mod annotate;
 mod binding_times;
+mod causes;
 mod choices;
+mod effort;
 mod recursion;
 mod source;
 mod staged;
@@ -18,9 +20,11 @@ mod write;
 
 use std::collections::BTreeMap;
 
-pub use annotate::{Annotation, Chain, Reason};
+pub use annotate::Annotation;
+pub use causes::{Chain, Reason};
 use rustc_hash::FxHashMap;
 
+use self::effort::Effort;
 use crate::builtins::library;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{ExpressionKind, GlobalId, Origin, Program};
@@ -44,10 +48,12 @@ pub fn cogen(
     entry: GlobalId,
     is_dynamic: &[bool],
     standalone: bool,
+    effort: u64,
 ) -> Result<Extension> {
     check_pattern(program, entry, is_dynamic.len())?;
     check_declarations(program)?;
-    extend(program, entry, is_dynamic, standalone, Vec::new())
+    let effort = Effort::new(effort, program[entry].span);
+    extend(program, entry, is_dynamic, standalone, &effort, Vec::new())
 }
 
 /// Starts again if it finds that the identity of a procedure outside `compared` is tested.
@@ -56,20 +62,23 @@ fn extend(
     entry: GlobalId,
     is_dynamic: &[bool],
     standalone: bool,
+    effort: &Effort,
     mut compared: Vec<Span>,
 ) -> Result<Extension> {
     let source = source::lower(program, entry, is_dynamic.len(), &compared)?;
-    let mut bta = binding_times::BindingTimes::new(program, &source, is_dynamic);
+    let mut bta = binding_times::BindingTimes::new(program, &source, is_dynamic, effort);
     bta.solve()?;
     let distributed = choices::distributed(program, &bta, is_dynamic);
+    effort.check("finding binding times")?;
     if let Some(source) = &distributed {
-        bta = binding_times::BindingTimes::new(program, source, is_dynamic);
+        bta = binding_times::BindingTimes::new(program, source, is_dynamic, effort);
         bta.solve()?;
     }
     let mut staged = loop {
         let staged = staging::stage(&bta);
         let is_list = |(variant, index)| bta.is_partial_list(variant, index);
-        let growing = recursion::growing_parameters(&staged, &is_list).into_iter();
+        let growing = recursion::growing_parameters(&staged, &is_list, effort).into_iter();
+        effort.check("looking for arguments that grow")?;
         if growing.filter(|&((variant, index), at)| bta.generalize(variant, index, at)).count() == 0
         {
             break staged;
@@ -80,9 +89,10 @@ fn extend(
     copied.retain(|span| span.is_known() && !compared.contains(span));
     if !copied.is_empty() {
         compared.append(&mut copied);
-        return extend(program, entry, is_dynamic, standalone, compared);
+        return extend(program, entry, is_dynamic, standalone, effort, compared);
     }
-    recursion::place_memo_points(&mut staged);
+    recursion::place_memo_points(&mut staged, effort);
+    effort.check("placing memo points")?;
 
     let entry = Symbol::new(&format!("specialize-{}", program[entry].name));
     // What the declarations use of the library must stay the library's. In another Scheme, so must
@@ -96,6 +106,7 @@ fn extend(
             || (standalone || !used.is_empty()) && library::is_built_in(name.as_str())
     };
     let (definitions, renamed) = write::definitions(&bta, &staged, entry, &avoids);
+    effort.check("writing the extension")?;
     let declarations = program.declarations.iter();
     let forms = match standalone {
         true => {
@@ -106,8 +117,7 @@ fn extend(
             declarations.map(|declaration| declaration.form.clone()).chain(definitions).collect()
         }
     };
-    let (annotations, reasons) =
-        (annotate::annotations(&bta, &staged), annotate::reasons(&bta, &staged));
+    let (annotations, reasons) = annotate::explain(&bta, &staged);
     Ok(Extension { forms, entry, renamed, annotations, reasons })
 }
 

@@ -149,6 +149,12 @@ impl Staged {
         self.nodes[id.index()] = Node { kind: Kind::Memo, children: vec![body], is_code, span };
     }
 
+    /// The nodes that have no parent.
+    pub fn roots(&self) -> impl Iterator<Item = NodeId> {
+        let bodies = self.definitions.values().map(|definition| definition.body);
+        bodies.chain(self.goal).chain(self.initializers.iter().map(|&(_, value)| value))
+    }
+
     /// A node and all that is under it, each before its children.
     pub fn within(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
         let mut pending = vec![root];

@@ -166,11 +166,11 @@ fn explain(subject: &Subject, claim: &Claim, suspect: &Suspect) -> Diagnostic {
         .iter()
         .fold(Diagnostic::warning(place, &suspect.reason), |note, &other| note.label(other, ""));
     let (Subject::Generator(generator), Claim::Never(_)) = (subject, claim) else { return *note };
-    let mut chain = generator.reasons.get(&place).cloned().unwrap_or_default();
+    let mut chain: Vec<_> = generator.reasons.get(&place).iter().flat_map(|c| c.iter()).collect();
     // Of the calls that only hand a value on, the last one says enough.
     chain.dedup_by(|later, earlier| later.is_passing && earlier.is_passing);
     if let Some(root) = chain.iter().find(|step| step.is_decision && step.span != place) {
         note = note.label(root.span, &root.text);
     }
-    *chain.into_iter().fold(note, |note, step| note.at(step.span, step.text))
+    *chain.into_iter().fold(note, |note, step| note.at(step.span, &step.text))
 }

@@ -113,7 +113,8 @@ impl Workspace<'_> {
         let is_dynamic: Vec<_> = levels.iter().map(|&level| level == last).collect();
         let earlier: Vec<_> = levels.iter().copied().filter(|&level| level < last).collect();
         let is_final = earlier.iter().all(|&level| level == 0);
-        let extension = cogen::cogen(&program, entry, &is_dynamic, standalone && is_final)?;
+        let (is_standalone, effort) = (standalone && is_final, self.limits.effort);
+        let extension = cogen::cogen(&program, entry, &is_dynamic, is_standalone, effort)?;
         if is_final {
             return Ok(extension);
         }

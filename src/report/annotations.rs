@@ -16,7 +16,7 @@ pub fn annotations(annotations: &[Annotation], sources: &Sources) -> String {
         let _ = writeln!(text, "\n{}", marked(annotation, sources));
         for (procedure, parameter, chain) in &annotation.parameters {
             let _ = writeln!(text, ";; `{parameter}` of `{procedure}` is dynamic:");
-            for Reason { span, text: reason, .. } in chain {
+            for Reason { span, text: reason, .. } in chain.iter() {
                 let Some(place) = sources.position(*span) else { continue };
                 let _ = writeln!(text, ";;   {place}: {reason}");
             }

@@ -228,3 +228,28 @@ fn mistakes_in_similix_forms() {
     ];
     assert_snapshot!(specialized(&sources.map(|source| (source, "1")), &[]));
 }
+
+#[test]
+fn effort_grows_as_the_source_does() {
+    let bindings: String = (0..500).map(|i| format!("(x{} (* x{i} x{i}))", i + 1)).collect();
+    let bindings = format!("(define (main s x0) (let* ({bindings}) x500))");
+    let step = |i| format!("(define (f{i} s d) (if d (f{} s (cdr d)) s))", (i + 1) % 500);
+    let loops = format!("(define (main s d) (f0 s d)) {}", (0..500).map(step).collect::<String>());
+    for source in [bindings, loops] {
+        let folder = Folder::new().with("a.scm", &source);
+        let cogen = |limit| folder.absint(&["cogen", "a.scm", "--bt=s,d", "--max-effort", limit]);
+        cogen("2500000").answer();
+        let stopped = cogen("10000").to_string();
+        assert!(stopped.contains("`--max-effort` raises the limit"), "{stopped}");
+    }
+}
+
+#[test]
+fn a_cyclic_constant_loads() {
+    let source = "(define (main s d) (if (< (car (or (and (< d 0) s) (f s d))) 0) s 'a))
+(define (f s d) (if (> d 0) (f s (- d 1)) s))";
+    let folder = Folder::new().with("a.scm", source);
+    folder.absint(&["specialize", "a.scm", "--bt=s,d", "#0=(1 . #0#)", "-o", "r.scm"]).answer();
+    assert_eq!(folder.absint(&["run", "r.scm", "--entry=main-0", "2"]).answer(), "a\n");
+    folder.absint(&["check", "a.scm", "--bt=s,d", "r.scm"]).answer();
+}

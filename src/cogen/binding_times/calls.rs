@@ -103,7 +103,8 @@ impl BindingTimes<'_> {
             }
             self.variants[id.index()].parameters[index] = self.joined(old, argument, at);
         }
-        if std::mem::replace(&mut self.variants[id.index()].pass, self.pass) != self.pass {
+        let is_new = std::mem::replace(&mut self.variants[id.index()].pass, self.pass) != self.pass;
+        if is_new && self.effort.spend(arguments.len()) {
             let values = self.variants[id.index()].parameters.clone();
             let mut environment: Environment =
                 procedure.parameters.iter().copied().zip(values).collect();

@@ -14,12 +14,15 @@ mod operations;
 mod terms;
 mod values;
 
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use values::{Cause, CauseId, Contents, Object, Shape, Site, Value};
 
 use self::calls::{Family, Pattern};
 use self::values::ObjectId;
+use super::effort::Effort;
 use super::source::{Callable, Class, Kind, Made, ProcedureId, Source, Term, TermId};
 use super::{Chain, Reason};
 use crate::builtins::library;
@@ -99,6 +102,7 @@ struct Decisions {
 pub struct BindingTimes<'a> {
     pub program: &'a Program,
     pub source: &'a Source,
+    pub effort: &'a Effort,
     pub variants: Vec<Variant>,
     pub objects: Vec<Object>,
     pub causes: Vec<Cause>,
@@ -124,7 +128,12 @@ type Environment = FxHashMap<VariableId, Value>;
 
 impl<'a> BindingTimes<'a> {
     /// `is_dynamic` has an element for each parameter of the goal.
-    pub fn new(program: &'a Program, source: &'a Source, is_dynamic: &[bool]) -> Self {
+    pub fn new(
+        program: &'a Program,
+        source: &'a Source,
+        is_dynamic: &[bool],
+        effort: &'a Effort,
+    ) -> Self {
         let mut calls = Vec::new();
         let mut mutated = FxHashMap::default();
         for procedure in (0..source.procedures.len()).map(ProcedureId::from) {
@@ -145,6 +154,7 @@ impl<'a> BindingTimes<'a> {
         let mut bta = Self {
             program,
             source,
+            effort,
             variants: Vec::new(),
             objects: Vec::new(),
             causes: Vec::new(),
@@ -181,6 +191,7 @@ impl<'a> BindingTimes<'a> {
             self.changed = true;
             while std::mem::take(&mut self.changed) {
                 self.one_pass();
+                self.effort.check("finding binding times")?;
             }
             if self.decisions.count == before {
                 return self.refusals.first().map_or(Ok(()), |error| Err(Box::new(error.clone())));
@@ -272,29 +283,26 @@ impl<'a> BindingTimes<'a> {
     }
 
     pub fn contents(&self, value: &Value) -> Contents {
-        Contents::of(value, &self.objects)
+        let contents = Contents::of(value, &self.objects);
+        self.effort.scan(contents.objects.len());
+        contents
     }
 
-    /// The places that explain a cause, from the effect back to its origin.
-    pub fn chain(&self, first: CauseId) -> Chain {
-        let cause = |id: CauseId| &self.causes[id.index()];
-        let mut seen = FxHashSet::default();
-        let decisions: FxHashSet<_> = self
-            .decisions
-            .residual_sites
-            .values()
-            .chain(self.decisions.generalized.values())
-            .collect();
-        std::iter::successors(Some(first), |&id| cause(id).because)
-            .map(|id| (cause(id), decisions.contains(&id)))
-            .filter(|(step, _)| step.span.is_known() && seen.insert((step.span, &step.text)))
-            .map(|(step, is_decision)| Reason {
-                span: step.span,
-                text: step.text.clone(),
-                is_passing: step.text.starts_with(PASSED),
-                is_decision,
-            })
-            .collect()
+    /// What gives the explanation of each cause.
+    pub fn chains(&self) -> impl Fn(CauseId) -> Chain + use<> {
+        let Decisions { residual_sites, generalized, .. } = &self.decisions;
+        let decisions: FxHashSet<_> = residual_sites.values().chain(generalized.values()).collect();
+        let step = |(index, cause): (usize, &Cause)| {
+            let reason = Reason {
+                span: cause.span,
+                text: cause.text.clone(),
+                is_passing: cause.text.starts_with(PASSED),
+                is_decision: decisions.contains(&CauseId::from(index)),
+            };
+            (reason, cause.because.map(CauseId::index))
+        };
+        let steps: Arc<[_]> = self.causes.iter().enumerate().map(step).collect();
+        move |first| Chain { steps: Arc::clone(&steps), first: first.index() }
     }
 
     fn cause(&mut self, span: Span, text: impl Into<String>, because: Option<CauseId>) -> CauseId {

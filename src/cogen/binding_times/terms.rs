@@ -9,6 +9,7 @@ use crate::syntax::Span;
 impl BindingTimes<'_> {
     pub(super) fn evaluate(&mut self, site: Site, environment: &mut Environment) -> Value {
         let (value, action) = deeper(|| self.decide(site, environment));
+        self.effort.spend(1 + value.objects.len() / 16);
         let variant = &mut self.variants[site.variant.index()];
         let builds_code = value.is_dynamic() || matches!(action, Action::Residual);
         self.changed |= builds_code && !variant.builds_code;

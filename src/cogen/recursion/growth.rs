@@ -8,7 +8,8 @@
 use rustc_hash::FxHashSet;
 
 use super::loops::Loops;
-use super::{Call, Change, Components, Parameter, calls};
+use super::{Call, Change, Components, Parameter, calls, components_of};
+use crate::cogen::effort::Effort;
 use crate::cogen::staged::{Kind, NodeId, Staged};
 use crate::ir::VariableId;
 use crate::syntax::Span;
@@ -17,13 +18,16 @@ use crate::syntax::Span;
 pub fn growing_parameters(
     staged: &Staged,
     is_list: &dyn Fn(Parameter) -> bool,
+    effort: &Effort,
 ) -> Vec<(Parameter, Span)> {
-    let mut calls = calls(staged);
+    let mut calls = calls(staged, effort);
     let recursions = Components::of(calls.iter().map(|call| (call.caller, call.callee)));
     calls.retain(|call| recursions.together(call.caller, call.callee));
     let cycles = certain_cycles(calls.iter());
-    let tested = tested_parameters(staged, &calls);
-    let is_bounded = |parameter| tested.iter().any(|&other| cycles.together(parameter, other));
+    let tested = components_of(&cycles, tested_parameters(staged, &calls));
+    let is_among = |all: &FxHashSet<_>, own| cycles.number(own).is_some_and(|n| all.contains(&n));
+    let is_bounded = |parameter| is_among(&tested, parameter);
+    let shrinking = components_of(&cycles, shrinking(&calls, &cycles));
 
     let uses_up = |call: &Call| {
         call.flows().any(|(from, to, change)| {
@@ -38,20 +42,18 @@ pub fn growing_parameters(
     let idle: Vec<_> = calls.iter().filter(|call| !uses_up(call)).collect();
     let loops = Components::of(idle.iter().map(|call| (call.caller, call.callee)));
     let idle_cycles = certain_cycles(idle.iter().copied());
-    let is_dynamic_loop = |variant| {
-        idle.iter().any(|call| {
-            !call.controls.is_empty()
-                && loops.together(call.caller, call.callee)
-                && loops.together(call.caller, variant)
-        })
-    };
+    let dynamic_loops: FxHashSet<_> = (idle.iter())
+        .filter(|call| !call.controls.is_empty() && loops.together(call.caller, call.callee))
+        .map(|call| loops.number(call.caller))
+        .collect();
+    let is_dynamic_loop = |variant| dynamic_loops.contains(&loops.number(variant));
     let mut growing = Vec::new();
     for call in idle.iter().filter(|call| is_dynamic_loop(call.caller)) {
         for (from, to, change) in call.flows() {
             let grows = change.grows();
             if grows
                 && idle_cycles.together(from, to)
-                && !(is_bounded(from) && shrinks(&calls, &cycles, from))
+                && !(is_bounded(from) && is_among(&shrinking, from))
             {
                 growing.push((to, staged[call.node].span));
             }
@@ -59,7 +61,7 @@ pub fn growing_parameters(
     }
     // What is generalized already may leave nothing more to find.
     if growing.is_empty() {
-        return Loops { staged, calls: &calls, cycles: &cycles, is_bounded: &is_bounded }
+        return Loops { staged, calls: &calls, cycles: &cycles, is_bounded: &is_bounded, effort }
             .growing(is_list);
     }
     growing
@@ -70,26 +72,32 @@ fn certain_cycles<'a>(calls: impl Iterator<Item = &'a Call>) -> Components<Param
     Components::of(flows.map(|(from, to, _)| (from, to)))
 }
 
-/// Whether the loop also takes the argument apart, as it would a stack.
-fn shrinks(calls: &[Call], cycles: &Components<Parameter>, parameter: Parameter) -> bool {
-    calls.iter().flat_map(Call::flows).any(|(from, to, change)| {
-        matches!(change, Change::Part { is_proper: true, .. })
-            && cycles.together(from, to)
-            && cycles.together(from, parameter)
+/// The arguments that their loop also takes apart, as it would a stack.
+fn shrinking(calls: &[Call], cycles: &Components<Parameter>) -> impl Iterator<Item = Parameter> {
+    calls.iter().flat_map(Call::flows).filter_map(|(from, to, change)| {
+        let shrinks = matches!(change, Change::Part { is_proper: true, .. });
+        (shrinks && cycles.together(from, to)).then_some(from)
     })
 }
 
 /// The parameters that are tested statically by a conditional with a branch that leaves the loop.
 fn tested_parameters(staged: &Staged, calls: &[Call]) -> Vec<Parameter> {
     let recursive: FxHashSet<_> = calls.iter().map(|call| call.node).collect();
-    let recurs = |node: NodeId| staged.within(node).any(|inner| recursive.contains(&inner));
+
     let callers: FxHashSet<_> = calls.iter().map(|call| call.caller).collect();
+    let closed: FxHashSet<_> = staged.closures.values().collect();
     let mut tested = Vec::new();
     for (&variant, definition) in staged.definitions.iter().filter(|(id, _)| callers.contains(id)) {
         let mut variables = FxHashSet::default();
         let nodes: Vec<_> = staged.within(definition.body).collect();
+        // The nodes that hold a recursive call. Children come before their parents.
+        let mut recurring = FxHashSet::default();
         for &node in nodes.iter().rev() {
             let children = &staged[node].children[..];
+            if recursive.contains(&node) || children.iter().any(|child| recurring.contains(child)) {
+                recurring.insert(node);
+            }
+            let recurs = |node: NodeId| recurring.contains(&node);
             let test = match (&staged[node].kind, children) {
                 (Kind::If | Kind::Branch, &[test, yes, no]) if recurs(yes) != recurs(no) => test,
                 (Kind::Either | Kind::Connective(_), &[test, rest]) if recurs(rest) => test,
@@ -99,7 +107,7 @@ fn tested_parameters(staged: &Staged, calls: &[Call]) -> Vec<Parameter> {
             // A continuation that compares where it is with where it was checks for progress.
             let is_variable = |&child: &NodeId| matches!(staged[child].kind, Kind::Local(..));
             let checks_progress = matches!(&staged[test].children[..], [a, b] if is_variable(a) && is_variable(b))
-                && staged.closures.values().any(|&closed| closed == definition.procedure);
+                && closed.contains(&definition.procedure);
             if !checks_progress {
                 decisive_variables(staged, test, &recursive, &mut |variable| {
                     _ = variables.insert(variable)

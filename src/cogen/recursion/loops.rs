@@ -4,11 +4,13 @@
 //! sought along whole paths of calls. This can be wrong, and is asked only of arguments that lose
 //! little by being dynamic: lists that hold code, and counters that steer nothing static.
 
-use indexmap::IndexSet;
-use rustc_hash::FxHashSet;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::descent::{IsBounded, MOST_DESCENTS, descends, descent, is_endless, then};
-use super::{Call, Change, Components, Parameter, nested_calls};
+use super::{Call, Change, Components, Parameter, components_of, nested_calls};
+use crate::cogen::binding_times::VariantId;
+use crate::cogen::effort::Effort;
 use crate::cogen::staged::{Kind, Size, Staged};
 use crate::syntax::Span;
 
@@ -22,14 +24,18 @@ pub struct Loops<'a> {
     /// The parameters that flow into each other.
     pub cycles: &'a Components<Parameter>,
     pub is_bounded: IsBounded<'a>,
+    pub effort: &'a Effort,
 }
 
 impl Loops<'_> {
     /// Each with the call that makes it grow.
     pub fn growing(&self, is_list: &dyn Fn(Parameter) -> bool) -> Vec<(Parameter, Span)> {
-        let [compared, consulted] = self.uses();
-        let among = |all: &[Parameter], own| all.iter().any(|&p| self.cycles.together(own, p));
-        let mut growing = Vec::new();
+        let [compared, consulted] = self.uses().map(|all| components_of(self.cycles, all));
+        let among =
+            |all: &FxHashSet<_>, own| self.cycles.number(own).is_some_and(|n| all.contains(&n));
+        let mut outgoing = FxHashMap::<_, Vec<_>>::default();
+        self.calls.iter().for_each(|call| outgoing.entry(call.caller).or_default().push(call));
+        let mut growing = IndexMap::new();
         for call in self.calls {
             for (from, to, change) in call.flows() {
                 let is_counter = *change == Change::Step
@@ -37,18 +43,23 @@ impl Loops<'_> {
                     && (among(&compared, from) || !among(&consulted, from));
                 if change.gain().is_some_and(|gain| gain > 0)
                     && (is_counter || is_list(to))
-                    && !growing.iter().any(|&(known, _)| known == to)
-                    && self.comes_back_larger(call, (from, to, change))
+                    && !growing.contains_key(&to)
+                    && self.comes_back_larger(call, (from, to, change), &outgoing)
                 {
-                    growing.push((to, self.staged[call.node].span));
+                    growing.insert(to, self.staged[call.node].span);
                 }
             }
         }
-        growing
+        growing.into_iter().collect()
     }
 
     /// Whether a path that starts with this flow can repeat for ever under dynamic control.
-    fn comes_back_larger(&self, first: &Call, flow: (Parameter, Parameter, &Change)) -> bool {
+    fn comes_back_larger(
+        &self,
+        first: &Call,
+        flow: (Parameter, Parameter, &Change),
+        outgoing: &FxHashMap<VariantId, Vec<&Call>>,
+    ) -> bool {
         let (start, to, change) = flow;
         let marks = |call: &Call| {
             [!call.controls.is_empty(), self.staged.applications.contains(&call.node)]
@@ -64,7 +75,10 @@ impl Loops<'_> {
                     return true;
                 }
             }
-            for call in self.calls.iter().filter(|call| call.caller == end.0) {
+            for call in outgoing.get(&end.0).into_iter().flatten() {
+                if !self.effort.spend(1) {
+                    return false;
+                }
                 for (_, to, change) in call.flows().filter(|flow| flow.0 == end) {
                     let Some(gain) = change.gain().map(|more| (gain + more).min(MOST_GAIN)) else {
                         continue;
@@ -88,12 +102,12 @@ impl Loops<'_> {
     /// Whether the recursion of this call can go on for ever without applying a closure to itself.
     fn has_loop(&self, call: &Call) -> bool {
         let recursions = Components::of(self.calls.iter().map(|call| (call.caller, call.callee)));
-        let nested = nested_calls(self.staged);
+        let nested = nested_calls(self.staged, self.effort);
         let is_inside = |other: &&Call| {
             [other.caller, other.callee].iter().all(|&end| recursions.together(call.caller, end))
         };
         let nested: Vec<_> = nested.iter().filter(is_inside).collect();
-        !descends(nested.iter().copied(), &nested, self.is_bounded)
+        !descends(nested.iter().copied(), &nested, self.is_bounded, self.effort)
     }
 
     /// The parameters that the residual compares, and those that static work does more with than

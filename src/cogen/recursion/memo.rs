@@ -1,42 +1,67 @@
 //! Places memo points only where unfolding might not end, or would copy code.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::descent::descends;
 use super::{Call, Change, Components, calls};
+use crate::cogen::effort::Effort;
 use crate::cogen::staged::{Kind, NodeId, Staged};
 
-pub fn place_memo_points(staged: &mut Staged) {
-    let mut calls = calls(staged);
+/// Each candidate is judged against all the calls of its recursion, which is quadratic. After this
+/// many calls in one recursion, every candidate that is left becomes a memo point, which is safe.
+const MOST_CALLS_EXAMINED: usize = 200_000;
+
+pub fn place_memo_points(staged: &mut Staged, effort: &Effort) {
+    let calls = calls(staged, effort);
     let components = Components::of(calls.iter().map(|call| (call.caller, call.callee)));
-    calls.retain(|call| components.together(call.caller, call.callee));
+    let mut recursions = BTreeMap::<_, Vec<_>>::new();
+    for call in calls.iter().filter(|call| components.together(call.caller, call.callee)) {
+        recursions.entry(components.number(call.caller)).or_default().push(call);
+    }
+    let chosen: Vec<_> =
+        recursions.into_values().flat_map(|calls| memo_points(staged, calls, effort)).collect();
+    chosen.into_iter().for_each(|node| staged.memoize(node));
+}
+
+/// The new memo points that one recursion needs.
+fn memo_points(staged: &Staged, mut open: Vec<&Call>, effort: &Effort) -> Vec<NodeId> {
     let candidates: IndexSet<_> =
-        calls.iter().flat_map(|call| &call.controls).map(|c| c.0).collect();
+        open.iter().flat_map(|call| &call.controls).map(|c| c.0).collect();
     let is_explicit = |node: &NodeId| staged[*node].kind == Kind::Memo;
-    let mut points: FxHashSet<_> = candidates.iter().copied().filter(is_explicit).collect();
-    let mut chosen = Vec::new();
-    for &candidate in candidates.iter().filter(|node| !is_explicit(node)) {
-        // A path through a memo point ends there.
-        let open =
-            calls.iter().filter(|call| !call.around.iter().any(|node| points.contains(node)));
-        let open: Vec<_> = open.collect();
+    // A path through a memo point ends there, so the calls inside one are no longer open.
+    let close = |open: &mut Vec<&Call>, is_point: &dyn Fn(&NodeId) -> bool| {
+        open.retain(|call| !call.around.iter().any(is_point));
         let components = Components::of(open.iter().map(|call| (call.caller, call.callee)));
-        let recurs = |call: &&Call| components.together(call.caller, call.callee);
-        let open: Vec<_> = open.into_iter().filter(recurs).collect();
+        open.retain(|call| components.together(call.caller, call.callee));
+    };
+    let explicit: FxHashSet<_> = candidates.iter().copied().filter(is_explicit).collect();
+    close(&mut open, &|node| explicit.contains(node));
+    let (mut chosen, mut examined) = (IndexSet::new(), 0);
+    for &candidate in candidates.iter().filter(|node| !is_explicit(node)) {
+        examined += open.len();
+        if examined > MOST_CALLS_EXAMINED || !effort.scan(open.len()) {
+            let outermost = open.iter().filter_map(|call| call.controls.first());
+            chosen.extend(outermost.map(|control| control.0));
+            break;
+        }
         let side = |call: &Call| call.controls.iter().find(|c| c.0 == candidate).map(|c| c.1);
         let starts: Vec<_> = open.iter().filter_map(|&call| Some((call, side(call)?))).collect();
         let is_copied = |&(a, side): &(&Call, usize)| {
-            starts.iter().any(|&(b, other)| side != other && overlap(a, b) && overlap(b, a))
+            effort.scan(starts.len())
+                && starts.iter().any(|&(b, other)| side != other && overlap(a, b) && overlap(b, a))
         };
-        if starts.iter().any(is_copied)
-            || !descends(starts.iter().map(|start| start.0), &open, &|_| false)
+        if !starts.is_empty()
+            && (starts.iter().any(is_copied)
+                || !descends(starts.iter().map(|start| start.0), &open, &|_| false, effort))
         {
-            points.insert(candidate);
-            chosen.push(candidate);
+            chosen.insert(candidate);
+            close(&mut open, &|&node| node == candidate);
         }
     }
-    chosen.into_iter().for_each(|node| staged.memoize(node));
+    chosen.into_iter().collect()
 }
 
 /// Whether each static part that one call is given may also be within reach of the other.

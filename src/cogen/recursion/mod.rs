@@ -13,8 +13,11 @@ mod origins;
 pub use growth::growing_parameters;
 pub use memo::place_memo_points;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use self::origins::{Change, Origin, origin, parameter_origins};
 use super::binding_times::VariantId;
+use super::effort::Effort;
 use super::staged::{Kind, NodeId, Staged};
 use crate::support::Components;
 
@@ -42,46 +45,64 @@ impl Call {
     }
 }
 
-fn calls(staged: &Staged) -> Vec<Call> {
-    edges(staged, |node| match staged[node].kind {
+fn calls(staged: &Staged, effort: &Effort) -> Vec<Call> {
+    edges(staged, effort, |node| match staged[node].kind {
         Kind::Unfold(callee) => (vec![callee], 0),
         _ => (Vec::new(), 0),
     })
 }
 
+/// The numbers of the components that hold these parameters.
+fn components_of(
+    cycles: &Components<Parameter>,
+    parameters: impl IntoIterator<Item = Parameter>,
+) -> FxHashSet<usize> {
+    parameters.into_iter().filter_map(|parameter| cycles.number(parameter)).collect()
+}
+
 /// The calls as the text nests them: a closure's body counts as called where the closure is made.
 /// Unlike the real calls, these show what a continuation has taken apart.
-fn nested_calls(staged: &Staged) -> Vec<Call> {
-    edges(staged, |node| match (&staged[node].kind, staged.closures.get(&node)) {
+fn nested_calls(staged: &Staged, effort: &Effort) -> Vec<Call> {
+    let mut variants = FxHashMap::<_, Vec<_>>::default();
+    for (&variant, definition) in &staged.definitions {
+        variants.entry(definition.procedure).or_default().push(variant);
+    }
+    edges(staged, effort, |node| match (&staged[node].kind, staged.closures.get(&node)) {
         (&Kind::Unfold(callee), _) if !staged.applications.contains(&node) => (vec![callee], 0),
-        (_, Some(&procedure)) => {
-            let own = staged.definitions.iter().filter(|(_, each)| each.procedure == procedure);
-            (own.map(|(&variant, _)| variant).collect(), 1)
-        }
+        (_, Some(procedure)) => (variants.get(procedure).cloned().unwrap_or_default(), 1),
         _ => (Vec::new(), 0),
     })
 }
 
 /// `targets` gives the variants that a node calls, and the first child that is an argument.
-fn edges(staged: &Staged, targets: impl Fn(NodeId) -> (Vec<VariantId>, usize)) -> Vec<Call> {
+fn edges(
+    staged: &Staged,
+    effort: &Effort,
+    targets: impl Fn(NodeId) -> (Vec<VariantId>, usize),
+) -> Vec<Call> {
     let mut calls = Vec::new();
     for (&caller, definition) in &staged.definitions {
         let mut origins = parameter_origins(&definition.parameters);
         let mut pending = vec![(definition.body, Vec::new(), Vec::new())];
         while let Some((node, controls, mut around)) = pending.pop() {
+            if !effort.scan(1 + 4 * around.len()) {
+                return calls;
+            }
             let children = &staged[node].children;
             let first_controlled = match staged[node].kind {
                 Kind::Branch | Kind::Connective(_) => 1,
                 Kind::Lambda(..) | Kind::Memo => 0,
                 Kind::Let(Some(variable)) => {
-                    origins.insert(variable, origin(staged, children[0], &origins));
+                    let origin = origin(staged, children[0], &mut origins, effort);
+                    origins.insert(variable, origin);
                     usize::MAX
                 }
                 _ => usize::MAX,
             };
             let (callees, first) = targets(node);
             for callee in callees {
-                let arguments = children[first..].iter().map(|&c| origin(staged, c, &origins));
+                let arguments =
+                    children[first..].iter().map(|&c| origin(staged, c, &mut origins, effort));
                 let (arguments, controls, around) =
                     (arguments.collect(), controls.clone(), around.clone());
                 calls.push(Call { node, caller, callee, arguments, controls, around });

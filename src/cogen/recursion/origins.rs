@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::cogen::binding_times::VariantId;
+use crate::cogen::effort::Effort;
 use crate::cogen::staged::{Holding, Kind, NodeId, Run, Size, Staged};
 use crate::ir::VariableId;
 use crate::support::deeper;
@@ -73,15 +74,26 @@ pub fn parameter_origins(parameters: &[(VariableId, Holding)]) -> Origins {
         .collect()
 }
 
-pub fn origin(staged: &Staged, node: NodeId, origins: &Origins) -> Vec<Origin> {
-    through_calls(staged, node, origins, SELECTOR_DEPTH)
+pub fn origin(
+    staged: &Staged,
+    node: NodeId,
+    origins: &mut Origins,
+    effort: &Effort,
+) -> Vec<Origin> {
+    through_calls(staged, node, origins, SELECTOR_DEPTH, effort)
 }
 
-fn through_calls(staged: &Staged, node: NodeId, origins: &Origins, calls: usize) -> Vec<Origin> {
+fn through_calls(
+    staged: &Staged,
+    node: NodeId,
+    origins: &mut Origins,
+    calls: usize,
+    effort: &Effort,
+) -> Vec<Origin> {
     let children = &staged[node].children;
-    let of = |&child: &NodeId| deeper(|| through_calls(staged, child, origins, calls));
+    let mut of = |&child: &NodeId| deeper(|| through_calls(staged, child, origins, calls, effort));
     match &staged[node].kind {
-        _ if staged[node].is_code => Vec::new(),
+        _ if staged[node].is_code || !effort.scan(4) => Vec::new(),
         Kind::Local(variable, _) => origins.get(variable).cloned().unwrap_or_default(),
         &Kind::Unfold(callee) if appends(staged, callee) => {
             deepest(children.iter().flat_map(of), 1)
@@ -89,13 +101,13 @@ fn through_calls(staged: &Staged, node: NodeId, origins: &Origins, calls: usize)
         &Kind::Unfold(callee) if calls > 0 => {
             let callee = &staged.definitions[&callee];
             let names = callee.parameters.iter().map(|&(name, _)| name);
-            let origins = names.zip(children.iter().map(of)).collect();
-            through_calls(staged, callee.body, &origins, calls - 1)
+            let mut origins = names.zip(children.iter().map(of)).collect();
+            through_calls(staged, callee.body, &mut origins, calls - 1, effort)
         }
         &Kind::Let(variable) => {
-            let mut inner = origins.clone();
-            inner.extend(variable.map(|variable| (variable, of(&children[0]))));
-            deeper(|| through_calls(staged, children[1], &inner, calls))
+            let bound = variable.map(|variable| (variable, of(&children[0])));
+            origins.extend(bound);
+            deeper(|| through_calls(staged, children[1], origins, calls, effort))
         }
         // An argument surely grows if it does so in both branches.
         Kind::If => {

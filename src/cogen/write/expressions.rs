@@ -171,7 +171,7 @@ impl Writer<'_> {
 
     fn memo(&mut self, node: NodeId) -> Piece {
         let span = self.staged[node].span;
-        let free = self.staged.free_variables(node);
+        let free = self.free_variables(node);
         self.memo_points += 1;
         let label = Symbol::new(&format!("{}/{}", self.current, self.memo_points));
         let floating = std::mem::take(&mut self.floating);

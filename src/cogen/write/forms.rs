@@ -34,9 +34,22 @@ pub fn operands<'a>(form: &'a Datum, head: &str) -> Option<&'a [Datum]> {
     (first.as_symbol()?.as_str() == head).then_some(rest)
 }
 
+/// Merging copies a form's parts, so a long run is merged in pieces of this many, to stay linear.
+const LONGEST_MERGED: usize = 64;
+
+fn is_short(parts: &[Datum]) -> bool {
+    parts.len() < LONGEST_MERGED
+}
+
+/// The operands of a binding form with this head, if it has room for another binding.
+fn open_bindings<'a>(form: &'a Datum, head: &str) -> Option<&'a [Datum]> {
+    operands(form, head).filter(|parts| parts.first().is_some_and(|all| is_short(all.children())))
+}
+
 /// The operands of a form with this head, or else the form alone.
 pub fn spliced<'a>(form: &'a Datum, head: &str) -> impl Iterator<Item = Datum> + use<'a> {
-    operands(form, head).unwrap_or(std::slice::from_ref(form)).iter().cloned()
+    let parts = operands(form, head).filter(|parts| is_short(parts));
+    parts.unwrap_or(std::slice::from_ref(form)).iter().cloned()
 }
 
 pub fn conditional(test: Datum, yes: Datum, no: Datum, span: Span) -> Datum {
@@ -48,7 +61,7 @@ pub fn conditional(test: Datum, yes: Datum, no: Datum, span: Span) -> Datum {
     }
     let rest = match (operands(&no, "if"), operands(&no, "cond")) {
         (Some([test, yes, no]), _) => vec![clause(test, yes), clause(&word("else", span), no)],
-        (_, Some(clauses)) => clauses.to_vec(),
+        (_, Some(clauses)) if is_short(clauses) => clauses.to_vec(),
         _ => return call("if", [test, yes, no], span),
     };
     call("cond", [clause(&test, &yes)].into_iter().chain(rest), span)
@@ -73,7 +86,8 @@ pub fn binding(name: Symbol, value: Datum, body: Datum, span: Span) -> Datum {
         let all = [first].into_iter().chain(bindings.children()[1..].iter().cloned());
         return call("residual-let", [Datum::list(all.collect(), span), inner.clone()], span);
     }
-    let inner = operands(&body, "let").or(operands(&body, "let*")).and_then(<[_]>::split_first);
+    let inner =
+        open_bindings(&body, "let").or(open_bindings(&body, "let*")).and_then(<[_]>::split_first);
     let Some((bindings, forms)) = inner else {
         let bindings = Datum::list(vec![Datum::list(vec![name, value], span)], span);
         return call("let", [bindings].into_iter().chain(spliced(&body, "begin")), span);
@@ -95,7 +109,7 @@ pub fn binding(name: Symbol, value: Datum, body: Datum, span: Span) -> Datum {
 pub fn residual_binding(name: Symbol, body: Datum, span: Span) -> Datum {
     let name = Datum::symbol(name, span);
     let first = Datum::list(vec![name.clone(), name], span);
-    let (later, body) = match operands(&body, "residual-let") {
+    let (later, body) = match open_bindings(&body, "residual-let") {
         Some([bindings, inner]) => (bindings.children(), inner),
         _ => (&[][..], &body),
     };

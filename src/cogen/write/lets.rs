@@ -6,6 +6,8 @@
 //! order, those variables are substituted. The others are bound. All this is decided here and not
 //! when the extension runs, so its grammar has a `let` only where a residual can.
 
+use std::collections::BTreeMap;
+
 use super::forms::{self, call, quoted_name};
 use super::{Facts, Piece, Writer};
 use crate::cogen::staged::{Holding, Kind, NodeId, Weight};
@@ -16,6 +18,9 @@ use crate::syntax::{Datum, Span, Symbol};
 impl Writer<'_> {
     pub(super) fn write(&mut self, node: NodeId, pending: &[VariableId]) -> Piece {
         let (staged, span) = (self.staged, self.staged[node].span);
+        if !self.bta.effort.spend(1 + pending.len() / 8) {
+            return Piece { form: forms::unspecified(), facts: Facts::default() };
+        }
         deeper(|| match (&staged[node].kind, &staged[node].children[..]) {
             (Kind::If, &[test, yes, no]) if pending.is_empty() || self.is_inert(test, pending) => {
                 let [test, yes, no] = [(test, &[][..]), (yes, pending), (no, pending)]
@@ -215,7 +220,9 @@ impl Writer<'_> {
             pending.iter().rposition(|variable| !is_linear(variable)).map_or(0, |i| i + 1);
         let is_taken_in = |&first: &usize| {
             let mut queue = &pending[first..];
-            self.take_in(node, &mut queue);
+            if self.bta.effort.scan(queue.len()) {
+                self.take_in(node, &mut queue);
+            }
             queue.is_empty()
         };
         (earliest..pending.len()).find(is_taken_in).unwrap_or(pending.len())
@@ -225,6 +232,7 @@ impl Writer<'_> {
     /// says whether the node does nothing else.
     fn take_in(&self, node: NodeId, queue: &mut &[VariableId]) -> bool {
         let children = &self.staged[node].children[..];
+        self.bta.effort.scan(1 + queue.len() / 8);
         let mut in_turn =
             |children: &[NodeId]| children.iter().all(|&c| deeper(|| self.take_in(c, queue)));
         match self.staged[node].kind {
@@ -234,7 +242,7 @@ impl Writer<'_> {
                 return in_turn(children) && self.is_idle(node);
             }
             Kind::Memo => {
-                let free = self.staged.free_variables(node).into_iter();
+                let free = self.free_variables(node).into_iter();
                 free.filter(|&(_, held)| held == Holding::Code).all(|(name, _)| take(queue, name))
             }
             _ => return self.is_inert(node, queue),
@@ -258,7 +266,7 @@ impl Writer<'_> {
         while let Some((node, is_escaping)) = stack.pop() {
             let kind = &self.staged[node].kind;
             let is_pending = matches!(kind, Kind::Local(name, _) if pending.contains(name) || self.floating.contains(name));
-            if is_pending || !is_escaping && !self.is_idle(node) {
+            if is_pending || !is_escaping && !self.is_idle(node) || !self.bta.effort.scan(1) {
                 return false;
             }
             let is_escaping = is_escaping || *kind == Kind::Escape;
@@ -267,20 +275,14 @@ impl Writer<'_> {
         true
     }
 
-    /// How often a node uses a variable. A residual procedure is handed it once.
     fn uses(&self, node: NodeId, variable: VariableId) -> usize {
-        let is_use =
-            |id: NodeId| matches!(self.staged[id].kind, Kind::Local(name, _) if name == variable);
-        let (mut count, mut stack) = (0, vec![node]);
-        while let Some(node) = stack.pop() {
-            if self.staged[node].kind == Kind::Memo {
-                count += usize::from(self.staged.within(node).any(is_use));
-            } else {
-                count += usize::from(is_use(node));
-                stack.extend(&self.staged[node].children);
-            }
-        }
-        count
+        self.bta.effort.scan(2);
+        self.occurrences.count(node, variable)
+    }
+
+    pub(super) fn free_variables(&self, node: NodeId) -> BTreeMap<VariableId, Holding> {
+        self.bta.effort.scan(self.occurrences.size(node));
+        self.staged.free_variables(node)
     }
 }
 

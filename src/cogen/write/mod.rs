@@ -4,6 +4,7 @@ mod expressions;
 mod forms;
 mod lets;
 mod names;
+mod occurrences;
 
 use std::collections::BTreeMap;
 
@@ -11,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::forms::{call, quoted, quoted_name};
 use self::names::{Names, VOCABULARY};
+use self::occurrences::Occurrences;
 use super::binding_times::{BindingTimes, VariantId};
 use super::source::Source;
 use super::staged::{Form, Holding, Kind, Name, NodeId, Staged, Weight};
@@ -28,6 +30,7 @@ pub fn definitions(
     let mut writer = Writer {
         bta,
         staged,
+        occurrences: Occurrences::of(staged),
         names: Names::default(),
         procedures: FxHashMap::default(),
         globals: FxHashMap::default(),
@@ -48,22 +51,28 @@ pub fn definitions(
         writer.name(&groups, entry, avoids);
         let (goal, globals) = (writer.goal(entry), writer.static_globals());
         let forms: Vec<_> = groups.keys().map(|&id| (id, writer.definition(id))).collect();
+        if !bta.effort.scan(1) {
+            return Default::default();
+        }
         if std::mem::take(&mut writer.changed) {
             continue;
         }
-        let mut distinct: Vec<(usize, VariantId, Datum)> = Vec::new();
+        let mut distinct: Vec<(VariantId, Datum)> = Vec::new();
+        let mut by_group = FxHashMap::<_, Vec<usize>>::default();
         let before = groups.values().collect::<FxHashSet<_>>().len();
         for (id, form) in forms {
-            let known =
-                distinct.iter().position(|(group, _, text)| *group == groups[&id] && *text == form);
+            let texts = by_group.entry(groups[&id]).or_default();
+            bta.effort.scan(texts.len());
+            let known = texts.iter().copied().find(|&index| distinct[index].1 == form);
             let index = known.unwrap_or_else(|| {
-                distinct.push((groups[&id], id, form));
+                texts.push(distinct.len());
+                distinct.push((id, form));
                 distinct.len() - 1
             });
             groups.insert(id, index);
         }
         if distinct.len() == before {
-            distinct.sort_by_key(|(_, id, _)| bta.source[staged.definitions[id].procedure].span);
+            distinct.sort_by_key(|(id, _)| bta.source[staged.definitions[id].procedure].span);
             let forms = distinct.into_iter().map(|(.., form)| form);
             let own = |(&id, &name)| (name, bta.source[bta.procedure(id)].name);
             let renamed = writer.procedures.iter().map(own).collect();
@@ -123,6 +132,7 @@ struct Summary {
 struct Writer<'a> {
     bta: &'a BindingTimes<'a>,
     staged: &'a Staged,
+    occurrences: Occurrences,
     names: Names,
     procedures: FxHashMap<VariantId, Symbol>,
     globals: FxHashMap<GlobalId, Symbol>,

@@ -1,6 +1,6 @@
 //! Chooses names for an extension: the source's, numbered where they would clash.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::ir::VariableId;
 use crate::syntax::Symbol;
@@ -17,24 +17,34 @@ pub const VOCABULARY: &str = "and begin bind-code! bind-effect! build-abs build-
 
 #[derive(Clone, Default)]
 pub struct Names {
-    taken: FxHashSet<Symbol>,
+    /// Each with the name that was wanted for it and its number, if it has one.
+    taken: FxHashMap<Symbol, Option<(Symbol, usize)>>,
+    /// For each wanted name, a number below which all are taken.
+    next: FxHashMap<Symbol, usize>,
     variables: FxHashMap<VariableId, Symbol>,
 }
 
 impl Names {
     pub fn reserve(&mut self, names: impl IntoIterator<Item = Symbol>) {
-        self.taken.extend(names);
+        self.taken.extend(names.into_iter().map(|name| (name, None)));
     }
 
     /// Takes this name, or the first like it that is free.
     pub fn take(&mut self, wanted: Symbol) -> Symbol {
-        let numbered = (2..).map(|number| Symbol::new(&format!("{wanted}-{number}")));
-        let mut choices = [wanted].into_iter().chain(numbered);
-        choices.find(|&name| self.taken.insert(name)).unwrap_or(wanted)
+        let (mut name, mut origin) = (wanted, None);
+        while self.taken.contains_key(&name) {
+            let next = self.next.entry(wanted).or_insert(2);
+            (name, origin) = (Symbol::new(&format!("{wanted}-{next}")), Some((wanted, *next)));
+            *next += 1;
+        }
+        self.taken.insert(name, origin);
+        name
     }
 
     pub fn release(&mut self, name: Symbol) {
-        self.taken.remove(&name);
+        if let Some(Some((wanted, number))) = self.taken.remove(&name) {
+            self.next.entry(wanted).and_modify(|next| *next = number.min(*next));
+        }
     }
 
     pub fn enter(&mut self, variable: VariableId, wanted: Symbol) -> Symbol {
