@@ -1,18 +1,17 @@
 //! What a run returned, and what it cost.
 
 use indicatif::{HumanBytes, HumanCount};
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::standard::{Options, Statistics};
-use crate::support::deeper;
-use crate::syntax::{Datum, Kind, pretty};
+
+use crate::syntax::{Datum, pretty, with_local_labels};
 
 const WIDTH: usize = 80;
 
 /// The result as Scheme text. A program prints form by form, so that any Scheme can load it.
 pub fn result(result: &Datum) -> String {
     match result.as_list().filter(|forms| is_program(forms)) {
-        Some(forms) => program(&self_contained(forms)),
+        Some(forms) => program(&with_local_labels(forms)),
         None => program(std::slice::from_ref(result)),
     }
 }
@@ -44,43 +43,6 @@ fn is_program(forms: &[Datum]) -> bool {
             || keyword.starts_with("define-")
     };
     forms.first().and_then(keyword).is_some_and(starts_program)
-}
-
-/// A datum label holds within one form only, so each form gets its own copy of what it refers to.
-fn self_contained(forms: &[Datum]) -> Vec<Datum> {
-    let labelled = forms.iter().flat_map(Datum::parts).filter_map(|part| match part.kind {
-        Kind::Labelled(label, _) => Some((label, part)),
-        _ => None,
-    });
-    let labelled: FxHashMap<_, _> = labelled.collect();
-    if labelled.is_empty() {
-        return forms.to_vec();
-    }
-    forms.iter().map(|form| relabelled(form, &labelled, &mut FxHashSet::default())).collect()
-}
-
-fn relabelled(
-    datum: &Datum,
-    labelled: &FxHashMap<u32, &Datum>,
-    defined: &mut FxHashSet<u32>,
-) -> Datum {
-    let datum = match datum.kind {
-        Kind::Labelled(label, _) | Kind::Reference(label) if defined.insert(label) => {
-            labelled[&label]
-        }
-        Kind::Labelled(label, _) => return Datum { kind: Kind::Reference(label), ..*datum },
-        _ => datum,
-    };
-    let parts = datum.children().iter().map(|part| deeper(|| relabelled(part, labelled, defined)));
-    let parts = parts.collect::<Vec<_>>().into();
-    let kind = match datum.kind {
-        Kind::List(_) => Kind::List(parts),
-        Kind::Dotted(_) => Kind::Dotted(parts),
-        Kind::Vector(_) => Kind::Vector(parts),
-        Kind::Labelled(label, _) => Kind::Labelled(label, parts),
-        Kind::Atom(_) | Kind::Reference(_) => return datum.clone(),
-    };
-    Datum { kind, span: datum.span }
 }
 
 /// The table that `--stats` prints.

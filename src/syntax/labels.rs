@@ -1,9 +1,10 @@
-//! Checks datum labels. It looks at data and not tokens, so a label inside a comment does not count.
+//! Datum labels. These functions look at data and not tokens, so a label in a comment does not count.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Datum, Kind};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::support::deeper;
 
 /// Each `#n#` must follow a `#n=` of the same top-level datum, which labels something else.
 pub fn check(whole: &Datum) -> Result<()> {
@@ -29,4 +30,53 @@ pub fn check(whole: &Datum) -> Result<()> {
         pending.extend(datum.children().iter().rev());
     }
     Ok(())
+}
+
+/// Forms that are `equal?` to these, in which no label reaches from one form or one quotation into
+/// another. Each gets its own copy of what it refers to, so that a program of them can be loaded.
+pub fn with_local_labels(forms: &[Datum]) -> Vec<Datum> {
+    let labelled = forms.iter().flat_map(Datum::parts).filter_map(|part| match &part.kind {
+        Kind::Labelled(label, inner) => Some((*label, &inner[0])),
+        _ => None,
+    });
+    let mut copier = Copier { labelled: labelled.collect(), count: 0 };
+    if copier.labelled.is_empty() {
+        return forms.to_vec();
+    }
+    forms.iter().map(|form| copier.copy(form, &mut FxHashMap::default(), true)).collect()
+}
+
+struct Copier<'a> {
+    labelled: FxHashMap<u32, &'a Datum>,
+    count: u32,
+}
+
+impl Copier<'_> {
+    /// `scope` has the new number of each label that may be referred to here.
+    fn copy(&mut self, datum: &Datum, scope: &mut FxHashMap<u32, u32>, is_code: bool) -> Datum {
+        let mut parts = |is_code| {
+            let each = |part| deeper(|| self.copy(part, scope, is_code));
+            datum.children().iter().map(each).collect::<Vec<_>>().into()
+        };
+        let kind = match datum.kind {
+            Kind::List(_) if is_code && datum.keyword() == "quote" => {
+                return self.copy(datum, &mut FxHashMap::default(), false);
+            }
+            Kind::List(_) => Kind::List(parts(is_code)),
+            Kind::Dotted(_) => Kind::Dotted(parts(is_code)),
+            Kind::Vector(_) => Kind::Vector(parts(false)),
+            Kind::Atom(_) => datum.kind.clone(),
+            Kind::Labelled(old, _) | Kind::Reference(old) => match scope.get(&old) {
+                Some(&new) => Kind::Reference(new),
+                None => {
+                    let new = self.count;
+                    self.count += 1;
+                    scope.insert(old, new);
+                    let inner = deeper(|| self.copy(self.labelled[&old], scope, false));
+                    Kind::Labelled(new, vec![inner].into())
+                }
+            },
+        };
+        Datum { kind, span: datum.span }
+    }
 }
