@@ -1,33 +1,22 @@
 //! The grammar-producing interpretation: from a program to a grammar of its entry's results.
 //!
-//! [`evaluation`] is the instance of the combinators, [`solver`] the fixed point around it, and
-//! [`read_off`] turns the nonterminals into a grammar. Knows nothing of printing.
+//! [`transfer`] is the instance of the combinators, [`engine`] the fixed point around it, and
+//! [`extract`] turns the nonterminals into a grammar. Knows nothing of printing.
 
-mod calls;
-mod cases;
-mod cells;
-mod contexts;
-mod evaluation;
-mod facts;
-mod habits;
-mod helpers;
-mod inputs;
-mod joins;
-mod primitives;
-mod program;
-mod read_off;
-mod solver;
-mod store;
+mod domain;
+mod engine;
+mod extract;
+mod policy;
 #[cfg(test)]
 mod tests;
-mod values;
+mod transfer;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::grammar::Grammar;
 use crate::ir::GlobalId;
 use crate::semantics::Code;
 use crate::syntax::Symbol;
-use solver::{Exhausted, Lessons, Precision, Solver};
+use engine::solver::{Exhausted, Precision, Solver, Widenings};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -77,17 +66,17 @@ fn analyse_by(
     options: &Options,
 ) -> Result<Analysis> {
     let place = code.globals[entry.index()].span;
-    let mut lessons = Lessons::default();
+    let mut widenings = Widenings::default();
     let mut is_coarse = false;
     for &(precision, share) in attempts {
-        if lessons.input_is_crowded && !precision.input_absorbs
+        if widenings.input_is_crowded && !precision.input_absorbs
             || precision.splits_forms && options.is_extension
         {
             continue;
         }
         let share = if options.given.is_empty() { share } else { share.min(SHARE_WHEN_GIVEN) };
         let Ok((mut solver, outcome)) =
-            attempt(code, entry, options, precision, options.effort / share, &mut lessons)
+            attempt(code, entry, options, precision, options.effort / share, &mut widenings)
         else {
             is_coarse |= !precision.splits_forms || !options.given.is_empty();
             continue;
@@ -99,7 +88,7 @@ fn analyse_by(
                 .help("`--max-effort` allows a finer analysis");
             warnings.push(*warning);
         }
-        return Ok(Analysis { grammar: read_off::grammar(&mut solver, entry, result), warnings });
+        return Ok(Analysis { grammar: extract::grammar(&mut solver, entry, result), warnings });
     }
     Err(Diagnostic::limit(place, "the analysis did not reach its fixed point", "--max-effort"))
 }
@@ -111,19 +100,19 @@ fn attempt<'code>(
     options: &Options,
     precision: Precision,
     effort: u64,
-    lessons: &mut Lessons,
-) -> std::result::Result<(Solver<'code>, program::Outcome), Exhausted> {
+    widenings: &mut Widenings,
+) -> std::result::Result<(Solver<'code>, engine::program::Outcome), Exhausted> {
     let mut is_first = true;
     loop {
-        let mut solver = Solver::new(code, precision, effort, lessons.clone());
+        let mut solver = Solver::new(code, precision, effort, widenings.clone());
         let outcome = solver.run_program(entry, &options.given);
-        let before = std::mem::replace(lessons, solver.lessons.clone());
-        lessons.input_is_crowded |=
+        let before = std::mem::replace(widenings, solver.widenings.clone());
+        widenings.input_is_crowded |=
             outcome.is_err() && !precision.splits_forms && solver.store.is_input_crowded();
         let outcome = outcome?;
         // Lists that were copied before their site was summarized are safe, but are clutter.
-        let is_cluttered = std::mem::take(&mut is_first) && before != *lessons;
-        if !is_cluttered && before.strings_change == lessons.strings_change {
+        let is_cluttered = std::mem::take(&mut is_first) && before != *widenings;
+        if !is_cluttered && before.strings_change == widenings.strings_change {
             return Ok((solver, outcome));
         }
     }

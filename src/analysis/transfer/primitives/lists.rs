@@ -3,11 +3,11 @@
 use super::copies::copy;
 use super::equality::Sameness;
 use super::scalars::small_integer;
-use crate::analysis::evaluation::{Evaluation, Step, Stopped};
-use crate::analysis::facts::{DEEPEST_PART, Implied, Origin, Term};
-use crate::analysis::store::{CAR, CDR, Store};
-use crate::analysis::values::Set;
-use crate::analysis::values::kinds::{FALSE, INTEGER, NULL, PAIR};
+use crate::analysis::domain::Set;
+use crate::analysis::domain::kinds::{FALSE, INTEGER, NULL, PAIR};
+use crate::analysis::domain::store::{CAR, CDR, Store};
+use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
+use crate::analysis::transfer::facts::{DEEPEST_PART, Implied, Origin, Term};
 use crate::builtins::primitives::Primitive;
 
 pub fn is_list(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {

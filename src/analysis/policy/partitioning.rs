@@ -6,11 +6,11 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::contexts::Case;
-use super::solver::Solver;
-use super::store::CAR;
-use super::values::kinds::SYMBOL;
-use super::values::{Lineage, ProducerId, Set};
+use crate::analysis::domain::kinds::SYMBOL;
+use crate::analysis::domain::store::CAR;
+use crate::analysis::domain::{Lineage, ProducerId, Set};
+use crate::analysis::engine::solver::Solver;
+use crate::analysis::policy::contexts::Case;
 use crate::semantics::ProcedureId;
 
 /// A parameter with more forms than this is not split.
@@ -25,7 +25,7 @@ impl Solver<'_> {
     /// The parameter that a pass walks, and its values by form. Those that are not forms make a
     /// case of their own.
     pub fn cases(&mut self, procedure: ProcedureId, parameters: &[Set]) -> Option<(usize, Cases)> {
-        let index = self.habits(procedure).walks.filter(|_| self.splits_forms)?;
+        let index = self.traits(procedure).walks.filter(|_| self.splits_forms)?;
         let mut groups = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
         for &id in self.store.values.members(parameters[index]).iter() {
             groups.entry(self.form(id)).or_default().push(id);
@@ -40,7 +40,7 @@ impl Solver<'_> {
     /// would otherwise give each message the answers of all.
     pub fn message(&mut self, procedure: ProcedureId, parameters: &[Set]) -> Option<Case> {
         let message = self.store.values.only(*parameters.first()?)?;
-        if self.store.values.kind(message) != SYMBOL || !self.habits(procedure).dispatches {
+        if self.store.values.kind(message) != SYMBOL || !self.traits(procedure).dispatches {
             return None;
         }
         self.messages.admit(procedure, message, MOST_MESSAGES).then_some(Case::Value(message))

@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cells::Cells;
-use super::contexts::Site;
-use super::values::kinds::{NULL, PAIR, SCALAR};
-use super::values::{CellId, Class, Lineage, Object, ProducerId, Set, Values};
+use crate::analysis::domain::kinds::{NULL, PAIR, SCALAR};
+use crate::analysis::domain::{CellId, Class, Lineage, Object, ProducerId, Set, Values};
+use crate::analysis::engine::cells::Cells;
+use crate::analysis::policy::contexts::Site;
 use crate::syntax::Span;
 
 pub const CAR: u32 = 0;

@@ -4,11 +4,11 @@
 //! would know only what had been tested when it was made. Matching macros make each failure
 //! continuation before the tests that lead to it.
 
-use super::contexts::Site;
-use super::evaluation::{Evaluation, Step, Stopped};
-use super::facts::Term;
-use super::store::Which;
-use super::values::{Class, Set};
+use crate::analysis::domain::store::Which;
+use crate::analysis::domain::{Class, Set};
+use crate::analysis::policy::contexts::Site;
+use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
+use crate::analysis::transfer::facts::Term;
 use crate::semantics::{self, Procedure, Stack};
 
 /// How many helpers may be evaluated in place, one inside another.
@@ -26,10 +26,10 @@ impl Evaluation<'_, '_> {
         let only = self.values().only(callees)?;
         let object = self.values().as_object(only)?;
         let Class::Closure(id) = object.class else { return None };
-        let (code, habits) = (self.solver.code, self.solver.habits(id));
+        let (code, traits) = (self.solver.code, self.solver.traits(id));
         let procedure = &code.procedures[id.index()];
-        let is_local_test = habits.tests_captures && self.closures.contains_key(&frame[0]);
-        if !(habits.selects || is_local_test)
+        let is_local_test = traits.tests_captures && self.closures.contains_key(&frame[0]);
+        if !(traits.selects || is_local_test)
             || procedure.required as usize + 1 != frame.len()
             || self.returns.len() == DEEPEST
         {
@@ -60,7 +60,7 @@ impl Evaluation<'_, '_> {
     /// It is another producer for the same object, so it must not get out as a value.
     pub fn as_now_known(&mut self, closure: Term, operands: usize) -> Option<Set> {
         let (procedure, made, captured) = self.closures.get(&closure)?.clone();
-        if captured.is_empty() || self.solver.habits(procedure).names_itself {
+        if captured.is_empty() || self.solver.traits(procedure).names_itself {
             return None;
         }
         let fields = (operands..).zip(captured).map(|(index, term)| self.export(term, index));

@@ -8,10 +8,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::evaluation::{Evaluation, Step, Stopped};
-use super::store::{CAR, CDR, Which};
-use super::values::kinds::{BOOLEAN, FALSE, Kinds, NULL, PAIR, TRUE};
-use super::values::{Class, Lineage, Set};
+use crate::analysis::domain::kinds::{BOOLEAN, FALSE, Kinds, NULL, PAIR, TRUE};
+use crate::analysis::domain::store::{CAR, CDR, Which};
+use crate::analysis::domain::{Class, Lineage, Set};
+use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
 use crate::semantics::Label;
 use crate::support::{deeper, id};
 use crate::syntax::{Atom, Number, Span};
@@ -33,7 +33,7 @@ pub type Implied = [Vec<(Term, Set)>; 2];
 pub struct Terms {
     all: Vec<Definition>,
     parts: FxHashMap<(Term, u32), Term>,
-    /// The answers of [`super::store::Store::fields`], which hold until the next evaluation.
+    /// The answers of [`crate::analysis::domain::store::Store::fields`], which hold until the next evaluation.
     fields: FxHashMap<(Set, u32), (Set, bool)>,
 }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::kinds::{self, Kinds};
-use crate::analysis::contexts::Site;
+use crate::analysis::policy::contexts::Site;
 use crate::grammar::is_name_separator;
 use crate::semantics::ProcedureId;
 use crate::support::id;

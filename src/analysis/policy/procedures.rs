@@ -10,7 +10,7 @@ const LARGEST_TEST: u32 = 40;
 const OPENING: usize = 4;
 
 #[derive(Clone, Copy)]
-pub struct Habits {
+pub struct Traits {
     /// It goes straight from its one parameter to its result and builds nothing, as `cadr` does.
     pub selects: bool,
     /// It is small, closes over something, and builds nothing.
@@ -24,7 +24,7 @@ pub struct Habits {
     pub dispatches: bool,
 }
 
-impl Habits {
+impl Traits {
     pub fn of(code: &Code, procedure: &Procedure) -> Self {
         let body = &code.instructions[procedure.entry.index()..][..procedure.size as usize];
         let is_light = procedure.recursion_size == 0

@@ -1,10 +1,10 @@
 //! Functions of atoms: computed where the operands are known, and otherwise given by their sort.
 
 use super::lists::bound_length;
-use crate::analysis::evaluation::{Evaluation, Step, Stopped};
-use crate::analysis::facts::{Implied, Term};
-use crate::analysis::values::kinds::{BOOLEAN, INTEGER, Kinds, NUMBER, STRING};
-use crate::analysis::values::{Leaf, Set};
+use crate::analysis::domain::kinds::{BOOLEAN, INTEGER, Kinds, NUMBER, STRING};
+use crate::analysis::domain::{Leaf, Set};
+use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
+use crate::analysis::transfer::facts::{Implied, Term};
 use crate::builtins::primitives::Primitive;
 use crate::standard::Folded;
 use crate::syntax::{Atom, Number};

@@ -1,11 +1,11 @@
 //! Pairs.
 
 use super::scalars::fresh;
-use crate::analysis::evaluation::{Evaluation, Step};
-use crate::analysis::facts::Term;
-use crate::analysis::store::{CAR, CDR, Which};
-use crate::analysis::values::kinds::{EOF, INTEGER, PAIR, UNSPECIFIED};
-use crate::analysis::values::{Class, Lineage};
+use crate::analysis::domain::kinds::{EOF, INTEGER, PAIR, UNSPECIFIED};
+use crate::analysis::domain::store::{CAR, CDR, Which};
+use crate::analysis::domain::{Class, Lineage};
+use crate::analysis::transfer::evaluation::{Evaluation, Step};
+use crate::analysis::transfer::facts::Term;
 
 pub fn cons(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     Ok(e.make(Class::Pair(Lineage::Made), operands))

@@ -3,10 +3,10 @@
 use im::OrdMap;
 use im::ordmap::DiffItem;
 
-use super::evaluation::Evaluation;
-use super::facts::{Facts, Origin, Term};
-use super::values::Set;
-use super::values::kinds::FALSE;
+use crate::analysis::domain::Set;
+use crate::analysis::domain::kinds::FALSE;
+use crate::analysis::transfer::evaluation::Evaluation;
+use crate::analysis::transfer::facts::{Facts, Origin, Term};
 
 type Path = (Facts, Option<Term>);
 

@@ -5,12 +5,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::calls::Activations;
-use super::contexts::{ContextId, Contexts, Site};
-use super::habits::Habits;
-use super::store::Store;
-use super::values::kinds::TRUE;
-use super::values::{CellId, ProducerId, Set};
+use crate::analysis::domain::kinds::TRUE;
+use crate::analysis::domain::store::Store;
+use crate::analysis::domain::{CellId, ProducerId, Set};
+use crate::analysis::engine::calls::Activations;
+use crate::analysis::policy::contexts::{ContextId, Contexts, Site};
+use crate::analysis::policy::procedures::Traits;
 use crate::ir::GlobalId;
 use crate::semantics::{Code, ConstantId, Label, ProcedureId};
 use crate::standard::Folder;
@@ -20,7 +20,7 @@ pub struct Solver<'code> {
     pub store: Store,
     pub contexts: Contexts,
     pub activations: Activations,
-    pub lessons: Lessons,
+    pub widenings: Widenings,
     pub folder: Folder,
     /// The atoms and names that each site has computed. Bounding them makes the producers finite.
     pub computed: Quotas<Site>,
@@ -29,7 +29,7 @@ pub struct Solver<'code> {
     /// The uses of a global that had no value at the time.
     pub unbound: Vec<(GlobalId, Site)>,
     pub splits_forms: bool,
-    habits: Vec<Option<Habits>>,
+    traits: Vec<Option<Traits>>,
     globals: CellId,
     /// Holds `#t` once a continuation may have been taken inside a top-level form.
     reentry: CellId,
@@ -57,7 +57,7 @@ impl Precision {
 
 /// What one attempt finds out too late to act on, and hands to the next.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Lessons {
+pub struct Widenings {
     /// See [`Store::strings_change`]. An attempt that finds this out is not safe.
     pub strings_change: bool,
     /// The sites at which copying lists pair by pair does not end, or costs too much.
@@ -84,8 +84,8 @@ impl<K: Eq + std::hash::Hash> Quotas<K> {
 }
 
 impl<'code> Solver<'code> {
-    pub fn new(code: &'code Code, precision: Precision, effort: u64, lessons: Lessons) -> Self {
-        let mut store = Store::new(lessons.strings_change, precision.input_absorbs);
+    pub fn new(code: &'code Code, precision: Precision, effort: u64, widenings: Widenings) -> Self {
+        let mut store = Store::new(widenings.strings_change, precision.input_absorbs);
         Self {
             code,
             globals: store.cells.add(code.globals.len() as u32),
@@ -93,13 +93,13 @@ impl<'code> Solver<'code> {
             store,
             contexts: Contexts::new(precision.depth),
             activations: Activations::default(),
-            lessons,
+            widenings,
             folder: Folder::default(),
             computed: Quotas(FxHashMap::default()),
             messages: Quotas(FxHashMap::default()),
             unbound: Vec::new(),
             splits_forms: precision.splits_forms,
-            habits: vec![None; code.procedures.len()],
+            traits: vec![None; code.procedures.len()],
             constants: vec![None; code.constants.len()],
             effort,
         }
@@ -122,10 +122,10 @@ impl<'code> Solver<'code> {
         *self.constants[id.index()].get_or_insert_with(|| self.store.constant(datum))
     }
 
-    pub fn habits(&mut self, id: ProcedureId) -> Habits {
+    pub fn traits(&mut self, id: ProcedureId) -> Traits {
         let code = self.code;
-        *self.habits[id.index()]
-            .get_or_insert_with(|| Habits::of(code, &code.procedures[id.index()]))
+        *self.traits[id.index()]
+            .get_or_insert_with(|| Traits::of(code, &code.procedures[id.index()]))
     }
 
     pub fn global_cell(&self, global: GlobalId) -> CellId {

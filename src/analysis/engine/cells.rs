@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
-use super::values::{CellId, Set, Values};
+use crate::analysis::domain::{CellId, Set, Values};
 use crate::support::id;
 
 id!(

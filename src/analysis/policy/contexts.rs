@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::values::ProducerId;
+use crate::analysis::domain::ProducerId;
 use crate::semantics::{Code, Label, Procedure};
 use crate::support::id;
 use crate::syntax::Span;

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cells::ActivationId;
-use super::contexts::ContextId;
-use super::solver::{Exhausted, Solver};
-use super::values::kinds::STRING;
-use super::values::{Class, ProducerId, Set};
+use crate::analysis::domain::kinds::STRING;
+use crate::analysis::domain::{Class, ProducerId, Set};
+use crate::analysis::engine::cells::ActivationId;
+use crate::analysis::engine::solver::{Exhausted, Solver};
+use crate::analysis::policy::contexts::ContextId;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::grammar::Grammar;
 use crate::ir::GlobalId;

@@ -4,13 +4,13 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
-use super::cells::ActivationId;
-use super::contexts::{ContextId, Site};
-use super::evaluation::Evaluation;
-use super::solver::Solver;
-use super::store::{CAR, CDR};
-use super::values::kinds::{NULL, PAIR};
-use super::values::{CellId, Class, Object, ProducerId, Set};
+use crate::analysis::domain::kinds::{NULL, PAIR};
+use crate::analysis::domain::store::{CAR, CDR};
+use crate::analysis::domain::{CellId, Class, Object, ProducerId, Set};
+use crate::analysis::engine::cells::ActivationId;
+use crate::analysis::engine::solver::Solver;
+use crate::analysis::policy::contexts::{ContextId, Site};
+use crate::analysis::transfer::evaluation::Evaluation;
 use crate::semantics::{Procedure, ProcedureId};
 use crate::support::deeper;
 

@@ -1,11 +1,11 @@
 //! Records, and the boxes of assigned variables.
 
 use super::scalars::{fresh, small_integer};
-use crate::analysis::evaluation::{Evaluation, Step, Stopped};
-use crate::analysis::facts::Term;
-use crate::analysis::store::Which;
-use crate::analysis::values::kinds::UNSPECIFIED;
-use crate::analysis::values::{Class, Set};
+use crate::analysis::domain::kinds::UNSPECIFIED;
+use crate::analysis::domain::store::Which;
+use crate::analysis::domain::{Class, Set};
+use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
+use crate::analysis::transfer::facts::Term;
 use crate::syntax::Atom;
 
 /// The table requires a record's tag and the index of a field to be constants.

@@ -4,15 +4,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::calls::Arguments;
-use super::cells::ActivationId;
-use super::contexts::{ContextId, Site};
-use super::facts::{Facts, Implied, Origin, Term, Terms};
-use super::primitives;
-use super::solver::Solver;
-use super::store::Which;
-use super::values::kinds::{FALSE, PROCEDURE};
-use super::values::{Class, Set, Values};
+use crate::analysis::domain::kinds::{FALSE, PROCEDURE};
+use crate::analysis::domain::store::Which;
+use crate::analysis::domain::{Class, Set, Values};
+use crate::analysis::engine::calls::Arguments;
+use crate::analysis::engine::cells::ActivationId;
+use crate::analysis::engine::solver::Solver;
+use crate::analysis::policy::contexts::{ContextId, Site};
+use crate::analysis::transfer::facts::{Facts, Implied, Origin, Term, Terms};
+use crate::analysis::transfer::primitives;
 use crate::builtins::primitives::Primitive;
 use crate::ir::GlobalId;
 use crate::semantics::{

@@ -1,8 +1,8 @@
 //! The values that exist before the program runs: its constants, and its static input.
 
-use super::store::Store;
-use super::values::kinds::{self, NULL};
-use super::values::{Class, Leaf, Lineage, Set};
+use crate::analysis::domain::kinds::{self, NULL};
+use crate::analysis::domain::store::Store;
+use crate::analysis::domain::{Class, Leaf, Lineage, Set};
 use crate::grammar::{Grammar, Shape, Sort};
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Kind, Span};

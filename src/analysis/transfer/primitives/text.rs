@@ -1,11 +1,11 @@
 //! Strings and made-up names. A string keeps its known prefix, so `"t"` and a counter give `ID-t`.
 
 use super::scalars::{computed, fresh, small_integer};
-use crate::analysis::evaluation::{Evaluation, Step};
-use crate::analysis::facts::Term;
-use crate::analysis::store::{CAR, CDR};
-use crate::analysis::values::kinds::{INTEGER, Kinds, NUMBER, STRING, SYMBOL, UNSPECIFIED};
-use crate::analysis::values::{Leaf, Producer, Set};
+use crate::analysis::domain::kinds::{INTEGER, Kinds, NUMBER, STRING, SYMBOL, UNSPECIFIED};
+use crate::analysis::domain::store::{CAR, CDR};
+use crate::analysis::domain::{Leaf, Producer, Set};
+use crate::analysis::transfer::evaluation::{Evaluation, Step};
+use crate::analysis::transfer::facts::Term;
 use crate::grammar::is_name_separator;
 use crate::syntax::{Atom, Symbol};
 
@@ -193,6 +193,6 @@ fn filled(e: &mut Evaluation, template: &str, mut arguments: Set) -> Option<Vec<
 
 pub fn string_set(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let targets = e.require(operands[0], STRING)?;
-    e.solver.lessons.strings_change |= targets != e.values().leaf(Leaf::Buffer);
+    e.solver.widenings.strings_change |= targets != e.values().leaf(Leaf::Buffer);
     fresh(e, UNSPECIFIED)
 }

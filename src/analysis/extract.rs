@@ -6,11 +6,11 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::calls::Body;
-use super::solver::Solver;
-use super::store::{CAR, CDR};
-use super::values::kinds;
-use super::values::{Class, Leaf, Producer, ProducerId, Set};
+use crate::analysis::domain::kinds;
+use crate::analysis::domain::store::{CAR, CDR};
+use crate::analysis::domain::{Class, Leaf, Producer, ProducerId, Set};
+use crate::analysis::engine::calls::Body;
+use crate::analysis::engine::solver::Solver;
 use crate::grammar::{Alternative, Grammar, Hint, Role, Rule, RuleId, Shape, Sort};
 use crate::ir::GlobalId;
 use crate::semantics::Procedure;

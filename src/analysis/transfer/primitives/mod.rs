@@ -11,9 +11,9 @@ mod scalars;
 mod text;
 mod vectors;
 
-use super::evaluation::{Evaluation, Step};
-use super::facts::Term;
-use super::values::kinds::*;
+use crate::analysis::domain::kinds::*;
+use crate::analysis::transfer::evaluation::{Evaluation, Step};
+use crate::analysis::transfer::facts::Term;
 use crate::builtins::primitives::{Primitive, table};
 use Meaning::*;
 

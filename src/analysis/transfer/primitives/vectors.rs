@@ -4,11 +4,11 @@ use super::copies::copy;
 use super::lists::{lengths, require_list};
 use super::pairs::{car, cdr};
 use super::scalars::{fresh, small_integer};
-use crate::analysis::evaluation::{Evaluation, Step, Stopped};
-use crate::analysis::facts::Term;
-use crate::analysis::store::{CAR, CDR, Which};
-use crate::analysis::values::kinds::{INTEGER, NULL, PAIR, UNSPECIFIED, VECTOR};
-use crate::analysis::values::{Class, Lineage, Set};
+use crate::analysis::domain::kinds::{INTEGER, NULL, PAIR, UNSPECIFIED, VECTOR};
+use crate::analysis::domain::store::{CAR, CDR, Which};
+use crate::analysis::domain::{Class, Lineage, Set};
+use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
+use crate::analysis::transfer::facts::Term;
 
 /// Beyond this index or length, the elements are not told apart.
 const LONGEST: i64 = 32;

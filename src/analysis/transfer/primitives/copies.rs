@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::contexts::Site;
-use crate::analysis::evaluation::Evaluation;
-use crate::analysis::store::{CAR, CDR, Store, Which};
-use crate::analysis::values::kinds::{NULL, PAIR};
-use crate::analysis::values::{Class, Lineage, ProducerId, Set};
+use crate::analysis::domain::kinds::{NULL, PAIR};
+use crate::analysis::domain::store::{CAR, CDR, Store, Which};
+use crate::analysis::domain::{Class, Lineage, ProducerId, Set};
+use crate::analysis::policy::contexts::Site;
+use crate::analysis::transfer::evaluation::Evaluation;
 
 /// A list with more producers than this is not copied one by one.
 const LONGEST_COPY: usize = 300;
@@ -17,7 +17,7 @@ const LONGEST_COPY: usize = 300;
 /// done, so it makes one pair that stands for them all: `X X ... . tail`.
 pub fn copy(e: &mut Evaluation, list: Set, tail: Set) -> Set {
     let site = e.site();
-    let (store, summarized) = (&mut e.solver.store, &mut e.solver.lessons.summarized);
+    let (store, summarized) = (&mut e.solver.store, &mut e.solver.widenings.summarized);
     let spine = store.spine(list);
     if !store.values.may_be(spine.ends, NULL) {
         return Set::EMPTY;

@@ -1,10 +1,10 @@
 //! Equality, and what each of its outcomes shows about the operands.
 
 use super::scalars::decide;
-use crate::analysis::evaluation::{Evaluation, Step};
-use crate::analysis::facts::{Implied, Origin, Term};
-use crate::analysis::values::kinds::{FLOAT, INTEGER, NUMBER, SCALAR, STRING};
-use crate::analysis::values::{Leaf, Set, Values};
+use crate::analysis::domain::kinds::{FLOAT, INTEGER, NUMBER, SCALAR, STRING};
+use crate::analysis::domain::{Leaf, Set, Values};
+use crate::analysis::transfer::evaluation::{Evaluation, Step};
+use crate::analysis::transfer::facts::{Implied, Origin, Term};
 use crate::builtins::primitives::Primitive;
 use crate::syntax::{Atom, Span};
 

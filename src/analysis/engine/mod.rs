@@ -1,0 +1,6 @@
+//! The fixed point.
+
+pub mod calls;
+pub mod cells;
+pub mod program;
+pub mod solver;

@@ -1,0 +1,5 @@
+//! What trades precision for time.
+
+pub mod contexts;
+mod partitioning;
+pub mod procedures;
