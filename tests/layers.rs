@@ -14,8 +14,8 @@ const LAYERS: [(&str, &str); 13] = [
     ("grammar", ""),
     ("analysis", "semantics standard grammar"),
     ("similix", "grammar"),
-    ("cogen", ""),
-    ("claims", "semantics standard grammar"),
+    ("cogen", "expand"),
+    ("claims", "expand semantics standard grammar"),
     ("normalize", "standard"),
     ("validate", "standard normalize"),
     (

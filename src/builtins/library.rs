@@ -28,6 +28,17 @@ pub fn topic(name: &str) -> Option<&'static str> {
     FILES.iter().find(holds).map(|&(topic, _)| topic)
 }
 
+/// The rest of its file, from each place where the library has this text.
+pub fn occurrences(text: &'static str) -> impl Iterator<Item = &'static str> {
+    FILES.iter().flat_map(move |(_, file)| file.match_indices(text).map(|(at, _)| &file[at..]))
+}
+
+/// Whether a definition only stands in for the outside world, as `current-second` does. Its code
+/// then shows no effect, but a real Scheme's has one.
+pub fn stands_for_outside(name: &str) -> bool {
+    topic(name).is_some_and(|topic| topic.ends_with("system"))
+}
+
 /// Whether the name is that of a primitive or of a definition here.
 pub fn is_built_in(name: &str) -> bool {
     INDEX.contains_key(name) || Primitive::named(name).is_some()
@@ -140,6 +151,12 @@ mod tests {
         assert!(program.lambdas.len() > 500);
         for global in &program.globals {
             assert_eq!(global.origin, Origin::Library, "{}", global.name);
+            let is_seen = crate::builtins::signature::state::is_assigned(global.name);
+            assert!(
+                is_seen || !global.assigned,
+                "no plain `set!` shows that {} changes",
+                global.name
+            );
         }
     }
 

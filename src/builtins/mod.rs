@@ -4,3 +4,4 @@
 pub mod dialect;
 pub mod library;
 pub mod primitives;
+pub mod signature;

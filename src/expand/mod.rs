@@ -13,6 +13,7 @@ mod expressions;
 mod keywords;
 mod macros;
 mod matching;
+mod meanings;
 mod modules;
 mod procedures;
 mod quasiquote;
@@ -24,6 +25,7 @@ mod top_level;
 
 pub use advice::{built_in_names, closest};
 pub use entry::choose_entry;
+pub use meanings::{Meaning, meaning, meaning_in_any_dialect};
 
 use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};

@@ -1,7 +1,13 @@
 //! The core language, and questions about a program in it. Knows neither macros nor meanings.
 
+mod definitions;
+mod flow;
 mod language;
+mod signatures;
 mod variables;
 
+pub use definitions::Definitions;
+pub use flow::sort_of;
 pub use language::*;
+pub use signatures::{Operator, Signatures};
 pub use variables::VariableUses;

@@ -5,18 +5,10 @@ use super::fault::Fault;
 use super::import::import;
 use super::primitives::{self, World};
 use super::{Options, Runner, Silent};
-use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Severity;
-use crate::ir::{GlobalId, Origin, Program};
+use crate::ir::{GlobalId, Operator, Origin, Program};
 use crate::semantics::{self, Code};
 use crate::syntax::Datum;
-
-/// A procedure that is not looked inside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operator {
-    Primitive(Primitive),
-    Global(GlobalId),
-}
 
 #[derive(Clone)]
 pub enum Calculated {

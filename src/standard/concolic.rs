@@ -12,6 +12,7 @@ use super::instance::{Standard, Stop};
 use super::primitives;
 use super::value::Value;
 use crate::builtins::primitives::Primitive;
+use crate::builtins::signature::{Action, Comparison, Sorts, sorts};
 use crate::ir::GlobalId;
 use crate::semantics::{Branch, Callee, ConstantId, Interpretation, Label, ProcedureId, Stack};
 use crate::syntax::{Atom, Number, Symbol};
@@ -51,6 +52,23 @@ pub enum Type {
     Boolean,
     Vector,
     Any,
+}
+
+impl Type {
+    /// `None` unless the search can make a value of just these sorts.
+    fn of(sorts: Sorts) -> Option<Self> {
+        Some(match sorts {
+            sorts::PAIR => Self::Pair,
+            sorts::LIST => Self::List,
+            sorts::SYMBOL => Self::Symbol,
+            sorts::NUMBER => Self::Number,
+            sorts::STRING => Self::String,
+            sorts::CHAR => Self::Char,
+            sorts::BOOLEAN => Self::Boolean,
+            sorts::VECTOR => Self::Vector,
+            _ => return None,
+        })
+    }
 }
 
 /// Where a run stopped, and what it wants to know.
@@ -101,70 +119,63 @@ impl Concolic<'_, '_> {
 
     /// The primitive's result, if it would be wrong to take the blanks for symbols.
     fn inspect(&mut self, primitive: Primitive, operands: &[Value]) -> Known<Option<Value>> {
-        use Primitive::*;
         let first = operands.first().copied().unwrap_or(Value::NULL);
-        let test = match primitive {
-            IsPair => Some(Question::Is(Type::Pair)),
-            IsSymbol => Some(Question::Is(Type::Symbol)),
-            IsNumber => Some(Question::Is(Type::Number)),
-            IsString => Some(Question::Is(Type::String)),
-            IsChar => Some(Question::Is(Type::Char)),
-            IsBoolean => Some(Question::Is(Type::Boolean)),
-            IsVector => Some(Question::Is(Type::Vector)),
-            IsNull => Some(Question::Equals(Atom::Null)),
-            Not => Some(Question::Equals(Atom::Boolean(false))),
-            _ => None,
-        };
-        if let Some(question) = test {
-            return self
-                .blank(first)
-                .map(|blank| self.ask(blank, question).map(Value::from))
-                .transpose();
-        }
-        match primitive {
-            Cons | Vector | Record | IsRecord | RecordRef | RecordSet | Box | Unbox | SetBox
-            | Widen => {}
-            Hash | HashEqv => self.hash(first)?,
-            IsProcedure | IsEof | IsBytevector | Abort | Warn => {}
-            IsRational | IsInteger | IsExactInteger => {
-                self.blank(first).map_or(Ok(()), |blank| self.open(blank, Type::Number))?;
-            }
-            IsList => {
+        let row = primitive.row();
+        match row.action {
+            Action::Tests(accepted, is_sure) => return self.test(first, accepted, is_sure),
+            Action::Compares(how) => match *operands {
+                [a, b] => _ = self.compare(a, b, how == Comparison::Contents)?,
+                _ => self.hash(first)?,
+            },
+            Action::Searches(_) => self.search(primitive, first, operands[1])?,
+            // A failure needs no more of its operands.
+            _ if row.gives == 0 => {}
+            _ if primitive == Primitive::IsList => {
                 if let Some(blank) = self.blank(self.end(first)) {
                     self.ask(blank, Question::Equals(Atom::Null))?;
                     self.open(blank, Type::Pair)?;
                 }
             }
-            Eq | Eqv | Equal => _ = self.compare(first, operands[1], primitive == Equal)?,
-            Memq | Memv | Member | Assq | Assv | Assoc => {
-                self.search(primitive, first, operands[1])?
-            }
-            Car | Cdr | SetCar | SetCdr => self.need(first, Type::Pair)?,
-            Length | Append | ListToVector => self.need(self.end(first), Type::List)?,
-            ListToString => {
-                self.need(self.end(first), Type::List)?;
-                primitives::items(&self.standard.world, first)
-                    .try_for_each(|item| self.need(item, Type::Char))?;
-            }
-            Show => self.need(first, Type::Any)?,
-            Format => {
-                self.need(first, Type::String)?;
-                primitives::items(&self.standard.world, operands[1])
-                    .try_for_each(|item| self.need(item, Type::Any))?;
-            }
-            MakeVector => self.need(first, Type::Number)?,
-            VectorLength | VectorToList | VectorRef | VectorSet => {
-                self.need(first, Type::Vector)?;
-                operands.get(1).map_or(Ok(()), |&index| self.need(index, Type::Number))?;
-            }
-            SymbolToString | Numbered => self.need(first, Type::Symbol)?,
             _ => {
-                for (index, &operand) in operands.iter().enumerate() {
-                    self.need(operand, scalar_type(primitive, index))?;
+                for (position, &operand) in operands.iter().enumerate() {
+                    self.supply(primitive, operand, row.sorts_of(position))?;
                 }
             }
         }
         Ok(None)
+    }
+
+    /// The answer to a test of a blank's sort.
+    fn test(&self, value: Value, accepted: Sorts, is_sure: bool) -> Known<Option<Value>> {
+        let Some(blank) = self.blank(value) else { return Ok(None) };
+        let question = match (accepted, Type::of(accepted)) {
+            (sorts::NULL, _) => Question::Equals(Atom::Null),
+            (sorts::FALSE, _) => Question::Equals(Atom::Boolean(false)),
+            (_, None) => return Ok(None),
+            (_, Some(wanted)) if is_sure => Question::Is(wanted),
+            (_, Some(wanted)) => return self.open(blank, wanted).map(|()| None),
+        };
+        self.ask(blank, question).map(|answer| Some(answer.into()))
+    }
+
+    /// Fills in as much of an operand as the primitive looks at.
+    fn supply(&self, primitive: Primitive, operand: Value, takes: Sorts) -> Known<()> {
+        let prints = primitive.row().action == Action::Prints;
+        match Type::of(takes) {
+            Some(Type::List) => {
+                self.need(self.end(operand), Type::List)?;
+                let element = match primitive {
+                    Primitive::ListToString => Type::Char,
+                    _ if prints => Type::Any,
+                    _ => return Ok(()),
+                };
+                primitives::items(&self.standard.world, operand)
+                    .try_for_each(|item| self.need(item, element))
+            }
+            Some(wanted) => self.need(operand, wanted),
+            None if prints => self.need(operand, Type::Any),
+            None => Ok(()),
+        }
     }
 
     /// A table compares a key with none of those that hash differently, so the question is asked here.
@@ -200,7 +211,7 @@ impl Concolic<'_, '_> {
     }
 
     fn search(&mut self, primitive: Primitive, key: Value, mut list: Value) -> Known<()> {
-        let is_deep = matches!(primitive, Primitive::Member | Primitive::Assoc);
+        let is_deep = primitive.row().action == Action::Searches(Comparison::Contents);
         let has_entries = matches!(primitive, Primitive::Assq | Primitive::Assv | Primitive::Assoc);
         for _ in 0..MOST_COMPARED {
             let Some([mut item, rest]) = self.standard.world.as_pair(list) else { break };
@@ -255,19 +266,6 @@ impl Concolic<'_, '_> {
     fn stop(&mut self, at: Label, (blank, question): (Symbol, Question)) -> Stop {
         self.standard.failed_at = at;
         Some(Box::new(Fault::Asked(Asked { blank, question, at })))
-    }
-}
-
-/// The type of an operand of a primitive on numbers, characters or strings.
-fn scalar_type(primitive: Primitive, index: usize) -> Type {
-    use Primitive::*;
-    match (primitive, index) {
-        (StringAppend | StringEqual | StringLess, _) => Type::String,
-        (StringSet, 2) | (MakeString, 1) | (DigitValue, _) => Type::Char,
-        (Substring | Read | ConsoleWrite, 0) => Type::String,
-        (_, 0) if primitive.name().trim_start_matches('%').starts_with("string") => Type::String,
-        _ if primitive.name().trim_start_matches('%').starts_with("char") => Type::Char,
-        _ => Type::Number,
     }
 }
 

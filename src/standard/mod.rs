@@ -18,7 +18,8 @@ mod primitives;
 mod runner;
 mod value;
 
-pub use calculator::{Calculated, Calculator, Operator};
+pub use crate::ir::Operator;
+pub use calculator::{Calculated, Calculator};
 pub use concolic::{Blanks, Question, Type};
 pub use folder::{Folded, Folder};
 pub use options::{Console, Options, Silent, Statistics};

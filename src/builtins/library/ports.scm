@@ -66,7 +66,9 @@
   (%put (apply bytevector-copy bytes (if (null? rest) '() (cdr rest))) rest))
 
 ;; Nothing is buffered here.
-(define (flush-output-port . port) (%unspecified))
+(define (flush-output-port . port)
+  (if (not (output-port-open? (%optional port (current-output-port))))
+      (error "the port is closed")))
 (define flush-output flush-output-port)
 (define force-output flush-output-port)
 
@@ -136,7 +138,8 @@
 (define (read-bytevector count . port) (%get-some port bytevector-length bytevector-copy count))
 
 ;; A port's contents are all in memory.
-(define (char-ready? . port) #t)
+(define (char-ready? . port)
+  (or (input-port-open? (%optional port (current-input-port))) (error "the port is closed")))
 (define u8-ready? char-ready?)
 
 (define (read-bytevector! target . rest)

@@ -1,6 +1,8 @@
 //! The words that mean something special at the head of a form.
 
+use crate::expand::{Meaning, meaning_in_any_dialect};
 use crate::support::is_among;
+use crate::syntax::Symbol;
 
 pub const UNQUOTES: &[&str] = &["unquote", "unquote-splicing"];
 
@@ -17,12 +19,6 @@ const UNREAD: &str = "=> and-let* caseconstr casematch cond-expand cut cute defm
     delay-force eval fluid-let guard include lambda* let-syntax letrec-syntax match-lambda \
     match-lambda* match-let match-let* named-lambda parameterize rec receive syntax-case \
     syntax-rules";
-
-const CALLERS: &str = "andmap any append-map apply call-with-values count delete-duplicates \
-    dynamic-wind every filter filter-map find find-tail fold fold-left fold-right foldl foldr \
-    for-each force hash-table-update! hash-table-walk list-index list-sort map ormap partition \
-    reduce remove sort string-for-each string-map vector-for-each vector-map \
-    with-exception-handler";
 
 /// Whether it keeps its meaning even where a program binds it.
 pub fn is_keyword(word: &str) -> bool {
@@ -51,5 +47,6 @@ pub fn is_unread(word: &str) -> bool {
 
 /// Whether it is an operator that calls a procedure which it is given.
 pub fn calls_operand(word: &str) -> bool {
-    is_among(word, CALLERS) || takes_continuation(word)
+    matches!(meaning_in_any_dialect(Symbol::new(word), None),
+ Some(Meaning::Procedure(signature)) if signature.calls.has(0))
 }

@@ -18,7 +18,7 @@ impl BindingTimes<'_> {
             && self.mutator(operator.class).is_none();
         let has_spine = |value| self.elements(value).is_some();
         let unfolds = match (operator.name.as_str(), values) {
-            ("apply", [_, _]) if operator == Operator::library("apply") => {
+            ("apply", [_, _]) if !operator.is_declared => {
                 return self.spread(site, values);
             }
             _ if unfolding.is_none() => false,

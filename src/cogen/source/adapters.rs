@@ -99,7 +99,7 @@ impl Lowering<'_> {
             for index in 0..count {
                 let class = Class::Select(Operator::values(count), index);
                 let whole = this.local(results, span);
-                operands.push(this.operate(Operator { name, class }, vec![whole], span));
+                operands.push(this.operate(Operator::of_class(name, class), vec![whole], span));
             }
             let parts = [vec![producer], operands].map(|all| this.term(Kind::Apply, all, span));
             this.term(Kind::Let(Some(results)), parts.into(), span)

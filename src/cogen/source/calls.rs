@@ -1,11 +1,13 @@
 //! Global names, calls and operators. What the partial evaluator does not handle is refused here.
 
 use super::lifting::Lowering;
-use super::{Callable, Class, Kind, Made, Operator, ProcedureId, TermId};
+use super::operators::written_name;
+use super::{Callable, Class, Kind, Operator, ProcedureId, TermId};
 use crate::builtins::library;
 use crate::builtins::primitives::Primitive;
+use crate::builtins::signature::sorts;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Origin, Role};
+use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Origin, Role, sort_of};
 use crate::syntax::{Atom, Datum, Number, Span};
 
 impl Lowering<'_> {
@@ -24,11 +26,7 @@ impl Lowering<'_> {
                 match value.map(|value| &program[value].kind) {
                     // The forms that expand to these are left to the residual as they were.
                     _ if matches!(name, "%guard" | "%delay") => Operator::library(name),
-                    _ if name.starts_with('%') => match name.strip_prefix("%racket:") {
-                        // The extension and the residual require Racket, as the source does.
-                        Some(name) => Operator::library(name),
-                        None => return Err(private(name, span)),
-                    },
+                    _ if written_name(name).starts_with('%') => return Err(private(name, span)),
                     Some(ExpressionKind::Constant(datum)) => {
                         return Ok(self.constant(datum.clone(), span));
                     }
@@ -127,9 +125,12 @@ impl Lowering<'_> {
         mut operands: Vec<TermId>,
         span: Span,
     ) -> TermId {
-        let first = operands.first().map(|&first| &self.source[first].kind);
-        let makes_text = matches!(first, Some(Kind::Constant(datum))
-            if matches!(datum.as_atom(), Some(Atom::Boolean(false) | Atom::String(_))));
+        let sort = |&operand: &TermId| match &self.source[operand].kind {
+            Kind::Constant(datum) => sort_of(datum),
+            Kind::Closure(_) => sorts::PROCEDURE,
+            _ => sorts::ANY,
+        };
+        operator = operator.called_on(&operands.iter().map(sort).collect::<Vec<_>>());
         let arity = match operator.class {
             Class::Cons | Class::Comparison => 2,
             Class::Path(_) | Class::Test | Class::Is(_) | Class::Select(..) => 1,
@@ -145,11 +146,8 @@ impl Lowering<'_> {
             }
             ("%guard", 2) => operands[1] = self.guard_handler(operands[1], span),
             ("void", 0) => return self.term(Kind::Unspecified, operands, span),
-            ("format" | "simple-format", _) if makes_text => {
-                operator.class = Class::Pure(Made::Strings);
-            }
-            // With nothing to fill them, their elements have no written form.
-            ("make-vector" | "make-list", 1) => operator.class = Class::Dynamic,
+            // Only the library has something to fill it with.
+            ("make-list", 1) => operator.class = Class::Dynamic,
             (_, count) if count != arity => operator.class = Class::Dynamic,
             _ => {}
         }

@@ -189,7 +189,7 @@ impl Lowering<'_> {
     }
 
     fn on_cell(&mut self, name: &str, class: Class, operands: Vec<TermId>, span: Span) -> TermId {
-        self.operate(Operator { name: Symbol::new(name), class }, operands, span)
+        self.operate(Operator::of_class(Symbol::new(name), class), operands, span)
     }
 
     fn zero(&mut self, span: Span) -> TermId {

@@ -1,8 +1,11 @@
 //! What the partial evaluator knows of the procedures that it does not look inside.
 
+use crate::builtins::dialect::Dialect;
 use crate::builtins::library;
+use crate::builtins::signature::{Signature, Sorts, sorts};
+use crate::expand::{Meaning, meaning};
 use crate::ir::{Purity, Role, Structure};
-use crate::support::{id, is_among};
+use crate::support::id;
 use crate::syntax::Symbol;
 
 id!(OperatorId);
@@ -11,6 +14,12 @@ id!(OperatorId);
 pub struct Operator {
     pub name: Symbol,
     pub class: Class,
+    /// Whether the program declares it. It may then have the name of a built-in.
+    pub is_declared: bool,
+    /// Of a built-in. A declared operator is known by its class alone.
+    pub signature: Signature,
+    /// Its name in the library, which may say whose dialect it is in.
+    definition: Symbol,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,7 +70,13 @@ impl Operator {
             Role::Selector(structure, index) => Class::Select(structure, index),
             Role::Modifier(structure) => Class::Effect(Some(Made::Records(structure))),
         };
-        Self { name, class }
+        Self { is_declared: true, ..Self::of_class(name, class) }
+    }
+
+    /// One of the partial evaluator's own making.
+    pub fn of_class(name: Symbol, class: Class) -> Self {
+        let signature = Signature::default();
+        Self { name, class, is_declared: false, signature, definition: name }
     }
 
     /// `values` of this many operands, which is a record while it is static.
@@ -69,107 +84,93 @@ impl Operator {
         Structure { tag: Symbol::new(&format!("{count} values")), is_record: true }
     }
 
-    pub fn library(name: &'static str) -> Self {
-        // The library makes these copy, and so must the residual, whose operands may be literals.
-        let name = name.strip_suffix('!').filter(|name| is_among(name, COPIED)).unwrap_or(name);
-        Self { name: Symbol::new(name), class: class(name) }
+    /// The built-in that the library defines under this name.
+    pub fn library(definition: &str) -> Self {
+        Self::built_in(Symbol::new(definition), None)
     }
 
-    /// Whether it is among the library procedures that call a procedure that they are handed.
+    /// The same operator, in a call whose operands have these sorts.
+    pub fn called_on(self, operands: &[Sorts]) -> Self {
+        if self.signature == Signature::default() {
+            return self;
+        }
+        let called = Self::built_in(self.definition, Some(operands));
+        // A call that must fail is left to fail as any other does.
+        if called.signature.returns == 0 { self } else { called }
+    }
+
+    fn built_in(definition: Symbol, operands: Option<&[Sorts]>) -> Self {
+        let of = |name| match meaning(name, operands) {
+            Some(Meaning::Procedure(signature)) => Some(signature),
+            _ => None,
+        };
+        let signature = of(definition).unwrap_or(Signature::ANYTHING);
+        let name = written_name(definition.as_str());
+        // Where the library's `reverse!` copies, so must the residual, whose operands may be literals.
+        let copies = |plain: &&str| {
+            signature.is_pure() && of(Symbol::new(plain)).is_some_and(|own| own.returns != 0)
+        };
+        let name = name.strip_suffix('!').filter(copies).unwrap_or(name);
+        let class = class(name, signature);
+        Self { name: Symbol::new(name), class, is_declared: false, signature, definition }
+    }
+
+    /// Whether it may call a procedure that it is handed.
     pub fn may_call_back(&self) -> bool {
-        const WORDS: &[&str] = &[
-            "map", "each", "fold", "apply", "reduce", "filter", "remove", "any", "every", "find",
-            "sort", "count", "index", "exists", "for-all", "tabulate", "build", "while", "assoc",
-            "member", "merge", "delete", "lset", "memp", "assp", "remp", "=>", "memf", "assf",
-            "trim", "list=",
-        ];
-        WORDS.iter().any(|word| self.name.as_str().contains(word))
+        !self.signature.calls.is_empty()
     }
 
     /// Whether it is known only to keep a procedure that it is handed.
     pub fn stores(&self) -> bool {
-        is_among(self.name.as_str(), "vector make-vector make-list cons* list* acons alist-cons")
+        let Signature { stores, examines, identifies, equates, .. } = self.signature;
+        !stores.without(examines).is_empty() && !self.may_call_back() && !identifies && !equates
     }
 
     /// Whether its result is whatever the procedure that it is handed returns.
     pub fn relays(&self) -> bool {
-        ["apply", "fold", "reduce"].iter().any(|word| self.name.as_str().contains(word))
+        self.signature.relays && self.signature.makes & sorts::OBJECT == 0
     }
 
     /// Whether it can tell two equal objects apart.
     pub fn sees_identity(&self) -> bool {
-        let name = self.name.as_str();
-        is_among(name, "eq? eqv? memq memv assq assv delq delv remq remv assq-ref assv-ref")
+        self.signature.identifies
     }
 }
 
-const COPIED: &str = "reverse append-reverse map append-map filter remove delete partition take \
-    drop-right split-at take-while span break delete-duplicates alist-delete concatenate delq";
-const TESTS: &str = "pair? null? not symbol? number? string? char? boolean? vector? integer? \
-    procedure? atom?";
-const ABORTS: &str = "error errorf assertion-violation assertion-violationf syntax-violation raise \
-    raise-exception throw _sim-error escape!";
-const PARTS: &str = "fifth sixth seventh eighth ninth tenth last \
-    last-pair list-tail drop list-ref take-right memq memv member memp assq assv assoc assp find \
-    find-tail vector-ref assq-ref assv-ref assoc-ref identity any every exists for-all ormap andmap \
-    release";
-const ATOMS: &str = "length length+ count list-index index-of vector-length string-length \
-    string-ref bytevector-length bytevector-u8-ref char->integer integer->char char-upcase \
-    char-downcase digit-value string->symbol symbol->string symbol-append string-index \
-    string-contains string-search-forward string-count quotient remainder modulo abs floor ceiling \
-    round truncate numerator denominator exact inexact expt sqrt exp sin cos tan asin acos \
-    arithmetic-shift";
-const UNWRITTEN: &str = "compose const negate eof-object void char-set list->char-set \
-    string->char-set char-set-complement char-set-union circular-list for-each vector-for-each \
-    string-for-each pair-for-each hold make-structure static-part build-value release-each curry curryr not/c \
-    and/c or/c listof vector-grow";
-/// Several values are not one value that a residual `let` could move.
-const SEVERAL_VALUES: &str = "car+cdr split-at partition span break truncate/ floor/ \
-    exact-integer-sqrt unzip2 unzip3 unzip4 unzip5 lset-diff+intersection";
-const STATEFUL: &str = "gensym generate-uninterned-symbol make-symbol string->uninterned-symbol \
-    putprop remprop getprop open-bindings rename-parts build-choice build-connective call-speculatively \
-    call-catching";
-const PURE_ELSEWHERE: &str = "apply and=> boolean=? symbol=? unspecified? void? object->string ~a";
+/// What a program calls a library definition: `%racket:sort` is `sort` in Racket.
+pub fn written_name(definition: &'static str) -> &'static str {
+    let prefixed = definition.strip_prefix('%').and_then(|name| name.split_once(':'));
+    prefixed.filter(|(prefix, _)| prefix.parse::<Dialect>().is_ok()).map_or(definition, |it| it.1)
+}
 
-fn class(name: &'static str) -> Class {
-    if let Some(path) = library::selector_path(name) {
-        return Class::Path(path);
-    }
-    let topic = library::topic(name).unwrap_or_default();
-    // These have effects, or make objects with no written form that effects can change.
-    let is_stateful = is_among(topic, "ports tables system control exceptions collections loops");
-    match name {
-        "cons" => Class::Cons,
-        "list" => Class::List,
-        "eq?" | "eqv?" | "equal?" => Class::Comparison,
-        _ if is_among(name, TESTS) => Class::Test,
-        _ if is_among(name, ABORTS) => Class::Abort,
-        _ if is_among(name, UNWRITTEN) => Class::Dynamic,
-        _ if is_among(name, SEVERAL_VALUES) || is_among(name, STATEFUL) => Class::Effect(None),
-        _ if is_stateful && !is_among(name, PURE_ELSEWHERE) => Class::Effect(None),
-        _ if name.ends_with('!') && (topic == "builders" || topic.starts_with("staging")) => {
-            Class::Effect(None)
-        }
-        _ if name.ends_with('!') => Class::Effect(Some(named_kind(name))),
-        _ if is_among(name, PARTS) => Class::Pure(Made::Part),
-        "number->string" | "~a" | "~s" => Class::Pure(Made::Strings),
-        "string-split" | "string-tokenize" => Class::Pure(Made::Pairs),
-        _ if name.ends_with('?')
-            || is_among(name, ATOMS)
-            || is_among(topic, "numbers characters") =>
-        {
-            Class::Pure(Made::Nothing)
-        }
-        _ => Class::Pure(named_kind(name.rsplit("->").next().unwrap_or(name))),
+fn class(name: &'static str, signature: Signature) -> Class {
+    let Signature { changes, reads, writes, makes, returns, .. } = signature;
+    // The library's records have no written form, and several values are not one value that a
+    // residual `let` could move. What only prints or compares looks inside every sort.
+    let has_records =
+        makes & sorts::RECORD != 0 || reads & sorts::RECORD != 0 && reads != sorts::OBJECT;
+    match (name, library::selector_path(name)) {
+        (_, Some(path)) => Class::Path(path),
+        ("cons", _) => Class::Cons,
+        ("list", _) => Class::List,
+        ("eq?" | "eqv?" | "equal?", _) => Class::Comparison,
+        _ if signature.is_test() => Class::Test,
+        _ if signature.aborts() => Class::Abort,
+        _ if !signature.is_pure() => Class::Effect(kind(writes).filter(|_| !changes.is_empty())),
+        _ if has_records => Class::Effect(None),
+        _ if makes & !sorts::DATUM != 0 || signature.makes_cycles => Class::Dynamic,
+        _ if returns & sorts::OBJECT == 0 => Class::Pure(Made::Nothing),
+        _ => Class::Pure(kind(makes & returns).unwrap_or(Made::Part)),
     }
 }
 
-fn named_kind(name: &str) -> Made {
+/// The first kind of object among these sorts.
+fn kind(among: Sorts) -> Option<Made> {
     let kinds = [
-        ("bytevector", Made::Bytes),
-        ("utf8", Made::Bytes),
-        ("vector", Made::Vectors),
-        ("string", Made::Strings),
+        (sorts::PAIR, Made::Pairs),
+        (sorts::VECTOR, Made::Vectors),
+        (sorts::STRING, Made::Strings),
+        (sorts::BYTES, Made::Bytes),
     ];
-    kinds.into_iter().find(|(word, _)| name.contains(word)).map_or(Made::Pairs, |(_, kind)| kind)
+    kinds.into_iter().find(|(sort, _)| among & sort != 0).map(|(_, kind)| kind)
 }

@@ -12,8 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Capture, Code, ConstantId, Instruction, Label, Operand, Procedure, ProcedureId, Slot};
 use crate::builtins::primitives::Primitive;
-use crate::ir::VariableUses;
 use crate::ir::{ExpressionId, Global, GlobalId, LambdaId, Origin, Program, VariableId};
+use crate::ir::{Signatures, VariableUses};
 use crate::syntax::{Atom, Datum, Span, Symbol};
 use expressions::Context;
 
@@ -21,6 +21,7 @@ pub fn lower(program: &Program) -> Code {
     let mut lowering = Lowering {
         program,
         uses: VariableUses::of(program),
+        signatures: Signatures::new(program),
         code: Code { globals: program.globals.clone(), signal: program.signal, ..Code::default() },
         homes: vec![Home::Operand(Operand::Local(0)); program.variables.len()],
         atoms: FxHashMap::default(),
@@ -51,6 +52,7 @@ pub fn lower(program: &Program) -> Code {
 struct Lowering<'a> {
     program: &'a Program,
     uses: VariableUses,
+    signatures: Signatures<'a>,
     code: Code,
     /// Where each variable in scope lives, seen from the procedure being written.
     homes: Vec<Home>,

@@ -3,7 +3,8 @@
 use super::{Context, Lowering};
 use crate::builtins::library;
 use crate::builtins::primitives::{Control, Primitive};
-use crate::ir::{ExpressionId, ExpressionKind, Origin};
+use crate::builtins::signature::sorts;
+use crate::ir::{ExpressionId, ExpressionKind, Operator, Origin};
 use crate::semantics::{Instruction, Operand, Slot};
 use crate::syntax::{Atom, Number, Span};
 
@@ -47,11 +48,6 @@ fn opening(name: &'static str, count: usize) -> Option<Opening> {
     })
 }
 
-/// Whether a library procedure ends in a tail call of a procedure that it is handed.
-fn passes_control_on(name: &str) -> bool {
-    ["apply", "call"].iter().any(|word| name.contains(word))
-}
-
 impl Lowering<'_> {
     pub(super) fn call(
         &mut self,
@@ -83,12 +79,18 @@ impl Lowering<'_> {
         self.expression(operator, top, Context::Value);
         let (callee, count) = (top, self.fill(operands, top + 1));
         // The user's frame stays while the library runs, so that an error there has a place.
-        let keeps_frame = span.is_known() && library.is_some_and(|name| !passes_control_on(name));
-        if context == Context::Tail && !keeps_frame {
+        let keeps_frame = span.is_known() && library.is_some();
+        if context == Context::Tail && (!keeps_frame || self.passes_control_on(operator, count)) {
             self.emit(Instruction::TailCall { callee, count, direct }, span);
         } else {
             self.produce(Instruction::Call { callee, count, direct }, top, context, span);
         }
+    }
+
+    fn passes_control_on(&mut self, operator: ExpressionId, count: u32) -> bool {
+        let ExpressionKind::Global(global) = self.program[operator].kind else { return false };
+        let operands = vec![sorts::ANY; count as usize];
+        self.signatures.of_call(Operator::Global(global), &operands).passes_control_on()
     }
 
     /// `(list-ref e 2)` is `(caddr e)`.
