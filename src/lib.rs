@@ -22,6 +22,7 @@ mod cli;
 mod cogen;
 mod diagnostic;
 mod driver;
+mod effort;
 mod expand;
 mod grammar;
 mod ir;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Any module may use those of these that come before it.
-const BASE: [&str; 6] = ["support", "places", "diagnostic", "syntax", "builtins", "ir"];
+const BASE: [&str; 7] = ["support", "effort", "places", "diagnostic", "syntax", "builtins", "ir"];
 
 /// Each other module, and what it may use besides.
 const LAYERS: [(&str, &str); 13] = [

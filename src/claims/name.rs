@@ -1,6 +1,6 @@
 //! What a grammar knows of a name.
 
-use crate::grammar::{Shape, Sort, has_stem};
+use crate::grammar::{Shape, Sort, has_stem, stem_text};
 use crate::syntax::{Atom, Datum, Span, Symbol};
 
 /// The symbols that can stand in one place.
@@ -40,7 +40,7 @@ impl std::fmt::Display for Name {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Exactly(name) => write!(out, "{}", Datum::symbol(*name, Span::NONE)),
-            Self::Stem(stem) => write!(out, "ID-{stem}"),
+            Self::Stem(stem) => out.write_str(&stem_text(*stem)),
             Self::Unknown => write!(out, "<symbol>"),
         }
     }

@@ -40,6 +40,7 @@ enum Format {
 impl Grammar {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
         let own = self.subject.grammar(workspace, terminal)?;
+        terminal.working_on("printing the grammar");
         let answer = match self.format {
             Format::Bnf => report::grammar(&grammar::present(&own)),
             Format::Json => report::json::grammar(&grammar::present(&own), &workspace.sources),

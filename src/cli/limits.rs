@@ -30,6 +30,10 @@ pub struct Flags {
     #[arg(default_value_t = Size(Limits::default().run.max_heap))]
     max_heap: Size,
 
+    /// The memory that the whole command may take [default: twice `--max-heap`, and at least 2G]
+    #[arg(long, global = true, value_name = "SIZE")]
+    max_memory: Option<Size>,
+
     /// The procedure calls of a run, or the steps of reduction [default: no limit; 100000000 for
     /// `specialize`, 10000000 for `normalize`, 5000000 for `validate`]
     #[arg(long, global = true, value_name = "N")]
@@ -40,7 +44,7 @@ pub struct Flags {
     #[arg(default_value_t = Limits::default().run.max_procedures)]
     max_procedures: usize,
 
-    /// The work that the analysis may do
+    /// The work that the analysis may do, and each later stage
     #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().effort)]
     max_effort: u64,
 
@@ -49,7 +53,21 @@ pub struct Flags {
     space_overhead: Option<u32>,
 }
 
+/// Memory can double in one request, when a table grows, and this much still fits in 4 GiB then.
+const USUAL_MEMORY: usize = 2 << 30;
+/// A low `--max-effort` asks for a rougher analysis, whose result must still be printed.
+const LEAST_EFFORT: u64 = 1 << 20;
+
 impl Flags {
+    pub fn max_memory(&self) -> Size {
+        self.max_memory.unwrap_or(Size(self.max_heap.0.saturating_mul(2).max(USUAL_MEMORY)))
+    }
+
+    /// For all the work that has no budget of its own.
+    pub fn command_effort(&self) -> u64 {
+        self.max_effort.max(LEAST_EFFORT)
+    }
+
     pub fn limits(&self) -> Limits {
         let Self { max_nesting, max_expansions, max_steps, space_overhead, max_procedures, .. } =
             *self;

@@ -8,6 +8,7 @@ mod diff;
 mod files;
 mod grammar;
 mod limits;
+mod memory;
 mod normalize;
 mod prove;
 mod run;
@@ -27,6 +28,7 @@ use clap::{Parser, Subcommand};
 use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::driver::Workspace;
+use crate::effort;
 use crate::syntax::Number;
 use terminal::Terminal;
 
@@ -105,10 +107,12 @@ impl From<&Diagnostic> for Exit {
 /// Runs the `absint` command on the arguments of this process.
 pub fn main() -> ExitCode {
     let cli = parse(std::env::args_os().collect()).unwrap_or_else(|error| error.exit());
-    let terminal = Terminal::new(cli.limits.max_file_size);
+    let terminal = Terminal::new(cli.limits.max_file_size, cli.limits.max_memory());
     let mut workspace = Workspace::new(&terminal, cli.limits.limits());
     workspace.dialect = cli.dialect;
-    let exit = cli.command.execute(&mut workspace, &terminal).unwrap_or_else(|error| {
+    let command = || cli.command.execute(&mut workspace, &terminal);
+    let outcome = effort::bounded(cli.limits.command_effort(), command);
+    let exit = outcome.unwrap_or_else(|_| Err(terminal.out_of_effort())).unwrap_or_else(|error| {
         terminal.report(&error, &workspace.sources);
         Exit::from(&*error)
     });

@@ -27,7 +27,9 @@ pub struct Summary {
 
 impl Summary {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
-        let summary = claims::summarize(&self.subject.grammar(workspace, terminal)?);
+        let grammar = self.subject.grammar(workspace, terminal)?;
+        terminal.working_on("summarizing");
+        let summary = claims::summarize(&grammar);
         let answer = match self.format {
             Format::Text => report::summary(&summary, &workspace.sources),
             Format::Json => report::json::summary(&summary, &workspace.sources),

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use std::{fs, process, thread};
 
@@ -10,6 +11,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::arguments::Output;
 use super::limits::Size;
+use super::memory::Watchdog;
 use super::{Exit, files};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::Outside;
@@ -30,22 +32,55 @@ pub struct Terminal {
     printed: RefCell<String>,
     /// The files read so far.
     inputs: RefCell<Vec<PathBuf>>,
+    task: Task,
+    watchdog: Watchdog,
+}
+
+/// What is being done, as a word such as `analysing`.
+#[derive(Clone)]
+struct Task(Arc<Mutex<&'static str>>);
+
+impl Task {
+    fn set(&self, task: &'static str) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = task;
+    }
+
+    /// Says that it has reached the limit that `flag` raises.
+    fn takes(&self, excess: &str, flag: &str) -> Box<Diagnostic> {
+        let task = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        Diagnostic::limit(Span::NONE, format!("{task} takes {excess}"), flag)
+    }
 }
 
 impl Terminal {
-    pub fn new(max_file_size: Size) -> Self {
+    pub fn new(max_file_size: Size, max_memory: Size) -> Self {
         let progress = io::stderr().is_terminal().then(spinner);
         let (printed, inputs) = Default::default();
-        Self { max_file_size, progress, printed, inputs }
+        let task = Task(Arc::new(Mutex::new("reading")));
+        let (current, spinner) = (task.clone(), progress.clone());
+        let watchdog = Watchdog::start(max_memory, move || {
+            spinner.iter().for_each(ProgressBar::finish_and_clear);
+            let error = current.takes(&format!("more than {max_memory} of memory"), "--max-memory");
+            let text = report::diagnostic(&error, &Sources::default());
+            let _ = writeln!(anstream::stderr(), "{text}");
+        });
+        Self { max_file_size, progress, printed, inputs, task, watchdog }
     }
 
     /// Says what is being done, should it take long.
     pub fn working_on(&self, task: &'static str) {
+        self.task.set(task);
         self.progress.iter().for_each(|progress| progress.set_prefix(task));
+    }
+
+    /// The error for a task that has used up the command's effort.
+    pub fn out_of_effort(&self) -> Box<Diagnostic> {
+        self.task.takes("too long", "--max-effort")
     }
 
     /// Prints the command's answer. A reader that has gone away is not an error.
     pub fn answer(&self, text: &str, output: &Output) -> Result<()> {
+        self.watchdog.stop();
         self.end_printed_line();
         self.progress.iter().for_each(ProgressBar::finish_and_clear);
         let (name, written) = match output.path.as_deref().filter(|&path| path != "-") {

@@ -6,6 +6,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use crate::effort;
 use crate::grammar::{Grammar, RuleId, Shape, Sort, stems_of};
 use crate::support::id;
 use crate::syntax::{Atom, Number, Symbol};
@@ -162,6 +163,7 @@ impl Automaton {
         }
         let mut rules: Box<[RuleId]> = rules.into_iter().collect();
         rules.sort_unstable();
+        effort::spend(8 + rules.len());
         self.work += 8 + rules.len() as u64;
         self.states.insert_full(rules).0.into()
     }

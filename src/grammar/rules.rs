@@ -5,6 +5,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use crate::effort;
 use crate::support::{arenas, deeper, id};
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
@@ -59,7 +60,7 @@ pub enum Shape {
     /// Itself. Never bytes, a procedure or an opaque value.
     Atom(Atom),
     Sort(Sort),
-    /// `ID-stem`
+    /// `ID-stem`. With the empty stem it is `<generated>`, which allows any stem.
     Stem(Symbol),
     Pair(RuleId, RuleId),
     /// A vector whose elements, as a list, match the rule.
@@ -95,9 +96,23 @@ pub fn is_name_separator(c: char) -> bool {
     matches!(c, '-' | '_' | '.')
 }
 
-/// Whether `ID-stem` matches the symbol `name`.
+/// Whether [`Shape::Stem`] matches the symbol `name`.
 pub fn has_stem(name: &str, stem: &str) -> bool {
-    name.strip_prefix(stem).is_some_and(is_name_suffix)
+    match stem {
+        "" => name.ends_with(|c: char| c.is_ascii_digit()),
+        _ => name.strip_prefix(stem).is_some_and(is_name_suffix),
+    }
+}
+
+/// How the notation writes [`Shape::Stem`].
+pub fn stem_text(stem: Symbol) -> String {
+    if stem.as_str().is_empty() { "<generated>".into() } else { format!("ID-{stem}") }
+}
+
+/// A name that [`Shape::Stem`] matches.
+pub fn numbered_name(stem: Symbol, number: u8) -> Symbol {
+    let stem = if stem.as_str().is_empty() { "g" } else { stem.as_str() };
+    Symbol::new(&format!("{stem}-{number}"))
 }
 
 /// Adds `more` to `places`, which stay in order and without repeats.
@@ -152,6 +167,7 @@ impl Grammar {
         let mut alternatives = Vec::new();
         while let Some(&rule) = rules.get_index(next) {
             next += 1;
+            effort::spend(1 + self[rule].alternatives.len());
             for alternative in &self[rule].alternatives {
                 match alternative.shape {
                     Shape::Rule(other) => _ = rules.insert(other),
@@ -203,6 +219,11 @@ impl Hint {
 }
 
 impl Shape {
+    /// `<generated>`: any symbol that ends in a digit.
+    pub fn generated() -> Self {
+        Self::Stem(Symbol::new(""))
+    }
+
     /// The rules that this refers to.
     pub fn rules(&self) -> impl Iterator<Item = RuleId> + use<> {
         let rules = match *self {
@@ -237,7 +258,8 @@ impl Shape {
             }
             (Self::Stem(short), Self::Stem(long)) => {
                 let more = long.as_str().strip_prefix(short.as_str());
-                more.is_some_and(|more| more.chars().all(is_suffix_char))
+                short.as_str().is_empty()
+                    || more.is_some_and(|more| more.chars().all(is_suffix_char))
             }
             _ => self == other,
         }
@@ -265,10 +287,10 @@ fn is_suffix_char(c: char) -> bool {
     c.is_ascii_digit() || is_name_separator(c)
 }
 
-/// Every stem whose `ID-stem` matches the symbol `name`.
+/// Every stem whose [`Shape::Stem`] matches the symbol `name`.
 pub fn stems_of(name: &str) -> impl Iterator<Item = &str> {
     let is_numbered = name.ends_with(|c: char| c.is_ascii_digit());
     let shortest =
         if is_numbered { name.trim_end_matches(is_suffix_char).len() } else { name.len() };
-    (shortest..name.len()).map(|length| &name[..length])
+    (shortest.max(1)..name.len()).map(|length| &name[..length]).chain(is_numbered.then_some(""))
 }

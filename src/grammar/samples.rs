@@ -6,7 +6,7 @@
 use fastrand::Rng;
 
 use super::proper::{bytes_of, proper};
-use super::{Grammar, RuleId, Shape, Smallest, Sort};
+use super::{Grammar, RuleId, Shape, Smallest, Sort, numbered_name};
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Number, Span, Symbol};
 
@@ -96,8 +96,8 @@ impl Sampler {
                 Shape::Atom(ref atom) => break Datum::atom(atom.clone(), span),
                 Shape::Stem(stem) => {
                     // Mostly 0, so that a use often names the variable that is bound.
-                    let name = format!("{stem}-{}", self.random.u8(..12).saturating_sub(9));
-                    break Datum::symbol(Symbol::new(&name), span);
+                    let name = numbered_name(stem, self.random.u8(..12).saturating_sub(9));
+                    break Datum::symbol(name, span);
                 }
                 Shape::Sort(Sort::Any) if is_tail || !items.is_empty() => break self.list(),
                 Shape::Sort(Sort::Any) if self.random.u8(..4) == 0 => break self.list(),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::proper::bytes_of;
-use super::{Grammar, RuleId, Shape, Sort};
+use super::{Grammar, RuleId, Shape, Sort, numbered_name};
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Number, Span, Symbol};
 
@@ -85,7 +85,7 @@ impl<'g> Smallest<'g> {
                     break Datum::atom(bytes_of(&self.tail(&Shape::Rule(list))?), span);
                 }
                 Shape::Atom(ref atom) => break Datum::atom(atom.clone(), span),
-                Shape::Stem(stem) => break Datum::symbol(Symbol::new(&format!("{stem}-0")), span),
+                Shape::Stem(stem) => break Datum::symbol(numbered_name(stem, 0), span),
                 Shape::Sort(Sort::Any) if is_tail || !items.is_empty() => {
                     break Datum::atom(Atom::Null, span);
                 }

@@ -99,7 +99,7 @@ fn each_encoding_gives_the_same_text() {
     for bytes in [
         marked.clone().into_bytes(),
         text.replace('\n', "\r").into_bytes(),
-        format!("{text}\0\0").into_bytes(),
+        text.into(),
         text.chars().map(|character| character as u8).collect(),
         utf_16(text, u16::to_le_bytes),
         utf_16(text, u16::to_be_bytes),
@@ -116,8 +116,18 @@ fn an_unknown_encoding_matters_only_outside_comments() {
     let unknown = Err("cannot tell which encoding these characters are in");
     assert_eq!(decoded(b"\xce\xbb \"\xe9\"").as_deref().map_err(String::as_str), unknown);
     assert_eq!(decoded(b"\"\xf0\xd2\xc9\xd7\"").as_deref().map_err(String::as_str), unknown);
-    assert_eq!(decoded(b"\xce\xbb ; \xe9").as_deref(), Ok("λ ; é"));
+    assert_eq!(decoded(b"\xce\xbb ; \xe9").as_deref(), Ok("λ ; \u{fffd}"));
+    assert_eq!(decoded(b"a ; \xf0\xd2\xc9\xd7").as_deref(), Ok("a ; ðÒÉ×"));
+    assert_eq!(decoded(b"\xf0\xd2\xc9").as_deref(), Ok("ðÒÉ"));
+}
+
+#[test]
+fn what_is_not_text_in_a_known_encoding_is_refused() {
     assert_eq!(decoded(b"\x7fELF\x02\x01\0\0\x03"), Err("`f` is not a text file".into()));
+    for order in [u32::to_le_bytes, u32::to_be_bytes] {
+        let bytes: Vec<_> = "\u{feff}(a)".chars().map(u32::from).flat_map(order).collect();
+        assert_eq!(decoded(&bytes), Err("`f` is in UTF-32, which is not supported".into()));
+    }
 }
 
 #[test]

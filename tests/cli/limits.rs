@@ -20,6 +20,7 @@ fn each_limit_names_its_flag() {
         ("--max-steps", &["run", "loop.scm", "--max-steps=1000"]),
         ("--max-heap", &["--max-heap=8M", "run", "recursion.scm"]),
         ("--max-heap", &["run", "vector.scm"]),
+        ("--max-memory", &["run", "recursion.scm", "--max-memory=32M"]),
         ("--max-effort", &["cps.scm", "--max-effort=1"]),
     ] {
         let stopped = folder.absint(arguments);

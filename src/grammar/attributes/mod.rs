@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::fmt;
 
-use super::{Grammar, Shape};
+use super::{Grammar, Shape, stem_text};
 use crate::syntax::{Atom, Span, Symbol};
 use forms::{Form, Forms};
 
@@ -143,7 +143,7 @@ impl fmt::Display for Operator {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Symbol(name) => write!(out, "{name}"),
-            Self::Stem(stem) => write!(out, "ID-{stem}"),
+            Self::Stem(stem) => out.write_str(&stem_text(*stem)),
         }
     }
 }

@@ -40,6 +40,10 @@ impl<'g> Alphabet<'g> {
         let integers = || self.unnamed((0..).map(|n| Atom::Number(Number::Small(n))));
         match *shape {
             Shape::Atom(ref atom) => vec![atom.clone()],
+            Shape::Stem(stem) if stem.as_str().is_empty() => {
+                let unused = words().find(|word| !self.is_prefix(word));
+                Vec::from_iter(unused.map(|word| Atom::Symbol(Symbol::new(&(word + "-0")))))
+            }
             Shape::Stem(stem) => self.numbered(stem),
             Shape::Sort(Sort::Boolean) => vec![Atom::Boolean(true), Atom::Boolean(false)],
             Shape::Sort(Sort::Integer) => integers(),
@@ -65,6 +69,11 @@ impl<'g> Alphabet<'g> {
         first.map_or_else(|| atoms.collect(), |atom| vec![atom])
     }
 
+    /// Whether a symbol or a stem starts with this text.
+    fn is_prefix(&self, text: &str) -> bool {
+        self.names.range::<str, _>(from(text)).next().is_some_and(|name| name.starts_with(text))
+    }
+
     /// Longer stems and symbols can cover a stem between them (`x0 | ID-x0 | x1 | ...`), so this
     /// follows each suffix until no name starts with it.
     fn numbered(&self, stem: Symbol) -> Vec<Atom> {
@@ -72,8 +81,7 @@ impl<'g> Alphabet<'g> {
         while let Some(prefix) = pending.pop_front() {
             for next in "-0123456789_.".chars() {
                 let name = format!("{prefix}{next}");
-                let following = self.names.range::<str, _>(from(&name)).next();
-                let is_prefix = following.is_some_and(|other| other.starts_with(&name));
+                let is_prefix = self.is_prefix(&name);
                 if next.is_ascii_digit() {
                     names.push(Symbol::new(&name));
                 } else if !is_prefix {

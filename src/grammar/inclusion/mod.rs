@@ -17,6 +17,8 @@ use super::Grammar;
 use super::proper::proper;
 use super::simplify::trim;
 use crate::diagnostic::Diagnostic;
+use crate::effort;
+pub use crate::effort::Exhausted;
 use crate::syntax::{Datum, Span};
 use search::Search;
 
@@ -27,10 +29,6 @@ pub struct Counterexample {
     /// The places that build the part that the other grammar has no room for.
     pub places: Vec<Span>,
 }
-
-/// The effort ran out before the answer was known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Exhausted;
 
 impl From<Exhausted> for Box<Diagnostic> {
     fn from(_: Exhausted) -> Self {
@@ -57,6 +55,7 @@ pub fn decide<const PRUNES: bool>(
 ) -> Result<Option<Counterexample>, Exhausted> {
     let (smaller, larger) = (proper(&alphabet::without_any(smaller)), trim(larger));
     let mut search = Search::new(&smaller, &larger, effort);
-    let found = search.run::<PRUNES>()?;
+    // The search has its own budget, which the automaton's work is charged to.
+    let found = effort::bounded(u64::MAX, || search.run::<PRUNES>())??;
     Ok(found.map(|root| Counterexample { datum: search.datum(root), places: search.blame(root) }))
 }

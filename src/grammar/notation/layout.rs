@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use pretty::{Arena, DocAllocator, DocBuilder, Render, RenderAnnotated};
 
 use super::{Notation, Pattern, PatternId, Production, ProductionId, Sequence, marks};
+use crate::grammar::stem_text;
 use crate::support::deeper;
 use crate::syntax::Atom;
 
@@ -121,7 +122,7 @@ impl<'a> Layout<'a> {
     fn pattern(&self, pattern: PatternId) -> Doc<'a> {
         deeper(|| match &self.notation[pattern] {
             Pattern::Atom(atom) => self.arena.text(marks::literal(atom)),
-            Pattern::Stem(stem) => self.styled(Style::Class, format!("ID-{stem}")),
+            Pattern::Stem(stem) => self.styled(Style::Class, stem_text(*stem)),
             Pattern::Constant => self.styled(Style::Class, "C"),
             class @ (Pattern::Sort(_) | Pattern::Nothing) => {
                 self.styled(Style::Class, format!("<{}>", marks::predefined_name(class)))

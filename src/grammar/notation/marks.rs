@@ -32,6 +32,9 @@ pub const PREDEFINED: [(&str, Pattern); 10] = [
     ("none", Pattern::Nothing),
 ];
 
+/// This name is predefined only in a file that has no rule of that name.
+pub const GENERATED: &str = "generated";
+
 pub fn mark(word: Symbol) -> Option<Mark> {
     let is_filled = |text: &&str| !text.is_empty();
     match word.as_str() {
@@ -66,8 +69,8 @@ pub fn literal(atom: &Atom) -> String {
     }
 }
 
-/// Whether `ID-stem` reads back as one word. It does not if the stem is empty or needs bars.
+/// Whether `ID-stem` reads back as one word. It does not if the stem needs bars.
 pub fn is_writable_stem(stem: Symbol) -> bool {
     let word = format!("ID-{stem}");
-    !stem.as_str().is_empty() && Atom::Symbol(Symbol::new(&word)).to_string() == word
+    Atom::Symbol(Symbol::new(&word)).to_string() == word
 }

@@ -7,7 +7,7 @@ mod read;
 
 pub use layout::{Piece, Style};
 pub(super) use lower::Lowered;
-pub(super) use marks::{is_predefined, is_writable_stem};
+pub(super) use marks::{GENERATED, is_predefined, is_writable_stem};
 pub use read::parse;
 
 use super::{Shape, Smallest, Sort};
@@ -44,7 +44,7 @@ pub struct Choice {
 pub enum Pattern {
     Atom(Atom),
     Sort(Sort),
-    /// `ID-stem`
+    /// `ID-stem`, or with the empty stem `<generated>`
     Stem(Symbol),
     /// `C`
     Constant,

@@ -74,7 +74,7 @@ fn word(token: Token, span: Span) -> Result<Word> {
             Some(Mark::Constant) => Word::Leaf(Pattern::Constant),
             Some(Mark::Stem(stem)) if !marks::is_writable_stem(Symbol::new(stem)) => {
                 return Err(Diagnostic::error(span, "this stem has a character that needs bars")
-                    .help("`<symbol>` matches such names"));
+                    .help("`<generated>` matches such names"));
             }
             Some(Mark::Stem(stem)) => Word::Leaf(Pattern::Stem(Symbol::new(stem))),
             Some(Mark::Name(name)) => Word::Name(Symbol::new(name)),
@@ -173,7 +173,22 @@ impl Reader {
         }
     }
 
-    fn finish(self) -> Result<Notation> {
+    /// Gives `<generated>` its usual meaning, unless the file has a rule of that name.
+    fn predefine_generated(&mut self) {
+        let entry = self.names.get_full_mut(&Symbol::new(marks::GENERATED));
+        let Some((index, _, Mentions { definition: definition @ None, .. })) = entry else {
+            return;
+        };
+        *definition = Some(Span::NONE);
+        for pattern in &mut self.notation.patterns {
+            if *pattern == Pattern::Production(index.into()) {
+                *pattern = Pattern::Stem(Symbol::new(""));
+            }
+        }
+    }
+
+    fn finish(mut self) -> Result<Notation> {
+        self.predefine_generated();
         let Some((name, mentions)) = self.names.iter().find(|(_, m)| m.definition.is_none()) else {
             return Ok(self.notation);
         };
@@ -182,6 +197,7 @@ impl Reader {
         let lower = name.as_str().to_lowercase();
         let nearest = (defined.map(|(known, _)| known.as_str()))
             .chain(marks::PREDEFINED.map(|row| row.0))
+            .chain([marks::GENERATED])
             .map(|known| {
                 let is_abbreviated = lower.len() > 2 && known.starts_with(&lower);
                 (if is_abbreviated { 1 } else { strsim::osa_distance(known, &lower) }, known)

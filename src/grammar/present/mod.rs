@@ -10,12 +10,12 @@ mod factoring;
 mod names;
 mod outline;
 
-use super::{Grammar, Notation, Shape, Sort, is_writable_stem, simplify};
+use super::{Grammar, Notation, Shape, is_writable_stem, simplify};
 
 /// The grammar, simplified, as it is printed.
 ///
-/// The one thing that the notation cannot say is a stem that is empty or would need bars. That is
-/// widened to `<symbol>`.
+/// The one thing that the notation cannot say is a stem that would need bars. That is
+/// widened to `<generated>`.
 pub fn present(grammar: &Grammar) -> Notation {
     let mut grammar = simplify(grammar);
     if widen_unwritable_stems(&mut grammar) {
@@ -32,7 +32,7 @@ fn widen_unwritable_stems(grammar: &mut Grammar) -> bool {
     let mut has_changed = false;
     for alternative in grammar.rules.iter_mut().flat_map(|rule| &mut rule.alternatives) {
         if matches!(alternative.shape, Shape::Stem(stem) if !is_writable_stem(stem)) {
-            alternative.shape = Shape::Sort(Sort::Symbol);
+            alternative.shape = Shape::generated();
             has_changed = true;
         }
     }

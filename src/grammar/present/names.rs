@@ -4,7 +4,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::grammar::{
-    Hint, Notation, Pattern, PatternId, ProductionId, Role, Sequence, Sort, is_predefined,
+    GENERATED, Hint, Notation, Pattern, PatternId, ProductionId, Role, Sequence, Sort,
+    is_predefined,
 };
 use crate::syntax::{Atom, Symbol};
 
@@ -23,6 +24,9 @@ pub fn name(notation: &mut Notation, hints: &[Option<Hint>]) {
         index > 0 && hints[index].is_none() && element(notation, index).is_some()
     });
     let mut taken = Taken::default();
+    if notation.patterns.contains(&Pattern::Stem(Symbol::new(""))) {
+        taken.names.insert(GENERATED.to_owned());
+    }
     for index in order {
         let candidates = candidates(notation, index, hints[index], uses[index]);
         let candidates: Vec<_> = candidates.iter().map(|name| valid(name)).collect();

@@ -77,8 +77,15 @@ fn a_stem_that_cannot_be_written_is_widened() {
     for stem in ["", "a b"] {
         let rules = vec![Rule::of(&[Shape::Stem(Symbol::new(stem))])];
         let text = present(&Grammar { start: RuleId(0), rules }).to_text(80);
-        assert_eq!(text, "<start> ::= <symbol>\n");
+        assert_eq!(text, "<start> ::= <generated>\n");
     }
+}
+
+#[test]
+fn a_rule_may_take_the_name_of_generated_names() {
+    let own = "<e>         ::= (<generated>)\n<generated> ::= a | b\n";
+    assert_eq!(notation(own).to_text(80), own);
+    assert_eq!(notation("<e> ::= <generated> | ID-x | y1").to_text(80), "<e> ::= <generated>\n");
 }
 
 #[test]

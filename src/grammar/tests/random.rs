@@ -57,7 +57,7 @@ impl Random<'_> {
     fn leaf(&mut self) -> Shape {
         match self.rng.u8(..6) {
             0 => Shape::Sort(SORTS[self.rng.usize(..SORTS.len())]),
-            1 => Shape::Stem(Symbol::new(["z", "z-1", "f"][self.rng.usize(..3)])),
+            1 => Shape::Stem(Symbol::new(["z", "z-1", "f", ""][self.rng.usize(..4)])),
             _ => Shape::Atom(self.atom().as_atom().unwrap().clone()),
         }
     }
