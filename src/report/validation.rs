@@ -8,7 +8,7 @@ use super::proofs::{WITHHELD, labelled};
 use crate::driver::{Behaviour, Conditions, Validation};
 use crate::syntax::{Sources, pretty};
 
-pub(super) const SIDES: [&str; 2] = ["source", "residual"];
+const SIDES: [&str; 2] = ["source", "residual"];
 
 pub fn validation(validation: &Validation, conditions: &Conditions, sources: &Sources) -> String {
     let verdict = |colour: AnsiColor, word: &str| {
