@@ -93,6 +93,7 @@ const FILES: &[(&str, &str)] = files![
     "numbers",
     "ports",
     "racket",
+    "records",
     "searches",
     "similix",
     "similix-programs",

@@ -4,4 +4,5 @@
 pub mod dialect;
 pub mod library;
 pub mod primitives;
+pub mod record_types;
 pub mod signature;

@@ -162,12 +162,19 @@ macro_rules! table {
             StringToBytes "%string->utf8" 1 => bytes::from_string, Fresh(BYTES);
 
             // (%record 'tag field ...), (%record? x 'tag), (%record-ref x 'tag index) and
-            // (%record-set! x 'tag index value). Tags and indices are constants. A tag is the
-            // type's name, then a space and a number if that is needed to make it unique.
+            // (%record-set! x 'tag index value). The last three take subtypes too. The tag of
+            // `%record` is a constant; see `record_types`.
             Record "%record" ANY => records::record, Native(records::record);
             IsRecord "%record?" 2 => records::is_record, Native(records::is_record);
             RecordRef "%record-ref" 3 => records::get, Native(records::get);
             RecordSet "%record-set!" 4 => records::set, Native(records::set);
+            ListToRecord "%list->record" 2 => records::from_list, Native(records::from_list);
+            // The tag of a record whose type the program defined, or #f.
+            RecordTag "%record-tag" 1 => records::tag, Native(records::tag);
+            // (%make-type name parent uid (sealed? opaque? (mutable field) ...)) gives a tag.
+            MakeType "%make-type" 4 => records::make_type, Fresh(SYMBOL);
+            // (%type-ref tag 'key index) tells of a type, or of its own field at the index.
+            TypeRef "%type-ref" 3 => records::type_ref, Scalar(&[SYMBOL, SYMBOL, INTEGER], SYMBOL | BOOLEAN | INTEGER);
 
             // Variables that are assigned, or used before they are initialized, live in boxes.
             // (%unbox box 'name) fails on an empty one.

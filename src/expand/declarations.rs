@@ -4,6 +4,7 @@ use super::definitions::Item;
 use super::emit::{elements, integer};
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
+use super::records::Pending;
 use super::scope::Binding;
 use crate::diagnostic::Result;
 use crate::ir::{Declaration, Purity, Role, Structure};
@@ -14,15 +15,16 @@ use crate::syntax::{Atom, Datum, Number, Span, Symbol};
 pub struct Definitions {
     pub forms: Vec<Datum>,
     pub roles: Vec<(Datum, Role)>,
+    pub record: Option<Pending>,
 }
 
 impl Expander<'_> {
     /// Scans a form that declares operators. The outermost one is kept, to be copied.
     pub fn declare(&mut self, phrase: Phrase, form: &Datum, items: &mut Vec<Item>) -> Result<()> {
-        let Definitions { forms, roles } = match phrase.keyword {
+        let Definitions { forms, roles, record } = match phrase.keyword {
             Keyword::Defprim => self.define_primitive(phrase)?,
             Keyword::Defconstr => self.define_constructors(phrase)?,
-            Keyword::Loadt => Definitions { forms: self.load_once(phrase)?, roles: Vec::new() },
+            Keyword::Loadt => Definitions { forms: self.load_once(phrase)?, ..Default::default() },
             _ => self.define_record(phrase)?,
         };
         let is_outermost = self.at_top_level() && !self.is_declaring;
@@ -48,7 +50,8 @@ impl Expander<'_> {
         if self.at_top_level() {
             self.assign_roles(first, roles);
         }
-        scanned
+        scanned?;
+        record.map_or(Ok(()), |record| self.declare_record(record))
     }
 
     /// Whatever else the definitions from `first` on define is a primitive that may do anything.
@@ -118,7 +121,8 @@ impl Expander<'_> {
             _ => return Err(phrase.malformed()),
         };
         name.as_symbol().ok_or_else(|| phrase.expected(name, "the primitive's name"))?;
-        Ok(Definitions { forms: vec![form], roles: vec![(name.clone(), Role::Primitive(purity))] })
+        let roles = vec![(name.clone(), Role::Primitive(purity))];
+        Ok(Definitions { forms: vec![form], roles, record: None })
     }
 
     fn define_constructors(&mut self, phrase: Phrase) -> Result<Definitions> {

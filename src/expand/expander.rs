@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::advice::Adviser;
 use super::macros::Macro;
-use super::records::RecordType;
+use super::records::Records;
 use super::scope::{Binding, Context, Names};
 use super::top_level::Definition;
 use super::{Host, Limits};
@@ -23,7 +23,7 @@ pub struct Expander<'a> {
     pub context: Context,
     pub names: Names,
     pub macros: Vec<Rc<Macro>>,
-    pub records: Vec<Rc<RecordType>>,
+    pub records: Records,
     /// The user's top-level forms and the library's, in the order in which they were met.
     pub definitions: Vec<Definition>,
     /// The indices in `definitions` of the forms that define each global.
@@ -62,7 +62,7 @@ impl<'a> Expander<'a> {
             context: Context::top_level(usize::MAX, false, Dialect::Mixed),
             names: Names::default(),
             macros: Vec::new(),
-            records: Vec::new(),
+            records: Records::default(),
             definitions: Vec::new(),
             definers: FxHashMap::default(),
             skipped: FxHashSet::default(),

@@ -67,7 +67,7 @@ keywords! {
         DefineMacro "define-macro" => "(name parameter ...) body ...",
         Defmacro "defmacro" => "name (parameter ...) body ...",
         Struct "struct" => "name (field ...) option ...",
-        DefineStruct "define-struct" | "define-structure" | "define-record"
+        DefineStruct "define-struct" | "define-structure" | "define-record" | "define-type"
             => "name (field ...) option ...",
         Match "match" => "value (pattern body ...) ...",
         MatchLambda "match-lambda" => "(pattern body ...) ...",

@@ -26,8 +26,6 @@ pub enum Binding {
     Keyword(Keyword),
     /// An index in `Expander::macros`.
     Macro(usize),
-    /// An index in `Expander::records`, under a key that is not the type's own name.
-    Record(usize),
 }
 
 /// An open scope. Depth 0 is the top level, of the library or of the user's program.

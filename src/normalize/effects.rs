@@ -267,6 +267,8 @@ fn of_primitive(primitive: Primitive) -> Effects {
         MakeBytes => (0, BYTES),
         BytesRef | BytesSet => (BYTES, 0),
         Record => (0, RECORDS),
+        ListToRecord => (PAIRS, RECORDS),
+        MakeType => (PAIRS, 0),
         RecordRef | RecordSet => (RECORDS, 0),
         _ => (0, 0),
     };

@@ -2,11 +2,12 @@
 
 use super::Options;
 use super::endless::endless;
-use super::export::{sketch, type_name};
+use super::export::sketch;
 use super::fault::{Fault, Limit};
 use super::heap::View;
 use super::primitives::{NUMBER_SHARE, World, items};
 use super::value::Value;
+use crate::builtins::record_types::type_name;
 use crate::diagnostic::Diagnostic;
 use crate::semantics::{Code, Frame, Instruction, Label, ProcedureId};
 use crate::syntax::{Span, clipped};

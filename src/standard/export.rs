@@ -8,6 +8,7 @@ use super::fault::{Limit, Outcome};
 use super::heap::{Heap, View};
 use super::primitives::World;
 use super::value::Value;
+use crate::builtins::record_types::type_name;
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
 /// Labels what lies on a cycle or, if `label_shared`, all that is met twice.
@@ -174,12 +175,6 @@ pub fn export_atom(world: &World, value: Value) -> Atom {
         (_, View::Record(tag, _)) => opaque(type_name(tag)),
         _ => opaque("unspecified"),
     }
-}
-
-/// A record's tag, without what makes it unique and without the brackets of `<point>`.
-pub fn type_name(tag: Symbol) -> &'static str {
-    let name = tag.as_str().split(' ').next().unwrap_or_default().trim_start_matches('%');
-    name.strip_prefix('<').and_then(|name| name.strip_suffix('>')).unwrap_or(name)
 }
 
 /// The start of a value, for a message: after `budget` parts, `...` stands for the rest.

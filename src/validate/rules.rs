@@ -231,6 +231,11 @@ impl Machine<'_> {
                 ("%unspecified", ..) => terms.unspecified(),
                 ("car", Some((Head::Pair, parts)), [_]) => parts[0],
                 ("cdr", Some((Head::Pair, parts)), [_]) => parts[1],
+                ("%record?" | "%record-ref", Some((Head::Record, parts)), &[_, tag, ..])
+                    if may_inherit(&terms[parts[0]].head, &terms[tag].head) =>
+                {
+                    return Ok(None);
+                }
                 ("%record?", Some((head, parts)), &[_, tag]) => {
                     terms.boolean(*head == Head::Record && parts[0] == tag)
                 }
@@ -268,6 +273,16 @@ impl Machine<'_> {
                 _ => return Ok(None),
             };
         Ok(Some(Next::Return(value)))
+    }
+}
+
+/// Whether a record with the tag `own` may be of another type, `wanted`, too.
+fn may_inherit(own: &Head, wanted: &Head) -> bool {
+    match (own, wanted) {
+        (&Head::Atom(Atom::Symbol(own)), &Head::Atom(Atom::Symbol(wanted))) => {
+            own != wanted && crate::builtins::record_types::is_a(own, wanted)
+        }
+        _ => true,
     }
 }
 

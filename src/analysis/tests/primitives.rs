@@ -61,6 +61,9 @@ fn is_left_out(primitive: Primitive) -> bool {
             | IsRecord
             | RecordRef
             | RecordSet
+            | ListToRecord
+            | MakeType
+            | TypeRef
             | Box
             | EmptyBox
             | Unbox

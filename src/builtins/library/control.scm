@@ -149,7 +149,7 @@
 
 ;;; Boxes
 
-(define (box value) (%record 'box value))
-(define (box? x) (%record? x 'box))
-(define (unbox box) (%record-ref box 'box 0))
-(define (set-box! box value) (%record-set! box 'box 0 value))
+(define (box value) (%record 'box= value))
+(define (box? x) (%record? x 'box=))
+(define (unbox box) (%record-ref box 'box= 0))
+(define (set-box! box value) (%record-set! box 'box= 0 value))

@@ -153,6 +153,10 @@ impl Primitive {
 
             Record | Box | EmptyBox => (&[], Builds, RECORD),
             IsRecord => (&[], Tests(RECORD, false), BOOLEAN),
+            ListToRecord => (&[SYMBOL, LIST], Builds, RECORD),
+            RecordTag => (&[], Computes, SYMBOL | FALSE),
+            MakeType => (&[SYMBOL], Prints, SYMBOL),
+            TypeRef => (&[SYMBOL, SYMBOL, NUMBER], Computes, SYMBOL | BOOLEAN | NUMBER),
             RecordRef | Unbox => (&[RECORD], Selects(None), ANY),
             RecordSet | SetBox => (&[RECORD], Changes(None), UNSPECIFIED),
             Unspecified => (&[], Computes, UNSPECIFIED),

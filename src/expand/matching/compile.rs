@@ -110,8 +110,8 @@ impl Compiler<'_> {
                 vec![(first, place.through(Primitive::Car)), (rest, place.through(Primitive::Cdr))]
             }
             &Shape::Vector(list) => vec![(list, place.through(Primitive::VectorToList))],
-            Shape::Record(tag, fields) => (fields.iter().enumerate())
-                .map(|(index, &field)| (field, place.then(Step::Field(*tag, index))))
+            Shape::Record(_, fields) => (fields.iter())
+                .map(|&((tag, index), field)| (field, place.then(Step::Field(tag, index))))
                 .collect(),
             Shape::And(parts) => parts.iter().map(|&part| (part, place.clone())).collect(),
             _ => Vec::new(),

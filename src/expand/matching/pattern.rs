@@ -30,7 +30,8 @@ pub enum Shape {
     Repeat(Repeat),
     /// A vector whose elements, as a list, match.
     Vector(PatternId),
-    Record(Symbol, Vec<PatternId>),
+    /// With each field's place: the tag of the type that declares it, and its index.
+    Record(Symbol, Vec<((Symbol, usize), PatternId)>),
     And(Vec<PatternId>),
     Or(Vec<PatternId>),
     Not(PatternId),
@@ -81,9 +82,8 @@ impl Shape {
                 vec![first, rest]
             }
             Self::Vector(part) | Self::Not(part) | Self::View(_, part) => vec![part],
-            Self::Record(_, ref parts) | Self::And(ref parts) | Self::Or(ref parts) => {
-                parts.clone()
-            }
+            Self::Record(_, ref fields) => fields.iter().map(|&(_, part)| part).collect(),
+            Self::And(ref parts) | Self::Or(ref parts) => parts.clone(),
             _ => Vec::new(),
         }
     }
@@ -193,10 +193,7 @@ impl Parser<'_, '_> {
         head: &Datum,
         operands: &[Datum],
     ) -> Result<Option<PatternId>> {
-        let is_struct = match head.as_symbol() {
-            Some(name) => self.expander.record_type(name)?.is_some_and(|record| record.is_struct),
-            None => false,
-        };
+        let is_struct = self.expander.record_type(head)?.is_some_and(|record| record.is_struct);
         let is_known = matches!(
             (word, operands.len()),
             ("list" | "vector", _) | ("cons" | "app", 2) | ("list*" | "list-rest", 1..) | ("==", 1)
@@ -221,14 +218,17 @@ impl Parser<'_, '_> {
     }
 
     fn record(&mut self, name: &Datum, fields: &[Datum]) -> Result<Shape> {
-        let record = name.as_symbol().map(|name| self.expander.record_type(name)).transpose()?;
-        let Some(record) = record.flatten() else {
+        let Some(record) = self.expander.record_type(name)? else {
             return Err(Diagnostic::error(name.span, "expected the name of a record type"));
         };
-        if let Some(extra) = fields.get(record.fields) {
+        if let Some(extra) = fields.get(record.fields.len()) {
             return Err(Diagnostic::error(extra.span, "the record has no field for this pattern"));
         }
-        Ok(Shape::Record(record.tag, self.each(fields)?))
+        let fields = record.fields.iter().copied().zip(self.each(fields)?).collect();
+        let shape = Shape::Record(record.interned.tag, fields);
+        let Some(predicate) = record.predicate else { return Ok(shape) };
+        let predicate = Shape::Satisfies(self.expander.name_for(predicate, name.span));
+        Ok(Shape::And(vec![self.add(predicate)?, self.add(shape)?]))
     }
 
     /// The repetitions that the ellipsis at the start of `items` allows, and its length in items.

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::{SmallVec, smallvec};
 
+use crate::builtins::record_types::is_transparent;
 use crate::standard::fault::Outcome;
 use crate::standard::heap::{Heap, View};
 use crate::standard::value::Value;
@@ -54,6 +55,11 @@ fn unfold_alike(heap: &Heap, a: Value, b: Value) -> bool {
             (Some(left), Some(right)) => (left, right),
             _ => match (heap.view(a), heap.view(b)) {
                 (View::Vector(left), View::Vector(right)) if left.len() == right.len() => {
+                    (left, right)
+                }
+                (View::Record(tag, left), View::Record(other, right))
+                    if tag == other && is_transparent(tag) =>
+                {
                     (left, right)
                 }
                 (View::String(left), View::String(right)) if left == right => continue,
@@ -111,6 +117,10 @@ pub fn hash(heap: &Heap, value: Value) -> Outcome {
             (_, View::Vector(items)) => {
                 hasher.write_usize(items.len());
                 pending.extend(items[..items.len().min(budget)].iter().rev().copied());
+            }
+            (_, View::Record(tag, fields)) if is_transparent(tag) => {
+                tag.as_str().hash(&mut hasher);
+                pending.extend(fields[..fields.len().min(budget)].iter().rev().copied());
             }
             (_, View::String(text)) => text.chars().for_each(|c| c.hash(&mut hasher)),
             (_, View::Bytes(bytes)) => hasher.write(bytes),
