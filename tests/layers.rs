@@ -17,7 +17,7 @@ const LAYERS: [(&str, &str); 13] = [
     ("cogen", "expand"),
     ("claims", "expand semantics standard grammar"),
     ("normalize", "standard"),
-    ("validate", "standard normalize"),
+    ("validate", "standard"),
     (
         "driver",
         "expand semantics standard grammar analysis similix cogen claims normalize validate",

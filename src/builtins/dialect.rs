@@ -100,6 +100,12 @@ impl Dialect {
     }
 }
 
+/// What a program calls a library definition: `%racket:sort` is `sort` in Racket.
+pub fn written_name(definition: &str) -> &str {
+    let prefixed = definition.strip_prefix('%').and_then(|name| name.split_once(':'));
+    prefixed.filter(|(prefix, _)| prefix.parse::<Dialect>().is_ok()).map_or(definition, |it| it.1)
+}
+
 impl fmt::Display for Dialect {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.name())

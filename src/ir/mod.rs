@@ -3,11 +3,13 @@
 mod definitions;
 mod flow;
 mod language;
+mod needs;
 mod signatures;
 mod variables;
 
 pub use definitions::Definitions;
-pub use flow::sort_of;
+pub use flow::{sort_of, sort_of_atom};
 pub use language::*;
+pub use needs::Needs;
 pub use signatures::{Operator, Signatures};
 pub use variables::VariableUses;

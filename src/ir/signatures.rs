@@ -5,10 +5,13 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{self, MOST_OPERANDS, sort_of};
-use super::{Definitions, ExpressionId, ExpressionKind, GlobalId, Origin, Program, Purity, Role};
+use super::{
+    Definitions, ExpressionId, ExpressionKind, Global, GlobalId, Origin, Program, Purity, Role,
+};
 use crate::builtins::library;
 use crate::builtins::primitives::{Control, Primitive};
 use crate::builtins::signature::{Operands, Signature, Sorts, sorts};
+use crate::effort;
 
 /// A procedure that is not looked inside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,7 +77,9 @@ impl<'a> Signatures<'a> {
         BUILT_IN.with_borrow_mut(|known| {
             *known.entry((name, operands.map(<[_]>::to_vec))).or_insert_with(|| {
                 let mut signature = flow::signature(&self.definitions, operator, operands);
-                signature.reads_state |= library::stands_for_outside(name);
+                let is_outside = library::stands_for_outside(name);
+                signature.reads_state |= is_outside;
+                signature.has_other_state |= is_outside;
                 signature
             })
         })
@@ -84,10 +89,8 @@ impl<'a> Signatures<'a> {
         if let Some(&known) = self.declared.get(&global) {
             return known;
         }
-        let role = self.definitions.program[global].role;
         let values = self.definitions.of(global).to_vec();
-        let mut signature = self.of_code(&values);
-        signature.writes_state |= role == Some(Role::Primitive(Purity::Opaque));
+        let mut signature = self.of_code(&values).with(by_role(&self.definitions.program[global]));
         (signature.returns, signature.returns_itself, signature.may_fail) =
             (sorts::ANY, true, true);
         *self.declared.entry(global).or_insert(signature)
@@ -130,6 +133,7 @@ impl<'a> Signatures<'a> {
         let (mut all, mut called) = (none, FxHashSet::default());
         let mut procedures = FxHashSet::default();
         for part in program.parts(root) {
+            effort::spend(1);
             all = all.with(match &program[part].kind {
                 ExpressionKind::Primitive(primitive, operands) => {
                     self.of_call(Operator::Primitive(*primitive), &sorts_of(operands))
@@ -151,12 +155,7 @@ impl<'a> Signatures<'a> {
                 &ExpressionKind::Global(global) => {
                     let own = &program[global];
                     let is_value = own.origin == Origin::Library && !called.contains(&part);
-                    Signature {
-                        reads_state: own.assigned,
-                        writes_state: own.role == Some(Role::Primitive(Purity::Opaque)),
-                        ..none
-                    }
-                    .with(if is_value {
+                    Signature { reads_state: own.assigned, ..by_role(own) }.with(if is_value {
                         self.of(Operator::Global(global))
                     } else {
                         none
@@ -179,4 +178,10 @@ impl<'a> Signatures<'a> {
         }
         all
     }
+}
+
+/// What an operator is declared to do, whatever its code shows.
+fn by_role(global: &Global) -> Signature {
+    let is_opaque = global.role == Some(Role::Primitive(Purity::Opaque));
+    Signature { writes_state: is_opaque, has_other_state: is_opaque, ..Signature::default() }
 }

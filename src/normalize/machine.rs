@@ -1,14 +1,18 @@
 //! Call-by-need evaluation to weak head normal form. What cannot go on is a *neutral* value.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 
 use super::Type;
 use super::budget::Budget;
-use super::effects::Survey;
 use super::environments::{Binding, EMPTY, Environment, Environments};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::ir::{ExpressionId, ExpressionKind, GlobalId, LambdaId, Origin, Program, VariableId};
-use crate::standard::{Calculator, Operator};
+use crate::ir::{
+    ExpressionId, ExpressionKind, GlobalId, LambdaId, Operator, Origin, Program, Signatures,
+    VariableId,
+};
+use crate::standard::Calculator;
 use crate::support::{deeper, id};
 use crate::syntax::{Atom, Datum, Kind, Number, Span, Symbol};
 
@@ -50,14 +54,23 @@ pub enum Outcome {
     Body(ExpressionId, Environment),
 }
 
+/// What call by need may never look at, though call by value would run it.
+pub enum Unseen {
+    Operand(ThunkId),
+    /// A neutral call, which may call a procedure that it is handed.
+    Call(ValueId),
+}
+
 pub struct Machine<'a> {
     pub program: &'a Program,
     pub values: Vec<Value<'a>>,
-    pub survey: Survey<'a>,
+    pub signatures: Signatures<'a>,
     pub calculator: Calculator<'a>,
     pub budget: Budget,
     /// Whether the term is being held to a type.
     pub is_typed: bool,
+    /// Kept only if the term can reach an effect.
+    pub unseen: Option<VecDeque<Unseen>>,
     thunks: Vec<(State, Span)>,
     environments: Environments,
     globals: FxHashMap<GlobalId, ThunkId>,
@@ -72,20 +85,39 @@ impl<'a> Machine<'a> {
         budget: Budget,
         is_typed: bool,
     ) -> Self {
-        let (survey, environments) =
-            (Survey::new(program), Environments::new(program.variables.len()));
+        let (signatures, environments) =
+            (Signatures::new(program), Environments::new(program.variables.len()));
         let (values, thunks, globals, literals) = Default::default();
         Self {
             program,
             values,
-            survey,
+            signatures,
             calculator,
             budget,
             is_typed,
+            unseen: None,
             thunks,
             environments,
             globals,
             literals,
+        }
+    }
+
+    /// Prepares to find any effect of the term, or of a top-level form that it depends on.
+    pub fn watch_effects(&mut self, entry: GlobalId) {
+        let needs = self.signatures.forms_needed(entry);
+        if !needs.effects.is_pure() {
+            self.unseen = Some(VecDeque::new());
+            for index in needs.forms {
+                self.delay(self.program.forms[index].value, EMPTY);
+            }
+        }
+    }
+
+    fn watch(&mut self, unseen: Unseen) {
+        if let Some(all) = &mut self.unseen {
+            self.budget.bytes += size_of::<Unseen>();
+            all.push_back(unseen);
         }
     }
 
@@ -106,6 +138,9 @@ impl<'a> Machine<'a> {
 
     fn thunk(&mut self, state: State, span: Span) -> ThunkId {
         self.budget.bytes += size_of::<(State, Span)>();
+        if matches!(state, State::Delayed(..)) {
+            self.watch(Unseen::Operand(self.thunks.len().into()));
+        }
         self.thunks.push((state, span));
         ThunkId::from(self.thunks.len() - 1)
     }
@@ -116,6 +151,9 @@ impl<'a> Machine<'a> {
     }
 
     pub fn neutral(&mut self, neutral: Neutral<'a>, of: Option<&'a Type>) -> ValueId {
+        if matches!(neutral, Neutral::Application(..) | Neutral::Operation(..)) {
+            self.watch(Unseen::Call(self.values.len().into()));
+        }
         self.value(Value::Neutral(neutral, of))
     }
 
@@ -201,7 +239,7 @@ impl<'a> Machine<'a> {
             return Ok(thunk);
         }
         let (own, definition) =
-            (&self.program[global], self.survey.definitions(global).last().copied());
+            (&self.program[global], self.signatures.definitions.of(global).last().copied());
         let is_operator = own.role.is_some() || own.origin == Origin::Library;
         let thunk = match definition {
             _ if own.assigned => {
@@ -300,11 +338,10 @@ impl<'a> Machine<'a> {
                 }
                 return Ok(Outcome::Body(*body, inner));
             }
-            // What is evaluated only for its effects has none, or is refused.
             ExpressionKind::Sequence(parts) => {
                 let (last, earlier) = (parts[parts.len() - 1], &parts[..parts.len() - 1]);
-                if !self.survey.of_code(earlier).is_pure() {
-                    return Err(impure(program[earlier[0]].span, "a statement with effects"));
+                if self.unseen.is_some() {
+                    earlier.iter().for_each(|&statement| _ = self.delay(statement, environment));
                 }
                 return Ok(Outcome::Body(last, environment));
             }

@@ -4,7 +4,6 @@
 //! [`sharing`] prints the result. Both steps are memoized, so the normal form is a graph.
 
 mod budget;
-pub mod effects;
 mod eliminations;
 mod environments;
 mod lists;
@@ -34,8 +33,10 @@ pub fn normalize(
     let calculator = Calculator::new(&code, &mut console);
     let budget = budget::Budget::new(options);
     let mut machine = machine::Machine::new(program, calculator, budget, wanted.is_some());
+    machine.watch_effects(entry);
     let term = machine.global(entry, program[entry].span)?;
     let mut reader = read_back::Reader::new(machine);
     let root = reader.read_back(term, wanted)?;
+    reader.refuse_dropped_effects()?;
     Ok(sharing::expression(&reader.normals, root))
 }

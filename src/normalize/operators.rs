@@ -4,11 +4,13 @@
 use std::mem::discriminant;
 
 use super::Type;
-use super::effects::{self, aborts};
 use super::machine::{Machine, Neutral, Outcome, ThunkId, Value, bytes_in, impure};
+use crate::builtins::dialect::written_name;
 use crate::builtins::library;
+use crate::builtins::signature::{Signature, sorts};
 use crate::diagnostic::Result;
-use crate::standard::{Calculated, Operator};
+use crate::ir::{Operator, sort_of};
+use crate::standard::Calculated;
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
@@ -22,32 +24,54 @@ impl Machine<'_> {
         operands: Vec<ThunkId>,
         span: Span,
     ) -> Result<Outcome> {
-        let full = effects::name(self.program, operator);
+        let full = operator.name(self.program);
         // An unfolding stands for the procedure that it is named after.
-        let name = full.strip_prefix('%').map_or(full, |name| {
+        let name = written_name(full);
+        let is_variant = name != full;
+        let name = name.strip_prefix('%').map_or(name, |name| {
             name.split_once('/').filter(|p| !p.0.is_empty()).map_or(name, |p| p.0)
         });
-        if name.starts_with("record") && name != full {
+        if full.starts_with("%record") {
             return Err(impure(span, "a record"));
         }
-        if !self.survey.of(operator).is_pure() {
+        let signature = self.signature(operator, &operands)?;
+        if !signature.is_pure() {
             return Err(impure(span, &format!("`{name}`")));
         }
-        if let Some(outcome) = self.structural(name, &operands, span)? {
+        let is_plain = match operator {
+            Operator::Global(global) => self.program[global].role.is_none() && !is_variant,
+            Operator::Primitive(_) => true,
+        };
+        if is_plain && let Some(outcome) = self.structural(name, &operands, span)? {
             return Ok(outcome);
         }
-        let value = match self.calculate(operator, name, &operands)? {
+        let value = match self.calculate(operator, signature, &operands)? {
             Some(datum) => self.constant(&datum, span),
             None => self.neutral(Neutral::Operation(Symbol::new(name), operands), None),
         };
         Ok(Outcome::Value(value))
     }
 
+    /// Some operators, such as `format`, are pure on some operands, which are then looked at.
+    fn signature(&mut self, operator: Operator, operands: &[ThunkId]) -> Result<Signature> {
+        let mut known = vec![sorts::ANY; operands.len()];
+        let signature = self.signatures.of_call(operator, &known);
+        let Some(&first) = operands.first().filter(|_| !signature.is_pure()) else {
+            return Ok(signature);
+        };
+        let first = self.force(first)?;
+        if let Value::Constant(datum) = &self.values[first.index()] {
+            known[0] = sort_of(datum);
+        }
+        let sharper = self.signatures.of_call(operator, &known);
+        Ok(if sharper.returns == 0 { signature } else { sharper })
+    }
+
     /// Runs an operator on copies of its operands, if they are all data.
     fn calculate(
         &mut self,
         operator: Operator,
-        name: &str,
+        signature: Signature,
         operands: &[ThunkId],
     ) -> Result<Option<Datum>> {
         let mut data = Vec::new();
@@ -59,11 +83,7 @@ impl Machine<'_> {
         let objects = data.iter().filter(|datum| {
             matches!(datum.as_atom(), None | Some(Atom::String(_) | Atom::Bytes(_)))
         });
-        let sees_identity = matches!(
-            name,
-            "eq?" | "eqv?" | "memq" | "memv" | "assq" | "assv" | "delq" | "delv" | "remq" | "remv"
-        );
-        if aborts(name) || sees_identity && objects.count() > 1 {
+        if signature.aborts() || signature.identifies && objects.count() > 1 {
             return Ok(None);
         }
         Ok(match self.calculator.apply(operator, &data) {

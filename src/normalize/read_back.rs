@@ -3,13 +3,15 @@
 
 use std::fmt::Display;
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 
 use super::Type;
-use super::effects;
 use super::eliminations::arguments;
-use super::machine::{Machine, Neutral, ThunkId, Value, ValueId, endless};
+use super::machine::{Machine, Neutral, ThunkId, Unseen, Value, ValueId, endless};
 use super::types::Sort;
+use crate::builtins::dialect::written_name;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::support::{deeper, id};
 use crate::syntax::{Datum, Span, Symbol};
@@ -60,6 +62,20 @@ impl<'a> Reader<'a> {
     pub fn read_back(&mut self, thunk: ThunkId, wanted: Option<&'a Type>) -> Result<NormalId> {
         let value = self.machine.force(thunk)?;
         self.value(value, wanted, self.machine.place(thunk))
+    }
+
+    /// Reduces what the normal form has left out, where that may have an effect. Reaching one
+    /// is an error.
+    pub fn refuse_dropped_effects(&mut self) -> Result<()> {
+        let kept = self.normals.len();
+        while let Some(unseen) = self.machine.unseen.as_mut().and_then(VecDeque::pop_front) {
+            match unseen {
+                Unseen::Operand(thunk) => _ = self.machine.force(thunk)?,
+                Unseen::Call(value) => _ = self.value(value, None, Span::NONE)?,
+            }
+        }
+        self.normals.truncate(kept);
+        Ok(())
     }
 
     fn value(
@@ -116,7 +132,7 @@ impl<'a> Reader<'a> {
                 return Ok(self.normal(Form::Lambda { has_rest: lambda.rest.is_some() }, parts));
             }
             Value::Operator(operator) => {
-                (Form::Free(Symbol::new(effects::name(program, operator))), None, vec![], None)
+                (Form::Free(Symbol::new(written_name(operator.name(program)))), None, vec![], None)
             }
             Value::Constant(datum) => (Form::Constant(datum), None, vec![], None),
             Value::Pair(first, rest) => (Form::Cons, None, vec![first, rest], None),

@@ -6,6 +6,7 @@ use super::import::import;
 use super::primitives::{self, World};
 use super::{Options, Runner, Silent};
 use crate::diagnostic::Severity;
+use crate::effort;
 use crate::ir::{GlobalId, Operator, Origin, Program};
 use crate::semantics::{self, Code};
 use crate::syntax::Datum;
@@ -49,6 +50,13 @@ impl<'a> Calculator<'a> {
     }
 
     pub fn apply(&mut self, operator: Operator, operands: &[Datum]) -> Calculated {
+        let before = self.runner.statistics().steps;
+        let calculated = self.calculate(operator, operands);
+        effort::spend(self.runner.statistics().steps.saturating_sub(before) as usize);
+        calculated
+    }
+
+    fn calculate(&mut self, operator: Operator, operands: &[Datum]) -> Calculated {
         match operator {
             Operator::Global(global) if !self.runner.is_bound(global) => Calculated::Unknown,
             Operator::Global(global) => match self.runner.call(global, operands) {

@@ -18,7 +18,6 @@ mod primitives;
 mod runner;
 mod value;
 
-pub use crate::ir::Operator;
 pub use calculator::{Calculated, Calculator};
 pub use concolic::{Blanks, Question, Type};
 pub use folder::{Folded, Folder};

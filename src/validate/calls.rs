@@ -3,9 +3,9 @@
 use super::machine::Machine;
 use super::run::{Environment, Event, Frame, Next, Run, World};
 use super::terms::{Head, TermId};
+use crate::builtins::signature::Signature;
 use crate::diagnostic::Result;
-use crate::ir::{LambdaId, VariableId};
-use crate::standard::Operator;
+use crate::ir::{LambdaId, Operator, VariableId};
 
 impl Machine<'_> {
     pub fn apply(
@@ -28,6 +28,7 @@ impl Machine<'_> {
             Head::Unknown(_) | Head::Result(_) | Head::Operator(_) | Head::Closure(..) => {
                 Ok(Next::Stop(Event::Does {
                     name: None,
+                    signature: Signature::ANYTHING,
                     operands: [vec![procedure], operands].concat(),
                 }))
             }

@@ -3,11 +3,8 @@
 use super::privacy::Place;
 use super::run::{Event, Next, Run, World};
 use super::terms::{Head, Name, TermId, Terms};
-use crate::normalize::effects::PAIRS;
+use crate::builtins::signature::{Signature, sorts};
 use crate::syntax::{Atom, Number};
-
-const COPIERS: [&str; 7] =
-    ["reverse", "append-reverse", "append", "%append", "concatenate", "take", "list-head"];
 
 /// `None` unless enough of the list is known, or if the call must be an event.
 pub fn on_spine(
@@ -15,10 +12,12 @@ pub fn on_spine(
     run: &mut Run,
     place: Place,
     name: &str,
+    signature: Signature,
     operands: &[TermId],
 ) -> Option<Next> {
-    let (is_private, is_public) = (world.is_private(PAIRS, place), world.is_public(PAIRS, place));
-    let copies = COPIERS.contains(&name);
+    let (is_private, is_public) =
+        (world.is_private(sorts::PAIR, place), world.is_public(sorts::PAIR, place));
+    let copies = signature.makes & sorts::PAIR != 0;
     if copies && is_public {
         return None;
     }

@@ -10,17 +10,23 @@ use super::scopes::Scopes;
 use super::terms::{Head, Name, Side, TermId};
 use super::variables::on_cell;
 use crate::builtins::primitives;
+use crate::builtins::signature::{Operands, Signature};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Program, VariableId};
-use crate::normalize::effects::Survey;
-use crate::standard::{Calculated, Calculator, Operator};
+use crate::effort;
+use crate::ir::{
+    ExpressionId, ExpressionKind, GlobalId, Operator, Program, Signatures, VariableId,
+};
+use crate::standard::{Calculated, Calculator};
 use crate::syntax::Atom;
+
+/// A step copies an environment and makes a term or two.
+const EFFORT_OF_STEP: usize = 4;
 
 /// One of the two programs.
 pub struct Machine<'a> {
     pub side: Side,
     pub program: &'a Program,
-    pub survey: Survey<'a>,
+    pub signatures: Signatures<'a>,
     pub scopes: Scopes<'a>,
     pub calculator: Calculator<'a>,
     pub calculated: FxHashMap<(Operator, Vec<TermId>), Calculated>,
@@ -28,6 +34,7 @@ pub struct Machine<'a> {
     pub operators: FxHashMap<Name, GlobalId>,
     /// The values of the top-level definitions that have run.
     pub globals: FxHashMap<GlobalId, TermId>,
+    pub literals: FxHashMap<ExpressionId, TermId>,
 }
 
 impl Machine<'_> {
@@ -53,6 +60,7 @@ impl Machine<'_> {
                     _ => watched = Some((*procedure, operands.clone(), run.stack.len())),
                 }
             }
+            effort::spend(EFFORT_OF_STEP);
             world.steps = world.steps.checked_sub(1).ok_or_else(|| {
                 Diagnostic::limit(
                     run.at,
@@ -101,9 +109,7 @@ impl Machine<'_> {
             return Ok(Next::Evaluate(part, environment));
         }
         Ok(match &expression.kind {
-            Constant(datum) => Next::Return(
-                world.terms.constant(datum).ok_or_else(|| beyond(run.at, "cyclic data"))?,
-            ),
+            Constant(_) => Next::Return(self.literal(world, run, id)?),
             Unspecified => Next::Return(world.terms.unspecified()),
             &Local(variable) => {
                 let value = self.local(world, run, variable, &environment)?;
@@ -145,6 +151,12 @@ impl Machine<'_> {
                 }
                 _ => Next::Stop(Event::Does {
                     name: Some(Name::built_in("apply")),
+                    signature: Signature {
+                        stores: Operands::from(1),
+                        shares: Operands::from(1),
+                        examines: Operands::from(1),
+                        ..Signature::ANYTHING
+                    },
                     operands: values,
                 }),
             },
@@ -181,14 +193,8 @@ impl Machine<'_> {
             Frame::Parameter(variable, lambda, environment, rest) => {
                 self.enter(run, lambda, environment.update(variable, value), rest)
             }
-            Frame::Cons(first) => Next::Stop(Event::Does {
-                name: Some(Name::built_in("cons")),
-                operands: vec![first, value],
-            }),
-            Frame::Cell => Next::Stop(Event::Does {
-                name: Some(Name::built_in("vector")),
-                operands: vec![value],
-            }),
+            Frame::Cons(first) => Next::Stop(Event::built_in("cons", vec![first, value])),
+            Frame::Cell => Next::Stop(Event::built_in("vector", vec![value])),
         })
     }
 

@@ -4,6 +4,7 @@
 //! and compared. [`machine`] and [`rules`] reduce, and [`proof`] compares.
 
 mod calls;
+mod constants;
 mod contexts;
 mod declarations;
 mod lists;
@@ -21,6 +22,7 @@ mod terms;
 mod tests;
 mod variables;
 
+use constants::Constants;
 use load::Load;
 use machine::Machine;
 use privacy::{Privacy, Public};
@@ -29,9 +31,9 @@ use run::{World, beyond};
 use scopes::Scopes;
 use terms::{Side, TermId, Terms};
 
-use crate::diagnostic::Result;
-use crate::ir::{GlobalId, Program};
-use crate::normalize::effects::{ALL, Survey};
+use crate::builtins::signature::sorts;
+use crate::diagnostic::{Result, Severity};
+use crate::ir::{GlobalId, Program, Signatures};
 use crate::standard::{Calculator, Silent};
 use crate::syntax::{Datum, Symbol};
 
@@ -59,20 +61,36 @@ pub fn prove(
     let mut machines = [(Side::Source, first), (Side::Residual, second)].map(|(side, console)| {
         let (program, calculator) =
             (parties[side as usize].program, Calculator::new(&codes[side as usize], console));
-        let (survey, scopes) = (Survey::new(program), Scopes::new(program));
-        let (calculated, operators, globals) = Default::default();
-        Machine { side, program, survey, scopes, calculator, calculated, operators, globals }
+        let (signatures, scopes) = (Signatures::new(program), Scopes::new(program));
+        let (calculated, operators, globals, literals) = Default::default();
+        Machine {
+            side,
+            program,
+            signatures,
+            scopes,
+            calculator,
+            calculated,
+            operators,
+            globals,
+            literals,
+        }
     });
-    let loads = [0, 1].map(|side| Load::of(&mut machines[side].survey, parties[side]));
+    let loads = [0, 1].map(|side| Load::of(&mut machines[side].signatures, parties[side]));
     let is_strict = loads.iter().any(|load| load.is_strict);
     let has_effects = loads.iter().any(|load| !load.effects.is_pure());
-    let mut mutable = loads[0].effects.changes | loads[1].effects.changes;
+    let mut mutable = loads[0].effects.writes | loads[1].effects.writes;
     let (mut method, mut first_obstacle) = (Method::Join, None);
     let mut public = Public::Only(Default::default());
     loop {
         let mut terms = Terms::default();
         let operands = operands(&mut terms, parties[0], arguments)?;
+        let mut constants = Constants::default();
+        for (&term, datum) in operands[0].iter().zip(arguments) {
+            datum.iter().for_each(|datum| constants.add(&terms, Side::Source, term, datum.span));
+        }
         let mut world = World {
+            constants,
+            booleans: Default::default(),
             terms,
             mutable,
             public: public.clone(),
@@ -96,7 +114,13 @@ pub fn prove(
         let outcome = proof.prove([source?, residual?]);
         let exposed = proof.world.privacy.exposed_places(&proof.world.terms);
         match (outcome, &mut public) {
-            (Err(_), _) if proof.world.needs_identity && mutable != ALL => mutable = ALL,
+            // Another method would only unfold as far again.
+            (Err(limit), _) if limit.severity == Severity::Limit => {
+                return Err(first_obstacle.unwrap_or(limit));
+            }
+            (Err(_), _) if proof.world.needs_identity && mutable != sorts::OBJECT => {
+                mutable = sorts::OBJECT
+            }
             (_, Public::Only(places)) if !exposed.is_empty() => places.extend(exposed),
             (Ok(()), _) => return Ok(proof.pairs),
             (Err(obstacle), _) => {

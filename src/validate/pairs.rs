@@ -6,11 +6,11 @@ use super::contexts::Waiting;
 use super::patterns::{Pattern, State};
 use super::proof::{Method, Proof};
 use super::run::{Environment, Event, Next, Run, beyond};
-use super::terms::{Head, Name, TermId};
+use super::terms::{Head, TermId};
+use crate::builtins::signature::{Signature, sorts};
 use crate::diagnostic::Result;
 use crate::ir::{ExpressionId, LambdaId};
-use crate::normalize::effects::ALL;
-use crate::support::{deeper, is_among};
+use crate::support::deeper;
 use crate::syntax::{Span, Symbol};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -19,11 +19,6 @@ pub enum Pair {
     Conditionals([[ExpressionId; 2]; 2], Vec<Waiting>),
     Procedures([LambdaId; 2]),
 }
-
-/// The library procedures that do nothing with their first operand but call it.
-const CALLERS: &str = "map for-each append-map filter remove filter-map find any every count fold \
-    fold-left fold-right reduce vector-map vector-for-each string-for-each apply call/cc \
-    call-with-current-continuation";
 
 impl Proof<'_, '_> {
     pub fn conditionals(&mut self, events: &[Event; 2], runs: &mut [Run; 2]) -> Result<()> {
@@ -80,11 +75,11 @@ impl Proof<'_, '_> {
             // A pair gets another pattern where one would lose track of a procedure.
             let is_full = known.len() >= self.world.most_patterns;
             let general = known.iter().map(|known| known.generalized(&state, terms)).enumerate();
-            let (index, pattern) = ({ general }
-                .find(|(_, (_, is_balanced))| *is_balanced || is_full))
-            .map_or((known.len(), Pattern::exactly(state.clone())), |(index, (pattern, _))| {
-                (index, pattern)
-            });
+            let fitting = { general }.find(|(_, (_, is_balanced))| *is_balanced || is_full);
+            let (index, pattern) = match fitting {
+                Some((index, (pattern, _))) => (index, pattern),
+                None => (known.len(), Pattern::first(&state, terms, &self.world.booleans)),
+            };
             known.splice(index..known.len().min(index + 1), [pattern]);
             index
         });
@@ -96,6 +91,7 @@ impl Proof<'_, '_> {
         };
         let instance = pattern.instance(&state, &self.world.terms).ok_or_else(cannot)?;
         self.world.privacy.expose(&instance.hidden);
+        self.world.constants.let_out(&instance.hidden);
         instance.parts.iter().for_each(|&(part, value)| self.world.privacy.stands_for(part, value));
         for [source, residual] in instance.conditions {
             self.same(&[source], &[residual], at)?.then_some(()).ok_or_else(cannot)?;
@@ -106,20 +102,23 @@ impl Proof<'_, '_> {
     /// A procedure that the library only calls is never compared with another.
     pub fn same_operands(
         &mut self,
-        operator: Option<Name>,
+        signature: Signature,
         sources: &[TermId],
         residuals: &[TermId],
         at: Span,
     ) -> Result<bool> {
-        let only_calls =
-            operator.is_some_and(|name| !name.is_declared && is_among(name.text(), CALLERS));
-        let is_closure = |&term: &TermId| matches!(self.world.terms[term].head, Head::Closure(..));
-        match (sources, residuals) {
-            ([f, a @ ..], [g, b @ ..]) if only_calls && is_closure(f) && is_closure(g) => {
-                Ok(self.procedures([*f, *g], at)? && self.same(a, b, at)?)
+        for (position, (&a, &b)) in sources.iter().zip(residuals).enumerate() {
+            let is_closure =
+                |term: TermId| matches!(self.world.terms[term].head, Head::Closure(..));
+            let agree = match signature.only_calls(position) && is_closure(a) && is_closure(b) {
+                true => self.procedures([a, b], at)?,
+                false => self.same(&[a], &[b], at)?,
+            };
+            if !agree {
+                return Ok(false);
             }
-            _ => self.same(sources, residuals, at),
         }
+        Ok(sources.len() == residuals.len())
     }
 
     /// Whether the source's values are the residual's, given the pairs that this assumes.
@@ -131,7 +130,12 @@ impl Proof<'_, '_> {
             let (source, residual) = (terms[a].clone(), terms[b].clone());
             let agree = match (&source.head, &residual.head) {
                 // Equivalent procedures may still be told apart by `eq?`.
-                _ if !has_closure || self.world.mutable == ALL || self.world.steps == 0 => false,
+                _ if !has_closure
+                    || self.world.mutable == sorts::OBJECT
+                    || self.world.steps == 0 =>
+                {
+                    false
+                }
                 (Head::Closure(..) | Head::Operator(_), Head::Closure(..) | Head::Operator(_)) => {
                     self.world.has_opaque_objects = true;
                     self.procedures([a, b], at)?

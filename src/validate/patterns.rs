@@ -1,8 +1,11 @@
 //! Generalizing two states of the pair of programs to one pattern, and matching a state to it.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::terms::{Head, TermId, Terms};
+use crate::effort;
 use crate::support::deeper;
 use crate::syntax::Symbol;
 
@@ -28,8 +31,31 @@ pub struct Instance {
 }
 
 impl Pattern {
-    pub fn exactly(state: State) -> Self {
-        Self { state, variables: FxHashSet::default() }
+    /// The state itself, but with a variable for each value such as `(cdr (cdr x))`, where nothing
+    /// else has `x`. A walk along an unknown list would otherwise be checked again at each depth.
+    pub fn first(state: &State, terms: &mut Terms, booleans: &FxHashSet<Head>) -> Self {
+        let (mut uses, mut pending) = (BTreeMap::new(), state.concat());
+        while let Some(term) = pending.pop() {
+            let count = uses.entry(term).or_insert(0);
+            *count += 1;
+            if *count == 1 && !terms.traits(term).is_data {
+                pending.extend(&terms[term].parts);
+            }
+        }
+        // A term is numbered after its parts.
+        let mut variables = FxHashSet::default();
+        for &term in uses.keys() {
+            let is_own = |part: &TermId| {
+                (terms.name(*part).is_some() || variables.contains(part)) && uses[part] == 1
+            };
+            if let (Head::Result(_), [part]) = (&terms[term].head, &terms[term].parts[..])
+                && is_own(part)
+                && !booleans.contains(&terms[term].head)
+            {
+                variables.insert(term);
+            }
+        }
+        Self { state: state.clone(), variables }.generalized(state, terms).0
     }
 
     pub fn instance(&self, state: &State, terms: &Terms) -> Option<Instance> {
@@ -39,6 +65,7 @@ impl Pattern {
             let mut pending: Vec<_> =
                 self.state[side].iter().copied().zip(state[side].iter().copied()).collect();
             while let Some((pattern, value)) = pending.pop() {
+                effort::spend(1);
                 if self.variables.contains(&pattern) {
                     let (first_side, first) = *bound.entry(pattern).or_insert((side, value));
                     if first != value {

@@ -67,18 +67,23 @@ impl Privacy {
         self.exposed.extend(values);
     }
 
-    /// A closure hides what it holds, and its body is followed by a pair of its own.
     pub fn exposed_places(&self, terms: &Terms) -> FxHashSet<Place> {
-        let (mut seen, mut places) = (self.exposed.clone(), FxHashSet::default());
+        let reached = self.reached(terms, &self.exposed);
+        reached.iter().filter_map(|term| self.makers.get(term)).flatten().copied().collect()
+    }
+
+    /// These values and all that is in them. A closure hides what it holds, and its body is
+    /// followed by a pair of its own.
+    pub fn reached(&self, terms: &Terms, values: &FxHashSet<TermId>) -> FxHashSet<TermId> {
+        let mut seen = values.clone();
         let mut pending: Vec<_> = seen.iter().copied().collect();
         while let Some(term) = pending.pop() {
-            places.extend(self.makers.get(&term).into_iter().flatten());
             if !matches!(terms[term].head, Head::Closure(..)) {
                 let instances = self.instances.get(&term).into_iter().flatten();
                 let next = terms[term].parts.iter().chain(instances);
                 pending.extend(next.filter(|&&next| seen.insert(next)));
             }
         }
-        places
+        seen
     }
 }

@@ -8,11 +8,10 @@ use super::machine::Machine;
 use super::pairs::Pair;
 use super::patterns::Pattern;
 use super::rules::require_identity;
-use super::run::{Environment, Event, Next, Run, World, beyond};
+use super::run::{Environment, Event, Frame, Next, Run, World, beyond};
 use super::terms::{Head, Name, TermId};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::ExpressionId;
-use crate::support::is_among;
 use crate::syntax::{Span, Symbol};
 
 /// What two conditionals on the same test take into their branches.
@@ -66,6 +65,9 @@ impl<'p, 'a> Proof<'p, 'a> {
         if self.world.equates && self.world.has_opaque_objects {
             require_identity(&mut self.world, &first)?;
         }
+        if self.world.needs_identity {
+            self.world.constants.check(&self.world.terms, &self.world.privacy)?;
+        }
         Ok(())
     }
 
@@ -81,7 +83,15 @@ impl<'p, 'a> Proof<'p, 'a> {
     fn follow(&mut self, mut runs: [Run; 2]) -> Result<()> {
         loop {
             let events = [self.event(0, &mut runs[0])?, self.event(1, &mut runs[1])?];
-            events.iter().for_each(|event| self.world.privacy.expose(event.values()));
+            for (event, run) in events.iter().zip(&runs) {
+                self.world.privacy.expose(event.values());
+                self.world.constants.let_out(&event.let_out());
+                // The program would go on to its next form.
+                let is_loading = matches!(run.stack.get(1), Some(Frame::Global(_)));
+                if is_loading && matches!(event, Event::Fails(_)) {
+                    return Err(beyond(run.at, "a top-level form that fails"));
+                }
+            }
             let is_last = runs.iter().all(|run| run.stack.is_empty());
             let agree = match &events {
                 [Event::Returns(a), Event::Returns(b)] => {
@@ -91,7 +101,7 @@ impl<'p, 'a> Proof<'p, 'a> {
                         _ => value,
                     });
                     if self.same(&[a], &[b], runs[0].at)? {
-                        return self.same_computations(&runs);
+                        return self.same_computations(&mut runs);
                     }
                     false
                 }
@@ -108,10 +118,13 @@ impl<'p, 'a> Proof<'p, 'a> {
                     }
                     false
                 }
-                [Event::Does { name: f, operands: a }, Event::Does { name: g, operands: b }] => {
-                    let agree = f == g && self.same_operands(*f, a, b, runs[0].at)?;
+                [
+                    Event::Does { name: f, operands: a, signature },
+                    Event::Does { name: g, operands: b, .. },
+                ] => {
+                    let agree = f == g && self.same_operands(*signature, a, b, runs[0].at)?;
                     if agree && self.is_strict {
-                        self.same_computations(&runs)?;
+                        self.same_computations(&mut runs)?;
                     }
                     agree
                 }
@@ -119,7 +132,7 @@ impl<'p, 'a> Proof<'p, 'a> {
                     if a == b && (is_last || self.method != Method::Split) =>
                 {
                     if self.is_strict {
-                        self.same_computations(&runs)?;
+                        self.same_computations(&mut runs)?;
                     }
                     self.conditionals(&events, &mut runs)?;
                     true
@@ -160,7 +173,10 @@ impl<'p, 'a> Proof<'p, 'a> {
                     test
                 }
                 Some(no) if yes == falsity && no == truth => {
-                    self.world.terms.make(Head::Result(Name::built_in("not")), vec![test])
+                    let not =
+                        self.world.terms.make(Head::Result(Name::built_in("not")), vec![test]);
+                    self.world.booleans.insert(self.world.terms[not].head.clone());
+                    not
                 }
                 _ => return Ok(event),
             });
@@ -181,11 +197,7 @@ impl<'p, 'a> Proof<'p, 'a> {
     }
 
     fn is_boolean(&self, term: TermId) -> bool {
-        const BOOLEAN: &str = "not = < > <= >= eq? eqv? equal? pair? null? list? symbol? number? string? char? \
-            boolean? vector? procedure? integer? zero? positive? negative? odd? even? char=? char<? char>? \
-            string=? string<? string>?";
-        matches!(self.world.terms[term].head, Head::Result(name)
-            if is_among(name.symbol.as_str(), BOOLEAN) && !name.is_declared)
+        self.world.booleans.contains(&self.world.terms[term].head)
     }
 
     /// Follows both programs to their ends under each answer to a test.
@@ -208,11 +220,11 @@ impl<'p, 'a> Proof<'p, 'a> {
     }
 
     /// No computation that may fail is dropped or added.
-    fn same_computations(&self, runs: &[Run; 2]) -> Result<()> {
+    fn same_computations(&self, runs: &mut [Run; 2]) -> Result<()> {
         for side in [0, 1] {
-            if let Some((&term, &at)) =
-                runs[side].done.iter().find(|(term, _)| !runs[1 - side].done.contains_key(term))
-            {
+            let other = &runs[1 - side];
+            let has_done = |term| other.done.contains_key(term) || other.matched.contains(term);
+            if let Some((&term, &at)) = runs[side].done.iter().find(|(term, _)| !has_done(term)) {
                 let mut runs = runs.each_ref().map(|run| Run::new(Next::Return(term), run.at));
                 let mut texts = [(); 2].map(|()| "has not, by here".to_owned());
                 (runs[side].at, texts[side]) =
@@ -220,6 +232,8 @@ impl<'p, 'a> Proof<'p, 'a> {
                 return Err(mismatch(&runs, texts));
             }
         }
+        runs.iter_mut()
+            .for_each(|run| run.matched.extend(std::mem::take(&mut run.done).into_keys()));
         Ok(())
     }
 

@@ -6,29 +6,12 @@ use super::run::{Environment, Event, Frame, Next, Run, World, beyond};
 use super::terms::{Head, Name, TermId};
 use crate::builtins::library;
 use crate::builtins::primitives::Primitive;
+use crate::builtins::signature::{Action, Comparison, Signature, sorts};
 use crate::diagnostic::Result;
-use crate::ir::{GlobalId, Origin, Purity, Role};
-use crate::normalize::effects::{self, ALL, PAIRS, PROCEDURES, RECORDS, aborts};
-use crate::standard::{Calculated, Operator};
+use crate::ir::{GlobalId, Operator, Origin, Purity, Role};
+use crate::standard::Calculated;
 use crate::syntax::{Atom, Number, Symbol};
 
-/// The tests that never fail.
-const TESTS: &[&str] = &[
-    "pair?",
-    "null?",
-    "not",
-    "symbol?",
-    "number?",
-    "string?",
-    "char?",
-    "boolean?",
-    "vector?",
-    "procedure?",
-    "integer?",
-    "%record?",
-];
-const COMPARISONS: &[&str] = &["eq?", "eqv?", "equal?"];
-const BY_IDENTITY: &[&str] = &["eq?", "eqv?", "memq", "memv", "assq", "assv"];
 /// The library procedures that are only other ways to write what has a rule.
 const OPENED: &[&str] = &[
     "_sim-memoize",
@@ -51,7 +34,7 @@ impl Machine<'_> {
         operator: Operator,
         operands: Vec<TermId>,
     ) -> Result<Next> {
-        let (program, full) = (self.program, effects::name(self.program, operator));
+        let (program, full) = (self.program, operator.name(self.program));
         let global = if let Operator::Global(global) = operator { Some(global) } else { None };
         let role = global.and_then(|global| program[global].role);
         let is_built_in = global.is_none_or(|global| program[global].origin == Origin::Library);
@@ -65,13 +48,17 @@ impl Machine<'_> {
         if arity.is_some_and(|arity| arity != operands.len()) {
             return Ok(Next::Stop(Event::Fails(None)));
         }
-        if aborts(built_in) || role == Some(Role::Primitive(Purity::Aborts)) {
+        let aborts = is_built_in && self.signatures.of(operator).aborts();
+        if aborts || role == Some(Role::Primitive(Purity::Aborts)) {
             return Ok(Next::Stop(Event::Fails(Some((name, operands)))));
         }
-        if let Some(next) = self.structural(world, run, built_in, &operands)? {
+        let known: Vec<_> = operands.iter().map(|&operand| world.terms.sorts(operand)).collect();
+        let signature = self.signatures.of_call(operator, &known);
+        if let Some(next) = self.structural(world, run, built_in, signature, &operands)? {
             return Ok(next);
         }
-        let (terms, mut effects) = (&world.terms, self.survey.of(operator));
+        let terms = &world.terms;
+        let calls = !signature.calls.is_empty();
         let is_known = operands.last().is_some_and(|&last| !terms.is_symbolic(last));
         let is_procedure = |&operand: &TermId| {
             matches!(terms[operand].head, Head::Closure(..) | Head::Operator(_))
@@ -80,12 +67,17 @@ impl Machine<'_> {
             || library::selector_path(built_in).is_some()
             || matches!(built_in, "list-ref" | "list-tail") && is_known
             || is_built_in
-                && effects.is_pure()
-                && effects.calls
+                && signature.is_test()
+                && operands.iter().any(|&it| !terms.is_symbolic(it))
+                && !operands.iter().all(|&it| terms.traits(it).is_data)
+                && arity.is_none()
+            || is_built_in
+                && signature.is_pure()
+                && calls
                 && operands.iter().any(is_procedure)
                 && (is_known || built_in.starts_with('%'));
         if let Some(global) = global.filter(|_| is_opened) {
-            let Some(&definition) = self.survey.definitions(global).last() else {
+            let Some(&definition) = self.signatures.definitions.of(global).last() else {
                 return Err(beyond(run.at, full));
             };
             return match program.final_lambda(definition) {
@@ -99,19 +91,17 @@ impl Machine<'_> {
             };
         }
 
-        let makes_text = operands.first().is_some_and(|&first| {
-            matches!(terms[first].head, Head::Atom(Atom::Boolean(false) | Atom::String(_)))
-        });
-        effects.acts &= !(built_in == "format" && makes_text);
         let is_data = operands.iter().all(|&operand| terms.traits(operand).is_data);
-        let event = |operands| Next::Stop(Event::Does { name: Some(name), operands });
-        if effects.identifies && !BY_IDENTITY.contains(&built_in) {
-            if is_data && effects.is_pure() && terms.repeats(&operands) {
+        let event = |operands| Next::Stop(Event::Does { name: Some(name), signature, operands });
+        if signature.identifies && !by_identity(built_in) {
+            if is_data && signature.is_pure() && terms.repeats(&operands) {
                 world.needs_identity = true;
                 world.privacy.expose(&operands);
                 return Err(beyond(run.at, &format!("`{full}` on these objects")));
             }
-            if !is_data || !effects.is_pure() {
+            if !is_data || !signature.is_pure() {
+                world.privacy.expose(&operands);
+                world.constants.let_out(&operands);
                 require_identity(world, run)?;
             }
         }
@@ -119,13 +109,15 @@ impl Machine<'_> {
         let has_constant = operands.iter().any(|&operand| terms.traits(operand).is_data)
             && (built_in == "equal?"
                 || matches!(name.text(), "member" | "assoc") && is_built_in && operands.len() == 2);
-        world.equates |= effects.equates && !is_data && !has_constant;
-        world.has_opaque_objects |= effects.makes & (PROCEDURES | RECORDS) != 0;
-        if !effects.is_pure() {
-            if is_built_in
-                && effects.changes != 0
-                && operands.first().is_some_and(|&first| !terms.is_symbolic(first))
-            {
+        world.equates |= signature.equates && !is_data && !has_constant;
+        world.has_opaque_objects |= signature.makes & (sorts::PROCEDURE | sorts::RECORD) != 0;
+        if !signature.is_pure() {
+            let is_target = |(position, &operand): (usize, &TermId)| {
+                signature.changes.has(position)
+                    && !terms.is_symbolic(operand)
+                    && terms.sorts(operand) & signature.writes != 0
+            };
+            if is_built_in && operands.iter().enumerate().any(is_target) {
                 world.privacy.expose(&operands);
                 return Err(beyond(run.at, "changing a constant"));
             }
@@ -145,11 +137,12 @@ impl Machine<'_> {
                 Calculated::Value(datum) => {
                     let value = world.terms.constant(&datum);
                     let place = (self.side, run.at);
-                    if let Some(value) = value.filter(|_| world.is_private(effects.makes, place)) {
+                    if let Some(value) = value.filter(|_| world.is_private(signature.makes, place))
+                    {
                         world.privacy.made_all(&world.terms, value, place);
                     }
                     let is_shared = |&value: &TermId| {
-                        !world.is_public(effects.makes, place) || world.terms.is_simple(value)
+                        !world.is_public(signature.makes, place) || world.terms.is_simple(value)
                     };
                     return Ok(value
                         .filter(is_shared)
@@ -158,12 +151,15 @@ impl Machine<'_> {
             }
         }
         let has_closure = operands.iter().any(|&operand| world.terms.traits(operand).has_closure);
-        let may_act = effects.calls && (world.has_effects || world.mutable != 0);
-        if has_closure || may_act || (effects.touches | effects.makes) & world.mutable != 0 {
+        let may_act = calls && (world.has_effects || world.mutable != 0);
+        if has_closure || may_act || (signature.reads | signature.makes) & world.mutable != 0 {
             return Ok(event(operands));
         }
         let result = world.terms.make(Head::Result(name), operands);
-        if !TESTS.contains(&built_in) && !COMPARISONS.contains(&built_in) {
+        if self.signatures.of(operator).returns == sorts::BOOLEAN {
+            world.booleans.insert(Head::Result(name));
+        }
+        if signature.may_fail {
             run.done.entry(result).or_insert(run.at);
         }
         Ok(Next::Return(result))
@@ -171,17 +167,17 @@ impl Machine<'_> {
 
     /// An operator that is used as a value may be applied out of sight, to anything.
     pub fn hand_over(&mut self, world: &mut World, run: &Run, operator: GlobalId) -> Result<()> {
-        let effects = self.survey.of(Operator::Global(operator));
-        world.equates |= effects.equates;
-        world.has_opaque_objects |= effects.makes & (PROCEDURES | RECORDS) != 0;
-        if effects.identifies { require_identity(world, run) } else { Ok(()) }
+        let signature = self.signatures.of(Operator::Global(operator));
+        world.equates |= signature.equates;
+        world.has_opaque_objects |= signature.makes & (sorts::PROCEDURE | sorts::RECORD) != 0;
+        if signature.identifies { require_identity(world, run) } else { Ok(()) }
     }
 
     pub fn list(&mut self, world: &mut World, run: &mut Run, items: &[TermId]) -> Next {
         let place = (self.side, run.at);
-        if !world.is_public(PAIRS, place) {
+        if !world.is_public(sorts::PAIR, place) {
             let list = world.terms.list(items, None);
-            if world.is_private(PAIRS, place) {
+            if world.is_private(sorts::PAIR, place) {
                 world.privacy.made_spine(&world.terms, list, place);
             }
             return Next::Return(list);
@@ -196,25 +192,26 @@ impl Machine<'_> {
         world: &mut World,
         run: &mut Run,
         name: &str,
+        signature: Signature,
         operands: &[TermId],
     ) -> Result<Option<Next>> {
         if name == "list" {
             return Ok(Some(self.list(world, run, operands)));
         }
-        if BY_IDENTITY.contains(&name) && operands.len() == 2 {
+        if by_identity(name) && operands.len() == 2 {
             check_identity(world, run, name, operands[0], operands[1])?;
         }
         let place = (self.side, run.at);
         let is_data = operands.iter().all(|&operand| world.terms.traits(operand).is_data);
-        if !is_data && let Some(next) = on_spine(world, run, place, name, operands) {
+        if !is_data && let Some(next) = on_spine(world, run, place, name, signature, operands) {
             return Ok(Some(next));
         }
-        let made = [("cons", PAIRS, Head::Pair), ("%record", RECORDS, Head::Record)];
+        let made = [("cons", sorts::PAIR, Head::Pair), ("%record", sorts::RECORD, Head::Record)];
         if let Some((_, kind, head)) = made.into_iter().find(|row| row.0 == name)
             && !world.is_public(kind, place)
         {
             world.has_opaque_objects |=
-                kind == RECORDS && world.terms.text(operands[0]) != "'values";
+                kind == sorts::RECORD && world.terms.text(operands[0]) != "'values";
             let object = world.terms.make(head, operands.to_vec());
             if world.is_private(kind, place) {
                 world.privacy.made(object, place);
@@ -250,18 +247,16 @@ impl Machine<'_> {
                 ("car" | "cdr" | "%record-ref", Some(_), _) => {
                     return Ok(Some(Next::Stop(Event::Fails(None))));
                 }
-                (_, Some((head, _)), [_])
-                    if TESTS.contains(&name) && !matches!(head, Head::Atom(_)) =>
+                (_, Some((head, _)), &[object])
+                    if !matches!(head, Head::Atom(_))
+                        && let Some(Action::Tests(accepted, _)) = action(name) =>
                 {
-                    let own = match head {
-                        Head::Pair => "pair?",
-                        Head::Vector => "vector?",
-                        Head::Closure(..) | Head::Operator(_) => "procedure?",
-                        _ => "",
-                    };
-                    terms.boolean(name == own)
+                    terms.boolean(terms.sorts(object) & accepted != 0)
                 }
-                (_, Some(_), &[a, b]) if COMPARISONS.contains(&name) && !terms.is_symbolic(b) => {
+                (_, Some(_), &[a, b])
+                    if matches!(action(name), Some(Action::Compares(_)))
+                        && !terms.is_symbolic(b) =>
+                {
                     let is_plain = terms.is_simple(a)
                         || terms.is_simple(b)
                         || terms.traits(a).is_data && terms.traits(b).is_data;
@@ -286,14 +281,26 @@ fn may_inherit(own: &Head, wanted: &Head) -> bool {
     }
 }
 
+fn action(primitive: &str) -> Option<Action> {
+    Some(Primitive::named(primitive)?.row().action)
+}
+
+/// Whether it is `eq?`, or a primitive that searches a list with it.
+fn by_identity(name: &str) -> bool {
+    let how = Comparison::Identity;
+    action(name).is_some_and(|own| own == Action::Compares(how) || own == Action::Searches(how))
+}
+
 /// Terms do not tell equal objects apart. If a program can, the proof starts again with each
 /// allocation as an event.
 pub fn require_identity(world: &mut World, run: &Run) -> Result<()> {
     world.needs_identity = true;
-    (world.mutable == ALL).then_some(()).ok_or_else(|| beyond(run.at, "comparing by identity"))
+    (world.mutable == sorts::OBJECT)
+        .then_some(())
+        .ok_or_else(|| beyond(run.at, "comparing by identity"))
 }
 
-/// Constants have no identity even when allocations are events.
+/// Once allocations are events and constants are counted, only closures have no identity.
 fn check_identity(
     world: &mut World,
     run: &Run,
@@ -315,18 +322,22 @@ fn check_identity(
         }
     };
     let unknown_end = end.filter(|&end| terms.is_symbolic(end));
-    let mut candidates =
-        items.iter().map(entry).chain(unknown_end).filter(|&item| !terms.is_simple(item));
     let is_data = |term| terms.traits(term).is_data;
-    let Some(alike) = candidates
-        .find(|&item| !terms.is_simple(key) && (item == key || !is_data(item) || !is_data(key)))
-    else {
-        return Ok(());
+    let may_be_key = |&item: &TermId| {
+        let differs = item != key && is_data(item) && is_data(key);
+        !terms.is_simple(item) && !terms.is_simple(key) && !differs
     };
-    world.needs_identity = true;
-    world.privacy.expose(&[key, alike]);
-    match world.mutable == ALL && (terms.is_symbolic(key) && terms.is_symbolic(alike)) {
-        true => Ok(()),
-        false => Err(beyond(run.at, &format!("`{name}` on these objects"))),
+    let mut compared: Vec<_> =
+        items.iter().map(entry).chain(unknown_end).filter(may_be_key).collect();
+    if compared.is_empty() {
+        return Ok(());
     }
+    // A search among data is calculated, on copies.
+    let is_calculated = !name.starts_with("eq") && is_data(key) && is_data(other);
+    compared.push(key);
+    let has_rule = !is_calculated && compared.iter().all(|&term| !terms.traits(term).has_closure);
+    world.privacy.expose(&compared);
+    world.constants.let_out(&compared);
+    require_identity(world, run)?;
+    has_rule.then_some(()).ok_or_else(|| beyond(run.at, &format!("`{name}` on these objects")))
 }

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
+use super::constants::Constants;
 use super::privacy::{Place, Privacy, Public};
-use super::terms::{Name, TermId, Terms};
+use super::terms::{Head, Name, TermId, Terms};
+use crate::builtins::signature::{Signature, Sorts};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{ExpressionId, GlobalId, LambdaId, VariableId};
-use crate::normalize::effects::Kinds;
 use crate::syntax::Span;
 
 pub type Environment = im::OrdMap<VariableId, TermId>;
@@ -16,9 +19,12 @@ pub type Environment = im::OrdMap<VariableId, TermId>;
 pub struct World {
     pub terms: Terms,
     /// The kinds of object whose identity can be observed.
-    pub mutable: Kinds,
+    pub mutable: Sorts,
     pub public: Public,
     pub privacy: Privacy,
+    pub constants: Constants,
+    /// The operators whose results can only be true or false.
+    pub booleans: FxHashSet<Head>,
     /// Whether either program has an effect.
     pub has_effects: bool,
     /// Set when objects turn out to be compared by identity.
@@ -33,12 +39,12 @@ pub struct World {
 
 impl World {
     /// Whether making these kinds of object here is an event.
-    pub fn is_public(&self, kinds: Kinds, place: Place) -> bool {
+    pub fn is_public(&self, kinds: Sorts, place: Place) -> bool {
         self.mutable & kinds != 0 && self.public.has(place)
     }
 
     /// Whether it is no event only as long as the object is not exposed.
-    pub fn is_private(&self, kinds: Kinds, place: Place) -> bool {
+    pub fn is_private(&self, kinds: Sorts, place: Place) -> bool {
         self.mutable & kinds != 0 && !self.public.has(place)
     }
 }
@@ -50,6 +56,8 @@ pub struct Run {
     pub stack: Vec<Frame>,
     /// The pure computations that it has done, and that could have failed.
     pub done: BTreeMap<TermId, Span>,
+    /// Those that both programs are known to have done, which `done` no longer holds.
+    pub matched: im::OrdSet<TermId>,
     /// What is known of tests on this path.
     pub facts: im::OrdMap<TermId, bool>,
     /// The innermost place in the user's code.
@@ -96,6 +104,7 @@ pub enum Event {
     /// An operator with an effect, or with none a call of an unknown procedure.
     Does {
         name: Option<Name>,
+        signature: Signature,
         operands: Vec<TermId>,
     },
     Tests {
@@ -107,6 +116,23 @@ pub enum Event {
 }
 
 impl Event {
+    /// A call of a built-in that the machine makes for its own purposes.
+    pub fn built_in(name: &str, operands: Vec<TermId>) -> Self {
+        Self::Does { name: Some(Name::built_in(name)), signature: Signature::ANYTHING, operands }
+    }
+
+    /// Those of its values that other code may get hold of, or whose identity it observes.
+    pub fn let_out(&self) -> Vec<TermId> {
+        match self {
+            Self::Returns(value) => vec![*value],
+            Self::Does { signature, operands, .. } => (operands.iter().enumerate())
+                .filter(|&(position, _)| signature.identifies || signature.lets_out(position))
+                .map(|(_, &operand)| operand)
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn values(&self) -> &[TermId] {
         match self {
             Self::Returns(value) | Self::Tests { test: value, .. } => std::slice::from_ref(value),
@@ -118,7 +144,8 @@ impl Event {
 
 impl Run {
     pub fn new(next: Next, at: Span) -> Self {
-        Self { next, stack: Vec::new(), done: BTreeMap::new(), facts: im::OrdMap::new(), at }
+        let (stack, done, matched, facts) = Default::default();
+        Self { next, stack, done, matched, facts, at }
     }
 }
 

@@ -3,7 +3,9 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::ir::LambdaId;
+use crate::builtins::signature::{Sorts, sorts};
+use crate::effort;
+use crate::ir::{LambdaId, sort_of_atom};
 use crate::support::{arenas, deeper, id};
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
@@ -75,6 +77,7 @@ const SHOWN: usize = 30;
 
 impl Terms {
     pub fn make(&mut self, head: Head, parts: Vec<TermId>) -> TermId {
+        effort::spend(1 + parts.len());
         let traits = parts.iter().map(|part| self.traits[part.index()]);
         let is_data = matches!(head, Head::Atom(_) | Head::Pair | Head::Vector)
             && traits.clone().all(|part| part.is_data);
@@ -128,6 +131,17 @@ impl Terms {
 
     pub fn traits(&self, term: TermId) -> Traits {
         self.traits[term.index()]
+    }
+
+    pub fn sorts(&self, term: TermId) -> Sorts {
+        match &self[term].head {
+            Head::Atom(atom) => sort_of_atom(atom),
+            Head::Pair => sorts::PAIR,
+            Head::Vector => sorts::VECTOR,
+            Head::Record => sorts::RECORD,
+            Head::Closure(..) | Head::Operator(_) => sorts::PROCEDURE,
+            Head::Unknown(_) | Head::Result(_) => sorts::ANY,
+        }
     }
 
     pub fn is_symbolic(&self, term: TermId) -> bool {

@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::run::{Environment, Event, Next, Run, World, beyond};
 use super::terms::{Head, Name, TermId};
 use crate::diagnostic::Result;
-use crate::ir::{ExpressionKind, GlobalId, LambdaId, Origin, Role, VariableId};
+use crate::ir::{ExpressionId, ExpressionKind, GlobalId, LambdaId, Origin, Role, VariableId};
 use crate::syntax::{Atom, Number};
 
 impl Machine<'_> {
@@ -39,6 +39,20 @@ impl Machine<'_> {
         Ok(world.terms.make(Head::Closure(self.side, lambda), values))
     }
 
+    /// A literal is one object, however often it is evaluated.
+    pub fn literal(&mut self, world: &mut World, run: &Run, id: ExpressionId) -> Result<TermId> {
+        if let Some(&known) = self.literals.get(&id) {
+            return Ok(known);
+        }
+        let ExpressionKind::Constant(datum) = &self.program[id].kind else {
+            return Err(beyond(run.at, "this constant"));
+        };
+        let term = world.terms.constant(datum).ok_or_else(|| beyond(run.at, "cyclic data"))?;
+        world.constants.add(&world.terms, self.side, term, run.at);
+        self.literals.insert(id, term);
+        Ok(term)
+    }
+
     pub fn read(&mut self, world: &mut World, run: &Run, global: GlobalId) -> Result<Next> {
         Ok(match self.global(world, run, global)? {
             Some(cell) if self.program[global].assigned => on_cell(world, "vector-ref", cell, None),
@@ -54,7 +68,7 @@ impl Machine<'_> {
 
     /// The lambda that an operator is defined as, perhaps under another name.
     pub fn lambda_of(&self, id: GlobalId) -> Option<LambdaId> {
-        let definition = |global| self.survey.definitions(global).last().copied();
+        let definition = |global| self.signatures.definitions.of(global).last().copied();
         let aliases =
             std::iter::successors(definition(id), |&value| match self.program[value].kind {
                 ExpressionKind::Global(other) => definition(other),
@@ -66,7 +80,7 @@ impl Machine<'_> {
     /// `None` if it has no value.
     pub fn global(&mut self, world: &mut World, run: &Run, id: GlobalId) -> Result<Option<TermId>> {
         let (program, global) = (self.program, &self.program[id]);
-        let value = self.survey.definitions(id).last().map(|&value| &program[value].kind);
+        let value = self.signatures.definitions.of(id).last().map(|&value| &program[value].kind);
         let is_operator = self.is_operator(id);
         Ok(match (value, self.globals.get(&id)) {
             (_, Some(&value)) => Some(value),
@@ -76,8 +90,8 @@ impl Machine<'_> {
             _ if global.assigned && is_operator => {
                 return Err(beyond(run.at, "the library's own state"));
             }
-            (Some(ExpressionKind::Constant(datum)), _) if is_operator => {
-                world.terms.constant(datum)
+            (Some(ExpressionKind::Constant(_)), _) if is_operator => {
+                Some(self.literal(world, run, self.signatures.definitions.of(id)[0])?)
             }
             (Some(_), _) if is_operator => {
                 let name = Name { symbol: global.name, is_declared: global.role.is_some() };
@@ -98,5 +112,5 @@ impl Machine<'_> {
 pub fn on_cell(world: &mut World, name: &str, cell: TermId, value: Option<TermId>) -> Next {
     let zero = world.terms.atom(Atom::Number(Number::Small(0)));
     let operands = [cell, zero].into_iter().chain(value).collect();
-    Next::Stop(Event::Does { name: Some(Name::built_in(name)), operands })
+    Next::Stop(Event::built_in(name, operands))
 }

@@ -71,9 +71,29 @@ fn a_type_gives_the_long_form_or_an_error_at_its_place() {
 
 #[test]
 fn what_is_impure_is_refused() {
-    for term in ["(display x)", "(lambda (x) (set! x 1) x)", "(call/cc k)", "(f (gensym))"] {
+    for term in [
+        "(display x)",
+        "(lambda (x) (set! x 1) x)",
+        "(call/cc k)",
+        "(f (gensym))",
+        "(let* ((v (vector 1)) (u (vector-set! v 0 2))) (vector-ref v 0))",
+        "((lambda (unused) 1) (if x (display 1) 2))",
+        "((lambda (f) (f) 1) (lambda () (display 1)))",
+        "(let ((u (for-each (lambda (x) (display x)) items))) 1)",
+        "(define v (vector 1)) (vector-set! v 0 2) (vector-ref v 0)",
+        "(define p (make-parameter 1)) (p 2) (p)",
+        "(unbox b)",
+    ] {
         let outcome = normalize(term, &[]);
         assert!(outcome.code == 2 && outcome.err.contains("outside the pure part"), "{outcome}");
+    }
+}
+
+#[test]
+fn an_effect_that_is_never_reached_is_no_fault() {
+    for term in ["(if #t 1 (display 2))", "(let ((f (lambda () (display 2)))) 1)", "(display 2) 1"]
+    {
+        assert_eq!(normalize(term, &[]).out.trim(), "1", "{term}");
     }
 }
 

@@ -126,6 +126,11 @@ signature! {
     reads_state: bool = true, bool::bitor;
     /// Making one of those objects counts as writing.
     writes_state: bool = true, bool::bitor;
+    /// Whether it reads or writes state in another way than by reading a parameter or printing on
+    /// the current port.
+    has_other_state: bool = true, bool::bitor;
+    /// Whether it sets one of the library's parameters, if only for a while.
+    sets_parameters: bool = true, bool::bitor;
     /// Whether it captures or resumes a continuation.
     jumps: bool = true, bool::bitor;
     may_fail: bool = true, bool::bitor;
@@ -162,5 +167,16 @@ impl Signature {
     /// Whether it returns only by a tail call of another procedure, as `apply` does.
     pub fn passes_control_on(self) -> bool {
         self.relays && !self.returns_itself && !self.calls.is_empty()
+    }
+
+    /// Whether it does nothing with a procedure in this position but call it.
+    pub fn only_calls(self, position: usize) -> bool {
+        let is_compared = (self.identifies || self.equates) && self.examines.has(position);
+        self.calls.has(position) && !self.lets_out(position) && !is_compared
+    }
+
+    /// Whether other code can get hold of this operand, or of a part of it, through the call.
+    pub fn lets_out(self, position: usize) -> bool {
+        self.stores.with(self.shares).has(position)
     }
 }

@@ -18,6 +18,8 @@ pub struct Row {
 pub enum Action {
     /// Reads its operands, and the spine of a list. The result holds nothing of them.
     Computes,
+    /// Gives the size of its operand, which never changes.
+    Measures,
     /// Reads all that its operands hold, at any depth.
     Prints,
     /// Is false of all sorts but these. With `true`, it is true of every value of these.
@@ -114,7 +116,7 @@ impl Primitive {
             DigitValue => (&[CHAR], Computes, NUMBER | FALSE),
 
             MakeString => (&[NUMBER, CHAR], Computes, STRING),
-            StringLength => (&[STRING], Computes, NUMBER),
+            StringLength => (&[STRING], Measures, NUMBER),
             StringRef => (&[STRING, NUMBER], Computes, CHAR),
             StringSet => (&[STRING, NUMBER, CHAR], Changes(None), UNSPECIFIED),
             Substring => (&[STRING, NUMBER, NUMBER], Computes, STRING),
@@ -138,14 +140,14 @@ impl Primitive {
 
             Vector => (&[], Builds, VECTOR),
             MakeVector => (&[NUMBER], Builds, VECTOR),
-            VectorLength => (&[VECTOR], Computes, NUMBER),
+            VectorLength => (&[VECTOR], Measures, NUMBER),
             VectorRef => (&[VECTOR, NUMBER], Selects(None), ANY),
             VectorSet => (&[VECTOR, NUMBER], Changes(None), UNSPECIFIED),
             ListToVector => (&[LIST], Copies, VECTOR),
             VectorToList => (&[VECTOR], Copies, LIST),
 
             MakeBytes => (&[NUMBER, NUMBER], Computes, BYTES),
-            BytesLength => (&[BYTES], Computes, NUMBER),
+            BytesLength => (&[BYTES], Measures, NUMBER),
             BytesRef => (&[BYTES, NUMBER], Computes, NUMBER),
             BytesSet => (&[BYTES, NUMBER, NUMBER], Changes(None), UNSPECIFIED),
             BytesToString => (&[BYTES], Computes, STRING),

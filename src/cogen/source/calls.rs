@@ -1,8 +1,8 @@
 //! Global names, calls and operators. What the partial evaluator does not handle is refused here.
 
 use super::lifting::Lowering;
-use super::operators::written_name;
 use super::{Callable, Class, Kind, Operator, ProcedureId, TermId};
+use crate::builtins::dialect::written_name;
 use crate::builtins::library;
 use crate::builtins::primitives::Primitive;
 use crate::builtins::signature::sorts;

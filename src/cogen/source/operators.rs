@@ -1,6 +1,6 @@
 //! What the partial evaluator knows of the procedures that it does not look inside.
 
-use crate::builtins::dialect::Dialect;
+use crate::builtins::dialect::written_name;
 use crate::builtins::library;
 use crate::builtins::signature::{Signature, Sorts, sorts};
 use crate::expand::{Meaning, meaning};
@@ -135,12 +135,6 @@ impl Operator {
     pub fn sees_identity(&self) -> bool {
         self.signature.identifies
     }
-}
-
-/// What a program calls a library definition: `%racket:sort` is `sort` in Racket.
-pub fn written_name(definition: &'static str) -> &'static str {
-    let prefixed = definition.strip_prefix('%').and_then(|name| name.split_once(':'));
-    prefixed.filter(|(prefix, _)| prefix.parse::<Dialect>().is_ok()).map_or(definition, |it| it.1)
 }
 
 fn class(name: &'static str, signature: Signature) -> Class {

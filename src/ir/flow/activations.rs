@@ -79,6 +79,7 @@ impl<'a> Flow<'a> {
             self.effects.calls = self.effects.calls.with(self.callable(operator));
             self.effects.calls_kept |=
                 operator.is_hidden || operator.is_foreign || !operator.kept_in.is_empty();
+            self.effects.has_other_state |= self.effects.calls_kept;
             self.effects.changes = self.effects.changes.with(operator.kept_in);
             self.effects.may_fail = true;
             arguments.first.iter().chain(&arguments.more).for_each(|a| self.escape(a, true));

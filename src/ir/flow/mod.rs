@@ -167,8 +167,9 @@ impl Flow<'_> {
             &ExpressionKind::SetLocal(variable, value) => {
                 let (value, home) = (self.operand(value, at), self.home(variable, at));
                 self.bind(variable, home, &value);
-                self.effects.writes_state |= self.phase(at) == Phase::Later;
+                self.use_state(false, self.phase(at) == Phase::Later);
                 if self.phase(home) == Phase::Load {
+                    self.effects.sets_parameters = true;
                     self.keep(&value);
                 }
                 Value::atom(sorts::UNSPECIFIED)
@@ -271,7 +272,7 @@ impl Flow<'_> {
                 self.apart(|flow| flow.operand(value, Phase::Load.root())).0
             }
             _ => {
-                self.effects.reads_state = true;
+                self.use_state(true, false);
                 Value::hidden()
             }
         }
@@ -279,8 +280,14 @@ impl Flow<'_> {
 
     /// Puts a value in the library's state.
     fn keep(&mut self, value: &Value) {
-        self.effects.writes_state = true;
+        self.use_state(false, true);
         self.escape(value, true);
+    }
+
+    fn use_state(&mut self, reads: bool, writes: bool) {
+        self.effects.reads_state |= reads;
+        self.effects.writes_state |= writes;
+        self.effects.has_other_state |= reads || writes;
     }
 
     fn bind(&mut self, variable: VariableId, at: ActivationId, value: &Value) {

@@ -6,25 +6,48 @@ use super::values::Value;
 use crate::builtins::primitives::Primitive;
 use crate::builtins::signature::{Action, Comparison, Sorts, sorts, state};
 use crate::ir::{ExpressionId, ExpressionKind};
-use crate::syntax::{Atom, Number};
+use crate::syntax::{Atom, Number, Symbol};
 
 /// The sorts of the objects that hold other values.
 const CONTAINERS: Sorts = sorts::PAIR | sorts::VECTOR | sorts::RECORD;
 
-impl Flow<'_> {
+impl<'a> Flow<'a> {
     /// `operands` are absent if the primitive is itself the call in question.
     pub fn primitive(
+        &mut self,
+        at: (ExpressionId, ActivationId),
+        primitive: Primitive,
+        operands: &[ExpressionId],
+        values: &[Value],
+    ) -> Value {
+        let is_on_current_port = matches!(primitive, Primitive::RecordRef | Primitive::RecordSet)
+            && self.constant(operands, 1) == Some(&Atom::Symbol(Symbol::new("output-port")))
+            && values[0].sources().is_empty()
+            && !values[0].is_foreign;
+        let before = self.effects.has_other_state;
+        let result = self.follow_row(at, primitive, operands, values);
+        if is_on_current_port || primitive == Primitive::ConsoleWrite {
+            self.effects.has_other_state = before;
+        }
+        result
+    }
+
+    fn constant(&self, operands: &[ExpressionId], position: usize) -> Option<&'a Atom> {
+        match &self.program[*operands.get(position)?].kind {
+            ExpressionKind::Constant(datum) => datum.as_atom(),
+            _ => None,
+        }
+    }
+
+    fn follow_row(
         &mut self,
         (site, at): (ExpressionId, ActivationId),
         primitive: Primitive,
         operands: &[ExpressionId],
         values: &[Value],
     ) -> Value {
-        let (row, program) = (primitive.row(), self.program);
-        let constant = |position: usize| match &program[*operands.get(position)?].kind {
-            ExpressionKind::Constant(datum) => datum.as_atom(),
-            _ => None,
-        };
+        let (row, constants) = (primitive.row(), [0, 1, 2].map(|at| self.constant(operands, at)));
+        let constant = |position: usize| constants[position];
         let number = |position| match constant(position)? {
             &Atom::Number(Number::Small(number)) => usize::try_from(number).ok(),
             _ => None,
@@ -52,9 +75,9 @@ impl Flow<'_> {
         }
         let first = values.first().cloned().unwrap_or_default();
         match row.action {
+            Action::Measures => {}
             Action::Computes | Action::Acts => {
-                self.effects.writes_state |= row.action == Action::Acts;
-                self.effects.reads_state |= row.action == Action::Acts;
+                self.use_state(row.action == Action::Acts, row.action == Action::Acts);
                 for (position, value) in values.iter().enumerate() {
                     match row.sorts_of(position) {
                         sorts::LIST | sorts::ANY => _ = self.along(value, sorts::PAIR, Some(1)),
@@ -77,7 +100,7 @@ impl Flow<'_> {
             }
             Action::Compares(how) => {
                 // A hash is another number in another Scheme.
-                self.effects.reads_state |= row.gives == sorts::NUMBER;
+                self.use_state(row.gives == sorts::NUMBER, false);
                 self.compare(how, &first, values.get(1).unwrap_or(&first));
             }
             Action::Searches(how) => {
@@ -112,7 +135,7 @@ impl Flow<'_> {
             Action::Selects(index) => {
                 let mut field = self.field(&first, row.sorts_of(0), index.or(number(2)));
                 if is_record && tag(1).is_some() && first.is_outside() {
-                    self.effects.reads_state |= is_state(1);
+                    self.use_state(is_state(1), false);
                     let outside = Value { objects: [].into(), ..first };
                     field.kept_in = field.kept_in.with(outside.sources());
                     field.parts = field.parts.without(outside.sources());
@@ -121,7 +144,7 @@ impl Flow<'_> {
             }
             Action::Changes(index) => {
                 let (index, sort) = (index.or(number(2).filter(|_| is_record)), row.sorts_of(0));
-                self.effects.writes_state |= is_record && is_state(1) && first.is_outside();
+                self.use_state(false, is_record && is_state(1) && first.is_outside());
                 self.change(&first, sort, index, &values[values.len() - 1], at);
             }
             Action::Passes => return first,
@@ -172,7 +195,7 @@ impl Flow<'_> {
     ) {
         if self.outside_sorts(target) & sort != 0 {
             self.effects.changes = self.effects.changes.with(target.sources());
-            self.effects.writes_state |= target.is_hidden;
+            self.use_state(false, target.is_hidden);
             // Only the library can look inside one of its own records.
             let is_seen =
                 sort != sorts::RECORD || !target.sources().is_empty() || target.is_foreign;

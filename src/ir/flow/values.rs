@@ -158,7 +158,7 @@ impl Flow<'_> {
                     result.join(field);
                 }
                 let is_shared = self.is_shared(id);
-                self.effects.reads_state |= is_shared;
+                self.use_state(is_shared, false);
                 result.is_hidden |= is_shared;
             }
         }
@@ -192,9 +192,9 @@ impl Flow<'_> {
             self.effects.makes |= value.atoms;
             for id in value.objects.into_iter().filter(|&id| seen.insert(id)) {
                 let is_new = !self.is_shared(id);
+                self.use_state(false, is_new && self.objects[id.index()].is_state);
                 let object = &mut self.objects[id.index()];
                 self.effects.makes |= object.sort;
-                self.effects.writes_state |= object.is_state && is_new;
                 pending.extend(object.fields.iter().cloned());
                 if may_change && object.sort != sorts::RECORD {
                     for field in &mut object.fields {

@@ -210,3 +210,58 @@
          (if (eq? x y) 0 (let ((p (list y))) (walk p p y))))
  (wrong (define (walk a b n) (if (null? n) (x a b) (walk (list n) (list n) (cdr n))))
         (if (eq? x y) 0 (let ((p (list y))) (walk p p y)))))
+("identity in a table"
+ (source (let ((t (make-hash-table)) (k (list 1))) (hashq-set! t k x) (hashq-ref t k)))
+ (right (let* ((t (make-hash-table)) (k (list 1))) (hashq-set! t k x) (hashq-ref t k)))
+ (wrong (let ((t (make-hash-table))) (hashq-set! t (list 1) x) (hashq-ref t (list 1))))
+ (wrong (let ((t (make-hash-table))) (hashq-set! t '(1) x) (hashq-ref t '(1)))))
+("identity of a constant in a table"
+ (source (let ((t (make-eq-hashtable)) (k '(1))) (hashtable-set! t k x) (hashtable-ref t k 0)))
+ (right (define k '(1)) (let ((t (make-eq-hashtable))) (hashtable-set! t k x) (hashtable-ref t k 0)))
+ (wrong (let ((t (make-eq-hashtable))) (hashtable-set! t '(1) x) (hashtable-ref t '(1) 0))))
+("identity of a constant that a test chooses"
+ (source (let ((c '(1 2))) (eq? (if x c y) (if y c x))))
+ (right (define c '(1 2)) (eq? (if x c y) (if y c x)))
+ (wrong (eq? (if x '(1 2) y) (if y '(1 2) x))))
+("identity of a part of a constant"
+ (source (let ((c '("a" 2))) (eq? (car (if x c y)) (if y (car c) x))))
+ (wrong (eq? (car (if x '("a" 2) y)) (if y "a" x))))
+("a search among constants"
+ (source (let ((c '((1)))) (if (memq (car c) c) x y)))
+ (wrong y))
+("`eq?` as a value"
+ (source (let ((c '(1))) (member c (list x c) eq?)))
+ (wrong (member '(1) (list x '(1)) eq?)))
+("output to a port as the program loads"
+ (source (define out (open-output-string)) (display "head" out)
+         (begin (display x out) (get-output-string out)))
+ (right (define out (open-output-string)) (display "head" out)
+        (begin (display x out) (get-output-string out)))
+ (wrong (define out (open-output-string)) (begin (display x out) (get-output-string out))))
+("a test call that prints"
+ (source (define t (make-hash-table)) (display "loaded") (begin (display x) (hash-ref t y)))
+ (right (define t (make-hash-table)) (begin (display x) (hash-ref t y))))
+("output that is led elsewhere as the program loads"
+ (source (define out (open-output-string)) (current-output-port out) (display "head")
+         (get-output-string out))
+ (wrong (define out (open-output-string)) (current-output-port out) (get-output-string out))
+ (wrong (define out (open-output-string)) (get-output-string out)))
+("a parameter that is set as the program loads"
+ (source (define p (make-parameter 1)) (p 2) (p))
+ (wrong (define p (make-parameter 1)) (p)))
+("input that is read as the program loads"
+ (source (read-char) (read-char))
+ (wrong (read-char)))
+("a form that matters only to another"
+ (source (define n 0) (random 9) (set! n (random 9)) n)
+ (wrong (define n 0) (set! n (random 9)) n))
+("the state of a port"
+ (source (let* ((p (open-output-string)) (a (get-output-string p))) (write x p) (get-output-string p)))
+ (wrong (let* ((p (open-output-string)) (a (get-output-string p))) (write x p) a)))
+("an operand that the library changes"
+ (source (let* ((b (bytevector 1)) (a (bytevector-u8-ref b 0)))
+           (read-bytevector! b (open-input-bytevector x))
+           (bytevector-u8-ref b 0)))
+ (wrong (let* ((b (bytevector 1)) (a (bytevector-u8-ref b 0)))
+          (read-bytevector! b (open-input-bytevector x))
+          a)))
