@@ -94,6 +94,26 @@ impl Dialect {
         }
     }
 
+    /// Whether `case` compares with `equal?`, and not with `eqv?`.
+    pub fn case_compares_contents(self) -> bool {
+        matches!(self, Self::Chez | Self::Racket)
+    }
+
+    /// Whether `equal?` compares all records by their fields.
+    pub fn has_transparent_records(self) -> bool {
+        self == Self::Guile
+    }
+
+    /// Whether `letrec` is `letrec*`.
+    pub fn letrec_is_sequential(self) -> bool {
+        matches!(self, Self::Mixed | Self::Racket)
+    }
+
+    /// Whether an exact zero times a float is exact.
+    pub fn exact_zero_absorbs(self) -> bool {
+        matches!(self, Self::Chez | Self::Racket)
+    }
+
     /// The library's name for what `name` would mean in this dialect, if it has its own meaning.
     pub fn variant(self, name: Symbol) -> Symbol {
         Symbol::new(&format!("%{self}:{name}"))

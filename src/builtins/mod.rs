@@ -4,5 +4,6 @@
 pub mod dialect;
 pub mod library;
 pub mod primitives;
+pub mod printing;
 pub mod record_types;
 pub mod signature;

@@ -127,10 +127,10 @@ macro_rules! table {
             // (%numbered 'z "_" 3) is z_3.
             Numbered "%numbered" 3 => strings::numbered, Native(text::numbered);
 
-            // (%show value mode): the text that `display` (mode 0), `write` (1) or `write-shared` (2) gives.
+            // (%show value mode): the text that `display` (mode 0), `write` (1), `write-shared` (2) or Racket's `print` (3) gives.
             Show "%show" 2 => ports::show, Native(text::show);
-            // (%format template arguments): the text, for ~a ~s ~d ~b ~o ~x ~c ~% ~n and ~~.
-            Format "%format" 2 => ports::format, Native(text::format);
+            // (%format template arguments): the text.
+            Format "%format" 2 => format::format, Native(text::format);
             // (%read string start): the next datum paired with the index after it, or end of file.
             Read "%read" 2 => ports::read, Native(pairs::read);
             ConsoleWrite "%console-write" 1 => ports::console_write, Fresh(UNSPECIFIED);

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::emit::Lets;
 use super::expander::Expander;
 use super::keywords::Phrase;
+use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{ExpressionId, ExpressionKind};
 use crate::syntax::{Datum, Span, Symbol};
@@ -54,10 +55,74 @@ impl Expander<'_> {
         self.scoped(|this| {
             let variables = pairings.iter().map(|p| this.bind_variable(p.name, p.span));
             let variables: Vec<_> = variables.collect();
-            let bindings = variables.into_iter().zip(this.values(&pairings)?).collect();
+            let mut bindings: Lets = variables.into_iter().zip(this.values(&pairings)?).collect();
             let body = this.body(body, phrase.span)?;
+            if phrase.name.as_str() == "letrec" && !phrase.dialect.letrec_is_sequential() {
+                bindings = this.assigned_together(bindings, phrase.span);
+            }
             Ok(this.emit(ExpressionKind::Letrec(bindings, body), phrase.span))
         })
+    }
+
+    /// `letrec` assigns its variables only when all their values are known. That shows if a call
+    /// among those returns twice: a variable that has changed since then gets its value again.
+    fn assigned_together(&mut self, bindings: Lets, span: Span) -> Lets {
+        let is_call =
+            |part: ExpressionId| matches!(self.program[part].kind, ExpressionKind::Call(..));
+        let may_return_twice = |&(_, value): &(_, ExpressionId)| {
+            !self.program.is_lambda(value) && self.program.parts(value).any(is_call)
+        };
+        if !bindings.iter().any(|&(variable, _)| self.program[variable].assigned) {
+            return bindings;
+        }
+        let last_call = bindings.iter().rposition(may_return_twice).unwrap_or(0);
+        let (mut all, mut again) = (Vec::new(), Vec::new());
+        for (index, (variable, value)) in bindings.into_iter().enumerate() {
+            if index >= last_call || !self.program[variable].assigned {
+                all.push((variable, value));
+                continue;
+            }
+            let kept = self.temporary("value", span);
+            all.extend([(kept, value), (variable, self.local(kept, span))]);
+            let value = self.local(kept, span);
+            let assignment = self.emit(ExpressionKind::SetLocal(variable, value), span);
+            again.push((self.temporary("effect", span), assignment));
+        }
+        [all, again].concat()
+    }
+
+    /// Guile's `while`, in which `break` and `continue` are bound. Each costs a continuation, so
+    /// it is bound only if the loop names it.
+    pub fn while_loop(&mut self, phrase: Phrase) -> Result<ExpressionId> {
+        let ([test, body @ ..], span) = (phrase.operands, phrase.span) else {
+            return Err(phrase.malformed());
+        };
+        let [leave, next] = ["break", "continue"].map(|word| {
+            let mut names = phrase.operands.iter().flat_map(Datum::parts);
+            let is_free = |name| phrase.dialect == Dialect::Guile || self.word(name).is_some();
+            names.find(|&name| self.spelling(name) == Some(word) && is_free(name))
+        });
+        let body = Datum::list(body.to_vec(), span);
+        let mut whole = match next {
+            Some(next) => {
+                let text = "(let again ()
+                              (and (call/cc (lambda (k)
+                                     (let (($2 (lambda () (k #t)))) (and $0 (begin (begin #f . $1) #t)))))
+                                   (again)))";
+                self.rewrite(text, &[test, &body, next], span)?
+            }
+            None => {
+                let text = "(let again () (and $0 (begin (begin #f . $1) (again))))";
+                self.rewrite(text, &[test, &body], span)?
+            }
+        };
+        if let Some(leave) = leave {
+            let text = "(call/cc (lambda (k)
+                          (let (($0 (lambda results (if (null? results) (k #t) (apply k results)))))
+                            $1)))";
+            whole = self.rewrite(text, &[leave, &whole], span)?;
+        }
+        self.expression(&whole)
     }
 
     pub fn do_loop(&mut self, phrase: Phrase) -> Result<ExpressionId> {

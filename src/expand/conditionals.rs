@@ -97,7 +97,11 @@ impl Expander<'_> {
             // Chez lets a lone datum stand for the list of it.
             for datum in data.as_list().unwrap_or(std::slice::from_ref(data)) {
                 let operands = [self.local(key, span), self.constant(datum, span)?];
-                tests.push(self.primitive(Primitive::Eqv, operands, span));
+                let is_object =
+                    matches!(datum.as_atom(), None | Some(Atom::String(_) | Atom::Bytes(_)));
+                let by_contents = is_object && phrase.dialect.case_compares_contents();
+                let same = if by_contents { Primitive::Equal } else { Primitive::Eqv };
+                tests.push(self.primitive(same, operands, span));
             }
             arms.push(Arm { shared: None, test: self.disjunction(tests, span), body, span });
         }

@@ -21,6 +21,9 @@ impl Expander<'_> {
                     .help("the empty list is written `'()`")),
                 Kind::Atom(_) | Kind::Vector(_) => this.constant(form, span),
                 Kind::List(items) => {
+                    if let Some(reordered) = this.with_keywords_last(items, span)? {
+                        return this.expression(&reordered);
+                    }
                     let operands = match this.expressions(&items[1..]) {
                         // The operator must be a macro that is missing, which is the real fault.
                         Err(error)
@@ -85,6 +88,7 @@ impl Expander<'_> {
             (LetStar, _) => self.sequential_let(phrase),
             (Letrec, _) => self.recursive_let(phrase),
             (Do, _) => self.do_loop(phrase),
+            (While, _) => self.while_loop(phrase),
             (LetSyntax | LetrecSyntax, _) => self.let_syntax(phrase),
             (Match, _) => self.match_form(phrase),
             (MatchLambda | MatchLambdaStar | MatchLet | MatchLetStar, _) => {
@@ -124,7 +128,7 @@ impl Expander<'_> {
                 let error = Diagnostic::error(span, format!("`{plain}` is syntax, not a value"));
                 return Err(error.help(format!("wrap it, as in `(lambda (a b) ({plain} a b))`")));
             }
-            None if plain.as_str().starts_with("#:") => {
+            None if self.is_keyword(name) => {
                 return Ok(self.atom(Atom::Symbol(plain), span));
             }
             None => self.unknown(plain, span),

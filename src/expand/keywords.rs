@@ -63,6 +63,7 @@ keywords! {
         CondExpand "cond-expand" => "(requirement form ...) ...",
     }
     false: {
+        While "while" => "test body ...",
         DefineSyntaxRule "define-syntax-rule" => "(name pattern ...) template",
         DefineMacro "define-macro" => "(name parameter ...) body ...",
         Defmacro "defmacro" => "name (parameter ...) body ...",

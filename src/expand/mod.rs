@@ -15,6 +15,7 @@ mod macros;
 mod matching;
 mod meanings;
 mod modules;
+mod parameters;
 mod procedures;
 mod quasiquote;
 mod records;

@@ -8,6 +8,7 @@
 //! - Jumps go forward only, and a slot in scope at a jump's target is not written on the way
 //!   there, the jump's own `result` aside. Branches can therefore share one frame.
 
+use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Doubt};
 use crate::ir::{Global, GlobalId, Origin};
@@ -38,6 +39,7 @@ pub struct Code {
     pub forms: Vec<ProcedureId>,
     /// See [`crate::ir::Program::signal`].
     pub signal: Option<GlobalId>,
+    pub dialect: Dialect,
 }
 
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@ use super::fault::Fault;
 use super::import::import;
 use super::primitives::{self, World};
 use super::{Options, Runner, Silent};
+use crate::builtins::dialect::Dialect;
 use crate::diagnostic::Severity;
 use crate::effort;
 use crate::ir::{GlobalId, Operator, Origin, Program};
@@ -29,6 +30,7 @@ const OPTIONS: Options = Options {
 
 pub struct Calculator<'a> {
     runner: Runner<'a>,
+    dialect: Dialect,
 }
 
 impl<'a> Calculator<'a> {
@@ -46,7 +48,7 @@ impl<'a> Calculator<'a> {
         let mut runner = Runner::new(code, OPTIONS, console);
         // An operator that did not load is unbound, and then gives no value.
         let _ = runner.load();
-        Self { runner }
+        Self { runner, dialect: code.dialect }
     }
 
     pub fn apply(&mut self, operator: Operator, operands: &[Datum]) -> Calculated {
@@ -65,7 +67,7 @@ impl<'a> Calculator<'a> {
                 Err(_) => Calculated::Fails,
             },
             Operator::Primitive(primitive) => {
-                let world = &mut World::detached(OPTIONS);
+                let world = &mut World::detached(OPTIONS, self.dialect);
                 let operands = operands
                     .iter()
                     .map(|operand| import(world, operand))

@@ -6,12 +6,14 @@ use super::fault::Fault;
 use super::heap::View;
 use super::import::import_atom;
 use super::primitives::{self, World};
+use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::Primitive;
 use crate::syntax::Atom;
 
 /// Applies primitives to atoms. Each application has a small heap of its own.
 pub struct Folder {
     options: Options,
+    dialect: Dialect,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,18 +26,16 @@ pub enum Folded {
     Unknown,
 }
 
-impl Default for Folder {
-    fn default() -> Self {
-        Self { options: Options { max_heap: 1 << 16, ..Options::default() } }
-    }
-}
-
 impl Folder {
+    pub fn new(dialect: Dialect) -> Self {
+        Self { options: Options { max_heap: 1 << 16, ..Options::default() }, dialect }
+    }
+
     pub fn fold(&mut self, primitive: Primitive, operands: &[Atom]) -> Folded {
         if !depends_only_on_contents(primitive, operands) {
             return Folded::Unknown;
         }
-        let world = &mut World::detached(self.options);
+        let world = &mut World::detached(self.options, self.dialect);
         let operands: Vec<_> = operands.iter().map(|atom| import_atom(world, atom)).collect();
         match primitives::apply(world, primitive, &operands) {
             Ok(value) if value.is_pair() || matches!(world.view(value), View::Vector(_)) => {

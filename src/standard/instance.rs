@@ -66,6 +66,7 @@ impl<'a> Standard<'a> {
                 procedures: &code.procedures,
                 console,
                 max_procedures: options.max_procedures,
+                dialect: code.dialect,
             },
             globals: vec![Value::ABSENT; code.globals.len()],
             constants: Vec::new(),

@@ -25,6 +25,6 @@ pub use reader::bytevector;
 pub use reader::{has_capital_keywords, read_all, read_first, read_folded, read_program};
 pub use spelling::clipped;
 pub use symbol::Symbol;
-pub use writer::{displayed, is_active};
+pub use writer::{is_active, written_with};
 
 pub use crate::places::{FileId, Position, SourceFile, Sources, Span};

@@ -12,16 +12,11 @@ impl Display for Datum {
     }
 }
 
-/// As `display`: strings, characters and symbols stand for themselves.
-pub fn displayed(datum: &Datum) -> String {
-    let mut text = String::new();
+/// On one line, with each atom as `spell` has it.
+pub fn written_with(datum: &Datum, abbreviates: bool, spell: impl Fn(&Atom) -> String) -> String {
+    let (mut text, form) = (String::new(), if abbreviates { Form::Brief } else { Form::OneLine });
     // Writing to a string cannot fail.
-    let _ = write_datum(&mut text, datum, Form::OneLine, |out, atom| match atom {
-        Atom::String(string) => out.write_str(string),
-        Atom::Symbol(name) => out.write_str(name.as_str()),
-        Atom::Char(character) => out.write_char(*character),
-        _ => write!(out, "{atom}"),
-    });
+    let _ = write_datum(&mut text, datum, form, |out, atom| out.write_str(&spell(atom)));
     text
 }
 
@@ -44,6 +39,8 @@ pub fn abbreviation(datum: &Datum) -> Option<(&'static str, &Datum)> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Form {
     OneLine,
+    /// On one line, with quotations abbreviated.
+    Brief,
     Words,
 }
 
@@ -56,7 +53,7 @@ fn write_datum<W: Write>(
     // For each open list, the items still to write and whether the last is a dotted tail.
     let mut open: Vec<(&[Datum], bool)> = Vec::new();
     loop {
-        if form == Form::Words
+        if form != Form::OneLine
             && let Some((prefix, operand)) = abbreviation(datum)
         {
             out.write_str(prefix)?;

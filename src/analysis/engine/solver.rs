@@ -94,7 +94,7 @@ impl<'code> Solver<'code> {
             contexts: Contexts::new(precision.depth),
             activations: Activations::default(),
             widenings,
-            folder: Folder::default(),
+            folder: Folder::new(code.dialect),
             computed: Quotas(FxHashMap::default()),
             messages: Quotas(FxHashMap::default()),
             unbound: Vec::new(),

@@ -74,6 +74,19 @@
          (else (%string-append (prepend (car symbols) (symbol->string (cadr symbols)))
                                (string-concatenate (%map symbol->string (cddr symbols))))))))
 
+;; A keyword is a symbol that starts with `#:`.
+(define (keyword? x)
+  (and (symbol? x)
+       (let ((text (symbol->string x)))
+         (and (> (string-length text) 1)
+              (eq? (string-ref text 0) #\#)
+              (eq? (string-ref text 1) #\:)))))
+
+(define (keyword->string keyword) (string-drop (symbol->string keyword) 2))
+(define (string->keyword text) (string->symbol (%string-append "#:" text)))
+(define (keyword->symbol keyword) (string->symbol (keyword->string keyword)))
+(define (symbol->keyword symbol) (string->keyword (symbol->string symbol)))
+
 (define (string-pad text width . fill)
   (let ((missing (- width (string-length text))))
     (if (< missing 0)

@@ -132,10 +132,6 @@
   (syntax-rules ()
     ((_ first rest ...) (let ((result first)) rest ... result))))
 
-(define-syntax while
-  (syntax-rules ()
-    ((_ test body ...) (let again () (if test (begin body ... (again)) #f)))))
-
 ;; Chez's: picks a clause by the head of a list, and binds the clause's formals to the tail.
 (define-syntax record-case
   (syntax-rules ()

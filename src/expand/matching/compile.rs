@@ -1,6 +1,7 @@
 //! A pattern as core expressions: one that tests a value, and one for each variable's part of it.
 
 use super::pattern::{PatternId, Patterns, Repeat, Shape};
+use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
 use crate::expand::emit::integer;
@@ -12,6 +13,7 @@ use crate::syntax::{Atom, Datum, Span, Symbol};
 
 pub struct Compiler<'a> {
     pub patterns: &'a Patterns,
+    pub dialect: Dialect,
     pub span: Span,
 }
 
@@ -170,7 +172,7 @@ impl Compiler<'_> {
             Shape::Pair(..) => return self.is(out, Primitive::IsPair, place).map(Some),
             Shape::Vector(_) => return self.is(out, Primitive::IsVector, place).map(Some),
             &Shape::Repeat(repeat) => {
-                return self.test_repeat(out, repeat, place, earlier).map(Some);
+                return self.test_repeat(out, (pattern, repeat), place, earlier).map(Some);
             }
             Shape::Or(parts) => {
                 let tests = parts.iter().map(|&part| self.test_after(out, part, place, earlier));
@@ -265,7 +267,7 @@ impl Compiler<'_> {
     fn test_repeat(
         &self,
         out: &mut Expander,
-        repeat: Repeat,
+        (pattern, repeat): (PatternId, Repeat),
         place: &Place,
         earlier: &Earlier,
     ) -> Result<ExpressionId> {
@@ -277,17 +279,39 @@ impl Compiler<'_> {
             let too_long = self.exceeds(out, most + repeat.trailing, place)?;
             tests.push(out.primitive(Primitive::Not, [too_long], self.span));
         }
+        // A variable under the ellipsis stands for a list, which its other occurrences must equal.
+        // But Wright's `match` compares each element, unless the ellipsis ends a list of it alone.
+        let is_whole = self.dialect == Dialect::Racket || self.is_plain(repeat);
+        let all = &self.patterns[repeat.each].names;
+        let names = if is_whole { &all[..] } else { &[] };
+        let shares =
+            |other: PatternId| names.iter().any(|&(name, _)| self.patterns[other].binds(name));
+        let unshared: Earlier =
+            earlier.iter().filter(|(other, _)| !shares(*other)).cloned().collect();
         tests.push(if self.is_plain(repeat) {
             self.is(out, Primitive::IsList, place)?
         } else {
             let step = |out: &mut Expander, element: &Place, next| {
-                let test = self.test_after(out, repeat.each, element, earlier)?;
+                let test = self.test_after(out, repeat.each, element, &unshared)?;
                 Ok(out.conjunction(vec![test, next], self.span))
             };
             self.walk(out, repeat, place, step, |out, at| {
                 self.test_after(out, repeat.rest, at, earlier)
             })?
         });
+        for &(name, _) in all {
+            let other = match earlier.iter().find(|(other, _)| self.patterns[*other].binds(name)) {
+                Some((first, at)) if is_whole => self.value(out, name, *first, at)?,
+                None if self.patterns[repeat.rest].binds(name) => {
+                    let end =
+                        |out: &mut Expander, at: &Place| self.value(out, name, repeat.rest, at);
+                    self.walk(out, repeat, place, |_, _, next| Ok(next), end)?
+                }
+                _ => continue,
+            };
+            let own = self.value(out, name, pattern, place)?;
+            tests.push(out.primitive(Primitive::Equal, [own, other], self.span));
+        }
         Ok(out.conjunction(tests, self.span))
     }
 

@@ -10,6 +10,7 @@ mod similix;
 use super::conditionals::Arm;
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
+use crate::builtins::dialect::Dialect;
 use crate::diagnostic::Result;
 use crate::ir::{ExpressionId, ExpressionKind, VariableId};
 use crate::syntax::Datum;
@@ -23,8 +24,7 @@ impl Expander<'_> {
         let subject = self.temporary("subject", span);
         let arms = clauses.iter().map(|clause| self.match_clause(phrase, clause, subject));
         let arms = arms.collect::<Result<Vec<_>>>()?;
-        let irritant = self.local(subject, span);
-        let mut rest = self.raise("match: no matching pattern for", vec![irritant], span)?;
+        let mut rest = self.no_match(phrase, subject)?;
         for (mut arm, failure) in arms.into_iter().rev() {
             if let Some(failure) = failure {
                 arm.shared = Some((failure, self.procedure(Vec::new(), None, rest, arm.span)));
@@ -33,6 +33,19 @@ impl Expander<'_> {
             rest = self.chain(vec![arm], rest);
         }
         Ok(self.emit(ExpressionKind::Let(subject, value, rest), span))
+    }
+
+    fn no_match(&mut self, phrase: Phrase, subject: VariableId) -> Result<ExpressionId> {
+        let span = phrase.span;
+        let irritant = self.local(subject, span);
+        if phrase.dialect != Dialect::Guile {
+            return self.raise("match: no matching pattern for", vec![irritant], span);
+        }
+        let parts =
+            self.rewrite("(throw 'match-error \"match\" \"no matching pattern\")", &[], span)?;
+        let mut operands = self.expressions(&parts.children()[1..])?;
+        operands.push(irritant);
+        self.call(&parts.children()[0], operands, span)
     }
 
     /// The clause, and the variable that its `(=> name)` binds to the later clauses.
@@ -57,7 +70,7 @@ impl Expander<'_> {
             _ => (None, body),
         };
         let (place, span) = (Place::of(subject), clause.span);
-        let compiler = Compiler { patterns: &patterns, span };
+        let compiler = Compiler { patterns: &patterns, dialect: phrase.dialect, span };
         let mut tests = vec![compiler.test(self, root, &place)?];
         if let Some(guard) = guard {
             tests.push(compiler.with_bindings(self, root, &place, |this| this.expression(guard))?);

@@ -164,6 +164,15 @@ impl Parser<'_, '_> {
                 let test = self.add(Shape::Satisfies(predicate.clone()))?;
                 Shape::And([vec![test], self.each(rest)?].concat())
             }
+            _ if self.dialect == Dialect::Racket => {
+                let unsupported = || {
+                    Diagnostic::error(datum.span, format!("this `{word}` pattern is not supported"))
+                };
+                return self
+                    .racket_operation(word, head, operands)?
+                    .ok_or_else(unsupported)
+                    .map(Some);
+            }
             ("=", [view, inner]) => Shape::View(view.clone(), self.pattern(inner, false)?),
             ("$", [name, fields @ ..]) => self.record(name, fields)?,
             ("unquote" | "unquote-splicing", [_]) => {
@@ -197,7 +206,8 @@ impl Parser<'_, '_> {
         let is_known = matches!(
             (word, operands.len()),
             ("list" | "vector", _) | ("cons" | "app", 2) | ("list*" | "list-rest", 1..) | ("==", 1)
-        );
+        ) || self.dialect == Dialect::Racket
+            && matches!((word, operands.len()), ("struct", 2) | ("var" | "box", 1));
         let is_racket = match self.dialect {
             Dialect::Racket => true,
             Dialect::Mixed => !self.expander.imports_match && !is_operand(head, self.body),
@@ -210,6 +220,15 @@ impl Parser<'_, '_> {
             _ if is_struct => self.record(head, operands)?,
             ("vector", _) => Shape::Vector(self.list(operands, None, false)?),
             ("app", [view, inner]) => Shape::View(view.clone(), self.pattern(inner, false)?),
+            ("struct", [name, fields]) => match fields.as_list() {
+                Some(fields) => self.record(name, fields)?,
+                None => self.record(name, &[])?,
+            },
+            ("var", [name]) => return self.pattern(name, false).map(Some),
+            ("box", [inner]) => {
+                let tag = Symbol::new("box=");
+                Shape::Record(tag, vec![((tag, 0), self.pattern(inner, false)?)])
+            }
             ("==", [value]) => Shape::Same(value.clone()),
             ("list", _) | (_, []) => return self.list(operands, None, false).map(Some),
             (_, [items @ .., tail]) => return self.list(items, Some(tail), false).map(Some),
@@ -256,7 +275,9 @@ impl Parser<'_, '_> {
         let mut rest = None;
         while let [item, later @ ..] = items {
             // The reader flattens `(a . (? b))` and `(a . ,b)`.
-            if !parts.is_empty() && tail.is_none() && self.starts_tail(items, quoted) {
+            let may_be_tail = quoted || self.dialect != Dialect::Racket;
+            if may_be_tail && !parts.is_empty() && tail.is_none() && self.starts_tail(items, quoted)
+            {
                 rest = Some(self.pattern(&joined(items, None, item.span), quoted)?);
                 break;
             }
@@ -270,7 +291,7 @@ impl Parser<'_, '_> {
                     _ if later.is_empty() && tail.is_none() => rest = Some(inner),
                     Shape::Any | Shape::Variable => parts.push((inner, Some((0, None)))),
                     _ => {
-                        let message = "before the end of a list, `,@` takes only a variable";
+                        let message = "before the end of a list, `,@` of more than a variable is not supported";
                         return Err(Diagnostic::error(item.span, message));
                     }
                 }
@@ -283,7 +304,7 @@ impl Parser<'_, '_> {
         if parts.iter().filter(|(_, bounds)| bounds.is_some()).count() > 1 {
             return Err(Diagnostic::error(
                 self.span,
-                "a list in a pattern can have only one ellipsis",
+                "a second ellipsis in one list is not supported",
             ));
         }
         let mut rest = match (rest, tail) {

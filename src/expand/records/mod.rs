@@ -128,7 +128,7 @@ impl Expander<'_> {
             (_, "define-record") => self.chez_record(phrase, header, rest)?,
             _ => self.racket_structure(phrase, header, rest)?,
         };
-        record.traits.is_transparent |= phrase.dialect == Dialect::Guile;
+        record.traits.is_transparent |= phrase.dialect.has_transparent_records();
         self.record_definitions(phrase, record)
     }
 

@@ -46,7 +46,7 @@ pub fn lower(program: &Program) -> Code {
         lowering.drain();
     }
     lowering.measure_recursion();
-    Code { forms, ..lowering.code }
+    Code { forms, dialect: program.dialect, ..lowering.code }
 }
 
 struct Lowering<'a> {

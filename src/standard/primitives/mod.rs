@@ -3,6 +3,7 @@
 mod bytes;
 mod chars;
 mod equality;
+mod format;
 mod numbers;
 mod operands;
 mod pairs;
@@ -25,6 +26,7 @@ use super::fault::Outcome;
 use super::heap::Heap;
 use super::value::Value;
 use super::{Console, Options, Silent};
+use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::{Primitive, table};
 use crate::semantics::Procedure;
 
@@ -35,14 +37,15 @@ pub struct World<'a> {
     pub procedures: &'a [Procedure],
     pub console: &'a mut dyn Console,
     pub max_procedures: usize,
+    pub dialect: Dialect,
 }
 
 impl World<'static> {
     /// An empty heap, with no program and no console.
-    pub fn detached(options: Options) -> Self {
+    pub fn detached(options: Options, dialect: Dialect) -> Self {
         // `Silent` takes no memory, so nothing is leaked.
         let console = Box::leak(Box::new(Silent));
-        Self { heap: Heap::new(options), procedures: &[], console, max_procedures: 0 }
+        Self { heap: Heap::new(options), procedures: &[], console, max_procedures: 0, dialect }
     }
 }
 

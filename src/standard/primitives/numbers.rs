@@ -7,8 +7,10 @@ use num_integer::Integer;
 use num_rational::BigRational;
 use num_traits::{Pow, Signed, ToPrimitive, Zero};
 
+use super::World;
 use super::operands::{number, string};
 use super::tower::{self, Operation, bits, is_float, to_float, to_integer, to_ratio};
+use crate::builtins::printing::number_text;
 use crate::standard::fault::{Fault, Limit, Outcome, expected, refused};
 use crate::standard::heap::Heap;
 use crate::standard::value::Value;
@@ -52,10 +54,13 @@ pub fn subtract(heap: &mut Heap, a: Value, b: Value) -> Outcome {
 }
 
 #[inline(always)]
-pub fn multiply(heap: &mut Heap, a: Value, b: Value) -> Outcome {
+pub fn multiply(world: &mut World, a: Value, b: Value) -> Outcome {
     match a.scaled(b).and_then(|(scaled, _)| scaled.checked_mul(b.as_fixnum()?)) {
         Some(product) => Ok(Value::from_scaled(product)),
-        None => combine(heap, a, b, &tower::MULTIPLY, true),
+        None if world.dialect.exact_zero_absorbs() && [a, b].contains(&Value::count(0)) => {
+            number(world, a).and(number(world, b)).map(|_| Value::count(0))
+        }
+        None => combine(world, a, b, &tower::MULTIPLY, true),
     }
 }
 
@@ -352,8 +357,9 @@ fn radix(value: Value) -> Outcome<u32> {
     }
 }
 
-pub fn to_string(heap: &mut Heap, value: Value, base: Value) -> Outcome {
-    Ok(heap.string(&*number(heap, value)?.to_text(radix(base)?)))
+pub fn to_string(world: &mut World, value: Value, base: Value) -> Outcome {
+    let text = number_text(&number(world, value)?, radix(base)?, world.dialect);
+    Ok(world.string(&*text))
 }
 
 pub fn from_string(heap: &mut Heap, text: Value, base: Value) -> Outcome {

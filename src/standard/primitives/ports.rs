@@ -1,63 +1,24 @@
 //! Values to text and back, and the console.
 
-use super::operands::{index, list, number, string};
+use super::operands::{index, string};
 use super::{World, strings};
+use crate::builtins::printing::{Style, printed};
 use crate::standard::export::export;
 use crate::standard::fault::{Fault, Outcome, refused};
 use crate::standard::heap::Heap;
 use crate::standard::import::import;
 use crate::standard::value::Value;
-use crate::syntax::{displayed, read_first};
+use crate::syntax::read_first;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Style {
-    Display,
-    Write,
-    WriteShared,
-}
-
-fn text(world: &World, value: Value, style: Style) -> Outcome<String> {
-    let datum = export(world, value, style == Style::WriteShared)?;
-    Ok(if style == Style::Display { displayed(&datum) } else { datum.to_string() })
+pub fn text(world: &World, value: Value, style: Style, labels_shared: bool) -> Outcome<String> {
+    Ok(printed(&export(world, value, labels_shared)?, style, world.dialect))
 }
 
 pub fn show(world: &mut World, value: Value, mode: Value) -> Outcome {
-    let style = [Style::Display, Style::Write, Style::WriteShared][index(mode, 3)?];
-    let text = text(world, value, style)?;
+    let mode = index(mode, 4)?;
+    let style = [Style::Display, Style::Write, Style::Write, Style::Print][mode];
+    let text = text(world, value, style, mode == 2)?;
     strings::checked(world, &text)
-}
-
-pub fn format(world: &mut World, template: Value, arguments: Value) -> Outcome {
-    let template = string(world, template)?.to_utf8();
-    let mut arguments = list(world, arguments)?.into_iter();
-    let (mut characters, mut output) = (template.chars(), String::new());
-    while let Some(character) = characters.next() {
-        if character != '~' {
-            output.push(character);
-            continue;
-        }
-        let directive =
-            characters.next().ok_or_else(|| refused("got a template that ends in `~`"))?;
-        let mut argument = || {
-            arguments.next().ok_or_else(|| refused(format!("has no argument for `~{directive}`")))
-        };
-        let piece = match directive.to_ascii_lowercase() {
-            '~' => "~".into(),
-            '%' | 'n' => "\n".into(),
-            'a' | 'c' | 'd' => text(world, argument()?, Style::Display)?,
-            's' => text(world, argument()?, Style::Write)?,
-            'b' => number(world, argument()?)?.to_text(2),
-            'o' => number(world, argument()?)?.to_text(8),
-            'x' => number(world, argument()?)?.to_text(16),
-            _ => return Err(refused(format!("does not know the directive `~{directive}`"))),
-        };
-        world.reserve(output.len() + piece.len(), 1)?;
-        output += &piece;
-    }
-    if arguments.next().is_some() {
-        return Err(refused("got more arguments than its template uses"));
-    }
-    strings::checked(world, &output)
 }
 
 pub fn read(heap: &mut Heap, source: Value, start: Value) -> Outcome {

@@ -10,7 +10,7 @@ use crate::standard::{Folded, Folder, Options};
 use crate::syntax::{Atom, Datum, FileId, read_all};
 
 fn with_world<T>(work: impl FnOnce(&mut World) -> T) -> T {
-    work(&mut World::detached(Options::default()))
+    work(&mut World::detached(Options::default(), Default::default()))
 }
 
 fn application(text: &str) -> (Primitive, Vec<Datum>) {
@@ -218,7 +218,7 @@ fn folding_answers_only_for_every_run() {
     let fold = |text| {
         let (primitive, data) = application(text);
         let atoms: Vec<_> = data.iter().map(|datum| datum.as_atom().unwrap().clone()).collect();
-        Folder::default().fold(primitive, &atoms)
+        Folder::new(Default::default()).fold(primitive, &atoms)
     };
     assert_eq!(fold("%string-append \"a\" \"b\""), Folded::Atom(Atom::String("ab".into())));
     assert_eq!(fold("eq? \"a\" \"b\""), Folded::Atom(Atom::Boolean(false)));

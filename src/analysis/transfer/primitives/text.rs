@@ -6,6 +6,8 @@ use crate::analysis::domain::store::{CAR, CDR};
 use crate::analysis::domain::{Leaf, Producer, Set};
 use crate::analysis::transfer::evaluation::{Evaluation, Step};
 use crate::analysis::transfer::facts::Term;
+use crate::builtins::dialect::Dialect;
+use crate::builtins::printing::{Style, atom_text, number_text};
 use crate::grammar::is_name_separator;
 use crate::syntax::{Atom, Symbol};
 
@@ -26,14 +28,14 @@ enum Text {
 
 impl Text {
     /// What `display` prints for the values of a producer.
-    fn displayed(producer: &Producer) -> Self {
+    fn displayed(producer: &Producer, dialect: Dialect) -> Self {
         let numbered = |prefix: &str, complete| Self::Numbered { prefix: prefix.into(), complete };
         let Producer::Leaf(leaf) = producer else { return Self::Unknown };
         match leaf {
             Leaf::Atom(Atom::String(text)) => Self::Known(text.to_string()),
             Leaf::Atom(Atom::Symbol(name)) => Self::Known(name.to_string()),
             Leaf::Atom(Atom::Char(character)) => Self::Known(character.to_string()),
-            Leaf::Atom(Atom::Number(number)) => Self::Known(number.to_text(10)),
+            Leaf::Atom(Atom::Number(number)) => Self::Known(number_text(number, 10, dialect)),
             Leaf::Sort(INTEGER) => numbered("", true),
             Leaf::Stem(stem) => numbered(stem.as_str(), true),
             Leaf::Text { stem, complete } => numbered(stem.as_str(), *complete),
@@ -83,8 +85,8 @@ impl Text {
 }
 
 fn texts(e: &mut Evaluation, set: Set) -> Vec<Text> {
-    let values = e.values();
-    values.members(set).iter().map(|&id| Text::displayed(values.producer(id))).collect()
+    let (dialect, values) = (e.solver.code.dialect, e.values());
+    values.members(set).iter().map(|&id| Text::displayed(values.producer(id), dialect)).collect()
 }
 
 fn required_texts(e: &mut Evaluation, term: Term, kinds: Kinds) -> Step<Vec<Text>> {
@@ -159,7 +161,12 @@ pub fn show(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
 }
 
 fn shown(e: &mut Evaluation, set: Set, is_display: bool) -> Vec<Text> {
-    if is_display || !e.values().may_be(set, !NUMBER) { texts(e, set) } else { vec![Text::Unknown] }
+    let (dialect, members) = (e.solver.code.dialect, e.values().members(set));
+    // Guile puts marks around some symbols, even to display them.
+    let is_marked = |atom: &Atom| matches!(atom, Atom::Symbol(name) if atom_text(atom, Style::Display, dialect) != name.as_str());
+    let is_plain = !members.iter().any(|&id| e.values().as_atom(id).is_some_and(is_marked));
+    let is_known = is_display && is_plain || !e.values().may_be(set, !NUMBER);
+    if is_known { texts(e, set) } else { vec![Text::Unknown] }
 }
 
 pub fn format(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {

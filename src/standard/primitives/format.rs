@@ -1,0 +1,122 @@
+//! `format`'s templates: SRFI 28's and Racket's directives, and the commonest of Common Lisp's,
+//! which Guile and Chez have.
+
+use super::operands::{list, number, string};
+use super::ports::text;
+use super::{World, strings};
+use crate::builtins::dialect::Dialect;
+use crate::builtins::printing::{Style, number_text};
+use crate::standard::fault::{Outcome, refused};
+use crate::standard::value::Value;
+use crate::support::deeper;
+
+pub fn format(world: &mut World, template: Value, arguments: Value) -> Outcome {
+    let (template, arguments) = (string(world, template)?.to_utf8(), list(world, arguments)?);
+    let (mut rest, mut output) = (&arguments[..], String::new());
+    fill(world, &template, &mut rest, &mut output)?;
+    if !rest.is_empty() && world.dialect != Dialect::Guile {
+        return Err(refused("got more arguments than its template uses"));
+    }
+    strings::checked(world, &output)
+}
+
+/// `~`, then `[width][,'padding][@]`, then a letter.
+struct Directive<'t> {
+    spelling: &'t str,
+    letter: char,
+    width: usize,
+    padding: Option<char>,
+    has_at: bool,
+}
+
+impl<'t> Directive<'t> {
+    /// The directive at the start of the text, which is after a `~`.
+    fn read(text: &'t str) -> Outcome<Self> {
+        let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+        let digits = &text[..text.len() - rest.len()];
+        let width = if digits.is_empty() { 0 } else { digits.parse().unwrap_or(usize::MAX) };
+        let mut rest = rest.chars();
+        let padding = rest.as_str().starts_with(",'").then(|| rest.nth(2)).flatten();
+        let has_at = rest.as_str().starts_with('@') && rest.next().is_some();
+        let letter = rest.next().ok_or_else(|| refused("got a template that ends in `~`"))?;
+        let spelling = &text[..text.len() - rest.as_str().len()];
+        Ok(Self { spelling, letter: letter.to_ascii_lowercase(), width, padding, has_at })
+    }
+}
+
+fn fill(
+    world: &World,
+    mut template: &str,
+    arguments: &mut &[Value],
+    output: &mut String,
+) -> Outcome<()> {
+    let is_racket = world.dialect == Dialect::Racket;
+    while let Some((literal, rest)) = template.split_once('~') {
+        *output += literal;
+        let Directive { spelling, letter, width, padding, has_at } = Directive::read(rest)?;
+        template = &rest[spelling.len()..];
+        let is_done = arguments.is_empty();
+        let mut argument = || {
+            let missing = || refused(format!("has no argument for `~{spelling}`"));
+            arguments.split_off_first().copied().ok_or_else(missing)
+        };
+        let is_bare = spelling.len() == letter.len_utf8();
+        let unsupported = || refused(format!("got `~{spelling}`, which is not supported"));
+        let (piece, pads_left) = match letter {
+            _ if is_racket && !is_bare => return Err(unsupported()),
+            'a' if padding.is_none() => (text(world, argument()?, Style::Display, false)?, has_at),
+            's' if padding.is_none() => (text(world, argument()?, Style::Write, false)?, has_at),
+            'd' if !has_at => (text(world, argument()?, Style::Display, false)?, true),
+            'b' | 'o' | 'x' if !has_at => {
+                let radix =
+                    [('b', 2), ('o', 8)].iter().find(|it| it.0 == letter).map_or(16, |it| it.1);
+                (number_text(&number(world, argument()?)?, radix, world.dialect), true)
+            }
+            _ if !is_bare => return Err(unsupported()),
+            'c' => (text(world, argument()?, Style::Display, false)?, false),
+            'v' | 'e' if is_racket => (text(world, argument()?, Style::Print, false)?, false),
+            '~' => ("~".into(), false),
+            '%' | 'n' => ("\n".into(), false),
+            '\n' => {
+                template = template.trim_start_matches([' ', '\t']);
+                continue;
+            }
+            '^' if !is_racket && is_done => return Ok(()),
+            '^' if !is_racket => continue,
+            '{' if !is_racket => {
+                let (body, later) = split_at_close(template)?;
+                let items = list(world, argument()?)?;
+                let mut items = &items[..];
+                while let before @ 1.. = items.len() {
+                    deeper(|| fill(world, body, &mut items, output))?;
+                    if items.len() == before {
+                        return Err(refused("got a `~{` whose body uses no element"));
+                    }
+                }
+                template = later;
+                continue;
+            }
+            _ => return Err(unsupported()),
+        };
+        world.reserve((output.len() + piece.len()).saturating_add(width), 1)?;
+        let gap =
+            padding.unwrap_or(' ').to_string().repeat(width.saturating_sub(piece.chars().count()));
+        output.extend(if pads_left { [gap, piece] } else { [piece, gap] });
+    }
+    *output += template;
+    Ok(())
+}
+
+/// What comes before the `~}` that closes a `~{`, and what comes after it.
+fn split_at_close(template: &str) -> Outcome<(&str, &str)> {
+    let (mut depth, mut rest) = (1usize, template);
+    while let Some((_, after)) = rest.split_once('~') {
+        let directive = Directive::read(after)?;
+        rest = &after[directive.spelling.len()..];
+        depth = depth + usize::from(directive.letter == '{') - usize::from(directive.letter == '}');
+        if depth == 0 {
+            return Ok((&template[..template.len() - after.len() - 1], rest));
+        }
+    }
+    Err(refused("got a `~{` with no `~}`"))
+}
