@@ -54,6 +54,9 @@ pub struct SourceFile {
     pub text: Arc<str>,
     /// The offset at which each line starts, found when a place is first shown.
     lines: OnceLock<Vec<u32>>,
+    /// Likewise the offset of each byte that starts no character. A line may be the whole file,
+    /// too long to count through for each place.
+    continuations: OnceLock<Vec<u32>>,
 }
 
 impl SourceFile {
@@ -66,6 +69,14 @@ impl SourceFile {
         let number = starts.partition_point(|&start| start as usize <= offset);
         let end = starts.get(number).map_or(self.text.len(), |&next| next as usize - 1);
         (number, starts[number - 1] as usize..end)
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let continuations = self.continuations.get_or_init(|| {
+            let offsets = 0..self.text.len() as u32;
+            offsets.filter(|&own| !self.text.is_char_boundary(own as usize)).collect()
+        });
+        offset - continuations.partition_point(|&own| (own as usize) < offset)
     }
 }
 
@@ -91,7 +102,8 @@ pub struct Sources {
 impl Sources {
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<Arc<str>>) -> FileId {
         let (name, text) = (name.into(), text.into());
-        self.files.push(SourceFile { name, text, lines: OnceLock::new() });
+        let (lines, continuations) = Default::default();
+        self.files.push(SourceFile { name, text, lines, continuations });
         FileId::from(self.files.len() - 1)
     }
 
@@ -99,10 +111,15 @@ impl Sources {
         self.files.get(file.index())
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        (0..).map(FileId).zip(&self.files)
+    }
+
     pub fn position(&self, span: Span) -> Option<Position<'_>> {
-        let file = self.get(span.file)?;
-        let (line, bytes) = file.line_at(span.start as usize);
-        let column = file.text.get(bytes.start..span.start as usize)?.chars().count() + 1;
+        let start = span.start as usize;
+        let file = self.get(span.file).filter(|file| file.text.is_char_boundary(start))?;
+        let (line, bytes) = file.line_at(start);
+        let column = file.characters_before(start) - file.characters_before(bytes.start) + 1;
         Some(Position { file: &file.name, line, column })
     }
 }

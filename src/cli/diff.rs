@@ -10,7 +10,7 @@ use super::{Exit, Terminal};
 use crate::diagnostic::Result;
 use crate::driver::{Subject, Workspace, file_name};
 use crate::grammar::surplus;
-use crate::report::{self, Comparison, Page, Side};
+use crate::report::{self, Comparison, Findings, Shown, Side};
 
 /// Show what one generator can generate and another cannot
 #[derive(Args)]
@@ -63,7 +63,8 @@ impl Diff {
             }
         }
         terminal.working_on("analysing");
-        let (old, new) = (workspace.grammar(&old)?, workspace.grammar(&new)?);
+        let subjects = [old, new];
+        let (old, new) = (workspace.grammar(&subjects[0])?, workspace.grammar(&subjects[1])?);
         terminal.working_on("comparing");
         let side = |path: &PathBuf, own, other| {
             let surplus = surplus(own, other, self.examples, workspace.limits.effort);
@@ -77,11 +78,11 @@ impl Diff {
         let answer = match self.format {
             VerdictFormat::Text => report::comparison(&comparison, &workspace.sources),
             VerdictFormat::Html => {
-                let grammars = &[(file_name(&self.old), &old), (file_name(&self.new), &new)];
-                report::page(
-                    &Page { grammars, proofs: None, comparison: Some(&comparison) },
-                    &workspace.sources,
-                )
+                let shown = [
+                    Shown::new(file_name(&self.old), &old, workspace.conditions(&subjects[0])),
+                    Shown::new(file_name(&self.new), &new, workspace.conditions(&subjects[1])),
+                ];
+                report::page(&shown, Findings::Comparison(&comparison), &workspace.sources)
             }
             VerdictFormat::Json => report::json::comparison(&comparison, &workspace.sources),
         };

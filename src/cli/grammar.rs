@@ -6,7 +6,8 @@ use super::arguments::{Output, Subject};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
 use crate::driver::Workspace;
-use crate::{grammar, report};
+use crate::grammar;
+use crate::report::{self, Findings, Shown};
 
 /// Print the grammar of everything that a generator can return (the default)
 #[derive(Args)]
@@ -39,19 +40,15 @@ enum Format {
 
 impl Grammar {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
-        let own = self.subject.grammar(workspace, terminal)?;
+        let (subject, own) = self.subject.analyse(workspace, terminal)?;
         terminal.working_on("printing the grammar");
         let answer = match self.format {
             Format::Bnf => report::grammar(&grammar::present(&own)),
             Format::Json => report::json::grammar(&grammar::present(&own), &workspace.sources),
             Format::Dot => report::dot(&grammar::present(&own)),
             Format::Html => {
-                let page = report::Page {
-                    grammars: &[(self.subject.name(), &own)],
-                    proofs: None,
-                    comparison: None,
-                };
-                report::page(&page, &workspace.sources)
+                let shown = Shown::new(self.subject.name(), &own, workspace.conditions(&subject));
+                report::page(&[shown], Findings::None, &workspace.sources)
             }
         };
         terminal.answer(&answer, &self.output)?;

@@ -9,7 +9,7 @@ use super::{Exit, Terminal};
 use crate::claims::{Claim, Verdict};
 use crate::diagnostic::Result;
 use crate::driver::{WITNESS_STEPS, Workspace};
-use crate::report::{self, Page};
+use crate::report::{self, Findings, Shown};
 use crate::syntax::Symbol;
 
 /// Prove claims about every output, or find an input that breaks them
@@ -79,12 +79,8 @@ impl Prove {
         let answer = match self.format {
             VerdictFormat::Text => report::proofs(&proofs, &conditions, &workspace.sources),
             VerdictFormat::Html => {
-                let page = Page {
-                    grammars: &[(self.subject.name(), &grammar)],
-                    proofs: Some((&proofs, &conditions)),
-                    comparison: None,
-                };
-                report::page(&page, &workspace.sources)
+                let shown = Shown::new(self.subject.name(), &grammar, conditions);
+                report::page(&[shown], Findings::Proofs(&proofs), &workspace.sources)
             }
             VerdictFormat::Json => report::json::proofs(&proofs, &conditions, &workspace.sources),
         };

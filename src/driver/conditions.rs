@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{WITNESS_STEPS, Workspace};
+use super::{Subject, WITNESS_STEPS, Workspace};
 use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Doubt};
 use crate::expand;
+use crate::ir::{GlobalId, Program};
 use crate::semantics::Code;
 use crate::standard::{Options, Runner, Silent};
 use crate::syntax::{Atom, FileId, Lexer, Mode, Span, Symbol, Token};
@@ -15,13 +16,63 @@ use crate::syntax::{Atom, FileId, Lexer, Mode, Span, Symbol, Token};
 pub struct Conditions {
     /// A grammar has none.
     pub dialect: Option<Dialect>,
+    /// A grammar has none.
+    pub entry: Option<Entry>,
     /// Each parameter that is restricted, with the name of its grammar.
     pub given: Vec<(Symbol, String)>,
     pub trusts_skipped: bool,
     pub warnings: Vec<Diagnostic>,
 }
 
+/// The procedure that a question is about, as the user wrote it.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: Symbol,
+    /// As far as its definition shows them, without the rest parameter.
+    pub parameters: Vec<Symbol>,
+    pub rest: Option<Symbol>,
+    /// For a source program, the level of each argument.
+    pub levels: Option<Vec<u32>>,
+}
+
+impl Entry {
+    pub(super) fn new(program: &Program, entry: GlobalId, levels: Option<&[u32]>) -> Self {
+        let lambda = program.lambda_of(entry).map(|lambda| &program[lambda]);
+        let parameters = lambda.iter().flat_map(|lambda| &lambda.parameters);
+        Self {
+            name: program[entry].name,
+            parameters: parameters.map(|&variable| program[variable].name).collect(),
+            rest: lambda.and_then(|lambda| lambda.rest).map(|variable| program[variable].name),
+            levels: levels.map(<[u32]>::to_vec),
+        }
+    }
+
+    /// The parameter that takes the argument at this index.
+    pub fn parameter(&self, index: usize) -> Option<Symbol> {
+        self.parameters.get(index).copied().or(self.rest)
+    }
+
+    /// The same among the generator's inputs, which for a source are its static arguments.
+    pub fn input(&self, index: usize) -> Option<Symbol> {
+        let Some(levels) = &self.levels else { return self.parameter(index) };
+        self.parameter((0..levels.len()).filter(|&own| levels[own] == 0).nth(index)?)
+    }
+}
+
 impl Workspace<'_> {
+    /// What any answer about the subject rests on, with the warnings that have been given so far.
+    pub fn conditions(&self, subject: &Subject) -> Conditions {
+        let generator =
+            if let Subject::Generator(generator) = subject { Some(generator) } else { None };
+        Conditions {
+            dialect: generator.map(|generator| generator.dialect),
+            entry: generator.map(|generator| generator.written_entry.clone()),
+            given: generator.map(|generator| generator.given_names.clone()).unwrap_or_default(),
+            trusts_skipped: self.trusts_skipped,
+            warnings: self.warnings(),
+        }
+    }
+
     /// Reports each warning, and keeps it for the verdicts. A repeated one only adds its doubt.
     pub fn warn(&self, warnings: &[Diagnostic]) {
         let mut kept = self.warnings.borrow_mut();

@@ -17,7 +17,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use conditions::Conditions;
+pub use conditions::{Conditions, Entry};
 pub use proof::{Proof, WITNESS_STEPS};
 pub use residual::Residual;
 pub use trial::Behaviour;
@@ -87,6 +87,8 @@ pub struct Generator {
     pub file: FileId,
     pub code: Code,
     pub entry: GlobalId,
+    /// The same, or the source's if this is its generating extension.
+    pub written_entry: Entry,
     /// The names of the entry's parameters, as far as its definition shows them.
     pub parameters: Vec<Symbol>,
     /// How many of them a call must supply.

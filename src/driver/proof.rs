@@ -97,13 +97,7 @@ impl Workspace<'_> {
             let proof = Proof { claim, verdict, explanations, example, is_withheld: false };
             proofs.push(self.with_doubts(proof));
         }
-        let conditions = Conditions {
-            dialect: generator.map(|generator| generator.dialect),
-            given: generator.map(|generator| generator.given_names.clone()).unwrap_or_default(),
-            trusts_skipped: self.trusts_skipped,
-            warnings: self.warnings(),
-        };
-        Ok((proofs, conditions))
+        Ok((proofs, self.conditions(subject)))
     }
 
     /// A proof is about every run, so any doubt spoils it. A refutation is about one run, which

@@ -6,7 +6,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::loader::Loader;
-use super::{Generator, Selection, Workspace};
+use super::{Entry, Generator, Selection, Workspace};
 use crate::builtins::dialect::Dialect;
 use crate::cogen::{self, Extension};
 use crate::diagnostic::Result;
@@ -37,8 +37,8 @@ impl Workspace<'_> {
         let file = self.open(path)?;
         let text = self.forms(file, path)?;
         let levels = selection.levels.as_deref().unwrap_or_default();
-        (self.cogen(text, selection.entry.as_deref(), levels, standalone))
-            .map_err(|error| error.within(file))
+        let made = self.cogen(text, selection.entry.as_deref(), levels, standalone);
+        Ok(made.map_err(|error| error.within(file))?.0)
     }
 
     pub(super) fn compile(
@@ -51,8 +51,10 @@ impl Workspace<'_> {
         let (folds_case, mut entry) = (text.folds_case, selection.entry.clone());
         let dialect = text.dialect;
         let (mut reasons, mut renamed) = (BTreeMap::new(), FxHashMap::default());
+        let mut source_entry = None;
         if let Some(levels) = &selection.levels {
-            let extension = self.cogen(text, entry.as_deref(), levels, false)?;
+            let (extension, written) = self.cogen(text, entry.as_deref(), levels, false)?;
+            source_entry = Some(written);
             text = Text { file, path, forms: extension.forms, folds_case: false, dialect };
             (entry, reasons) = (Some(extension.entry.to_string()), extension.reasons);
             renamed = extension.renamed;
@@ -78,6 +80,7 @@ impl Workspace<'_> {
             file,
             code,
             entry,
+            written_entry: source_entry.unwrap_or_else(|| Entry::new(&program, entry, None)),
             parameters,
             required,
             given,
@@ -106,9 +109,10 @@ impl Workspace<'_> {
         entry: Option<&str>,
         levels: &[u32],
         standalone: bool,
-    ) -> Result<Extension> {
+    ) -> Result<(Extension, Entry)> {
         let Text { file, path, dialect, .. } = text;
         let (program, entry) = self.expand(text, entry, expand::expand_source)?;
+        let written = Entry::new(&program, entry, Some(levels));
         let last = levels.iter().copied().max().unwrap_or(0).max(1);
         let is_dynamic: Vec<_> = levels.iter().map(|&level| level == last).collect();
         let earlier: Vec<_> = levels.iter().copied().filter(|&level| level < last).collect();
@@ -116,14 +120,15 @@ impl Workspace<'_> {
         let (is_standalone, effort) = (standalone && is_final, self.limits.effort);
         let extension = cogen::cogen(&program, entry, &is_dynamic, is_standalone, effort)?;
         if is_final {
-            return Ok(extension);
+            return Ok((extension, written));
         }
         let text = Text { file, path, forms: extension.forms, folds_case: false, dialect };
-        let mut outer = self.cogen(text, Some(extension.entry.as_str()), &earlier, standalone)?;
+        let (mut outer, _) =
+            self.cogen(text, Some(extension.entry.as_str()), &earlier, standalone)?;
         for name in outer.renamed.values_mut() {
             *name = *extension.renamed.get(name).unwrap_or(name);
         }
-        Ok(Extension { annotations: extension.annotations, ..outer })
+        Ok((Extension { annotations: extension.annotations, ..outer }, written))
     }
 
     pub(super) fn expand(

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::trial::{Behaviour, Trial};
-use super::{Conditions, Selection, Workspace};
+use super::{Conditions, Entry, Selection, Workspace};
 use crate::diagnostic::{Diagnostic, Doubt, Result};
 use crate::expand;
 use crate::ir::{GlobalId, Program};
@@ -81,6 +81,7 @@ impl Workspace<'_> {
         let validation = self.compare(both, arguments, witness_steps, most_patterns)?;
         let conditions = Conditions {
             dialect: Some(both[0].program.dialect),
+            entry: Some(Entry::new(&both[0].program, both[0].entry, None)),
             given: Vec::new(),
             trusts_skipped: self.trusts_skipped,
             warnings: self.warnings(),

@@ -16,6 +16,8 @@ const GONE: Style = AnsiColor::Red.on_default();
 const NEW: Style = AnsiColor::Green.on_default();
 const HEADING: Style = Style::new().bold();
 
+pub(super) const HAS_MORE: &str = "and more, which `-n` shows";
+
 pub struct Comparison {
     pub old: Side,
     pub new: Side,
@@ -32,13 +34,27 @@ impl Comparison {
     pub fn is_same(&self) -> bool {
         self.old.surplus.examples.is_empty() && self.new.surplus.examples.is_empty()
     }
+
+    /// The last word on it: that the two are the same, or how far a difference is to be believed.
+    pub(super) fn conclusion(&self) -> Option<String> {
+        let same = "No difference: the two grammars have the same members.";
+        match (self.is_same(), self.is_exact) {
+            (true, true) => Some(same.into()),
+            (true, false) => Some(format!("{same} The programs' real outputs may still differ.")),
+            (false, true) => None,
+            (false, false) => Some(
+                "This compares grammars, which may hold more than a program really generates."
+                    .into(),
+            ),
+        }
+    }
 }
 
 pub fn comparison(comparison: &Comparison, sources: &Sources) -> String {
-    let Comparison { old, new, is_exact } = comparison;
+    let Comparison { old, new, .. } = comparison;
+    let conclusion = comparison.conclusion().map(|text| text + "\n");
     if comparison.is_same() {
-        let caveat = if *is_exact { "" } else { " The programs' real outputs may still differ." };
-        return format!("No difference: the two grammars have the same members.{caveat}\n");
+        return conclusion.unwrap_or_default();
     }
     let sides = [(old, '-', GONE), (new, '+', NEW)];
     let mut parts = Vec::new();
@@ -68,15 +84,11 @@ pub fn comparison(comparison: &Comparison, sources: &Sources) -> String {
             text.extend(place_lines(places, sources).iter().map(|line| format!("    {line}\n")));
         }
         if surplus.has_more {
-            text += &format!("  {FAINT}and more, which `-n` shows{FAINT:#}\n");
+            text += &format!("  {FAINT}{HAS_MORE}{FAINT:#}\n");
         }
         parts.push(text);
     }
-    if !is_exact {
-        parts.push(
-            "This compares grammars, which may hold more than a program really generates.\n".into(),
-        );
-    }
+    parts.extend(conclusion);
     parts.join("\n")
 }
 

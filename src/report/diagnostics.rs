@@ -59,7 +59,7 @@ fn drawn<'a>(diagnostic: &'a Diagnostic, level: Level<'a>, sources: &'a Sources)
 }
 
 /// Places, then facts, then advice. A lone place that the label shows already is left out.
-fn notes_to_show(diagnostic: &Diagnostic) -> Vec<&Note> {
+pub(super) fn notes_to_show(diagnostic: &Diagnostic) -> Vec<&Note> {
     let mut notes: Vec<_> = diagnostic.notes.iter().collect();
     notes.sort_by_key(|note| match note {
         Note::At(..) => 0,

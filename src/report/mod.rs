@@ -22,7 +22,7 @@ pub use coverage::coverage;
 pub use diagnostics::diagnostic;
 pub use dot::dot;
 pub use grammar::{Verdict, grammar, verdicts};
-pub use page::{Page, page};
+pub use page::{Findings, Shown, page};
 pub use proofs::proofs;
 pub use run::{program, result, statistics};
 pub use summary::summary;

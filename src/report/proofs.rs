@@ -4,17 +4,18 @@ use std::fmt::Write;
 
 use anstyle::AnsiColor;
 
-use super::conditions::with_conditions;
+use super::conditions::{Row, with_conditions};
 use super::diagnostics::note;
 use super::result;
 use crate::claims::Verdict;
 use crate::driver::{Conditions, Proof};
-use crate::syntax::{Sources, pretty};
+use crate::syntax::{Datum, Sources, pretty};
 
 /// How many explanations of one verdict are shown.
 const SHOWN: usize = 3;
 const LABEL: usize = 11;
-pub(super) const WITHHELD: &str = "  It depends on code that absint could not run.\n";
+pub(super) const WITHHELD: &str = "It depends on code that absint could not run.";
+const NO_WITNESS: &str = "The grammar leaves it in doubt, and no input was found that breaks it.";
 
 impl Verdict {
     pub fn word(&self) -> &'static str {
@@ -26,9 +27,38 @@ impl Verdict {
     }
 }
 
+/// What stands behind a verdict, in the words that every format uses.
+#[derive(Default)]
+pub(super) struct Evidence<'a> {
+    /// Why it is unknown.
+    pub doubt: Option<&'static str>,
+    /// The arguments of a run that refutes it.
+    pub input: &'a [Datum],
+    /// Data, as text.
+    pub rows: Vec<Row>,
+}
+
+pub(super) fn evidence(proof: &Proof) -> Evidence<'_> {
+    let mut evidence = Evidence::default();
+    match &proof.verdict {
+        Verdict::Proved => {}
+        Verdict::Refuted { input, output } => {
+            evidence.input = input.as_deref().unwrap_or_default();
+            evidence
+                .rows
+                .push((if input.is_some() { "output" } else { "example" }, result(output)));
+        }
+        Verdict::Unknown => {
+            evidence.doubt = Some(if proof.is_withheld { WITHHELD } else { NO_WITNESS });
+            evidence.rows.extend(proof.example.iter().map(|example| ("possible", result(example))));
+        }
+    }
+    evidence
+}
+
 pub fn proofs(proofs: &[Proof], conditions: &Conditions, sources: &Sources) -> String {
     let mut text = String::new();
-    for Proof { claim, verdict, explanations, example, is_withheld } in proofs {
+    for proof @ Proof { claim, verdict, explanations, .. } in proofs {
         let colour = match verdict {
             Verdict::Proved => AnsiColor::Green,
             Verdict::Refuted { .. } => AnsiColor::Red,
@@ -36,25 +66,13 @@ pub fn proofs(proofs: &[Proof], conditions: &Conditions, sources: &Sources) -> S
         };
         let style = colour.on_default().bold();
         let _ = writeln!(text, "{claim}: {style}{}{style:#}", verdict.word());
-        match verdict {
-            Verdict::Proved => continue,
-            Verdict::Refuted { input: Some(input), output } => {
-                text.extend(input.iter().map(|argument| labelled("input", &pretty(argument, 80))));
-                text += &labelled("output", &result(output));
-            }
-            Verdict::Refuted { input: None, output } => {
-                text += &labelled("example", &result(output))
-            }
-            Verdict::Unknown => {
-                text += match is_withheld {
-                    true => WITHHELD,
-                    false => {
-                        "  The grammar leaves it in doubt, and no input was found that breaks it.\n"
-                    }
-                };
-                text.extend(example.iter().map(|example| labelled("possible", &result(example))));
-            }
+        if matches!(verdict, Verdict::Proved) {
+            continue;
         }
+        let Evidence { doubt, input, rows } = evidence(proof);
+        text.extend(doubt.map(|doubt| format!("  {doubt}\n")));
+        text.extend(input.iter().map(|argument| labelled("input", &pretty(argument, 80))));
+        text.extend(rows.iter().map(|(label, row)| labelled(label, row)));
         text.push('\n');
         for explanation in explanations.iter().take(SHOWN) {
             text += &(note(explanation, sources) + "\n");

@@ -7,51 +7,61 @@ use crate::syntax::{Sources, Span};
 /// How many places a row shows.
 const SHOWN: usize = 4;
 
-/// Each table's rows, its heading first.
-pub fn tables(summary: &Summary, sources: &Sources) -> Vec<Vec<Vec<String>>> {
-    let heading = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect::<Vec<_>>();
-    let mut operators = vec![heading(&["operator", "most", "built at"])];
-    operators.extend(summary.operators.iter().map(|operator| {
-        vec![operator.name.clone(), operator.most.to_string(), places(&operator.places, sources)]
-    }));
-    operators.extend(
-        summary
-            .unknown
-            .iter()
-            .map(|at| vec!["<symbol>".into(), "any other".into(), places(at, sources)]),
-    );
-    let mut procedures = vec![heading(&["procedure", "parameters", "calls", "built at"])];
-    procedures.extend(summary.procedures.iter().map(|procedure| {
+pub(super) struct Table<'a> {
+    pub headings: &'static [&'static str],
+    /// The cells of each row. If there is one more heading, it is that of the places.
+    pub rows: Vec<(Vec<String>, &'a [Span])>,
+}
+
+/// Those that have rows.
+pub(super) fn tables(summary: &Summary) -> Vec<Table<'_>> {
+    let known = summary.operators.iter().map(|operator| {
+        (vec![operator.name.clone(), operator.most.to_string()], &operator.places[..])
+    });
+    let unknown =
+        summary.unknown.iter().map(|at| (vec!["<symbol>".into(), "any other".into()], &at[..]));
+    let procedures = summary.procedures.iter().map(|procedure| {
         let calls =
             if procedure.calls.is_empty() { "none".into() } else { procedure.calls.join(" ") };
-        vec![
-            procedure.name.clone(),
-            range(procedure.parameters),
-            calls,
-            places(&procedure.places, sources),
-        ]
-    }));
-    let mut attributes = vec![heading(&["attribute", "smallest", "largest"])];
-    attributes.extend([("size in atoms", summary.size), ("depth", summary.depth)].map(
-        |(name, extent)| vec![name.into(), extent.smallest.to_string(), extent.largest.to_string()],
-    ));
-    [operators, procedures, attributes].into_iter().filter(|rows| rows.len() > 1).collect()
+        (vec![procedure.name.clone(), range(procedure.parameters), calls], &procedure.places[..])
+    });
+    let attributes = [("size in atoms", summary.size), ("depth", summary.depth)].map(
+        |(name, Extent { smallest, largest })| {
+            (vec![name.into(), smallest.to_string(), largest.to_string()], &[][..])
+        },
+    );
+    let tables = [
+        Table { headings: &["operator", "most", "built at"], rows: known.chain(unknown).collect() },
+        Table {
+            headings: &["procedure", "parameters", "calls", "built at"],
+            rows: procedures.collect(),
+        },
+        Table { headings: &["attribute", "smallest", "largest"], rows: attributes.into() },
+    ];
+    tables.into_iter().filter(|table| !table.rows.is_empty()).collect()
 }
 
 pub fn summary(summary: &Summary, sources: &Sources) -> String {
     let bold = anstyle::Style::new().bold();
-    let table = |rows: Vec<Vec<String>>| {
-        let width =
-            |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-        let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
+    let table = |Table { headings, rows }| {
+        let headings: Vec<_> = headings.iter().map(|&word| word.to_owned()).collect();
+        let rows: Vec<_> = rows
+            .into_iter()
+            .map(|(cells, at)| [cells, vec![places(at, sources)]].concat())
+            .collect();
+        let width = |column: usize| {
+            let cells = rows.iter().chain([&headings]).map(|row| row[column].chars().count());
+            cells.max().unwrap_or(0)
+        };
+        let widths: Vec<_> = (0..headings.len()).map(width).collect();
         let line = |row: &Vec<String>| {
             let cells = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  "));
             cells.collect::<String>().trim_end().to_owned()
         };
-        let body: String = rows[1..].iter().map(|row| line(row) + "\n").collect();
-        format!("{bold}{}{bold:#}\n{body}", line(&rows[0]))
+        let body: String = rows.iter().map(|row| line(row) + "\n").collect();
+        format!("{bold}{}{bold:#}\n{body}", line(&headings))
     };
-    tables(summary, sources).into_iter().map(table).collect::<Vec<_>>().join("\n")
+    tables(summary).into_iter().map(table).collect::<Vec<_>>().join("\n")
 }
 
 fn range(extent: Extent) -> String {

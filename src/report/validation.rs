@@ -33,7 +33,9 @@ pub fn validation(validation: &Validation, conditions: &Conditions, sources: &So
             verdict(AnsiColor::Yellow, "undecided") + text + &note(obstacle, sources)
         }
         Validation::Withheld(form) => {
-            verdict(AnsiColor::Yellow, "undecided") + WITHHELD + "\n" + &note(form, sources)
+            verdict(AnsiColor::Yellow, "undecided")
+                + &format!("  {WITHHELD}\n\n")
+                + &note(form, sources)
         }
     };
     with_conditions(&text, conditions, sources)

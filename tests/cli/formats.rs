@@ -14,7 +14,7 @@ fn values<'a>(page: &'a str, before: &'a str) -> impl Iterator<Item = &'a str> {
 }
 
 #[test]
-fn a_page_needs_nothing_else_and_its_links_and_lines_exist() {
+fn a_page_needs_nothing_else_and_its_links_lead_somewhere() {
     let folder = Folder::new().with_folder("samples").with("none.bnf", "<e> ::= <none>");
     let (old, new) = ("samples/tutorial/template.scm", "samples/tutorial/template-fixed.scm");
     for (command, shown) in [
@@ -29,11 +29,8 @@ fn a_page_needs_nothing_else_and_its_links_and_lines_exist() {
             let id = link.strip_prefix('#').expect("a link leaves the page");
             assert_eq!(values(&page, " id=\"").filter(|&own| own == id).count(), 1, "{link}");
         }
-        for range in values(&page, "data-lines=\"").flat_map(str::split_whitespace) {
-            let (file, lines) = range.split_once(':').unwrap();
-            let listing = page.split(&format!("id=\"file-{file}\"")).nth(1).unwrap();
-            let count = listing.split("</ol>").next().unwrap().matches("<li>").count();
-            assert!(lines.split(':').all(|line| (1..=count).contains(&line.parse().unwrap())));
+        for end in values(&page, "data-end=\"") {
+            assert_eq!(values(&page, " id=\"").filter(|&own| own == end).count(), 1, "{end}");
         }
     }
 }

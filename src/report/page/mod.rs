@@ -1,37 +1,64 @@
 //! One self-contained HTML page. All text goes through `maud`, or through the escaping of the
 //! crate that draws it, so a program's text stays text.
+//!
+//! The page never says less than the terminal. Its words come from the modules that write the
+//! terminal's, and it lists what they cut short.
 
 mod calls;
+mod notes;
+mod places;
 mod railroads;
 mod rules;
 mod source;
+mod summary;
 mod verdicts;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use places::Places;
 
 use super::Comparison;
-use super::summary::tables;
 use super::visible::visible;
 use crate::claims::summarize;
 use crate::driver::{Conditions, Proof};
 use crate::grammar::{self, Grammar};
 use crate::syntax::Sources;
 
-pub struct Page<'a> {
-    /// Each with the name of its subject.
-    pub grammars: &'a [(String, &'a Grammar)],
-    pub proofs: Option<(&'a [Proof], &'a Conditions)>,
-    pub comparison: Option<&'a Comparison>,
+/// A subject, as the page shows it.
+pub struct Shown<'a> {
+    name: String,
+    grammar: &'a Grammar,
+    conditions: Conditions,
+}
+
+impl<'a> Shown<'a> {
+    pub fn new(name: String, grammar: &'a Grammar, conditions: Conditions) -> Self {
+        Self { name, grammar, conditions }
+    }
+}
+
+/// What a command found out about its subjects, beside their grammars.
+pub enum Findings<'a> {
+    None,
+    Proofs(&'a [Proof]),
+    Comparison(&'a Comparison),
 }
 
 /// The page needs nothing from anywhere, and says so to the browser.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
-pub fn page(page: &Page, sources: &Sources) -> String {
-    let names: Vec<_> = page.grammars.iter().map(|(name, _)| name.as_str()).collect();
-    let (title, has_verdicts) =
-        (names.join(" and "), page.proofs.is_some() || page.comparison.is_some());
-    let is_single = names.len() == 1;
+pub fn page(subjects: &[Shown], findings: Findings, sources: &Sources) -> String {
+    let names: Vec<_> = subjects.iter().map(|subject| subject.name.as_str()).collect();
+    let (title, is_single) = (names.join(" and "), names.len() == 1);
+    let places = Places::new(sources);
+    let conditions = notes::conditions(subjects, &places);
+    let verdicts = match findings {
+        Findings::None => None,
+        Findings::Proofs(proofs) => {
+            let entry = subjects[0].conditions.entry.as_ref();
+            Some(verdicts::proofs(proofs, entry, &conditions, &places))
+        }
+        Findings::Comparison(own) => Some(verdicts::comparison(own, &conditions, &places)),
+    };
     let markup = html! {
         (DOCTYPE)
         html lang="en" {
@@ -46,7 +73,7 @@ pub fn page(page: &Page, sources: &Sources) -> String {
                 header {
                     h1 { (title) }
                     nav aria-label="Sections" {
-                        @if has_verdicts { a href="#verdicts" { "Verdicts" } }
+                        @if verdicts.is_some() { a href="#verdicts" { "Verdicts" } }
                         @for (index, name) in names.iter().enumerate() {
                             a href={"#grammar-" (index)} { @if is_single { "Grammar" } @else { (name) } }
                         }
@@ -54,24 +81,17 @@ pub fn page(page: &Page, sources: &Sources) -> String {
                         a href="#source" { "Source" }
                     }
                 }
-                div.columns {
-                    main {
-                        @if has_verdicts {
-                            section #verdicts {
-                                h2 { "Verdicts" }
-                                @if let Some((proofs, conditions)) = page.proofs {
-                                    @for proof in proofs { (verdicts::proof(proof, sources)) }
-                                    (verdicts::conditions(conditions, sources))
-                                }
-                                @if let Some(comparison) = page.comparison { (verdicts::comparison(comparison, sources)) }
-                            }
-                        }
-                        @for (index, (name, grammar)) in page.grammars.iter().enumerate() {
-                            (subject(index, (!is_single).then_some(name), grammar, sources))
-                        }
+                main {
+                    @if let Some(verdicts) = verdicts {
+                        section #verdicts tabindex="-1" { h2 { "Verdicts" } (verdicts) }
+                    } @else if !conditions.0.is_empty() {
+                        div.card { (conditions) }
                     }
-                    (source::pane(sources))
+                    @for (index, shown) in subjects.iter().enumerate() {
+                        (subject(index, shown, is_single, &places))
+                    }
                 }
+                (source::pane(sources, &names, &places.into_linked()))
                 script { (PreEscaped(include_str!("page.js"))) }
             }
         }
@@ -79,32 +99,16 @@ pub fn page(page: &Page, sources: &Sources) -> String {
     visible(&markup.into_string()) + "\n"
 }
 
-fn subject(index: usize, name: Option<&String>, grammar: &Grammar, sources: &Sources) -> Markup {
-    let (notation, summary) = (grammar::present(grammar), summarize(grammar));
+fn subject(index: usize, shown: &Shown, is_single: bool, places: &Places) -> Markup {
+    let of = html! { @if !is_single { " of " (shown.name) } };
     html! {
-        section id={"grammar-" (index)} {
-            h2 { "Grammar" @if let Some(name) = name { " of " (name) } }
-            p.hint {
-                "Choose an alternative to see the lines that build it. "
-                code { "C" } " is any constant, " code { "ID-x" } " any name made from the stem x, and "
-                code { "..." } " repeats what is before it."
-            }
-            (rules::rules(&notation, index, sources))
+        section id={"grammar-" (index)} tabindex="-1" {
+            h2 { "Grammar" (of) }
+            (rules::rules(&grammar::present(shown.grammar), index, places))
         }
-        section id={"summary-" (index)} {
-            h2 { "Summary" @if let Some(name) = name { " of " (name) } }
-            @if let Some(picture) = calls::graph(&summary.procedures) {
-                h3 { "Calls between residual procedures" }
-                div.calls.scrolls role="img" aria-label="The calls that the table of procedures lists" { (PreEscaped(picture)) }
-            }
-            @for rows in tables(&summary, sources) {
-                div.scrolls {
-                    table {
-                        thead { tr { @for cell in &rows[0] { th scope="col" { (cell) } } } }
-                        tbody { @for row in &rows[1..] { tr { @for cell in row { td { (cell) } } } } }
-                    }
-                }
-            }
+        section id={"summary-" (index)} tabindex="-1" {
+            h2 { "Summary" (of) }
+            (summary::summary(&summarize(shown.grammar), places))
         }
     }
 }

@@ -1,18 +1,21 @@
-//! Each rule as BNF, with its diagram and a smallest example.
+//! An index of the rules, and each as BNF, with its diagram and a smallest example.
 
 use indexmap::IndexSet;
 use maud::{Markup, PreEscaped, html};
 use rustc_hash::FxHashMap;
 
+use super::Places;
+use super::notes::labelled;
 use super::railroads::diagram;
-use super::source::chooser;
 use crate::grammar::{Notation, Piece, Style};
-use crate::syntax::{Sources, pretty};
+use crate::syntax::pretty;
 
 const WIDTH: usize = 48;
+/// Fewer rules than this need no index.
+const FEWEST_INDEXED: usize = 4;
 
 /// `subject` tells the anchors of one grammar from another's.
-pub fn rules(notation: &Notation, subject: usize, sources: &Sources) -> Markup {
+pub fn rules(notation: &Notation, subject: usize, places: &Places) -> Markup {
     let anchor = |index: usize| format!("rule-{subject}-{index}");
     let name = |index: usize| notation.name_text(index.into());
     let indices: FxHashMap<_, _> =
@@ -46,27 +49,33 @@ pub fn rules(notation: &Notation, subject: usize, sources: &Sources) -> Markup {
             }
         }
     };
+    let link = |index: usize| html! { a href={"#" (anchor(index))} { (name(index)) } " " };
     html! {
+        p.hint {
+            "Choose an alternative to see the form that builds it. "
+            code { "C" } " is any constant, " code { "ID-x" } " any name made from the stem x, and "
+            code { "..." } " repeats what is before it."
+        }
+        @if choices.len() >= FEWEST_INDEXED {
+            details.index.card open {
+                summary { "Index of the " (choices.len()) " rules" }
+                nav aria-label="Rules" { code.links { @for index in 0..choices.len() { (link(index)) } } }
+            }
+        }
         @for ((index, rule), example) in notation.productions.iter().enumerate().zip(notation.smallest_members()) {
-            article.rule id=(anchor(index)) tabindex="-1" {
+            article.rule.card id=(anchor(index)) tabindex="-1" {
                 div.bnf {
                     h3 { (name(index)) span.mark { " ::=" } }
                     ul {
                         @for (choice, pieces) in rule.choices.iter().zip(&choices[index]) {
-                            li.choice {
-                                code { @for each in pieces { (piece(each)) } }
-                                (chooser(&choice.places, sources))
-                            }
+                            (places.choice(html! { code { @for each in pieces { (piece(each)) } } }, &choice.places))
                         }
                     }
                     @if let Some(example) = example {
-                        p.aside { span { "Smallest" } code { (pretty(&example, WIDTH)) } }
+                        (labelled("smallest", html! { code { (pretty(&example, WIDTH)) } }))
                     }
                     @if !users[index].is_empty() {
-                        p.aside {
-                            span { "Used by" }
-                            code.links { @for &user in &users[index] { a href={"#" (anchor(user))} { (name(user)) } " " } }
-                        }
+                        (labelled("used by", html! { code.links { @for &user in &users[index] { (link(user)) } } }))
                     }
                 }
                 // The BNF beside it says the same, so a keyboard or a screen reader skips it.

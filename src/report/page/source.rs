@@ -1,46 +1,47 @@
-//! The user's files, and the buttons that light up their lines.
+//! The pane with the user's files.
+
+use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 
-use crate::syntax::{FileId, SourceFile, Sources, Span};
+use super::places::{Anchor, anchor_id, is_file};
+use crate::syntax::{FileId, Sources};
 
-/// A long form is lit for this many lines, so that one alternative does not light a whole file.
-const MOST_LINES: usize = 6;
+/// A line that wraps goes on at its own indentation, up to this.
+const DEEPEST_INDENT: usize = 16;
 
-/// What the command line supplied has a name in angle brackets, and is no source.
-fn is_shown(file: &SourceFile) -> bool {
-    file.name == "<stdin>" || !(file.name.starts_with('<') && file.name.ends_with('>'))
-}
-
-pub fn pane(sources: &Sources) -> Markup {
-    let files = (0..).map_while(|index| Some((index, sources.get(FileId(index))?)));
+/// It has the subjects, then every other file, and any other text that a link leads into.
+pub fn pane(sources: &Sources, subjects: &[&str], anchors: &BTreeSet<Anchor>) -> Markup {
+    let offsets = |file| anchors.range((file, 0)..=(file, u32::MAX)).map(|anchor| anchor.1);
+    let mut files: Vec<_> = sources.iter().collect();
+    files.sort_by_key(|(_, file)| !subjects.contains(&file.name.as_str()));
     html! {
         aside #source tabindex="0" aria-label="Source" {
-            @for (index, file) in files.filter(|(_, file)| is_shown(file)) {
-                h2 { (file.name) }
-                ol id={"file-" (index)} { @for line in file.text.lines() { li { (line) } } }
+            @for (id, file) in files {
+                @if is_file(file) || offsets(id).next().is_some() {
+                    section { h2 { (file.name) } (listing(id, &file.text, offsets(id))) }
+                }
             }
         }
     }
 }
 
-/// A button for these places, if there are any.
-pub fn chooser(places: &[Span], sources: &Sources) -> Markup {
-    let lines = |span: &Span| {
-        let file = sources.get(span.file).filter(|file| is_shown(file))?;
-        let (first, last) =
-            (file.line_at(span.start as usize).0, file.line_at(span.end as usize).0);
-        Some((span.file.0, first, last.min(first + MOST_LINES - 1)))
-    };
-    let mut ranges: Vec<_> = places.iter().filter_map(lines).collect();
-    ranges.dedup_by_key(|&mut (file, first, _)| (file, first));
-    let data: Vec<_> =
-        ranges.iter().map(|(file, first, last)| format!("{file}:{first}:{last}")).collect();
-    html! {
-        @if let Some((_, line, _)) = ranges.first() {
-            button type="button" aria-pressed="false" data-lines=(data.join(" ")) {
-                "line " (line) @if ranges.len() > 1 { " +" (ranges.len() - 1) }
-            }
+/// The lines of a text, with an empty anchor at each of these rising offsets.
+fn listing(file: FileId, text: &str, offsets: impl Iterator<Item = u32>) -> Markup {
+    let (mut offsets, mut done) = (offsets.peekable(), 0);
+    let line = |line: &str| {
+        let end = done + line.len();
+        let mut parts = Vec::new();
+        while let Some(offset) = offsets.next_if(|&own| own as usize <= end) {
+            let reached = text.floor_char_boundary(offset as usize);
+            parts.push(html! { (text[done..reached]) span id=(anchor_id((file, offset))) {} });
+            done = reached;
         }
-    }
+        let rest = &text[done..end];
+        done = end + 1;
+        let indent = (line.len() - line.trim_start_matches(' ').len()).min(DEEPEST_INDENT);
+        let style = (indent > 0).then(|| format!("--indent:{indent}ch"));
+        html! { li style=[style] { @for part in parts { (part) } (rest) } }
+    };
+    html! { ol { @for line in text.split('\n').map(line) { (line) } } }
 }

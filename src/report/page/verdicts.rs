@@ -1,81 +1,85 @@
-//! What `prove` and `diff` found.
+//! What `prove` and `diff` found. The first card has the verdicts with their conditions, so that
+//! neither is seen without the other.
 
 use maud::{Markup, html};
 
-use super::source::chooser;
+use super::Places;
+use super::notes::{diagnostic, labelled, prose};
 use crate::claims::Verdict;
-use crate::diagnostic::Note;
-use crate::driver::{Conditions, Proof};
-use crate::report::conditions::rows;
-use crate::report::{Comparison, result};
-use crate::syntax::{Sources, Span, pretty};
+use crate::driver::{Entry, Proof};
+use crate::report::comparison::HAS_MORE;
+use crate::report::proofs::{Evidence, evidence};
+use crate::report::{Comparison, Side, result};
+use crate::syntax::pretty;
 
-pub fn proof(
-    Proof { claim, verdict, explanations, example, .. }: &Proof,
-    sources: &Sources,
+const WIDTH: usize = 80;
+
+pub fn proofs(
+    proofs: &[Proof],
+    entry: Option<&Entry>,
+    conditions: &Markup,
+    places: &Places,
 ) -> Markup {
-    let shown = |label: &str, text: String| html! { p.aside { span { (label) } code { (text.trim_end()) } } };
     html! {
-        article.verdict {
-            h3 { code { (claim) } " " span class={"badge " (verdict.word())} { (verdict.word()) } }
-            @if let Verdict::Refuted { input, output } = verdict {
-                @for argument in input.iter().flatten() { (shown("Input", pretty(argument, 80))) }
-                (shown(if input.is_some() { "Output" } else { "Example" }, result(output)))
+        div.card {
+            @for Proof { claim, verdict, .. } in proofs {
+                h3 { code { (claim) } " " span class={"badge " (verdict.word())} { (verdict.word()) } }
             }
-            @if let Some(example) = example { (shown("Possible", result(example))) }
+            (conditions)
+        }
+        @for proof in proofs.iter().filter(|proof| !matches!(proof.verdict, Verdict::Proved)) {
+            (reasons(proof, entry, places))
+        }
+    }
+}
+
+fn reasons(proof: &Proof, entry: Option<&Entry>, places: &Places) -> Markup {
+    let Evidence { doubt, input, rows } = evidence(proof);
+    html! {
+        article.card {
+            h3 { "Why " code { (proof.claim) } " is " (proof.verdict.word()) }
+            @if let Some(doubt) = doubt { p { (prose(doubt)) } }
+            @for (index, argument) in input.iter().enumerate() {
+                (labelled("input", html! {
+                    @if let Some(name) = entry.and_then(|entry| entry.input(index)) {
+                        code.parameter { (name) " = " }
+                    }
+                    code { (pretty(argument, WIDTH)) }
+                }))
+            }
+            @for (label, text) in &rows { (labelled(label, html! { code { (text.trim_end()) } })) }
+            @for explanation in &proof.explanations { (diagnostic(explanation, places)) }
+        }
+    }
+}
+
+pub fn comparison(comparison: &Comparison, conditions: &Markup, places: &Places) -> Markup {
+    html! {
+        div.card {
+            h3 {
+                @if comparison.is_same() { span.badge.proved { "same" } }
+                @else { span.badge.refuted { "different" } }
+            }
+            @if let Some(conclusion) = comparison.conclusion() { p { (conclusion) } }
+            (conditions)
+        }
+        @if !comparison.is_same() { (side(&comparison.old, places)) (side(&comparison.new, places)) }
+    }
+}
+
+fn side(Side { file, surplus }: &Side, places: &Places) -> Markup {
+    html! {
+        article.card {
+            h3 { "Only in " (file) @if surplus.examples.is_empty() { ": nothing" } }
             ul {
-                @for explanation in explanations {
-                    (row(html! { (prose(&explanation.message)) }, &explanation.labels.iter().map(|label| label.0).collect::<Vec<_>>(), sources))
-                    @for note in &explanation.notes {
-                        @if let Note::At(span, text) = note { (row(html! { span.reason { span.mark { "because " } (prose(text)) } }, &[*span], sources)) }
-                    }
+                @for (operator, spans) in &surplus.operators {
+                    (places.choice(html! { span { "the operator " code { (operator) } } }, spans))
+                }
+                @for example in &surplus.examples {
+                    (places.choice(html! { code { (result(&example.datum).trim_end()) } }, &example.places))
                 }
             }
+            @if surplus.has_more { p.hint { "… " (prose(HAS_MORE)) } }
         }
     }
-}
-
-pub fn conditions(conditions: &Conditions, sources: &Sources) -> Markup {
-    let rows = rows(conditions, sources);
-    html! {
-        @if !rows.is_empty() {
-            article.verdict {
-                h3 { "Conditions" }
-                @for (label, text) in &rows { p.aside { span { (label) } span { (prose(text)) } } }
-            }
-        }
-    }
-}
-
-pub fn comparison(comparison: &Comparison, sources: &Sources) -> Markup {
-    html! {
-        @if comparison.is_same() {
-            article.verdict { h3 { span.badge.proved { "no difference" } } }
-        } @else {
-            @for side in [&comparison.old, &comparison.new] {
-                article.verdict {
-                    h3 { "Only in " (side.file) }
-                    @if side.surplus.examples.is_empty() { p.hint { "Nothing." } }
-                    ul {
-                        @for (operator, places) in &side.surplus.operators {
-                            (row(html! { "the operator " code { (operator) } }, places, sources))
-                        }
-                        @for example in &side.surplus.examples {
-                            (row(html! { code { (result(&example.datum).trim_end()) } }, &example.places, sources))
-                        }
-                    }
-                }
-            }
-        }
-        @if !comparison.is_exact { p.hint { "This compares grammars, which may hold more than a program really generates." } }
-    }
-}
-
-fn row(text: Markup, places: &[Span], sources: &Sources) -> Markup {
-    html! { li.choice { span { (text) } (chooser(places, sources)) } }
-}
-
-/// A message, whose backquotes set off code.
-fn prose(text: &str) -> Markup {
-    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
 }

@@ -1,0 +1,66 @@
+//! Messages: warnings, explanations and conditions.
+
+use maud::{Markup, html};
+
+use super::{Places, Shown};
+use crate::diagnostic::{Diagnostic, Note};
+use crate::report::conditions::all_assumptions;
+use crate::report::diagnostics::notes_to_show;
+
+/// What the answer rests on, and every warning of the command.
+pub fn conditions(subjects: &[Shown], places: &Places) -> Markup {
+    let warnings = subjects.last().map_or(&[][..], |last| &last.conditions.warnings);
+    html! {
+        @for Shown { name, conditions, .. } in subjects {
+            @let rows = all_assumptions(conditions);
+            @if !rows.is_empty() {
+                h4 { "Conditions" @if subjects.len() > 1 { " of " (name) } }
+                @for (label, text) in &rows { (labelled(label, html! { span { (prose(text)) } })) }
+            }
+        }
+        @for warning in warnings {
+            div.warning { (labelled(html! { span.badge.unknown { "warning" } }, diagnostic(warning, places))) }
+        }
+    }
+}
+
+/// The message, and under it all that the terminal draws around the source.
+pub fn diagnostic(diagnostic: &Diagnostic, places: &Places) -> Markup {
+    let (bare, others): (Vec<_>, Vec<_>) =
+        diagnostic.labels.iter().partition(|(_, text)| text.is_empty());
+    let first = diagnostic.labels.first().into_iter().chain(bare);
+    let spans: Vec<_> = first.map(|label| label.0).collect();
+    let detail = |word: &str, text: &str| {
+        html! { span.detail { span.mark { (word) } (prose(text)) } }
+    };
+    html! {
+        ul.note {
+            (places.choice(html! { span { (prose(&diagnostic.message)) } }, &spans))
+            @for (span, text) in others { (places.choice(detail("", text), &[*span])) }
+            @for note in notes_to_show(diagnostic) {
+                @match note {
+                    Note::At(span, text) => (places.choice(detail("↳ ", text), &[*span])),
+                    Note::Fact(text) => (places.choice(detail("note: ", text), &[])),
+                    Note::Help(text) => (places.choice(detail("help: ", text), &[])),
+                }
+            }
+        }
+    }
+}
+
+pub fn labelled(label: impl maud::Render, content: Markup) -> Markup {
+    html! { div.labelled { span.label { (label) } (content) } }
+}
+
+/// A message, whose backquotes set off code. One with a stray backquote is left as it is.
+pub fn prose(text: &str) -> Markup {
+    html! {
+        @if text.matches('`').count() % 2 == 1 {
+            (text)
+        } @else {
+            @for (index, part) in text.split('`').enumerate() {
+                @if index % 2 == 1 { code { (part) } } @else { (part) }
+            }
+        }
+    }
+}
