@@ -41,6 +41,11 @@ impl Span {
         Self::new(file, 0, 0)
     }
 
+    /// The empty span just after this one.
+    pub fn at_end(self) -> Self {
+        Self { start: self.end, ..self }
+    }
+
     /// Whether this is a place in one of the user's files.
     pub fn is_known(self) -> bool {
         self.file != FileId::NONE
@@ -60,6 +65,11 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
+    /// Other texts, such as an argument or an output, have a name in angle brackets.
+    pub fn is_file(&self) -> bool {
+        self.name == "<stdin>" || !(self.name.starts_with('<') && self.name.ends_with('>'))
+    }
+
     /// The number, from 1, of the line that holds this offset, and its bytes without the line end.
     pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let starts = self.lines.get_or_init(|| {

@@ -166,15 +166,6 @@ pub enum Format {
     Json,
 }
 
-/// For an answer that a page can show too.
-#[derive(Clone, Copy, ValueEnum)]
-pub enum VerdictFormat {
-    Text,
-    Json,
-    /// A page with the verdicts, the grammar and the source
-    Html,
-}
-
 /// The data that these words stand for as inputs of the generator: each is a datum, or `@FILE`.
 pub fn data(workspace: &mut Workspace, words: &[String], folds_case: bool) -> Result<Vec<Datum>> {
     let read = if folds_case { syntax::read_folded } else { syntax::read_all };

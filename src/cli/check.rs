@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
-use super::arguments::{Format, Output, Subject};
+use super::arguments::{Output, Subject};
 use super::{Exit, Terminal};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::{Residual, Workspace, file_name};
 use crate::grammar::{self, Coverage, Grammar, Matcher, Notation};
 use crate::report::{self, Verdict};
 use crate::similix::{check_scope, explain};
+use crate::syntax::Span;
 
 /// Tell whether programs are in a generator's grammar
 #[derive(Args)]
@@ -43,11 +44,23 @@ pub struct Check {
     output: Output,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// SARIF 2.1.0, for code review and CI
+    Sarif,
+}
+
 impl Check {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
+        if self.derivation && self.format == Format::Sarif {
+            return Err(Diagnostic::error(Span::NONE, "SARIF has no place for a derivation")
+                .help("leave out `--derivation`, or use `--format json`"));
+        }
         let (subject, raw) = self.subject.analyse(workspace, terminal)?;
         terminal.working_on("checking");
-        let (mut residuals, mut exit) = (Vec::new(), Exit::Yes);
+        let (mut residuals, mut errors, mut exit) = (Vec::new(), Vec::new(), Exit::Yes);
         for path in &self.residuals {
             match workspace.residual(path) {
                 Ok(residual) => residuals.push((file_name(path), residual.for_subject(&subject))),
@@ -55,6 +68,7 @@ impl Check {
                     // The other files still get their verdicts.
                     terminal.report(&error, &workspace.sources);
                     exit = exit.max(Exit::from(&*error));
+                    errors.push(*error);
                 }
             }
         }
@@ -93,6 +107,11 @@ impl Check {
         let answer = match self.format {
             Format::Text => {
                 report::verdicts(&verdicts) + &report::coverage(&coverages, &workspace.sources)
+            }
+            Format::Sarif => {
+                let (name, under) = (self.subject.name(), workspace.conditions(&subject));
+                let sources = &workspace.sources;
+                report::sarif::verdicts(&verdicts, &coverages, &errors, &name, &under, sources)
             }
             Format::Json => report::json::verdicts(&verdicts, &coverages, &workspace.sources),
         };

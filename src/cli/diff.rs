@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
 use clap::builder::RangedU64ValueParser;
+use clap::{Args, ValueEnum};
 
-use super::arguments::{Choice, Given, Output, VerdictFormat};
+use super::arguments::{Choice, Given, Output};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
 use crate::driver::{Subject, Workspace, file_name};
@@ -39,11 +39,19 @@ pub struct Diff {
     examples: usize,
 
     /// The form of the answer
-    #[arg(long, value_enum, default_value_t = VerdictFormat::Text)]
-    format: VerdictFormat,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
 
     #[command(flatten)]
     output: Output,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// A page with the verdicts, the grammar and the source
+    Html,
 }
 
 impl Diff {
@@ -76,15 +84,15 @@ impl Diff {
             is_exact,
         };
         let answer = match self.format {
-            VerdictFormat::Text => report::comparison(&comparison, &workspace.sources),
-            VerdictFormat::Html => {
+            Format::Text => report::comparison(&comparison, &workspace.sources),
+            Format::Html => {
                 let shown = [
                     Shown::new(file_name(&self.old), &old, workspace.conditions(&subjects[0])),
                     Shown::new(file_name(&self.new), &new, workspace.conditions(&subjects[1])),
                 ];
                 report::page(&shown, Findings::Comparison(&comparison), &workspace.sources)
             }
-            VerdictFormat::Json => report::json::comparison(&comparison, &workspace.sources),
+            Format::Json => report::json::comparison(&comparison, &workspace.sources),
         };
         terminal.answer(&answer, &self.output)?;
         Ok(if comparison.is_same() { Exit::Yes } else { Exit::No })

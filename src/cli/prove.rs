@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args};
+use clap::{ArgGroup, Args, ValueEnum};
 
-use super::arguments::{Output, Subject, VerdictFormat};
+use super::arguments::{Output, Subject};
 use super::{Exit, Terminal};
 use crate::claims::{Claim, Verdict};
 use crate::diagnostic::Result;
@@ -54,11 +54,21 @@ pub struct Prove {
     witness_steps: u64,
 
     /// The form of the answer
-    #[arg(long, value_enum, default_value_t = VerdictFormat::Text)]
-    format: VerdictFormat,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
 
     #[command(flatten)]
     output: Output,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// A page with the verdicts, the grammar and the source
+    Html,
+    /// SARIF 2.1.0, for code review and CI
+    Sarif,
 }
 
 impl Prove {
@@ -77,12 +87,18 @@ impl Prove {
         let (proofs, conditions) =
             workspace.prove(&subject, &grammar, &claims, self.witness_steps)?;
         let answer = match self.format {
-            VerdictFormat::Text => report::proofs(&proofs, &conditions, &workspace.sources),
-            VerdictFormat::Html => {
+            Format::Text => report::proofs(&proofs, &conditions, &workspace.sources),
+            Format::Html => {
                 let shown = Shown::new(self.subject.name(), &grammar, conditions);
                 report::page(&[shown], Findings::Proofs(&proofs), &workspace.sources)
             }
-            VerdictFormat::Json => report::json::proofs(&proofs, &conditions, &workspace.sources),
+            Format::Sarif => report::sarif::proofs(
+                &proofs,
+                &self.subject.name(),
+                &conditions,
+                &workspace.sources,
+            ),
+            Format::Json => report::json::proofs(&proofs, &conditions, &workspace.sources),
         };
         terminal.answer(&answer, &self.output)?;
         let any = |wanted: fn(&Verdict) -> bool| proofs.iter().any(|proof| wanted(&proof.verdict));

@@ -28,6 +28,8 @@ pub struct Conditions {
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub name: Symbol,
+    /// Where it is defined.
+    pub span: Span,
     /// As far as its definition shows them, without the rest parameter.
     pub parameters: Vec<Symbol>,
     pub rest: Option<Symbol>,
@@ -41,6 +43,7 @@ impl Entry {
         let parameters = lambda.iter().flat_map(|lambda| &lambda.parameters);
         Self {
             name: program[entry].name,
+            span: program[entry].span,
             parameters: parameters.map(|&variable| program[variable].name).collect(),
             rest: lambda.and_then(|lambda| lambda.rest).map(|variable| program[variable].name),
             levels: levels.map(<[u32]>::to_vec),

@@ -12,6 +12,7 @@ pub mod json;
 mod page;
 mod proofs;
 mod run;
+pub mod sarif;
 mod summary;
 mod validation;
 mod visible;

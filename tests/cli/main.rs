@@ -20,6 +20,7 @@ mod prove;
 mod run;
 mod sample;
 mod samples;
+mod sarif;
 mod similix;
 mod skipped;
 mod sources;

@@ -21,11 +21,6 @@ pub fn anchor_id((file, offset): Anchor) -> String {
     format!("at-{}-{offset}", file.0)
 }
 
-/// Other texts, such as an argument or an output, have a name in angle brackets.
-pub fn is_file(file: &SourceFile) -> bool {
-    file.name == "<stdin>" || !(file.name.starts_with('<') && file.name.ends_with('>'))
-}
-
 /// Makes the links of a page, and remembers the anchors that they need.
 pub struct Places<'a> {
     sources: &'a Sources,
@@ -39,10 +34,10 @@ impl<'a> Places<'a> {
         let last_part = |file: &'a SourceFile| Path::new(&file.name).file_name()?.to_str();
         let mut namesakes = FxHashMap::<_, usize>::default();
         sources.iter().for_each(|(_, file)| *namesakes.entry(last_part(file)).or_default() += 1);
-        let is_single = sources.iter().filter(|(_, file)| is_file(file)).count() == 1;
+        let is_single = sources.iter().filter(|(_, file)| file.is_file()).count() == 1;
         let names = sources.iter().map(|(_, file)| {
             let short = last_part(file).filter(|_| namesakes[&last_part(file)] == 1);
-            (!is_single || !is_file(file)).then(|| short.unwrap_or(&file.name))
+            (!is_single || !file.is_file()).then(|| short.unwrap_or(&file.name))
         });
         Self { sources, names: names.collect(), linked: RefCell::default() }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 
-use super::places::{Anchor, anchor_id, is_file};
+use super::places::{Anchor, anchor_id};
 use crate::syntax::{FileId, Sources};
 
 /// A line that wraps goes on at its own indentation, up to this.
@@ -18,7 +18,7 @@ pub fn pane(sources: &Sources, subjects: &[&str], anchors: &BTreeSet<Anchor>) ->
     html! {
         aside #source tabindex="0" aria-label="Source" {
             @for (id, file) in files {
-                @if is_file(file) || offsets(id).next().is_some() {
+                @if file.is_file() || offsets(id).next().is_some() {
                     section { h2 { (file.name) } (listing(id, &file.text, offsets(id))) }
                 }
             }
