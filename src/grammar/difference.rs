@@ -1,7 +1,9 @@
 //! What one language has and another lacks.
 
-use super::{Counterexample, Exhausted, Grammar, Operator, counterexample, operators};
-use crate::syntax::Span;
+use rustc_hash::FxHashSet;
+
+use super::{Counterexample, Exhausted, Grammar, Operator, counterexample, operators, stems_of};
+use crate::syntax::{Span, Symbol};
 
 /// One direction of a comparison.
 pub struct Surplus {
@@ -31,10 +33,12 @@ pub fn surplus(
         }
         examples.push(example);
     }
-    let (mut own, others) = (operators(grammar), operators(other));
+    let mut own = if examples.is_empty() { Vec::new() } else { operators(grammar) };
+    let others: FxHashSet<_> = operators(other).into_iter().map(|(other, _)| other).collect();
     own.retain(|(operator, _)| {
-        let is_shared = || others.iter().any(|(o, _)| o.shape().covers(&operator.shape()));
-        !examples.is_empty() && matches!(operator, Operator::Symbol(_)) && !is_shared()
+        let Operator::Symbol(name) = operator else { return false };
+        let stems = stems_of(name.as_str()).map(|stem| Operator::Stem(Symbol::new(stem)));
+        !stems.chain([*operator]).any(|covering| others.contains(&covering))
     });
     Ok(Surplus { examples, has_more: next.is_some(), operators: own })
 }

@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Bound, Operator, smallest};
+use crate::effort;
 use crate::grammar::proper::proper;
 use crate::grammar::{Alternative, Grammar, RuleId, Shape, Sort, unite};
 use crate::syntax::{Atom, Span, Symbol};
@@ -16,7 +17,7 @@ pub struct Forms {
     /// The forms of each node that match something. Node 0 is the start.
     pub nodes: Vec<Vec<Form>>,
     /// The strongly connected components that the start reaches, each after those that it uses.
-    components: Vec<Vec<usize>>,
+    pub components: Vec<Vec<usize>>,
 }
 
 /// What one alternative adds to a member.
@@ -30,7 +31,7 @@ pub struct Form {
     /// Those that build the list, if it opens one.
     places: Vec<Span>,
     /// Whether this is `<any>`, which can hold any amount of anything.
-    is_unknown: bool,
+    pub is_unknown: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,6 +71,7 @@ impl Forms {
         for (node, places) in lists {
             let (mut pending, mut seen) = (vec![node], FxHashSet::default());
             while let Some(node) = pending.pop() {
+                effort::spend(self.nodes[node].len() * (1 + places.len()));
                 for form in &self.nodes[node] {
                     if let Some(operator) = form.head.as_ref().and_then(Operator::of) {
                         unite(operators.entry(operator).or_default(), &places);

@@ -4,6 +4,7 @@
 //! that ends a list counts as none.
 
 mod forms;
+mod occurrences;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -12,6 +13,7 @@ use std::fmt;
 use super::{Grammar, Shape, stem_text};
 use crate::syntax::{Atom, Span, Symbol};
 use forms::{Form, Forms};
+use occurrences::Occurrences;
 
 /// The bounds are reached by some member, unless they overflow. All are 0 if there is no member.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,21 +46,17 @@ pub enum Operator {
     Stem(Symbol),
 }
 
-/// Takes time near-linear in the grammar for each operator.
 pub fn attributes(grammar: &Grammar) -> Attributes {
     let forms = Forms::new(grammar);
-    let occurrences = |(operator, _): (Operator, _)| {
-        let shape = operator.shape();
-        let may_be = |head: &Shape| head.covers(&shape) || shape.covers(head);
-        (operator, largest_sum(&forms, |form| form.head.as_ref().is_some_and(may_be).into()))
-    };
+    let mut occurrences = Occurrences::new(&forms);
+    let counted = |(operator, _)| (operator, occurrences.most(operator));
     let size = |form: &Form, a: u64, b: u64| a.saturating_add(b).saturating_add(form.atoms);
     let depth = |form: &Form, a: u64, b: u64| a.max(b) + u64::from(form.opens_list);
     let least = |measure| smallest(&forms.nodes, measure)[0].unwrap_or(0);
     Attributes {
-        size: Extent { smallest: least(size), largest: largest_sum(&forms, |form| form.atoms) },
+        size: Extent { smallest: least(size), largest: largest_size(&forms) },
         depth: Extent { smallest: least(depth), largest: largest_depth(&forms) },
-        operators: forms.operators().into_iter().map(occurrences).collect(),
+        operators: forms.operators().into_iter().map(counted).collect(),
     }
 }
 
@@ -92,10 +90,10 @@ fn smallest(nodes: &[Vec<Form>], measure: fn(&Form, u64, u64) -> u64) -> Vec<Opt
     least
 }
 
-/// A cycle makes a sum unbounded if going round it adds something, or doubles something.
-fn largest_sum(forms: &Forms, weight: impl Fn(&Form) -> u64) -> Bound {
+/// A cycle makes the size unbounded if going round it adds something, or doubles something.
+fn largest_size(forms: &Forms) -> Bound {
     forms.largest(|form, inside, outside, so_far| {
-        let sum = outside.iter().fold(Bound::Finite(weight(form)), |sum, &part| sum.plus(part));
+        let sum = outside.iter().fold(Bound::Finite(form.atoms), |sum, &part| sum.plus(part));
         let grows = inside > 0 && sum > Bound::ZERO || inside > 1 && so_far > Bound::ZERO;
         if grows { Bound::Unbounded } else { sum }
     })
@@ -113,9 +111,17 @@ impl Bound {
     const ZERO: Self = Self::Finite(0);
 
     fn plus(self, other: Self) -> Self {
+        self.combine(other, u64::checked_add)
+    }
+
+    fn times(self, other: Self) -> Self {
+        self.combine(other, u64::checked_mul)
+    }
+
+    fn combine(self, other: Self, operation: fn(u64, u64) -> Option<u64>) -> Self {
         match (self, other) {
             (Self::Finite(a), Self::Finite(b)) => {
-                a.checked_add(b).map_or(Self::Unbounded, Self::Finite)
+                operation(a, b).map_or(Self::Unbounded, Self::Finite)
             }
             _ => Self::Unbounded,
         }
