@@ -60,15 +60,25 @@ impl Reading<'_, '_> {
     }
 
     fn alternatives(&mut self, set: Set) -> Vec<Alternative> {
-        let store = &mut self.solver.store;
+        let members = self.solver.store.values.members(set);
+        let store = &self.solver.store;
+        let covers = |id| store.values.covers(set, id);
+        let has_any_pair = covers(store.unknown.pair);
         // "Anything but a symbol" and the like would take a line for each other sort.
-        if [store.unknown.pair, store.unknown.vector].iter().all(|&id| store.values.covers(set, id))
-        {
-            return vec![unplaced(Shape::Sort(Sort::Any))];
-        }
-        let members = store.values.members(set);
-        let alternative = |&id| Alternative { shape: self.shape(id), places: self.places(id) };
-        members.iter().map(alternative).collect()
+        let is_anything = has_any_pair && covers(store.unknown.vector);
+        // What the program builds stays on show. What it knows of some of its input need not.
+        let is_shown = |&id: &ProducerId| match store.values.producer(id) {
+            _ if id == store.unknown.pair => !is_anything,
+            _ if store.is_input_pair(id) => !has_any_pair,
+            Producer::Leaf(leaf) => {
+                !is_anything || matches!(leaf, Leaf::Atom(Atom::Symbol(_)) | Leaf::Stem(_))
+            }
+            _ => !is_anything || store.values.as_object(id).is_some_and(|it| !it.is_input()),
+        };
+        let members: Vec<_> = members.iter().copied().filter(is_shown).collect();
+        let input = is_anything.then(|| unplaced(Shape::Sort(Sort::Any)));
+        let alternative = |id| Alternative { shape: self.shape(id), places: self.places(id) };
+        input.into_iter().chain(members.into_iter().map(alternative)).collect()
     }
 
     fn shape(&mut self, id: ProducerId) -> Shape {

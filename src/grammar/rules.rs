@@ -36,6 +36,10 @@ pub struct Hint {
 pub enum Role {
     /// The rule has this name in a `.bnf` file, or is the result of the entry of this name.
     Given,
+    /// It is copied from input.
+    Input,
+    /// It is a declaration, which every member has word for word.
+    Declaration,
     /// It defines the residual procedures that have this stem.
     Defined,
     /// It is the result of this recursive procedure.

@@ -17,6 +17,7 @@ mod manual;
 mod normalize;
 mod precision;
 mod prove;
+mod readable;
 mod run;
 mod sample;
 mod samples;

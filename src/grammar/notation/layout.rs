@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use pretty::{Arena, DocAllocator, DocBuilder, Render, RenderAnnotated};
 
-use super::{Notation, Pattern, PatternId, Production, ProductionId, Sequence, marks};
+use super::{Item, Notation, Pattern, PatternId, Production, ProductionId, Sequence, marks};
 use crate::grammar::stem_text;
 use crate::support::deeper;
 use crate::syntax::Atom;
@@ -37,8 +37,19 @@ const LONGEST_ALIGNED_NAME: usize = 28;
 /// Operands line up after an operator of at most this length; after a longer one they are indented.
 const LONGEST_HANGING_OPERATOR: usize = 6;
 /// The forms whose first operand stays beside the keyword, with a body indented below.
-const BINDERS: [&str; 10] =
-    ["define", "lambda", "let", "let*", "letrec", "letrec*", "case", "do", "when", "unless"];
+const BINDERS: [&str; 11] = [
+    "define",
+    "lambda",
+    "let",
+    "let*",
+    "letrec",
+    "letrec*",
+    "case",
+    "do",
+    "when",
+    "unless",
+    "define-record-type",
+];
 
 impl Notation {
     #[cfg(test)]
@@ -116,7 +127,9 @@ impl<'a> Layout<'a> {
     }
 
     fn is_word(&self, pattern: PatternId) -> bool {
-        self.notation[pattern].sequence().is_none()
+        let Some(sequence) = self.notation[pattern].sequence() else { return true };
+        let quoted = self.notation.quoted(sequence);
+        quoted.is_some_and(|datum| self.notation[datum].sequence().is_none())
     }
 
     fn pattern(&self, pattern: PatternId) -> Doc<'a> {
@@ -128,7 +141,10 @@ impl<'a> Layout<'a> {
                 self.styled(Style::Class, format!("<{}>", marks::predefined_name(class)))
             }
             Pattern::Production(id) => self.styled(Style::Name, self.notation.name_text(*id)),
-            Pattern::List(sequence) => self.sequence("(", sequence),
+            Pattern::List(sequence) => match self.notation.quoted(sequence) {
+                Some(datum) => self.arena.text("'") + self.pattern(datum),
+                None => self.sequence("(", sequence),
+            },
             Pattern::Vector(sequence) => self.sequence("#(", sequence),
             Pattern::Bytes(sequence) => self.sequence("#u8(", sequence),
         })
@@ -142,7 +158,13 @@ impl<'a> Layout<'a> {
         });
         let mut parts =
             items.chain(sequence.tail.map(|tail| arena.text(". ") + self.pattern(tail)));
-        let fills = sequence.items.iter().all(|item| self.is_word(item.pattern));
+        // Short lists of words, such as a record's fields, run on as words do.
+        let is_flat = |item: &Item| {
+            let mut parts =
+                self.notation[item.pattern].sequence().into_iter().flat_map(|s| &s.items);
+            parts.all(|part| matches!(self.notation[part.pattern], Pattern::Atom(_)))
+        };
+        let fills = sequence.items.iter().all(|item| self.is_word(item.pattern) || is_flat(item));
         let gap = if fills { arena.softline() } else { arena.line() };
         let operator = match &sequence.items[..] {
             [head, _, ..] if opener == "(" && !head.is_repeated => {

@@ -93,6 +93,31 @@ impl Notation {
         (0..self.productions.len()).map(|index| member(Shape::Rule(index.into()))).collect()
     }
 
+    pub fn symbol(&self, pattern: PatternId) -> Option<&'static str> {
+        match self[pattern] {
+            Pattern::Atom(Atom::Symbol(name)) => Some(name.as_str()),
+            _ => None,
+        }
+    }
+
+    /// The symbol that a list starts with.
+    pub fn keyword(&self, pattern: &Pattern) -> Option<&'static str> {
+        let Pattern::List(list) = pattern else { return None };
+        self.symbol(list.items.first().filter(|head| !head.is_repeated)?.pattern)
+    }
+
+    /// The `X` of `(quote X)`.
+    pub fn quoted(&self, list: &Sequence) -> Option<PatternId> {
+        let ([head, datum], None) = (&list.items[..], list.tail) else { return None };
+        let is_quote = self.symbol(head.pattern) == Some("quote");
+        (is_quote && !head.is_repeated && !datum.is_repeated).then_some(datum.pattern)
+    }
+
+    /// The patterns of a production's choices.
+    pub fn choices(&self, production: usize) -> impl Iterator<Item = &Pattern> + Clone {
+        self.productions[production].choices.iter().map(|choice| &self[choice.pattern])
+    }
+
     pub fn add(&mut self, pattern: Pattern) -> PatternId {
         self.patterns.push(pattern);
         PatternId::from(self.patterns.len() - 1)

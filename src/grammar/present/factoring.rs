@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::classes::{name_input, recognise_constant};
 use super::draft::{Draft, DraftRule, Element, Form, FormId, Line, merge_equal, replace};
 use crate::grammar::simplify::Simulation;
-use crate::grammar::{CONSTANT_SORTS, Grammar, Hint, Pattern, Role, RuleId, Sort, unite};
+use crate::grammar::{Grammar, Hint, Pattern, Role, RuleId, unite};
 use crate::syntax::{Atom, Symbol};
 
 /// The search for contained rules may look at this many lines for each line of the grammar.
@@ -22,37 +23,11 @@ pub fn factor(draft: &mut Draft, grammar: &Grammar) {
     let (mut rules, _) = draft.census();
     rules.iter().for_each(|&rule| recognise_constant(draft, rule));
     factor_contained(draft, &rules, grammar);
+    name_input(draft, &rules);
     rules.retain(|&rule| !draft.is_users(rule));
     extract_common(draft, &rules);
     spell_out_operators(draft);
     separate_definitions(draft);
-}
-
-fn recognise_constant(draft: &mut Draft, rule: RuleId) {
-    if draft[rule].lines.len() <= CONSTANT_SORTS.len() {
-        return;
-    }
-    let forms = draft[rule].lines.iter().map(|line| line.form);
-    let parts: Vec<_> = forms.filter(|&form| is_part_of_constant(draft, form)).collect();
-    if parts.len() == CONSTANT_SORTS.len() + 1
-        && parts.iter().filter(|&&form| draft.length(form) > 0).count() == 1
-    {
-        let constant = draft.form(Form::Leaf(Pattern::Constant));
-        replace(&mut draft[rule].lines, |form| parts.contains(&form), constant);
-    }
-}
-
-fn is_part_of_constant(draft: &Draft, form: FormId) -> bool {
-    if let Form::Leaf(Pattern::Sort(sort)) = &draft[form] {
-        return CONSTANT_SORTS.contains(sort);
-    }
-    let [(quote, _), (datum, end)] = draft.elements(form).take(3).collect::<Vec<_>>()[..] else {
-        return false;
-    };
-    !(quote.is_repeated || datum.is_repeated)
-        && draft.is_keyword(quote.rule, "quote")
-        && draft.only_leaf(datum.rule) == Some(&Pattern::Sort(Sort::Any))
-        && draft[end] == Form::Leaf(Pattern::Atom(Atom::Null))
 }
 
 /// The rules that have each form as a line, among those with several lines.
@@ -76,7 +51,7 @@ fn factor_contained(draft: &mut Draft, rules: &[RuleId], grammar: &Grammar) {
         .filter(|&&rule| draft[rule].lines.len() > 1)
         .map(|&rule| (rule, draft[rule].lines.iter().map(|line| line.form).collect()))
         .collect();
-    let mut simulation = Simulation::new(grammar, BASE_EFFORT);
+    let mut simulation = Simulation::new(grammar, &FxHashSet::default(), BASE_EFFORT);
     let mut effort = BASE_EFFORT;
     for &whole in rules {
         let Some(own) = forms.get(&whole).filter(|_| !draft.is_users(whole)) else { continue };

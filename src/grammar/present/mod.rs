@@ -2,13 +2,17 @@
 //!
 //! [`chains`] turns chains of pairs into lists with `...`; [`factoring`] shares the alternatives
 //! that rules have in common; [`outline`] decides which rules are printed and which are written in
-//! place; [`names`] names them. Each is near-linear.
+//! place; [`names`] names them, partly by their [`roles`]. Each is near-linear.
 
 mod chains;
+mod classes;
+mod contents;
+mod declarations;
 mod draft;
 mod factoring;
 mod names;
 mod outline;
+mod roles;
 
 use super::{Grammar, Notation, Shape, is_writable_stem, simplify};
 

@@ -1,103 +1,172 @@
 //! Names the printed rules: from the analysis's hints, or else from what they hold or where they
-//! stand.
+//! stand. A rule whose own names are taken is named after its neighbours, and only then numbered.
+
+use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::grammar::{
-    GENERATED, Hint, Notation, Pattern, PatternId, ProductionId, Role, Sequence, Sort,
-    is_predefined,
-};
+use super::contents::{element, inner_words, kind, label, only_stem, shared_keyword};
+use super::roles::{Position, Roles, roles};
+use crate::grammar::{GENERATED, Hint, Notation, Pattern, Role, is_predefined};
 use crate::syntax::{Atom, Symbol};
 
 /// A variable's name says little unless it is longer than `e` or `xs`.
 const SHORTEST_VARIABLE: usize = 3;
+/// Of a name that is made from others. A longer one would push every rule to the right.
+const LONGEST_COMPOUND: usize = 24;
 
 /// What people call a loop when they do not care to name it.
 const LOOP_NAMES: [&str; 9] = ["loop", "lp", "rec", "recur", "go", "iter", "aux", "helper", "self"];
 
 pub fn name(notation: &mut Notation, hints: &[Option<Hint>]) {
-    let uses = uses(notation);
+    let roles = roles(notation);
     let mut order: Vec<_> = (0..hints.len()).collect();
-    order.sort_by_key(|&index| (index > 0, hints[index].is_none(), hints[index].map(|h| h.role)));
-    // Lists are named after their elements, so they wait for them.
+    // Of the rules that want one name, the most used gets it.
     order.sort_by_key(|&index| {
-        index > 0 && hints[index].is_none() && element(notation, index).is_some()
+        let role = hints[index].map(|hint| hint.role);
+        (index > 0, role.is_none(), role, Reverse(roles[index].count()))
     });
-    let mut taken = Taken::default();
-    if notation.patterns.contains(&Pattern::Stem(Symbol::new(""))) {
-        taken.names.insert(GENERATED.to_owned());
+    let mut namer = Namer { notation, hints, roles, taken: FxHashSet::default() };
+    if namer.notation.patterns.contains(&Pattern::Stem(Symbol::new(""))) {
+        namer.taken.insert(GENERATED.to_owned());
     }
+    order.retain(|&index| !namer.take(index, namer.own_names(index)));
+    // A rule is mostly printed after its owner, and before the rules that it extends.
+    order.sort_unstable();
+    for is_last_chance in [false, false, true] {
+        order.retain(|&index| !namer.take(index, namer.compound_names(index, is_last_chance)));
+    }
+    let mut numbers = FxHashMap::<_, usize>::default();
     for index in order {
-        let candidates = candidates(notation, index, hints[index], uses[index]);
-        let candidates: Vec<_> = candidates.iter().map(|name| valid(name)).collect();
-        notation.productions[index].name = taken.first_free(&candidates);
-    }
-}
-
-/// What a production might be called, best first. There is at least one.
-fn candidates(notation: &Notation, index: usize, hint: Option<Hint>, usage: Usage) -> Vec<String> {
-    let hinted = |roles: &[Role]| {
-        // The entry builds much, and `<main-2>` would say nothing of it.
-        let is_telling = |hint: &Hint| {
-            hint.name != notation.productions[0].name
-                && !LOOP_NAMES.contains(&hint.name.as_str())
-                && (hint.role != Role::Variable || hint.name.as_str().len() >= SHORTEST_VARIABLE)
-        };
-        hint.filter(|h| roles.contains(&h.role) && is_telling(h)).map(|h| h.name.to_string())
-    };
-    match hint {
-        Some(Hint { role: Role::Given, name }) => return vec![name.to_string()],
-        Some(Hint { role: Role::Defined, name }) => {
-            return vec![name.to_string(), format!("{name}-definition")];
+        let base = namer.own_names(index).into_iter().next().unwrap_or("expression".to_owned());
+        let number = numbers.entry(base.clone()).or_insert(1);
+        while !namer.take(index, vec![format!("{base}-{}", *number + 1)]) {
+            *number += 1;
         }
-        None if index == 0 => return vec!["start".to_owned()],
-        _ => {}
     }
-    let kind = kind(notation, index, usage);
-    let mut candidates = vec![
-        hinted(&[Role::Recursive, Role::Result]),
-        // Many parameters hold all the atoms, and none has a better claim than the others.
-        hinted(&[Role::Variable]).filter(|_| kind != Some("atom")),
-        kind.map(str::to_owned),
-    ];
-    // A second rule of one kind is clearer with a number than with a vaguer name.
-    if kind.is_none() {
-        candidates.extend([
-            usage.part.map(str::to_owned),
-            hinted(&[Role::Builder]),
-            by_form(notation, index),
-            // An expression is no `<test>` for being tested in one place among many.
-            usage.position.filter(|_| 2 * usage.in_position >= usage.mentions).map(str::to_owned),
-        ]);
-    }
-    let candidates: Vec<_> = candidates.into_iter().flatten().collect();
-    if candidates.is_empty() { vec!["expression".to_owned()] } else { candidates }
 }
 
-#[derive(Default)]
-struct Taken {
-    names: FxHashSet<String>,
-    /// The last number given to each name.
-    numbers: FxHashMap<String, usize>,
+struct Namer<'n> {
+    notation: &'n mut Notation,
+    hints: &'n [Option<Hint>],
+    roles: Vec<Roles>,
+    taken: FxHashSet<String>,
 }
 
-impl Taken {
-    /// The first of the candidates that is free, or else the very first with a number.
-    fn first_free(&mut self, candidates: &[String]) -> Symbol {
-        let is_free = |name: &String| !self.names.contains(name) && !is_predefined(name);
-        let name = candidates.iter().find(|name| is_free(name)).cloned().unwrap_or_else(|| {
-            let number = self.numbers.entry(candidates[0].clone()).or_insert(1);
-            loop {
-                *number += 1;
-                let name = format!("{}-{number}", candidates[0]);
-                if is_free(&name) {
-                    break name;
-                }
+impl Namer<'_> {
+    /// Gives a production the first of these names that is free, and tells whether one was.
+    fn take(&mut self, index: usize, names: Vec<String>) -> bool {
+        let mut names = names.iter().map(|name| valid(name));
+        let name = names.find(|name| !is_predefined(name) && self.taken.insert(name.clone()));
+        name.map(|name| self.notation.productions[index].name = Symbol::new(&name)).is_some()
+    }
+
+    fn name_of(&self, index: usize) -> Option<&'static str> {
+        Some(self.notation.productions[index].name.as_str()).filter(|name| !name.is_empty())
+    }
+
+    /// The hint, if it has one of these roles and says something.
+    fn hinted(&self, index: usize, roles: &[Role]) -> Option<String> {
+        let Hint { role, name } = self.hints[index]?;
+        // The entry builds much, so its name says nothing of a part.
+        let is_telling = Some(name.as_str()) != self.name_of(0)
+            && !LOOP_NAMES.contains(&name.as_str())
+            && (role != Role::Variable || name.as_str().len() >= SHORTEST_VARIABLE);
+        (roles.contains(&role) && is_telling).then(|| name.to_string())
+    }
+
+    /// The names that depend on no other rule's, best first.
+    fn own_names(&self, index: usize) -> Vec<String> {
+        let (notation, roles) = (&*self.notation, &self.roles[index]);
+        match self.hints[index] {
+            Some(Hint { role: Role::Given | Role::Input | Role::Declaration, name }) => {
+                return vec![name.to_string()];
             }
-        });
-        let symbol = Symbol::new(&name);
-        self.names.insert(name);
-        symbol
+            Some(Hint { role: Role::Defined, name }) => {
+                return vec![name.to_string(), format!("{name}-definition")];
+            }
+            None if index == 0 => return vec!["start".to_owned()],
+            _ if self.only_adds_error(index) => return Vec::new(),
+            _ => {}
+        }
+        let kind = kind(notation, index, roles);
+        let mut names = vec![
+            self.hinted(index, &[Role::Recursive, Role::Result]),
+            // Many parameters hold all the atoms, and none has a better claim than the others.
+            self.hinted(index, &[Role::Variable]).filter(|_| kind != Some("atom")),
+            only_stem(notation, index).filter(|stem| {
+                kind == Some("atom") && stem.len() > 1 && !stem.ends_with(char::is_numeric)
+            }),
+            kind.map(str::to_owned),
+        ];
+        if kind.is_none() {
+            let (vague, telling) = match roles.main() {
+                Some(Position::Place("operand" | "argument")) => (None, None),
+                Some(Position::Place(word)) => (Some(word.to_owned()), None),
+                Some(Position::Operand(_) | Position::Head) | None => (None, None),
+                Some(position) => (None, position.name()),
+            };
+            let is_vector = |pattern: &Pattern| matches!(pattern, Pattern::Vector(_));
+            let is_list = element(notation, index).is_some();
+            names.extend([
+                roles.part().map(str::to_owned),
+                self.hinted(index, &[Role::Builder]),
+                telling,
+                shared_keyword(notation, index).map(|keyword| format!("{keyword}-form")),
+                notation.choices(index).all(is_vector).then(|| "vector".to_owned()),
+                vague.filter(|_| !is_list),
+                (!is_list && notation.choices(index).count() > 2).then(|| "expression".to_owned()),
+            ]);
+        }
+        names.into_iter().flatten().collect()
+    }
+
+    /// Whether it is another rule, or else an error.
+    fn only_adds_error(&self, index: usize) -> bool {
+        let mut choices = self.notation.choices(index);
+        matches!(choices.next(), Some(Pattern::Production(_)))
+            && choices.clone().next().is_some()
+            && choices.all(|pattern| self.notation.keyword(pattern) == Some("error"))
+    }
+
+    /// The names that are made from its parts and its neighbours, best first. The poorer ones are
+    /// kept for the last chance, since a neighbour may be named in the meantime.
+    fn compound_names(&self, index: usize, is_last_chance: bool) -> Vec<String> {
+        let (notation, roles) = (&*self.notation, &self.roles[index]);
+        let choices = || notation.choices(index);
+        let mut labels: Vec<_> = choices().map(|pattern| label(notation, pattern)).collect();
+        labels.dedup();
+        let either = match &labels[..] {
+            [Some(first), Some(second)] if !(first.clone() + second).contains("-or-") => {
+                Some(format!("{first}-or-{second}"))
+            }
+            _ => None,
+        };
+        let whole = roles.0.get(&Position::Alternative).and_then(|it| self.name_of(it.owner));
+        let is_compound = choices().all(|pattern| pattern.sequence().is_some());
+        let mut names = vec![
+            element(notation, index).and_then(|element| self.name_of(element.index())).map(plural),
+            either.clone().filter(|_| self.only_adds_error(index)),
+            roles.main().and_then(Position::name).filter(|_| !self.only_adds_error(index)),
+            roles.0.keys().find(|key| matches!(key, Position::Value(_))).and_then(|key| key.name()),
+            whole.filter(|_| is_compound).map(|whole| format!("{whole}-form")),
+            either,
+        ];
+        if is_last_chance {
+            let positions = roles.0.iter().filter_map(|(key, it)| Some((key.name()?, it.owner)));
+            let owned = |(word, owner)| Some(format!("{}-{word}", self.name_of(owner)?));
+            let shared = shared_keyword(notation, index).map(str::to_owned);
+            let base = shared.or_else(|| self.own_names(index).into_iter().next());
+            let base = base.as_deref().or(whole).unwrap_or("form");
+            let words = inner_words(notation, index).into_iter().filter(|word| word != base);
+            let by_content = words.map(|word| Some(format!("{base}-{word}")));
+            if choices().count() == 1 {
+                names.extend(by_content.clone());
+            }
+            names.extend(positions.clone().take(2).map(owned));
+            names.extend(positions.map(|(word, _)| Some(word)).chain(by_content));
+        }
+        names.into_iter().flatten().filter(|name| name.len() <= LONGEST_COMPOUND).collect()
     }
 }
 
@@ -110,157 +179,9 @@ fn valid(name: &str) -> String {
     if name.is_empty() { "rule".to_owned() } else { name.chars().map(plain).collect() }
 }
 
-fn patterns(notation: &Notation, index: usize) -> impl Iterator<Item = &Pattern> + Clone {
-    notation.productions[index].choices.iter().map(|choice| &notation[choice.pattern])
-}
-
-fn symbol(notation: &Notation, pattern: PatternId) -> Option<&'static str> {
-    match notation[pattern] {
-        Pattern::Atom(Atom::Symbol(name)) => Some(name.as_str()),
-        _ => None,
-    }
-}
-
-fn keyword(notation: &Notation, pattern: &Pattern) -> Option<&'static str> {
-    let Pattern::List(list) = pattern else { return None };
-    symbol(notation, list.items.first().filter(|head| !head.is_repeated)?.pattern)
-}
-
-/// The one production whose repetitions make up all of this one's lists.
-fn element(notation: &Notation, index: usize) -> Option<ProductionId> {
-    let lists = patterns(notation, index).filter(|&pattern| *pattern != Pattern::Atom(Atom::Null));
-    let mut elements = lists.flat_map(|pattern| match pattern {
-        Pattern::List(list) => list.items.iter().map(|item| Some(item.pattern)).collect(),
-        _ => vec![None],
-    });
-    let first = elements.next()??;
-    match notation[first] {
-        Pattern::Production(element) if elements.all(|other| other == Some(first)) => Some(element),
-        _ => None,
-    }
-}
-
-/// What all of a production's choices are.
-fn kind(notation: &Notation, index: usize, usage: Usage) -> Option<&'static str> {
-    let patterns = patterns(notation, index);
-    let all = |test: &dyn Fn(&Pattern) -> bool| patterns.clone().all(test);
-    let is_variable = |pattern: &Pattern| {
-        matches!(
-            pattern,
-            Pattern::Stem(_) | Pattern::Sort(Sort::Symbol) | Pattern::Atom(Atom::Symbol(_))
-        )
-    };
-    let is_constant = |pattern: &Pattern| match pattern {
-        Pattern::Atom(_) | Pattern::Sort(_) | Pattern::Constant => !is_variable(pattern),
-        _ => keyword(notation, pattern) == Some("quote"),
-    };
-    let is_definition = |pattern: &Pattern| match pattern {
-        Pattern::Production(other) => self::patterns(notation, other.index())
-            .next()
-            .is_some_and(|pattern| keyword(notation, pattern) == Some("define")),
-        _ => keyword(notation, pattern) == Some("define"),
-    };
-    let is_operator = |pattern: &Pattern| {
-        let is_telling = |c: char| "+*/<=>?".contains(c);
-        matches!(pattern, Pattern::Atom(Atom::Symbol(name)) if name.as_str().ends_with(is_telling))
-    };
-    if all(&is_definition) {
-        Some("definition")
-    } else if all(&|pattern| matches!(pattern, Pattern::Atom(Atom::Symbol(_)))) {
-        let operates = usage.is_head || patterns.clone().any(is_operator);
-        Some(if operates { "operator" } else { "name" })
-    } else if all(&is_variable) {
-        Some("variable")
-    } else if all(&is_constant) {
-        Some("constant")
-    } else {
-        all(&|pattern| is_variable(pattern) || is_constant(pattern)).then_some("atom")
-    }
-}
-
-/// A name from the keyword that all of a production's choices start with, or from their element.
-fn by_form(notation: &Notation, index: usize) -> Option<String> {
-    let mut keywords = patterns(notation, index).map(|pattern| keyword(notation, pattern));
-    if let Some(shared) = keywords.next()?.filter(|&first| keywords.all(|k| k == Some(first))) {
-        return Some(format!("{shared}-form"));
-    }
-    if patterns(notation, index).all(|pattern| matches!(pattern, Pattern::Vector(_))) {
-        return Some("vector".to_owned());
-    }
-    let element = notation[element(notation, index)?].name.as_str();
-    (!element.is_empty()).then(|| plural(element))
-}
-
 fn plural(name: &str) -> String {
     match name.chars().next_back() {
         Some('a'..='r' | 't'..='w') => format!("{name}s"),
         _ => format!("{name}-list"),
     }
-}
-
-/// What the first place where a production stands says of it.
-#[derive(Clone, Copy, Default)]
-struct Usage {
-    /// The part that it plays in a special form, as `binding`.
-    part: Option<&'static str>,
-    /// A vaguer word, as `rest`.
-    position: Option<&'static str>,
-    /// How often it stands in that position, and in any list.
-    in_position: usize,
-    mentions: usize,
-    /// Whether it starts a list of other things.
-    is_head: bool,
-}
-
-fn uses(notation: &Notation) -> Vec<Usage> {
-    let mut uses = vec![Usage::default(); notation.productions.len()];
-    let mut note = |pattern: PatternId, found: Usage| {
-        if let Pattern::Production(production) = notation[pattern] {
-            let usage = &mut uses[production.index()];
-            usage.part = usage.part.or(found.part);
-            usage.position = usage.position.or(found.position);
-            usage.in_position +=
-                usize::from(found.position.is_some() && found.position == usage.position);
-            usage.mentions += found.mentions;
-            usage.is_head |= found.is_head;
-        }
-    };
-    let part = |name| Usage { part: Some(name), ..Usage::default() };
-    let position = |name| Usage { position: Some(name), ..Usage::default() };
-    let elements = |list: PatternId| notation[list].sequence().into_iter().flat_map(|s| &s.items);
-    for pattern in &notation.patterns {
-        let Some(Sequence { items, tail }) = pattern.sequence() else { continue };
-        items.iter().for_each(|item| note(item.pattern, Usage { mentions: 1, ..Usage::default() }));
-        tail.iter().for_each(|&tail| note(tail, position("rest")));
-        let mut operands = items.iter().skip(1).map(|item| item.pattern);
-        match (keyword(notation, pattern), operands.next()) {
-            (Some("let" | "let*" | "letrec" | "letrec*"), Some(bindings)) => {
-                note(bindings, part("bindings"));
-                elements(bindings).for_each(|binding| note(binding.pattern, part("binding")));
-                operands.for_each(|body| note(body, position("body")));
-            }
-            (Some(keyword @ ("lambda" | "define")), Some(heading)) => {
-                note(heading, part(if keyword == "lambda" { "parameters" } else { "heading" }));
-                operands.for_each(|body| note(body, position("body")));
-            }
-            (Some("if" | "when" | "unless"), Some(test)) => note(test, position("test")),
-            (Some("quote"), Some(datum)) => note(datum, part("datum")),
-            (Some("cond"), Some(first)) => {
-                operands.chain([first]).for_each(|clause| note(clause, part("clause")));
-            }
-            (Some("case"), _) => operands.for_each(|clause| note(clause, part("clause"))),
-            (None, second) => {
-                let head = items.first().filter(|h| !h.is_repeated && Some(h.pattern) != second);
-                let is_head = head.is_some();
-                items
-                    .iter()
-                    .take(1)
-                    .for_each(|h| note(h.pattern, Usage { is_head, ..Usage::default() }));
-                let repeated = items.iter().filter(|item| item.is_repeated && !is_head);
-                repeated.for_each(|item| note(item.pattern, position("element")));
-            }
-            _ => {}
-        }
-    }
-    uses
 }

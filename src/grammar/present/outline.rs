@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::declarations::{mark_declarations, put_declarations_last};
 use super::draft::{Draft, Form, FormId};
 use crate::grammar::{
     Choice, Hint, Item, Notation, Pattern, PatternId, Production, ProductionId, Role, RuleId,
@@ -11,7 +12,7 @@ use crate::support::deeper;
 use crate::syntax::{Atom, Number, Symbol};
 
 /// A rule of one line and at most this many words and lists is written out wherever it is used.
-const SMALL: usize = 6;
+const SMALL: usize = 8;
 /// Before `...`, a larger one is named even if that is its only use.
 const LARGEST_REPEATED: usize = 14;
 /// Nesting beyond this starts a new rule, which keeps indentation within bounds.
@@ -19,6 +20,7 @@ const DEEPEST: usize = 12;
 
 /// The notation, with no names yet, and each production's hint.
 pub fn outline(mut draft: Draft) -> (Notation, Vec<Option<Hint>>) {
+    mark_declarations(&mut draft);
     let (rules, uses) = draft.census();
     let mut is_repeated = vec![false; draft.rules.len()];
     for &rule in &rules {
@@ -42,7 +44,8 @@ pub fn outline(mut draft: Draft) -> (Notation, Vec<Option<Hint>>) {
     while let Some(&rule) = writer.printed.get(writer.notation.productions.len()) {
         writer.production(rule);
     }
-    (writer.notation, writer.printed.iter().map(|&rule| draft[rule].hint).collect())
+    let hints = writer.printed.iter().map(|&rule| draft[rule].hint).collect();
+    put_declarations_last(writer.notation, hints)
 }
 
 /// Other rules first, then atoms and variables, then lists; within each, in source order.
@@ -102,6 +105,12 @@ impl Inlining<'_> {
                     let part = deeper(|| self.decide(part));
                     size.words += part.words;
                     size.depth = size.depth.max(part.depth + nesting);
+                }
+                // `'x` reads as one word.
+                let head = self.draft.mentions(form).next();
+                if size.words == 3 && head.is_some_and(|head| self.draft.is_keyword(head, "quote"))
+                {
+                    size.words = 1;
                 }
                 size.words = size.words.max(1);
                 let largest = match (self.uses[index], self.is_repeated[index]) {

@@ -3,8 +3,10 @@
 mod bisimulation;
 mod families;
 mod loops;
+mod open_rules;
 mod subsumption;
 mod trim;
+mod vocabulary;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -13,28 +15,40 @@ use super::{Alternative, Grammar, Rule, RuleId, Shape, unite};
 use bisimulation::merge_bisimilar;
 use families::unite_families;
 use loops::determinise_loops;
+use open_rules::unite_open_rules;
 pub use subsumption::Simulation;
 use subsumption::drop_subsumed;
 use trim::tidy;
 pub use trim::trim;
+use vocabulary::{Leaves, Words};
 
 /// Each round can expose work for the next, but real grammars settle in three or four.
 const MOST_ROUNDS: usize = 8;
 /// The steps that the search for subsumed alternatives may take in any grammar, however small.
 const SUBSUMPTION_EFFORT: usize = 1_000_000;
 
-/// An equivalent grammar with no useless, duplicate or subsumed parts.
+/// An equivalent grammar with no useless, duplicate or subsumed parts, bar those that show a word.
 ///
 /// Merged alternatives unite their places, and merged rules keep the best hint.
 pub fn simplify(grammar: &Grammar) -> Grammar {
+    let mut grammar = minimize(grammar);
+    if let Some(united) = unite_open_rules(&grammar) {
+        grammar = minimize(&united);
+    }
+    let simplest = simplify_showing(grammar.clone(), &Leaves::default());
+    let lost = &Words::of(&grammar).all - &Words::of(&simplest).all;
+    if lost.is_empty() { simplest } else { simplify_showing(grammar, &lost) }
+}
+
+fn simplify_showing(grammar: Grammar, shown: &Leaves) -> Grammar {
     let mut reserve = SUBSUMPTION_EFFORT;
-    let mut grammar = settle(grammar, &mut reserve);
+    let mut grammar = settle(grammar, shown, &mut reserve);
     if unite_families(&mut grammar) {
-        grammar = settle(&grammar, &mut reserve);
+        grammar = settle(minimize(&grammar), shown, &mut reserve);
     }
     let (is_element, _) = positions(&grammar);
     if determinise_loops(&mut grammar, &is_element) {
-        grammar = settle(&grammar, &mut reserve);
+        grammar = settle(minimize(&grammar), shown, &mut reserve);
     }
     grammar
 }
@@ -44,12 +58,12 @@ pub fn minimize(grammar: &Grammar) -> Grammar {
     merge_bisimilar(trim(grammar))
 }
 
-fn settle(grammar: &Grammar, reserve: &mut usize) -> Grammar {
-    let mut grammar = minimize(grammar);
+/// `grammar` is minimized.
+fn settle(mut grammar: Grammar, shown: &Leaves, reserve: &mut usize) -> Grammar {
     for round in 0..MOST_ROUNDS {
         // The last rounds are kept for lists, which a grammar cannot be read without.
         let may_drop = round < MOST_ROUNDS - 2 && (round == 0 || *reserve > 0);
-        let has_dropped = may_drop && drop_subsumed(&mut grammar, reserve);
+        let has_dropped = may_drop && drop_subsumed(&mut grammar, shown, reserve);
         if !has_dropped && !unite_elements(&mut grammar) {
             break;
         }

@@ -1,4 +1,4 @@
-//! Drops each alternative that another of the same rule includes.
+//! Drops each alternative that another of the same rule includes, and shows the words of.
 //!
 //! Inclusion is approximated by downward simulation, decided on demand as in Amadio and Cardelli's
 //! subtyping of recursive types: a question that comes back to itself is assumed, and a failure
@@ -10,17 +10,19 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::vocabulary::{Leaves, Vocabulary, is_symbol};
 use crate::grammar::{Grammar, RuleId, Shape, Sort, unite};
 use crate::support::deeper;
 use crate::syntax::Atom;
 
 /// Returns whether anything was dropped. The grammar must be trimmed. `reserve` is the effort that
-/// may be spent beyond what the grammar's size allows; what is left of it is handed back.
+/// may be spent beyond what the grammar's size allows; what is left of it is handed back. No
+/// keyword goes out of sight, nor any of the words in `shown`.
 ///
 /// All are dropped at once, which is sound by induction on the datum: the alternative that stays
 /// matches its parts, which are smaller, as it did before.
-pub fn drop_subsumed(grammar: &mut Grammar, reserve: &mut usize) -> bool {
-    let mut simulation = Simulation::new(grammar, *reserve);
+pub fn drop_subsumed(grammar: &mut Grammar, shown: &Leaves, reserve: &mut usize) -> bool {
+    let mut simulation = Simulation::new(grammar, shown, *reserve);
     let mut rules: Vec<RuleId> = (0..grammar.rules.len()).map(RuleId::from).collect();
     rules.retain(|&rule| grammar[rule].alternatives.len() > 1);
     let mut drops = Vec::new();
@@ -34,7 +36,10 @@ pub fn drop_subsumed(grammar: &mut Grammar, reserve: &mut usize) -> bool {
         let mut stays = vec![true; alternatives.len()];
         for &(narrow, wide) in dropped {
             let places = std::mem::take(&mut alternatives[narrow].places);
-            unite(&mut alternatives[wide].places, &places);
+            // Input is not built anywhere.
+            if alternatives[wide].shape != Shape::Sort(Sort::Any) {
+                unite(&mut alternatives[wide].places, &places);
+            }
             stays[narrow] = false;
         }
         let mut stays = stays.into_iter();
@@ -59,6 +64,8 @@ type Keyed<'g> = FxHashMap<(RuleId, Option<Key<'g>>), SmallVec<[usize; 2]>>;
 /// Answers questions of inclusion between the rules of one trimmed grammar.
 pub struct Simulation<'g> {
     grammar: &'g Grammar,
+    vocabulary: Vocabulary,
+    is_all_symbols: Vec<bool>,
     /// A rule's alternatives by key, so that 2,000 keywords are not compared with each other.
     keyed: Rc<Keyed<'g>>,
     /// The alternatives of the rules that have several.
@@ -72,7 +79,7 @@ pub struct Simulation<'g> {
 }
 
 impl<'g> Simulation<'g> {
-    pub fn new(grammar: &'g Grammar, reserve: usize) -> Self {
+    pub fn new(grammar: &'g Grammar, shown: &Leaves, reserve: usize) -> Self {
         let (mut keyed, mut present) = (Keyed::default(), FxHashSet::default());
         for (index, rule) in grammar.rules.iter().enumerate() {
             if rule.alternatives.len() > 1 {
@@ -86,6 +93,10 @@ impl<'g> Simulation<'g> {
         let answers = FxHashMap::default();
         Self {
             grammar,
+            vocabulary: Vocabulary::new(grammar, shown),
+            is_all_symbols: (grammar.rules.iter())
+                .map(|rule| rule.alternatives.iter().all(|a| is_symbol(&a.shape)))
+                .collect(),
             keyed: Rc::new(keyed),
             present,
             answers,
@@ -159,10 +170,12 @@ impl<'g> Simulation<'g> {
             return false;
         }
         if wide.covers(narrow) {
-            return true;
+            return !self.vocabulary.is_hidden_by(narrow, wide);
         }
         deeper(|| match (narrow, wide) {
-            (&Shape::Pair(a, b), &Shape::Pair(c, d)) => self.within(a, c) && self.within(b, d),
+            (&Shape::Pair(a, b), &Shape::Pair(c, d)) => {
+                !self.buries_keyword(a, c) && self.within(a, c) && self.within(b, d)
+            }
             (&Shape::Vector(a), &Shape::Vector(b))
             | (&Shape::Bytes(a), &Shape::Bytes(b))
             | (&Shape::Rule(a), &Shape::Rule(b)) => self.within(a, b),
@@ -172,6 +185,12 @@ impl<'g> Simulation<'g> {
             (_, &Shape::Rule(rule)) => self.shape_in_rule(narrow, rule),
             _ => false,
         })
+    }
+
+    /// Whether `narrow` is a keyword, which would be only one of many things that `wide` can be.
+    fn buries_keyword(&self, narrow: RuleId, wide: RuleId) -> bool {
+        self.grammar[narrow].only_shape().is_some_and(|head| self.vocabulary.is_keyword(head))
+            && !self.is_all_symbols[wide.index()]
     }
 
     fn shape_in_rule(&mut self, shape: &'g Shape, rule: RuleId) -> bool {
@@ -184,7 +203,7 @@ impl<'g> Simulation<'g> {
             return true;
         }
         match (self.grammar[narrow].only_shape(), self.grammar[wide].only_shape()) {
-            (_, Some(Shape::Sort(Sort::Any))) => return true,
+            (_, Some(Shape::Sort(Sort::Any))) => return !self.vocabulary.has_word(narrow),
             (Some(Shape::Atom(a)), Some(Shape::Atom(b))) => return a == b,
             _ => {}
         }

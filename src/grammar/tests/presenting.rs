@@ -85,7 +85,7 @@ fn a_stem_that_cannot_be_written_is_widened() {
 fn a_rule_may_take_the_name_of_generated_names() {
     let own = "<e>         ::= (<generated>)\n<generated> ::= a | b\n";
     assert_eq!(notation(own).to_text(80), own);
-    assert_eq!(notation("<e> ::= <generated> | ID-x | y1").to_text(80), "<e> ::= <generated>\n");
+    assert_eq!(notation("<e> ::= <generated> | <generated>").to_text(80), "<e> ::= <generated>\n");
 }
 
 #[test]
@@ -105,5 +105,22 @@ fn large_grammars_print_in_proportion() {
         let chain: String = (0..COUNT).map(|index| rule(index, index + 1)).collect();
         let text = format!("{chain}<r{COUNT}> ::= end | (again <r0>)");
         assert!(raw(&text).len() < 20 * text.len(), "{}", rule(0, 1));
+    }
+}
+
+#[test]
+fn a_word_is_not_hidden_by_an_alternative_that_matches_it_anyway() {
+    for (text, shown) in [
+        ("<any> | (f 1) | 2", "<any> | (f 1)"),
+        ("(<e> ...) | <symbol> | (if <e> <e>)", "<symbol> | (<e> ...) | (if <e> <e>)"),
+        ("(f <symbol>) | (f ok)", "(f <symbol>) | (f ok)"),
+        ("(f <symbol>) | (f ok) | (g ok)", "(f <symbol>) | (g ok)"),
+        ("(<integer> x) | (79 x)", "(<integer> x) | (79 x)"),
+        ("(f <integer>) | (f 79)", "(f <integer>)"),
+        ("'<any> | '(f ok)", "'<any>"),
+    ] {
+        let printed = notation(&format!("<e> ::= {text}")).to_text(80);
+        let words: Vec<_> = printed.split_whitespace().skip(2).collect();
+        assert_eq!(words.join(" "), shown);
     }
 }
