@@ -1,8 +1,13 @@
 //! The claims about a program's control: `--first-order`, `--tail-calls` and `--no-recursion`.
 
+use rustc_hash::FxHashSet;
+
 use super::Suspect;
 use super::name::Name;
-use super::syntax::{Occurrence, Syntax, Use, is_lambda, takes_continuation};
+use super::syntax::{Occurrence, Syntax, Use, is_keyword, is_lambda, of_value};
+use crate::effort;
+use crate::expand::built_in_names;
+use crate::grammar::has_stem;
 use crate::support::Components;
 use crate::syntax::{Datum, Symbol};
 
@@ -21,21 +26,35 @@ struct Meanings {
 }
 
 fn meanings<'a>(syntax: &'a Syntax, is_operator: IsOperator<'a>) -> impl Fn(Name) -> Meanings + 'a {
-    let bound: Vec<_> = syntax.bound().collect();
+    let bound: FxHashSet<_> = syntax.bound().collect();
+    let inexact: Vec<_> = syntax.bound().filter(|name| !matches!(name, Name::Exactly(_))).collect();
+    let is_bound = move |name| {
+        let meets = |other: &Name| {
+            effort::spend(1);
+            other.meets(name)
+        };
+        match name {
+            Name::Exactly(_) => bound.contains(&name) || inexact.iter().any(meets),
+            _ => bound.iter().any(meets),
+        }
+    };
     move |name| Meanings {
-        variable: bound.iter().any(|other| other.meets(name)),
+        variable: is_bound(name),
         procedure: syntax.is_defined(name),
         operator: matches!(name, Name::Exactly(name) if is_operator(name)),
     }
+}
+
+/// Whether it stands for names such as `add1`.
+fn may_be_built_in(name: Name) -> bool {
+    matches!(name, Name::Stem(stem) if built_in_names().any(|own| has_stem(own, stem.as_str())))
 }
 
 /// No procedure is a value: there is no anonymous `lambda`, and only names of procedures are called.
 pub fn first_order(syntax: &Syntax, is_operator: IsOperator, filler: &Datum) -> Vec<Suspect> {
     let meanings = meanings(syntax, is_operator);
     suspects(syntax, filler, |occurrence| match occurrence.what {
-        Use::Keyword(name) if is_lambda(name.as_str()) => {
-            Some((format!("a `{name}` is built here"), true))
-        }
+        Use::Keyword(name) if is_lambda(name) => Some((format!("a `{name}` is built here"), true)),
         Use::ComputedCall => Some(("the operator of this call is computed".into(), true)),
         Use::IndirectCall => Some(("this call may be given a procedure".into(), false)),
         Use::Value(Name::Unknown) => {
@@ -51,6 +70,9 @@ pub fn first_order(syntax: &Syntax, is_operator: IsOperator, filler: &Datum) -> 
             }
         },
         Use::Value(name) => match meanings(name) {
+            Meanings { variable: false, procedure: false, .. } if may_be_built_in(name) => {
+                Some((format!("`{name}` is a value here, and may be a built-in's name"), false))
+            }
             Meanings { procedure: false, operator: false, .. } => None,
             Meanings { variable: false, .. } => {
                 Some((format!("the procedure `{name}` is used as a value here"), true))
@@ -97,13 +119,11 @@ pub fn no_recursion(syntax: &Syntax, filler: &Datum) -> Vec<Suspect> {
     };
     let components = Components::of(syntax.occurrences.iter().flat_map(edges));
     let has_procedure_values = syntax.occurrences.iter().any(|occurrence| match occurrence.what {
-        Use::Keyword(name) => is_lambda(name.as_str()) && !occurrence.is_whole,
-        Use::Call(Name::Exactly(name)) | Use::Value(Name::Exactly(name))
-            if takes_continuation(name.as_str()) =>
-        {
-            true
+        Use::Keyword(name) => is_lambda(name) && !occurrence.is_whole,
+        Use::Call(name) => of_value(name).is_some_and(|own| own.jumps),
+        Use::Value(name) => {
+            syntax.is_defined(name) || of_value(name).is_some_and(|own| !own.calls.is_empty())
         }
-        Use::Value(name) => syntax.is_defined(name),
         _ => false,
     });
     let are_names_clear = (syntax.procedures.iter())
@@ -127,7 +147,7 @@ pub fn no_recursion(syntax: &Syntax, filler: &Datum) -> Vec<Suspect> {
             Some((reason, are_names_clear))
         }
         (Use::Call(name), _) if meanings(name).variable => indirect(),
-        (Use::ComputedCall | Use::IndirectCall, _) => indirect(),
+        (Use::ComputedCall | Use::IndirectCall | Use::KeptCall, _) => indirect(),
         _ => None,
     })
 }
@@ -138,6 +158,12 @@ fn suspects(syntax: &Syntax, filler: &Datum, own: impl Fn(&Occurrence) -> Findin
     let matcher = Name::Exactly(Symbol::new("match"));
     let rebinds_match =
         syntax.is_defined(matcher) || syntax.bound().any(|name| name.meets(matcher));
+    // What a macro or the like is defined as is not followed, nor which calls are uses of it.
+    let has_unread_definitions = syntax.occurrences.iter().any(
+        |occurrence| matches!(occurrence.what, Use::Unread(name) if name.as_str().starts_with("def")),
+    );
+    let rebinds = |name| is_keyword(name) && syntax.keywords.contains(&name);
+    let mut has_rebinding = false;
     let suspect = |occurrence: &Occurrence| {
         let (reason, is_breach) = match occurrence.what {
             _ if occurrence.is_vague => return None,
@@ -151,10 +177,18 @@ fn suspects(syntax: &Syntax, filler: &Datum, own: impl Fn(&Occurrence) -> Findin
             Use::Keyword(name) if rebinds_match && Name::Exactly(name) == matcher => {
                 ("the output may rebind `match`".into(), false)
             }
+            Use::Binding(Name::Exactly(name)) if rebinds(name) => {
+                has_rebinding = true;
+                (format!("`{name}` is bound here, and is also used as a keyword"), false)
+            }
             _ => own(occurrence)?,
         };
         let example = syntax.example(occurrence, filler);
         Some(Suspect { reason, places: occurrence.places.clone(), example, is_breach })
     };
-    syntax.occurrences.iter().filter_map(suspect).collect()
+    let mut all: Vec<_> = syntax.occurrences.iter().filter_map(suspect).collect();
+    if has_unread_definitions || has_rebinding {
+        all.iter_mut().for_each(|suspect| suspect.is_breach = false);
+    }
+    all
 }

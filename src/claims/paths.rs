@@ -7,6 +7,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashSet;
 
+use crate::effort;
 use crate::grammar::{Alternative, Grammar, RuleId, Shape, Smallest};
 use crate::support::id;
 use crate::syntax::{Datum, Span};
@@ -36,6 +37,9 @@ struct Step {
 /// The parts that all examples together may have. Even a smallest member can be exponentially
 /// large, and the smaller examples are asked for first.
 const PARTS_OF_EXAMPLES: u64 = 1 << 20;
+
+/// A step is stored, queued and looked up.
+const EFFORT_OF_STEP: usize = 4;
 
 /// Visits each rule once in each state, by the way that has the least beside it.
 pub struct Paths<'g, State> {
@@ -79,6 +83,7 @@ impl<'g, State: Copy + Eq + Hash> Paths<'g, State> {
     }
 
     pub fn step(&mut self, parent: PathId, beside: Beside) -> PathId {
+        effort::spend(EFFORT_OF_STEP);
         let own = match &beside {
             Beside::Rest(shape) | Beside::First(shape) => self.smallest.size(shape).unwrap_or(0),
             Beside::Vector => 0,

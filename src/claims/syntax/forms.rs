@@ -1,6 +1,8 @@
 //! What each part of each special form stands for.
 
-use super::words::{PATTERN_CALLS, UNQUOTES, calls_operand, declares, is_lambda, is_unread};
+use indexmap::IndexSet;
+
+use super::keywords::{self, DOUBTFUL_PATTERNS, Head, PATTERN_CALLS, UNQUOTES, declares};
 use super::{At, Part, State, Syntax, Use};
 use crate::claims::name::Name;
 use crate::claims::paths::{Beside, PathId};
@@ -15,9 +17,14 @@ impl<'g> Syntax<'g> {
         Alternative { shape, places }: &Alternative,
     ) {
         let what = match (state.part, shape, Name::of(shape)) {
-            (Part::Parameters, _, Some(name)) => Use::Binding(name),
+            (Part::Parameters | Part::Parameter, _, Some(name)) => Use::Binding(name),
             (Part::Data, ..) => return,
             (_, Shape::Sort(Sort::Any), _) => Use::Anything,
+            (Part::RecordType(keyword), _, Some(Name::Exactly(name)))
+                if keywords::adds_code_to_record(name) =>
+            {
+                Use::Unread(keyword)
+            }
             (Part::Pattern { is_quoted: false }, _, Some(name)) => Use::Binding(name),
             // What has no clause here is a call of some other `match`.
             (Part::Arm, ..) => Use::Unread(Symbol::new("match")),
@@ -25,7 +32,18 @@ impl<'g> Syntax<'g> {
                 let path = self.paths.step(path, Beside::Vector);
                 return self.paths.visit(path, items, state);
             }
-            (Part::Receiver, _, Some(name)) => Use::Call(name),
+            (Part::Receiver, _, Some(name)) => {
+                if let Name::Exactly(name) = name {
+                    for what in self.hidden_calls(name, None) {
+                        self.note(what, path, state, shape, places);
+                    }
+                }
+                Use::Call(name)
+            }
+            // In SRFI 61's clauses, what comes before it is called.
+            (Part::Expression, _, Some(Name::Exactly(name))) if name.as_str() == "=>" => {
+                Use::Unread(name)
+            }
             (Part::Program | Part::TopLevel | Part::Expression | Part::Value(_), _, Some(name)) => {
                 Use::Value(name)
             }
@@ -109,7 +127,10 @@ impl<'g> Syntax<'g> {
             }
             Part::Bindings => (Some(inner(Part::Binding)), state),
             Part::Values(name) => (Some(inner(Part::Value(name))), inner(Part::Operands)),
-            Part::Parameters => (Some(state), state),
+            Part::Parameters => (Some(then(Part::Parameter)), state),
+            // One with a default value, or a pattern.
+            Part::Parameter => return self.unread(Symbol::new("lambda"), at),
+            Part::RecordType(_) => (Some(state), state),
             Part::Lambdas(name) => (Some(then(Part::Lambda(name))), state),
             Part::LetValues => (Some(inner(Part::ValueBindings)), then(Part::Body)),
             Part::ValueBindings => (Some(then(Part::ValueBinding)), state),
@@ -130,6 +151,7 @@ impl<'g> Syntax<'g> {
                     self.note_whole(Use::Unread(nested), at);
                     return;
                 }
+                self.keywords.extend(UNQUOTES.iter().map(|name| Symbol::new(name)));
                 if !self.after(at, UNQUOTES, inner(Part::Operands)) {
                     return;
                 }
@@ -148,6 +170,10 @@ impl<'g> Syntax<'g> {
         if is_quoted {
             return self.after(at, UNQUOTES, then(pattern));
         }
+        let is_doubtful = |name: Symbol| DOUBTFUL_PATTERNS.contains(&name.as_str());
+        if self.may_start_with(at.first, is_doubtful) {
+            self.note_whole(Use::Unread(Symbol::new("match")), at);
+        }
         let mut is_plain = true;
         for (words, part) in [
             (&["quote"][..], Part::Data),
@@ -160,7 +186,14 @@ impl<'g> Syntax<'g> {
         is_plain
     }
 
-    fn note_whole(&mut self, what: Use, at: At) {
+    /// Notes a pair that is not followed, and goes on inside it as if it were a call.
+    fn unread(&mut self, keyword: Symbol, at: At<'g>) {
+        self.note_whole(Use::Unread(keyword), at);
+        let vague = State { part: Part::Operands, is_tail: false, is_vague: true, ..at.state };
+        self.pair(At { state: vague, ..at });
+    }
+
+    pub(super) fn note_whole(&mut self, what: Use, at: At) {
         self.note(what, at.path, at.state, &at.alternative.shape, &at.alternative.places);
     }
 
@@ -177,15 +210,6 @@ impl<'g> Syntax<'g> {
         firsts.iter().any(|first| !words.contains(&first.shape))
     }
 
-    /// Whether the first of these operands is always a `lambda`.
-    fn starts_with_lambda(&self, operands: RuleId) -> bool {
-        self.paths.alternatives(operands).iter().all(|list| match list.shape {
-            Shape::Pair(first, _) => (self.paths.alternatives(first).iter())
-                .all(|first| self.is_headed(&first.shape, is_lambda)),
-            _ => false,
-        })
-    }
-
     /// A list in the place of an expression.
     fn form(&mut self, at: At<'g>) {
         let (state, places) = (at.state, &at.alternative.places);
@@ -194,73 +218,104 @@ impl<'g> Syntax<'g> {
         let inner = |part| State { part, is_tail: false, ..state };
         for head in self.paths.alternatives(at.first) {
             let Some(name) = Name::of(&head.shape) else {
-                let is_form = matches!(head.shape, Shape::Pair(..));
-                // A list that starts with a definition is a program, and not a call.
-                if state.part == Part::Program && self.is_headed(&head.shape, declares) {
-                    self.first(at, then(Part::TopLevel));
-                    self.rest(at, &head.shape, then(Part::TopLevels));
-                    continue;
-                }
-                if is_form {
-                    self.note_whole(Use::ComputedCall, at);
-                    self.first(at, inner(Part::Expression));
-                }
-                self.rest(at, &head.shape, inner(Part::Operands));
+                self.headed_by_form(at, &head.shape);
                 continue;
             };
-            let keyword = if let Name::Exactly(keyword) = name { Some(keyword) } else { None };
             let named = if let Part::Value(name) = state.part { Some(name) } else { None };
-            let rest = match keyword.map_or("", Symbol::as_str) {
-                "quote" => continue,
-                word if is_top && word != "define" && declares(word) => continue,
-                "case-lambda" => then(Part::Lambdas(named)),
-                word if is_lambda(word) => then(Part::Lambda(named)),
-                "define" => then(Part::Definition),
-                "let" | "let*" | "letrec" | "letrec*" => then(Part::Let),
-                "let-values" | "let*-values" => then(Part::LetValues),
-                "match" => then(Part::Match),
-                "if" => then(Part::Test),
-                "begin" | "and" | "or" => then(Part::Body),
-                "when" | "unless" => then(Part::Clause { has_tests: true }),
-                "cond" => then(Part::Clauses { has_tests: true }),
-                "case" => then(Part::Key),
-                "set!" => inner(Part::Binding),
-                "do" => then(Part::Do),
-                "quasiquote" => inner(Part::Template),
-                word if is_unread(word) => {
-                    self.note_whole(Use::Unread(Symbol::new(word)), at);
-                    self.rest(at, &head.shape, State { is_vague: true, ..inner(Part::Operands) });
-                    continue;
-                }
-                word => {
-                    if calls_operand(word) && !self.starts_with_lambda(at.rest) {
-                        self.note_whole(Use::IndirectCall, at);
+            let note = |syntax: &mut Self, what| {
+                let path = syntax.step(at, Beside::Rest(Shape::Rule(at.rest)));
+                syntax.note(what, path, state, &head.shape, places);
+            };
+            let rest = match (keywords::head(name, named), name) {
+                (Head::Followed(part), Name::Exactly(keyword)) => {
+                    self.keywords.insert(keyword);
+                    let is_named = matches!(part, Part::Lambda(Some(_)) | Part::Lambdas(Some(_)));
+                    if !is_named && part != Part::Data {
+                        note(self, Use::Keyword(keyword));
                     }
-                    let path = self.step(at, Beside::Rest(Shape::Rule(at.rest)));
-                    let what = if head.shape == Shape::Sort(Sort::Any) {
-                        Use::Anything
+                    if matches!(part, Part::Binding | Part::Template) {
+                        inner(part)
                     } else {
-                        Use::Call(name)
-                    };
-                    self.note(what, path, state, &head.shape, places);
-                    self.rest(at, &head.shape, inner(Part::Operands));
-                    continue;
+                        then(part)
+                    }
+                }
+                (Head::Declaration, _) if is_top => continue,
+                (Head::RecordType, Name::Exactly(keyword)) if is_top => {
+                    inner(Part::RecordType(keyword))
+                }
+                (Head::Call, _) | (_, Name::Stem(_) | Name::Unknown) => {
+                    if let Name::Exactly(name) = name {
+                        for what in self.hidden_calls(name, Some(at.rest)) {
+                            self.note_whole(what, at);
+                        }
+                    }
+                    let is_any = head.shape == Shape::Sort(Sort::Any);
+                    note(self, if is_any { Use::Anything } else { Use::Call(name) });
+                    inner(Part::Operands)
+                }
+                (_, Name::Exactly(keyword)) => {
+                    self.note_whole(Use::Unread(keyword), at);
+                    State { is_vague: true, ..inner(Part::Operands) }
                 }
             };
-            let is_named = matches!(rest.part, Part::Lambda(Some(_)) | Part::Lambdas(Some(_)));
-            if let Some(keyword) = keyword.filter(|_| !is_named) {
-                let path = self.step(at, Beside::Rest(Shape::Rule(at.rest)));
-                self.note(Use::Keyword(keyword), path, state, &head.shape, places);
-            }
             self.rest(at, &head.shape, rest);
         }
     }
 
+    /// Such a list, whose first element is not a name.
+    fn headed_by_form(&mut self, at: At<'g>, head: &Shape) {
+        let inner = |part| State { part, is_tail: false, ..at.state };
+        let is_unread = |name| keywords::head(Name::Exactly(name), None) == Head::Unread;
+        // A list that starts with a definition is a program, and not a call. A form that is not
+        // followed may be a definition, and is a doubt in either case.
+        if at.state.part == Part::Program
+            && self.is_headed(head, |it| declares(it) || is_unread(it))
+        {
+            self.first(at, State { part: Part::TopLevel, ..at.state });
+            return self.rest(at, head, State { part: Part::TopLevels, ..at.state });
+        }
+        if let &Shape::Pair(name, _) = head {
+            // In a form that is not followed, a list of lists may be one of bindings.
+            if at.state.is_vague {
+                self.note_bindings(at, name);
+            }
+            self.note_whole(Use::ComputedCall, at);
+            self.first(at, inner(Part::Expression));
+        }
+        self.rest(at, head, inner(Part::Operands));
+    }
+
+    /// Notes each keyword that the first of these bindings, or a later one, may bind.
+    fn note_bindings(&mut self, at: At<'g>, name: RuleId) {
+        let (mut names, mut tails, mut next) = (vec![name], IndexSet::from([at.rest]), 0);
+        while let Some(&tail) = tails.get_index(next) {
+            next += 1;
+            for alternative in self.paths.alternatives(tail) {
+                let Shape::Pair(first, rest) = alternative.shape else { continue };
+                tails.insert(rest);
+                for binding in self.paths.alternatives(first) {
+                    if let Shape::Pair(name, _) = binding.shape {
+                        names.push(name);
+                    }
+                }
+            }
+        }
+        let all = names.into_iter().flat_map(|name| self.paths.alternatives(name));
+        let bound: IndexSet<_> =
+            all.filter_map(word).filter(|&it| keywords::is_keyword(it)).collect();
+        for name in bound {
+            self.note_whole(Use::Binding(Name::Exactly(name)), at);
+        }
+    }
+
     /// Whether this is a list that can only start with such a word.
-    pub(super) fn is_headed(&self, shape: &Shape, is_wanted: fn(&str) -> bool) -> bool {
+    pub(super) fn is_headed(&self, shape: &Shape, is_wanted: impl Fn(Symbol) -> bool) -> bool {
         let &Shape::Pair(head, _) = shape else { return false };
-        let is_word = |head: &&Alternative| matches!(Name::of(&head.shape), Some(Name::Exactly(name)) if is_wanted(name.as_str()));
-        self.paths.alternatives(head).iter().all(is_word)
+        self.paths.alternatives(head).iter().all(|head| word(head).is_some_and(&is_wanted))
+    }
+
+    fn may_start_with(&self, first: RuleId, is_wanted: impl Fn(Symbol) -> bool) -> bool {
+        self.paths.alternatives(first).into_iter().filter_map(word).any(is_wanted)
     }
 
     /// A list that starts with a name, a header or a list of bindings.
@@ -303,4 +358,8 @@ impl<'g> Syntax<'g> {
             }
         }
     }
+}
+
+fn word(alternative: &Alternative) -> Option<Symbol> {
+    if let Shape::Atom(Atom::Symbol(name)) = alternative.shape { Some(name) } else { None }
 }

@@ -1,16 +1,21 @@
 //! Reads a grammar's members as Scheme programs: what they define, call and mention, and where.
 
 mod forms;
+mod keywords;
+mod operands;
 mod scopes;
-mod words;
+
+use std::cell::RefCell;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashMap;
+pub use keywords::{UNQUOTES, is_keyword, is_lambda};
+pub use operands::of_value;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use scopes::with_distinct_names;
-pub use words::{UNQUOTES, is_lambda, takes_continuation};
 
 use super::name::Name;
 use super::paths::{PathId, Paths};
+use crate::effort;
 use crate::grammar::{Alternative, Grammar, RuleId, Shape, unite};
 use crate::syntax::{Atom, Datum, Span, Symbol};
 
@@ -23,6 +28,8 @@ pub enum Use {
     ComputedCall,
     /// An operator such as `map` calls an operand that is not written as a `lambda`.
     IndirectCall,
+    /// An operator such as `force` calls a procedure that the library was handed earlier.
+    KeptCall,
     Value(Name),
     /// A variable is bound to this name.
     Binding(Name),
@@ -58,7 +65,7 @@ pub struct Procedure {
 
 /// What the rule in hand stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Part {
+pub enum Part {
     /// The whole output: one form, or a list of them.
     Program,
     TopLevel,
@@ -100,6 +107,7 @@ enum Part {
     /// What follows a name that is defined or bound.
     Values(Name),
     Parameters,
+    Parameter,
     /// The clauses of a `case-lambda`.
     Lambdas(Option<Name>),
     /// What follows `let-values`, its bindings, and one of them.
@@ -115,7 +123,9 @@ enum Part {
     },
     /// What follows `?` or `=` in a pattern.
     Predicate,
-    /// What follows `quote` in a pattern.
+    /// What follows the keyword that declares a record type.
+    RecordType(Symbol),
+    /// What follows `quote`.
     Data,
     /// Data under a `quasiquote`.
     Template,
@@ -134,6 +144,9 @@ pub struct Syntax<'g> {
     pub procedures: IndexMap<Name, Procedure>,
     /// Whether every procedure's name is known, as in a single program.
     has_exact_names: bool,
+    /// The keywords that head a form.
+    pub keywords: FxHashSet<Symbol>,
+    known_operands: RefCell<FxHashMap<RuleId, operands::Operand>>,
     paths: Paths<'g, State>,
     /// What builds the form around each way's end. Input has no place of its own.
     builders: FxHashMap<PathId, &'g [Span]>,
@@ -157,6 +170,8 @@ impl<'g> Syntax<'g> {
             occurrences,
             procedures,
             has_exact_names: true,
+            keywords: FxHashSet::default(),
+            known_operands: RefCell::default(),
             builders: FxHashMap::default(),
             paths: Paths::new(grammar, start),
         };
@@ -191,6 +206,7 @@ impl<'g> Syntax<'g> {
         {
             return self.procedures.get_index_of(&name).into_iter().collect();
         }
+        effort::spend(self.procedures.len());
         (self.procedures.keys().zip(0..))
             .filter(|(other, _)| other.meets(name))
             .map(|(_, index)| index)
@@ -199,6 +215,12 @@ impl<'g> Syntax<'g> {
 
     pub fn is_defined(&self, name: Name) -> bool {
         !self.meaning(name).is_empty()
+    }
+
+    /// Whether an output may give a keyword another meaning. One that input spells is not counted.
+    pub fn may_rebind(&self, keyword: Symbol) -> bool {
+        let binding = Use::Binding(Name::Exactly(keyword));
+        self.occurrences.iter().any(|occurrence| occurrence.what == binding)
     }
 
     /// The names of variables, each once.
@@ -232,6 +254,9 @@ impl<'g> Syntax<'g> {
     }
 
     fn define(&mut self, name: Name, parameters: RuleId, at: At) {
+        if matches!(name, Name::Exactly(name) if is_keyword(name)) {
+            self.note_whole(Use::Binding(name), at);
+        }
         self.has_exact_names &= matches!(name, Name::Exactly(_));
         let (fewest, most) = self.lengths(parameters);
         let procedure = self

@@ -1,7 +1,7 @@
 //! Gives each binding of one program a name of its own. A grammar has no scopes, so only then does
 //! the program's grammar tell exactly what each name means.
 
-use super::words::{PATTERN_CALLS, UNQUOTES, is_keyword, is_lambda};
+use super::keywords::{PATTERN_CALLS, UNQUOTES, is_keyword, is_lambda};
 use crate::support::deeper;
 use crate::syntax::{Datum, Kind, Span, Symbol};
 
@@ -62,7 +62,7 @@ impl Renamer {
     fn bind<'d>(&mut self, names: impl IntoIterator<Item = &'d Datum>, scope: &Scope) -> Scope {
         let mut scope = scope.clone();
         for name in names.into_iter().filter_map(Datum::as_symbol) {
-            if !is_keyword(name.as_str()) {
+            if !is_keyword(name) {
                 self.count += 1;
                 scope.insert(name, Symbol::new(&format!("\0{}", self.count)));
             }
@@ -107,7 +107,7 @@ impl Renamer {
                     .extend(clauses.iter().map(|clause| self.clause(clause, scope, pattern_names)));
                 return rebuilt(form, renamed);
             }
-            (word, [_, parameters, ..]) if is_lambda(word) => {
+            (word, [_, parameters, ..]) if is_lambda(Symbol::new(word)) => {
                 let inner = self.bind(parameter_names(parameters), scope);
                 (self.each(&parts[..2], &inner), inner)
             }

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::expander::Expander;
+use super::keywords::Keyword;
 use super::scope::Binding;
 use super::{Host, Limits};
 use crate::builtins::dialect::Dialect;
@@ -15,7 +16,11 @@ use crate::syntax::{Datum, Span, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Meaning {
-    /// A special form or a macro.
+    /// An import, an export, or the declaration of an operator that is never looked inside.
+    Declaration,
+    /// The declaration of a record type, in which only an option can hold code.
+    RecordType,
+    /// Any other special form, or a macro.
     Syntax,
     Procedure(Signature),
 }
@@ -44,6 +49,7 @@ pub fn meaning_in_any_dialect(name: Symbol, operands: Option<&[Sorts]>) -> Optio
     let names = variants.into_iter().chain([name]).filter(|_| !name.as_str().starts_with('%'));
     names.filter_map(|name| meaning(name, operands)).reduce(|a, b| match (a, b) {
         (Meaning::Procedure(a), Meaning::Procedure(b)) => Meaning::Procedure(a.with(b)),
+        _ if a == b => a,
         _ => Meaning::Syntax,
     })
 }
@@ -59,6 +65,7 @@ fn derive(name: Symbol, operands: Option<&[Sorts]>) -> Result<Option<Meaning>> {
             expander.assemble(needed)?;
             Operator::Global(global)
         }
+        Some(Binding::Keyword(keyword)) => return Ok(Some(of_keyword(keyword, name))),
         Some(_) => return Ok(Some(Meaning::Syntax)),
     };
     let mut signatures = Signatures::new(&expander.program);
@@ -66,6 +73,17 @@ fn derive(name: Symbol, operands: Option<&[Sorts]>) -> Result<Option<Meaning>> {
         Some(operands) => signatures.of_call(operator, operands),
         None => signatures.of(operator),
     })))
+}
+
+fn of_keyword(keyword: Keyword, name: Symbol) -> Meaning {
+    use Keyword::*;
+    match keyword {
+        // It holds code, which absint does not run.
+        Export if name.as_str() == "module+" => Meaning::Syntax,
+        Import | Export | Include | Loadt | Defprim | Defconstr => Meaning::Declaration,
+        DefineRecordType | Struct => Meaning::RecordType,
+        _ => Meaning::Syntax,
+    }
 }
 
 /// The library loads no file, and runs no code as it is expanded.
