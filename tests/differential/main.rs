@@ -4,6 +4,7 @@
 //! A Scheme that is not installed is skipped, with a line that says so. `ABSINT_WIDEN=N` makes
 //! each seeded test N times as large, and `ABSINT_SEED` gives it other cases.
 
+mod claims;
 mod judges;
 mod recorded;
 

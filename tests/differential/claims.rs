@@ -1,0 +1,196 @@
+//! A control claim that absint proves of a generator must hold of its outputs when they really run.
+//!
+//! The outputs call `max`, which absint takes for the built-in. The judge binds that name to a
+//! monitor, which ends the run with the name of a claim as soon as it sees that claim broken.
+
+use absint::{Claim, Generator, Program, Verdict};
+use fastrand::Rng;
+
+use crate::judges::{Batch, Judge, tell};
+
+/// `(max 'enter owner x)` starts each named procedure, and `(max 'in owner x)` is elsewhere in it.
+/// Each mark costs a unit of fuel, of which no output without a loop comes near to using up.
+const MONITOR: &str = "
+(define (monitored claim run)
+  (call/cc
+   (lambda (stop)
+     (let ((fuel 3000) (current 'top))
+       (define (broken name) (if (eq? name claim) (stop 'broken) #f))
+       (run (lambda (event owner x)
+              (set! fuel (- fuel 1))
+              (cond ((= fuel 0) (broken 'no-recursion) (stop 'held)) (else #f))
+              (cond ((procedure? x) (broken 'first-order)) (else #f))
+              (cond ((eq? event 'enter) (set! current owner))
+                    ((not (eq? current owner)) (broken 'tail-calls))
+                    (else #f))
+              x)
+            (lambda operands (broken 'never) #f))
+       'held))))";
+
+/// `E` is an expression, `F` the name of a procedure, and `M` a mark.
+const COMMON: &str = "x|x|1|M|M|(F x)|(F x)|(F E)|(F F)|(x x)|(if E E E)|(begin E M)|(begin M E)\
+    |(not E)|(and E E)|(or E E)|(when E E)|(let ((x E)) E)|(let* ((y E) (x y)) E)|(assoc 1 '())\
+    |'(assoc 1 '())|`(1 ,E)|(cond (E => F) (else E))|(cond (E E) (else E))|(case E ((1) E) (else E))\
+    |(let again ((x x)) M (again x))|(let once ((x E)) E)|(do () (#f) M)|((lambda (x) E) E)\
+    |(letrec ((r (lambda () M (r)))) E)|(let-values (((x) E)) E)|(let ((quote E)) x)\
+    |(let ((quote (assoc 1 '()))) x)|((lambda (quote) '(assoc 1 '())) not)|(map x (list x))\
+    |(map (lambda (x) E) (list x))|(apply x (list x))|(for-each F (list x))|(filter x (list x))\
+    |(call-with-values (lambda () x) x)|(call/cc (lambda (k) E))|(force (delay E))\
+    |(dynamic-wind (lambda () 1) (lambda () E) (lambda () 1))|(parameterize () E)\
+    |(let ((k (call/cc call/cc))) M (k k))|((make-parameter x x))|(cond (x => call/cc) (else 1))";
+
+fn own_forms(judge: Judge) -> &'static str {
+    match judge {
+        Judge::Guile => {
+            "(while #t M)|(take-while x (list x))|(receive (x) E E)|((cut F <>) x)|(and=> x x)\
+            |(match x ((? F) 1) (_ E))|(match x ((= x y) y))|(member x (list x) x)\
+            |(and-let* ((quote (assoc 1 '()))) x)|(false-if-exception E)|((lambda* (#:optional (y E)) y))\
+            |(cond (x x => x) (else 1))|((compose x) x)|(fold x x (list x))|(let/ec k E)"
+        }
+        Judge::Chez => {
+            "(guard (e (#f 1)) E)|(fluid-let ((x E)) E)|(memp x (list x))|(exists x (list x))\
+            |((rec r (lambda () M (r))))|(assert E)|(record-case (list 'a x) ((a) (x) E))\
+            |(let ((t (make-hashtable x eq?))) (hashtable-set! t x 1))|(fold-left x x (list x))"
+        }
+        Judge::Racket => {
+            "(for ((i (in-naturals))) M)|(for/list ((x (list x))) E)|(match x ((app F y) y))\
+            |(match x ((== E) 1) (_ 2))|((lambda ((y E)) y))|(let/cc k E)|(begin0 E M)|(findf x (list x))\
+            |(hash-ref (make-hash) 1 x)|((curry x x))|(match-let ((x E)) E)|(sort (list x x) x)"
+        }
+    }
+}
+
+fn header(judge: Judge) -> String {
+    let imports = match judge {
+        Judge::Guile => {
+            "(use-modules (srfi srfi-1) (srfi srfi-2) (srfi srfi-8) (srfi srfi-11) (srfi srfi-26)
+                          (srfi srfi-69) (ice-9 match) (ice-9 control))"
+        }
+        Judge::Chez | Judge::Racket => "",
+    };
+    format!("{imports}{MONITOR}")
+}
+
+fn expression(forms: &[&str], owner: &str, depth: usize, random: &mut Rng) -> String {
+    // The first forms have no expression in them.
+    let form = forms[random.usize(..if depth == 0 { 7 } else { forms.len() })];
+    let part = |letter| match letter {
+        'E' => expression(forms, owner, depth - 1, random),
+        'F' => ["f", "g", "h", "h"][random.usize(..4)].to_owned(),
+        'M' => format!("(max 'in '{owner} x)"),
+        other => other.to_string(),
+    };
+    form.chars().map(part).collect()
+}
+
+/// Its one argument chooses between two bodies for `f`.
+fn generator(forms: &[&str], random: &mut Rng) -> String {
+    let mut body = |owner| {
+        let depth = random.usize(..3);
+        format!("'{}", expression(forms, owner, depth, random))
+    };
+    let (first, second, other) = (body("f"), body("f"), body("g"));
+    let argument = ["1", "1", "f", "g"][random.usize(..4)];
+    format!(
+        "(define (procedure name body) (list 'define (list name 'x) `(max 'enter ',name x) body))
+         (define (main n)
+           (list (procedure 'h 'x) (procedure 'g {other}) (procedure 'f (if n {first} {second}))
+                 '(f {argument})))"
+    )
+}
+
+fn proves(generator: &Generator, claim: Claim) -> bool {
+    generator.prove(&claim).unwrap() == Verdict::Proved
+}
+
+/// Runs the cases, each of which comes with whether absint has proved that it is not broken.
+fn judge_cases(judge: Judge, test: &str, cases: Vec<(bool, String)>) {
+    let (proved, cases): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
+    let batch = Batch { judge, header: header(judge), cases };
+    let answers = batch.by_judge();
+    let broken = |wanted: bool| -> Vec<_> {
+        let rows = batch.cases.iter().zip(&answers).zip(&proved);
+        let rows = rows.filter(|((_, answer), proved)| *answer == "broken" && **proved == wanted);
+        rows.map(|((case, _), _)| case.as_str()).collect()
+    };
+    let (faults, found) = (broken(true), broken(false).len());
+    let count = proved.iter().filter(|&&proved| proved).count();
+    tell(&format!(
+        "{test}: {judge:?} saw {} cases; {count} were proved, and {found} others are really broken",
+        answers.len()
+    ));
+    assert!(faults.is_empty(), "{judge:?} breaks {} proofs:\n{}", faults.len(), faults.join("\n"));
+    assert!(count > 0 && found > 0, "the cases show nothing");
+}
+
+#[test]
+fn a_proved_claim_holds_when_the_outputs_run() {
+    for judge in Judge::installed("claims") {
+        let forms: Vec<_> = COMMON.split('|').chain(own_forms(judge).split('|')).collect();
+        let (random, mut cases) = (&mut crate::random(), Vec::new());
+        for _ in 0..crate::widened(25) {
+            let generator = Program::new(generator(&forms, random)).load().unwrap();
+            let is_first_order = proves(&generator, Claim::FirstOrder);
+            let claims = [
+                ("never", proves(&generator, Claim::Never("assoc".into()))),
+                ("first-order", is_first_order),
+                ("no-recursion", proves(&generator, Claim::NoRecursion)),
+                // An operator may call back from any position, but not in a first-order program.
+                ("tail-calls", is_first_order && proves(&generator, Claim::TailCalls)),
+            ];
+            for input in ["#t", "#f"] {
+                let body = generator.run(&[input]).unwrap();
+                cases.extend(claims.map(|(claim, is_proved)| {
+                    (is_proved, format!("(monitored '{claim} (lambda (max assoc) {body}))"))
+                }));
+            }
+        }
+        judge_cases(judge, "claims", cases);
+    }
+}
+
+/// The public procedures of the library, bar those that stand for the outside world.
+fn library_procedures() -> Vec<String> {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/builtins/library");
+    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let files =
+        files.filter(|path| path.is_file() && !path.to_string_lossy().ends_with("system.scm"));
+    let mut names = Vec::new();
+    for text in files.map(|path| std::fs::read_to_string(path).unwrap()) {
+        let headers = text.lines().filter_map(|line| line.strip_prefix("(define "));
+        let own = headers.filter_map(|it| it.trim_start_matches('(').split([' ', ')']).next());
+        names.extend(own.filter(|name| !name.starts_with(['%', '_'])).map(str::to_owned));
+    }
+    names.sort();
+    names
+}
+
+/// If `(define (f x) (NAME ... x ...))` is first-order, the real `NAME` does not call `x`.
+#[test]
+fn a_built_in_calls_no_operand_that_absint_says_it_does_not() {
+    const OPERANDS: [&str; 7] = [
+        "'(1 2)",
+        "'(1 2)",
+        "'((1 . 2) (3 . 4))",
+        "1",
+        "\"ab\"",
+        "(vector 1 2)",
+        "(make-hash-table)",
+    ];
+    let (judges, names) = (Judge::installed("called operands"), library_procedures());
+    let (random, mut cases) = (&mut crate::random(), Vec::new());
+    for index in 0..if judges.is_empty() { 0 } else { crate::widened(150) } {
+        let mut operands: Vec<_> =
+            (0..random.usize(1..5)).map(|_| OPERANDS[random.usize(..OPERANDS.len())]).collect();
+        let position = random.usize(..operands.len());
+        operands[position] = "x";
+        let call = match index {
+            0 => "(map x '(1))".to_owned(),
+            _ => format!("({} {})", names[random.usize(..names.len())], operands.join(" ")),
+        };
+        let program = Program::new(format!("(define (main) '(define (f x) {call}))"));
+        let run = format!("(call/cc (lambda (k) (let ((x (lambda _ (k 'broken)))) {call} 'held)))");
+        cases.push((proves(&program.load().unwrap(), Claim::FirstOrder), run));
+    }
+    judges.into_iter().for_each(|judge| judge_cases(judge, "called operands", cases.clone()));
+}
