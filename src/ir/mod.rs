@@ -1,5 +1,6 @@
 //! The core language, and questions about a program in it. Knows neither macros nor meanings.
 
+mod closures;
 mod definitions;
 mod flow;
 mod language;
@@ -7,6 +8,7 @@ mod needs;
 mod signatures;
 mod variables;
 
+pub use closures::Closures;
 pub use definitions::Definitions;
 pub use flow::{sort_of, sort_of_atom};
 pub use language::*;

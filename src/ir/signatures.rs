@@ -118,7 +118,7 @@ impl<'a> Signatures<'a> {
     }
 
     /// All that an expression and its lambdas can do, leaving out the user's globals that they call.
-    pub fn within(&mut self, root: ExpressionId) -> Signature {
+    fn within(&mut self, root: ExpressionId) -> Signature {
         let (program, none) = (self.definitions.program, Signature::default());
         // An assigned variable is taken for a vector of one element.
         let assignment = Signature { writes: sorts::VECTOR, reads: sorts::VECTOR, ..none };
@@ -144,9 +144,8 @@ impl<'a> Signatures<'a> {
                     Signature { makes: list | closure, ..none }
                 }
                 ExpressionKind::Letrec(bindings, _) => {
-                    let fixed = bindings.iter().filter(|&&(variable, value)| {
-                        program.is_lambda(value) && !program[variable].assigned
-                    });
+                    let fixed =
+                        bindings.iter().filter(|it| program.fixed_lambda(it.0, it.1).is_some());
                     procedures.extend(fixed.map(|binding| binding.0));
                     none
                 }

@@ -2,7 +2,9 @@
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::FxHashSet;
 
+use crate::effort;
 use crate::ir::{ExpressionId, ExpressionKind, LambdaId, Program, VariableId};
 use crate::support::deeper;
 
@@ -61,6 +63,37 @@ impl VariableUses {
             is_cycle.push(members.len() > 1 || walk.graph.contains_edge(members[0], members[0]));
         }
         Self { free: walk.free, variables: walk.variables, component, is_cycle }
+    }
+}
+
+impl Program {
+    /// The local variables that an expression uses and does not bind, once for each use.
+    pub fn free_variables(&self, expression: ExpressionId) -> Vec<VariableId> {
+        let (mut used, mut bound) = (Vec::new(), FxHashSet::default());
+        for part in self.parts(expression) {
+            effort::spend(1);
+            match &self[part].kind {
+                &ExpressionKind::Local(variable) | &ExpressionKind::SetLocal(variable, _) => {
+                    used.push(variable)
+                }
+                &ExpressionKind::Let(variable, ..) => _ = bound.insert(variable),
+                ExpressionKind::Letrec(bindings, _) => bound.extend(bindings.iter().map(|it| it.0)),
+                &ExpressionKind::Lambda(lambda) => {
+                    bound.extend(self[lambda].parameters.iter().chain(&self[lambda].rest));
+                }
+                _ => {}
+            }
+        }
+        used.retain(|variable| !bound.contains(variable));
+        used
+    }
+
+    /// The lambda that a variable holds for good, if it is bound to this value.
+    pub fn fixed_lambda(&self, variable: VariableId, value: ExpressionId) -> Option<LambdaId> {
+        match self[value].kind {
+            ExpressionKind::Lambda(lambda) if !self[variable].assigned => Some(lambda),
+            _ => None,
+        }
     }
 }
 
@@ -143,11 +176,7 @@ impl Walk<'_> {
     fn bind(&mut self, variable: VariableId, value: ExpressionId, body: usize) {
         let usage = &mut self.variables[variable.index()];
         usage.binder = body;
-        if let ExpressionKind::Lambda(lambda) = self.program[value].kind
-            && !self.program[variable].assigned
-        {
-            usage.lambda = Some(lambda);
-        }
+        usage.lambda = self.program.fixed_lambda(variable, value);
     }
 
     fn reference(&mut self, variable: VariableId, body: usize) {

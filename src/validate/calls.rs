@@ -19,7 +19,7 @@ impl Machine<'_> {
         match term.head {
             Head::Closure(side, lambda) if side == self.side => {
                 let environment =
-                    self.scopes.captured(lambda).iter().copied().zip(term.parts).collect();
+                    self.closures.captured(lambda).iter().copied().zip(term.parts).collect();
                 self.call(world, run, lambda, environment, operands)
             }
             Head::Operator(name) if self.operators.contains_key(&name) => {
@@ -73,7 +73,7 @@ impl Machine<'_> {
         values: &[TermId],
     ) -> Next {
         let environment =
-            self.scopes.captured(lambda).iter().copied().zip(captured.iter().copied()).collect();
+            self.closures.captured(lambda).iter().copied().zip(captured.iter().copied()).collect();
         let parameters = self.program[lambda].parameters.iter().chain(&self.program[lambda].rest);
         let mut bindings: Vec<_> = parameters.copied().zip(values.iter().copied()).collect();
         bindings.reverse();

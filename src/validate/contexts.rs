@@ -52,7 +52,7 @@ impl Machine<'_> {
                 }
                 _ => return context,
             };
-            let needed = self.scopes.of_branches(id, id);
+            let needed = self.closures.of_branches(id, id);
             let known: Option<Vec<_>> = needed.iter().map(|name| environment.get(name)).collect();
             let is_around = id != inner && self.program.parts(id).any(|part| part == inner);
             let Some(known) = known.filter(|_| is_around) else { return context };
@@ -69,7 +69,7 @@ impl Machine<'_> {
         let mut frames = Vec::new();
         for &waiting in context {
             let (Waiting::Parts(id, _) | Waiting::Bind(id)) = waiting;
-            let needed = self.scopes.of_branches(id, id);
+            let needed = self.closures.of_branches(id, id);
             let environment: Environment = needed.iter().copied().zip(&mut state).collect();
             frames.push(match waiting {
                 Waiting::Parts(_, count) => {

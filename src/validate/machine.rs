@@ -6,7 +6,6 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::run::{Environment, Event, Frame, Next, Run, World, beyond};
-use super::scopes::Scopes;
 use super::terms::{Head, Name, Side, TermId};
 use super::variables::on_cell;
 use crate::builtins::primitives;
@@ -14,7 +13,7 @@ use crate::builtins::signature::{Operands, Signature};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effort;
 use crate::ir::{
-    ExpressionId, ExpressionKind, GlobalId, Operator, Program, Signatures, VariableId,
+    Closures, ExpressionId, ExpressionKind, GlobalId, Operator, Program, Signatures, VariableId,
 };
 use crate::standard::{Calculated, Calculator};
 use crate::syntax::Atom;
@@ -27,7 +26,7 @@ pub struct Machine<'a> {
     pub side: Side,
     pub program: &'a Program,
     pub signatures: Signatures<'a>,
-    pub scopes: Scopes<'a>,
+    pub closures: Closures<'a>,
     pub calculator: Calculator<'a>,
     pub calculated: FxHashMap<(Operator, Vec<TermId>), Calculated>,
     /// The operators that have been taken as values.
@@ -215,7 +214,7 @@ impl Machine<'_> {
     ) -> Next {
         let bindings = (first..).map_while(|index| Some((index, self.binding(id, index)?)));
         let mut values =
-            bindings.filter(|(_, (variable, _))| !self.scopes.procedures.contains_key(variable));
+            bindings.filter(|(_, (variable, _))| !self.closures.procedures.contains_key(variable));
         match (values.next(), &self.program[id].kind) {
             (Some((index, (variable, value))), _) => {
                 run.stack.push(Frame::Bind(id, environment.clone(), index));

@@ -16,7 +16,6 @@ mod privacy;
 mod proof;
 mod rules;
 mod run;
-mod scopes;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -28,12 +27,11 @@ use machine::Machine;
 use privacy::{Privacy, Public};
 use proof::{Method, Proof};
 use run::{World, beyond};
-use scopes::Scopes;
 use terms::{Side, TermId, Terms};
 
 use crate::builtins::signature::sorts;
 use crate::diagnostic::{Result, Severity};
-use crate::ir::{GlobalId, Program, Signatures};
+use crate::ir::{Closures, GlobalId, Program, Signatures};
 use crate::standard::{Calculator, Silent};
 use crate::syntax::{Datum, Symbol};
 
@@ -61,13 +59,13 @@ pub fn prove(
     let mut machines = [(Side::Source, first), (Side::Residual, second)].map(|(side, console)| {
         let (program, calculator) =
             (parties[side as usize].program, Calculator::new(&codes[side as usize], console));
-        let (signatures, scopes) = (Signatures::new(program), Scopes::new(program));
+        let (signatures, closures) = (Signatures::new(program), Closures::new(program));
         let (calculated, operators, globals, literals) = Default::default();
         Machine {
             side,
             program,
             signatures,
-            scopes,
+            closures,
             calculator,
             calculated,
             operators,

@@ -28,7 +28,7 @@ impl Proof<'_, '_> {
             (State::default(), [[ExpressionId(0); 2]; 2], Vec::new());
         for (side, event) in events.iter().enumerate() {
             let &Event::Tests { test, yes, no, ref environment } = event else { continue };
-            let needed = self.machines[side].scopes.of_branches(yes, no);
+            let needed = self.machines[side].closures.of_branches(yes, no);
             if !needed.iter().all(|name| environment.contains_key(name)) {
                 return Err(beyond(runs[side].at, "a variable that is used before its definition"));
             }

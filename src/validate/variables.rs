@@ -15,7 +15,7 @@ impl Machine<'_> {
         variable: VariableId,
         environment: &Environment,
     ) -> Result<TermId> {
-        match self.scopes.procedures.get(&variable) {
+        match self.closures.procedures.get(&variable) {
             Some(&lambda) => self.closure(world, run, lambda, environment),
             None => environment
                 .get(&variable)
@@ -31,7 +31,7 @@ impl Machine<'_> {
         lambda: LambdaId,
         environment: &Environment,
     ) -> Result<TermId> {
-        let captured = self.scopes.captured(lambda);
+        let captured = self.closures.captured(lambda);
         let values = captured
             .iter()
             .map(|&variable| self.local(world, run, variable, environment))
