@@ -12,6 +12,10 @@ thread_local! {
     static LEFT: Cell<u64> = const { Cell::new(u64::MAX) };
 }
 
+/// The least that a whole command is allowed. A low limit asks for a rougher analysis, whose result
+/// must still be printed.
+pub const LEAST: u64 = 1 << 20;
+
 /// The effort ran out before the answer was known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Exhausted;

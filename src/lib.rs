@@ -1,7 +1,8 @@
 //! absint prints a grammar of everything that a Scheme code generator can generate.
 //!
 //! A [`Program`] is loaded into a [`Generator`], which runs, gives its [`Grammar`], and judges a
-//! [`Claim`] about all its outputs.
+//! [`Claim`] about all its outputs. A source program can also be [specialized](Program::specialize),
+//! and a residual [validated](Program::validate). Nothing here opens a file or prints.
 //!
 //! ```
 //! let source = "(define (power n) (if (zero? n) 1 `(* x ,(power (- n 1)))))";
@@ -38,7 +39,7 @@ mod syntax;
 mod testing;
 mod validate;
 
-pub use api::{BindingTime, Claim, Conditions, Error, Generator, Grammar, Program, Verdict};
+pub use api::*;
 #[doc(hidden)]
 pub use cli::main;
 

@@ -1,17 +1,18 @@
 //! From text to a loaded program.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
-use super::{Error, Generator, Grammar};
+use super::session::{File, Files, Settings};
+use super::{Datum, Error, Generator, Grammar, Limits};
+use crate::builtins::dialect;
 use crate::diagnostic::{self, Diagnostic};
-use crate::driver::{Limits, Outside, Selection, Subject, Workspace};
-use crate::standard::{Console, Silent};
-use crate::syntax::{Sources, Span};
+use crate::driver::Selection;
+use crate::standard::Options;
+use crate::syntax::{self, Span};
 
 /// A Scheme program, and what to take from it.
 ///
-/// It can load only the files that are given to [`Program::file`]. What it prints is dropped, and
-/// warnings come only with a verdict, from [`Generator::judge`]. The limits are the command's defaults.
+/// It can load only the files that are given to [`Program::file`], and what it prints is dropped.
 ///
 /// ```
 /// use absint::{BindingTime::*, Program};
@@ -24,11 +25,10 @@ use crate::syntax::{Sources, Span};
 #[derive(Clone, Debug)]
 pub struct Program {
     /// The program's own text comes first.
-    files: Vec<(PathBuf, String)>,
-    entry: Option<String>,
-    levels: Option<Vec<u32>>,
+    pub(super) files: Vec<File>,
+    pub(super) selection: Selection,
     given: Vec<(String, Grammar)>,
-    trusts_skipped: bool,
+    pub(super) settings: Settings,
 }
 
 /// When an argument of a source program is known.
@@ -41,6 +41,33 @@ pub enum BindingTime {
     Dynamic,
 }
 
+/// A Scheme whose meanings absint knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// The seventh report's small language.
+    R7rs,
+    /// Chez Scheme, and R6RS.
+    Chez,
+    /// GNU Guile.
+    Guile,
+    /// Racket.
+    Racket,
+}
+
+impl Dialect {
+    pub(super) const ALL: [Self; 4] = [Self::R7rs, Self::Chez, Self::Guile, Self::Racket];
+
+    pub(super) fn for_driver(self) -> dialect::Dialect {
+        match self {
+            Self::R7rs => dialect::Dialect::R7rs,
+            Self::Chez => dialect::Dialect::Chez,
+            Self::Guile => dialect::Dialect::Guile,
+            Self::Racket => dialect::Dialect::Racket,
+        }
+    }
+}
+
 impl Program {
     /// A program with this text. Messages call it `program.scm`.
     pub fn new(text: impl Into<String>) -> Self {
@@ -49,14 +76,8 @@ impl Program {
 
     /// A program with this name, which messages show and which `load` is relative to.
     pub fn named(name: impl AsRef<Path>, text: impl Into<String>) -> Self {
-        Self {
-            files: Vec::new(),
-            entry: None,
-            levels: None,
-            given: Vec::new(),
-            trusts_skipped: false,
-        }
-        .file(name, text)
+        let (files, selection, given, settings) = Default::default();
+        Self { files, selection, given, settings }.file(name, text)
     }
 
     /// Adds a file that the program can `load`, `include` or `loadt`.
@@ -66,18 +87,28 @@ impl Program {
     }
 
     /// Names the procedure to call. Otherwise it is `main`, or else the one that no other calls.
-    pub fn entry(self, name: impl Into<String>) -> Self {
-        Self { entry: Some(name.into()), ..self }
+    pub fn entry(mut self, name: impl Into<String>) -> Self {
+        self.selection.entry = Some(name.into());
+        self
     }
 
     /// Makes this a source program, whose generating extension is meant.
-    pub fn binding_times(self, times: &[BindingTime]) -> Self {
-        Self {
-            levels: Some(
-                times.iter().map(|&time| u32::from(time == BindingTime::Dynamic)).collect(),
-            ),
-            ..self
-        }
+    pub fn binding_times(mut self, times: &[BindingTime]) -> Self {
+        let levels = times.iter().map(|&time| u32::from(time == BindingTime::Dynamic));
+        self.selection.levels = Some(levels.collect());
+        self
+    }
+
+    /// Says which Scheme it is in, whatever its own text names.
+    pub fn dialect(mut self, dialect: Dialect) -> Self {
+        self.settings.dialect = Some(dialect);
+        self
+    }
+
+    /// Bounds loading it, and all that is then asked of it.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.settings.limits = limits;
+        self
     }
 
     /// Restricts a static parameter of the entry to a grammar, for grammars and proofs.
@@ -88,54 +119,52 @@ impl Program {
 
     /// For proofs, takes it that the top-level forms which absint could not run change nothing,
     /// and that reaching an unknown name is an error.
-    pub fn trust_skipped(self) -> Self {
-        Self { trusts_skipped: true, ..self }
+    pub fn trust_skipped(mut self) -> Self {
+        self.settings.trusts_skipped = true;
+        self
     }
 
     /// Reads and expands the program.
     pub fn load(&self) -> Result<Generator, Error> {
-        let files = Files(&self.files);
-        let mut workspace = Workspace::new(&files, Limits::default());
-        let selection = Selection { entry: self.entry.clone(), levels: self.levels.clone() };
-        let generator =
-            workspace.generator(&self.files[0].0, &selection).and_then(|mut generator| {
-                self.given.iter().try_for_each(|(name, grammar)| {
-                    generator.give(name, "a grammar", grammar.rules.clone())
-                })?;
-                Ok(generator)
-            });
-        let subject =
-            Subject::Generator(generator.map_err(|error| Error::new(&error, &workspace.sources))?);
-        let (warnings, trusts_skipped) = (workspace.warnings(), self.trusts_skipped);
-        Ok(Generator { subject, sources: workspace.sources, warnings, trusts_skipped })
+        self.settings.work(&Files::new(&self.files), |workspace| {
+            let mut generator = workspace.generator(self.path(), &self.selection)?;
+            for (name, grammar) in &self.given {
+                generator.give(name, "a grammar", grammar.rules.clone())?;
+            }
+            Ok(Generator::new(generator, workspace, self.settings.clone()))
+        })
     }
-}
 
-/// The files of a [`Program`].
-pub(super) struct Files<'a>(pub &'a [(PathBuf, String)]);
+    /// The residual of a source program for these static arguments, as the list of its forms.
+    /// For many residuals, [`Self::load`] it once and [call](Generator::call) that.
+    pub fn specialize(&self, statics: &[Datum]) -> Result<Datum, Error> {
+        self.settings.work(&Files::default(), |_| self.arguments(statics))?;
+        let mut extension = self.load()?;
+        extension.settings.limits.max_steps.get_or_insert(Options::SPECIALIZING_STEPS);
+        extension.call(statics)
+    }
 
-impl Files<'_> {
-    fn find(&self, path: &Path) -> Option<&(PathBuf, String)> {
-        let parts = |path: &'_ Path| {
-            path.components().filter(|&part| part != Component::CurDir).collect::<PathBuf>()
+    pub(super) fn path(&self) -> &Path {
+        &self.files[0].0
+    }
+
+    /// The source's arguments, with `None` for each dynamic one.
+    pub(super) fn arguments(
+        &self,
+        statics: &[Datum],
+    ) -> diagnostic::Result<Vec<Option<syntax::Datum>>> {
+        let error = |message: String| Diagnostic::error(Span::NONE, message);
+        let Some(levels) = &self.selection.levels else {
+            return Err(error("a source program needs its `binding_times`".into()));
         };
-        self.0.iter().find(|(name, _)| parts(name) == parts(path))
+        let (wanted, given) = (levels.iter().filter(|&&level| level == 0).count(), statics.len());
+        if wanted != given {
+            return Err(error(format!("expected {wanted} static arguments, not {given}")));
+        }
+        let mut statics = statics.iter().map(Datum::checked);
+        levels
+            .iter()
+            .map(|&level| (level == 0).then(|| statics.next()).flatten().transpose())
+            .collect()
     }
-}
-
-impl Outside for Files<'_> {
-    fn read(&self, path: &Path, at: Span) -> diagnostic::Result<Vec<u8>> {
-        let missing = || Diagnostic::error(at, format!("there is no file `{}`", path.display()));
-        Ok(self.find(path).ok_or_else(missing)?.1.clone().into_bytes())
-    }
-
-    fn identify(&self, path: &Path) -> Option<PathBuf> {
-        Some(self.find(path)?.0.clone())
-    }
-
-    fn console(&self) -> Box<dyn Console + '_> {
-        Box::new(Silent)
-    }
-
-    fn warn(&self, _: &Diagnostic, _: &Sources) {}
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use clap::Args;
 
 use crate::driver::Limits;
-use crate::{expand, standard};
+use crate::{effort, expand, standard};
 
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
@@ -55,8 +55,6 @@ pub struct Flags {
 
 /// Memory can double in one request, when a table grows, and this much still fits in 4 GiB then.
 const USUAL_MEMORY: usize = 2 << 30;
-/// A low `--max-effort` asks for a rougher analysis, whose result must still be printed.
-const LEAST_EFFORT: u64 = 1 << 20;
 
 impl Flags {
     pub fn max_memory(&self) -> Size {
@@ -65,7 +63,7 @@ impl Flags {
 
     /// For all the work that has no budget of its own.
     pub fn command_effort(&self) -> u64 {
-        self.max_effort.max(LEAST_EFFORT)
+        self.max_effort.max(effort::LEAST)
     }
 
     pub fn limits(&self) -> Limits {

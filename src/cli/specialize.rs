@@ -7,10 +7,7 @@ use super::run::Call;
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
 use crate::driver::Workspace;
-
-/// The steps that specializing may take when no limit is given. Under a dynamic test it does
-/// static work that the source might never do, so it can loop where the source would not.
-const STEPS: u64 = 100_000_000;
+use crate::standard::Options;
 
 /// Specialize a source program to its static arguments
 #[derive(Args)]
@@ -31,7 +28,7 @@ impl Specialize {
         let selection = self.source.selection(workspace)?;
         let generator = workspace.generator(&self.source.file, &selection)?;
         self.source.check_statics(self.call.arguments.len())?;
-        workspace.limits.run.max_steps.get_or_insert(STEPS);
+        workspace.limits.run.max_steps.get_or_insert(Options::SPECIALIZING_STEPS);
         self.call.execute(&generator, workspace, terminal)
     }
 }

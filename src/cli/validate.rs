@@ -34,11 +34,11 @@ pub struct Validate {
     goal: Option<String>,
 
     /// The steps to spend on the search for a difference; 0 turns it off
-    #[arg(long, value_name = "N", default_value_t = 4_000_000)]
+    #[arg(long, value_name = "N", default_value_t = Validation::WITNESS_STEPS)]
     witness_steps: u64,
 
     /// The ways to pass procedures that are kept apart, for each pair of conditionals or procedures
-    #[arg(long, value_name = "N", default_value_t = 8)]
+    #[arg(long, value_name = "N", default_value_t = Validation::PATTERNS)]
     max_patterns: usize,
 
     /// Take it that the top-level forms which absint could not run change nothing, and that reaching an unknown name is an error

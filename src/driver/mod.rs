@@ -161,7 +161,7 @@ impl Subject {
 }
 
 /// What to take from a program.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub entry: Option<String>,
     /// If given, the program is a source, and its generating extension is meant.

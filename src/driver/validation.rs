@@ -35,6 +35,13 @@ pub enum Validation {
     Withheld(Diagnostic),
 }
 
+impl Validation {
+    /// The steps for the search for a difference, unless others are asked for.
+    pub const WITNESS_STEPS: u64 = 4_000_000;
+    /// Likewise, the ways to pass procedures that the proof keeps apart.
+    pub const PATTERNS: usize = 8;
+}
+
 /// The steps that a program's top-level forms may take when no limit is given.
 const STEPS_TO_LOAD: u64 = 100_000_000;
 

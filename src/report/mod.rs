@@ -20,7 +20,7 @@ mod visible;
 pub use annotations::annotations;
 pub use comparison::{Comparison, Side, comparison};
 pub use coverage::coverage;
-pub use diagnostics::diagnostic;
+pub use diagnostics::{diagnostic, note};
 pub use dot::dot;
 pub use grammar::{Verdict, grammar, verdicts};
 pub use page::{Findings, Shown, page};

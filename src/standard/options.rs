@@ -15,6 +15,12 @@ pub struct Options {
     pub max_procedures: usize,
 }
 
+impl Options {
+    /// The steps that specializing may take when no limit is given. Under a dynamic test it does
+    /// static work that the source might never do, so it can loop where the source would not.
+    pub const SPECIALIZING_STEPS: u64 = 100_000_000;
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self { max_heap: 1 << 30, max_steps: None, space_overhead: None, max_procedures: 10_000 }

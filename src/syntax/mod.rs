@@ -16,7 +16,7 @@ mod tests;
 mod writer;
 
 pub use datum::{Atom, Datum, Kind};
-pub use labels::with_local_labels;
+pub use labels::{check as check_labels, with_local_labels};
 pub use layout::pretty;
 pub use lexer::{Lexer, Mode, Token};
 pub use number::Number;
