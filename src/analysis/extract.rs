@@ -6,20 +6,18 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::analysis::domain::kinds;
-use crate::analysis::domain::store::{CAR, CDR};
-use crate::analysis::domain::{Class, Leaf, Producer, ProducerId, Set};
-use crate::analysis::engine::calls::Body;
-use crate::analysis::engine::solver::Solver;
+use super::Solution;
+use super::domain::store::{CAR, CDR};
+use super::domain::{Cases, Class, Leaf, Producer, ProducerId, Set, kinds};
 use crate::grammar::{Alternative, Grammar, Hint, Role, Rule, RuleId, Shape, Sort};
 use crate::ir::GlobalId;
-use crate::semantics::Procedure;
-use crate::syntax::{Atom, Span};
+use crate::semantics::{Code, ProcedureId};
+use crate::syntax::Atom;
 
-pub fn grammar(solver: &mut Solver, entry: GlobalId, result: Set) -> Grammar {
-    let mut hints = hints(solver);
-    hints.insert(result, Hint { role: Role::Given, name: solver.code.globals[entry.index()].name });
-    let mut reading = Reading { solver, sources: IndexSet::default() };
+pub fn grammar(code: &Code, entry: GlobalId, solution: &Solution) -> Grammar {
+    let (mut hints, result) = (hints(code, solution), solution.result());
+    hints.insert(result, Hint { role: Role::Given, name: code.globals[entry.index()].name });
+    let mut reading = Reading { code, solution, sources: IndexSet::default() };
     let start = reading.rule(Source::Set(result));
     let mut rules = Vec::new();
     while let Some(&source) = reading.sources.get_index(rules.len()) {
@@ -28,9 +26,9 @@ pub fn grammar(solver: &mut Solver, entry: GlobalId, result: Set) -> Grammar {
                 hint: hints.get(&set).copied().or_else(|| reading.builder(set)),
                 alternatives: reading.alternatives(set),
             },
+            Source::Byte => Rule::of(&[Shape::Sort(Sort::Integer)]),
             Source::Bytes => {
-                let integer = Source::Set(reading.solver.store.values.sort(kinds::INTEGER));
-                let more = Shape::Pair(reading.rule(integer), reading.rule(Source::Bytes));
+                let more = Shape::Pair(reading.rule(Source::Byte), reading.rule(Source::Bytes));
                 Rule {
                     hint: None,
                     alternatives: [Shape::Atom(Atom::Null), more].map(unplaced).into(),
@@ -47,42 +45,48 @@ enum Source {
     Set(Set),
     /// The elements of any bytevector.
     Bytes,
+    Byte,
 }
 
-struct Reading<'solver, 'code> {
-    solver: &'solver mut Solver<'code>,
+struct Reading<'a> {
+    code: &'a Code,
+    solution: &'a Solution,
     sources: IndexSet<Source, FxBuildHasher>,
 }
 
-impl Reading<'_, '_> {
+impl Reading<'_> {
     fn rule(&mut self, source: Source) -> RuleId {
         self.sources.insert_full(source).0.into()
     }
 
     fn alternatives(&mut self, set: Set) -> Vec<Alternative> {
-        let members = self.solver.store.values.members(set);
-        let store = &self.solver.store;
-        let covers = |id| store.values.covers(set, id);
-        let has_any_pair = covers(store.unknown.pair);
+        let (values, unknown) = (self.solution.values(), self.solution.unknown());
+        let members = values.peek(set);
+        let is_input_pair = |id| {
+            values.kind(id) == kinds::PAIR && values.as_object(id).is_some_and(|it| it.is_input())
+        };
+        let covers = |id| values.covers(set, id);
+        let has_any_pair = covers(unknown.pair);
         // "Anything but a symbol" and the like would take a line for each other sort.
-        let is_anything = has_any_pair && covers(store.unknown.vector);
+        let is_anything = has_any_pair && covers(unknown.vector);
         // What the program builds stays on show. What it knows of some of its input need not.
-        let is_shown = |&id: &ProducerId| match store.values.producer(id) {
-            _ if id == store.unknown.pair => !is_anything,
-            _ if store.is_input_pair(id) => !has_any_pair,
+        let is_shown = |&id: &ProducerId| match values.producer(id) {
+            _ if id == unknown.pair => !is_anything,
+            _ if is_input_pair(id) => !has_any_pair,
             Producer::Leaf(leaf) => {
                 !is_anything || matches!(leaf, Leaf::Atom(Atom::Symbol(_)) | Leaf::Stem(_))
             }
-            _ => !is_anything || store.values.as_object(id).is_some_and(|it| !it.is_input()),
+            _ => !is_anything || values.as_object(id).is_some_and(|it| !it.is_input()),
         };
         let members: Vec<_> = members.iter().copied().filter(is_shown).collect();
         let input = is_anything.then(|| unplaced(Shape::Sort(Sort::Any)));
-        let alternative = |id| Alternative { shape: self.shape(id), places: self.places(id) };
+        let alternative =
+            |id| Alternative { shape: self.shape(id), places: self.solution.places(self.code, id) };
         input.into_iter().chain(members.into_iter().map(alternative)).collect()
     }
 
     fn shape(&mut self, id: ProducerId) -> Shape {
-        let values = &self.solver.store.values;
+        let values = self.solution.values();
         let sort = match (values.producer(id), values.kind(id)) {
             (Producer::Leaf(Leaf::Atom(atom)), _) => return Shape::Atom(atom.clone()),
             (Producer::Leaf(Leaf::Stem(stem)), _) if !stem.as_str().is_empty() => {
@@ -103,25 +107,15 @@ impl Reading<'_, '_> {
     }
 
     fn field(&mut self, id: ProducerId, index: u32) -> RuleId {
-        let (set, _) = self.solver.store.field(id, index);
-        self.rule(Source::Set(set))
-    }
-
-    fn places(&self, id: ProducerId) -> Vec<Span> {
-        let Solver { code, store, contexts, .. } = &*self.solver;
-        match store.values.as_object(id).and_then(|object| object.site) {
-            Some(site) => {
-                Some(contexts.place(code, site)).into_iter().filter(|p| p.is_known()).collect()
-            }
-            None => store.places.get(&id).cloned().unwrap_or_default(),
-        }
+        self.rule(Source::Set(self.solution.field(id, index)))
     }
 
     /// The procedure that builds the most of a set's pairs, if there are several.
     fn builder(&mut self, set: Set) -> Option<Hint> {
-        let members = self.solver.store.values.members(set);
-        let Solver { code, store, contexts, .. } = &*self.solver;
-        let pairs = members.iter().filter_map(|&id| store.values.as_object(id));
+        let (code, values, contexts) =
+            (self.code, self.solution.values(), self.solution.contexts());
+        let members = values.peek(set);
+        let pairs = members.iter().filter_map(|&id| values.as_object(id));
         let mut owners: Vec<_> = (pairs
             .filter(|o| matches!(o.class, Class::Pair(_)) && !o.is_input()))
         .filter_map(|pair| code.procedure_at(contexts.user_site(code, pair.site?)?).owner)
@@ -137,29 +131,26 @@ fn unplaced(shape: Shape) -> Alternative {
 }
 
 /// The best name for each set that is a result or a parameter of one of the user's procedures.
-fn hints(solver: &mut Solver) -> FxHashMap<Set, Hint> {
-    let code = solver.code;
-    let of_result = |procedure: &Procedure| {
-        let role = if procedure.recursion_size > 0 { Role::Recursive } else { Role::Result };
+fn hints(code: &Code, solution: &Solution) -> FxHashMap<Set, Hint> {
+    let is_recursive = |id| solution.policy().traits(id).recursion > 0;
+    let of_result = |id: ProcedureId| {
+        let procedure = Some(&code.procedures[id.index()]).filter(|it| it.span.is_known())?;
+        let role = if is_recursive(id) { Role::Recursive } else { Role::Result };
         procedure.name.map(|name| Hint { role, name })
     };
-    let mut offers = Vec::new();
-    for &(set, procedure) in &solver.activations.other_results {
-        let procedure = Some(&code.procedures[procedure.index()]).filter(|it| it.span.is_known());
-        offers.extend(procedure.and_then(of_result).map(|hint| (set, hint)));
-    }
-    for activation in &solver.activations.all {
-        let Body::Procedure { procedure, context, .. } = activation.body else { continue };
-        let procedure = &code.procedures[procedure.index()];
+    let mut offers: Vec<_> =
+        solution.other_results().filter_map(|(set, id)| Some((set, of_result(id)?))).collect();
+    for activation in solution.activations() {
+        let Some(id) = activation.procedure() else { continue };
+        let procedure = &code.procedures[id.index()];
         // What a pass makes of one form is only a part of what its name stands for.
-        let is_partial = procedure.recursion_size > 0 && solver.contexts.case(context).is_some();
-        if !procedure.span.is_known() || is_partial {
+        let is_partial = solution.contexts()[activation.context()].cases != Cases::default();
+        if !procedure.span.is_known() || is_recursive(id) && is_partial {
             continue;
         }
-        offers
-            .extend(of_result(procedure).map(|hint| (solver.store.read(activation.result), hint)));
+        offers.extend(of_result(id).map(|hint| (solution.read(activation.result), hint)));
         for (index, &name) in (0..).zip(&procedure.parameters) {
-            let set = solver.store.read(activation.parameter(index));
+            let set = solution.read(activation.parameter(index));
             offers.push((set, Hint { role: Role::Variable, name }));
         }
     }

@@ -1,119 +1,185 @@
 //! The grammar-producing interpretation: from a program to a grammar of its entry's results.
 //!
-//! [`transfer`] is the instance of the combinators, [`engine`] the fixed point around it, and
-//! [`extract`] turns the nonterminals into a grammar. Knows nothing of printing.
+//! | Part | Job |
+//! |---|---|
+//! | [`domain`] | Abstract values, and the state that holds them |
+//! | [`transfer`] | The combinators and primitives, on that state |
+//! | [`policy`] | All that trades precision for time |
+//! | [`engine`] | The fixed point, by a worklist |
+//! | [`solution`] | The fixed point as a value, which [`verify`] checks |
+//! | [`extract`] | The grammar that is read off it |
+//!
+//! This file chooses the policies that a problem is solved under.
 
-mod domain;
+pub mod domain;
 mod engine;
 mod extract;
-mod policy;
+pub mod policy;
+mod solution;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod verify;
+
+use domain::Flag;
+use engine::Solver;
+pub use extract::grammar;
+use policy::coarsening::{self, Coarsening, Profile};
+use policy::refinement::Refinement;
+use policy::{Limits, Policy};
+pub use solution::{Loss, Solution};
+use transfer::Setting;
+pub use verify::verify;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::grammar::Grammar;
-use crate::ir::GlobalId;
+use crate::ir::{GlobalId, Program};
 use crate::semantics::Code;
-use crate::syntax::Symbol;
-use engine::solver::{Exhausted, Precision, Solver, Widenings};
+use crate::syntax::{Span, Symbol};
 
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// The instructions and producers that one attempt at the fixed point may visit.
-    pub effort: u64,
+/// The default of `--max-effort`.
+pub const EFFORT: u64 = 200_000_000;
+
+/// What is to be analysed: the entry's results, after the top-level forms have run.
+pub struct Problem<'a> {
+    pub program: &'a Program,
+    /// The program, lowered.
+    pub code: &'a Code,
+    pub entry: GlobalId,
     /// Grammars for parameters of the entry. Any other parameter is any datum.
-    pub given: Vec<(Symbol, Grammar)>,
-    /// A generating extension walks its own environments and code, and gains only length from
-    /// being analysed for each form of those.
+    pub given: Vec<(Symbol, &'a Grammar)>,
+    /// Whether the program is a generating extension.
     pub is_extension: bool,
+    /// The instructions and producers that may be visited.
+    pub effort: u64,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self { effort: 200_000_000, given: Vec::new(), is_extension: false }
+impl<'a> Problem<'a> {
+    pub fn new(program: &'a Program, code: &'a Code, entry: GlobalId) -> Self {
+        Self { program, code, entry, given: Vec::new(), is_extension: false, effort: EFFORT }
+    }
+
+    fn place(&self) -> Span {
+        self.code.globals[self.entry.index()].span
     }
 }
 
 pub struct Analysis {
-    pub grammar: Grammar,
+    pub solution: Solution,
     pub warnings: Vec<Diagnostic>,
 }
 
-/// In the order tried, each with its share of the effort.
-const ATTEMPTS: [(Precision, u64); 6] = [
-    (Precision { splits_forms: true, ..Precision::of_depth(3) }, 128),
-    (Precision::of_depth(3), 8),
-    (Precision::of_depth(1), 8),
-    (Precision { input_absorbs: true, ..Precision::of_depth(3) }, 16),
-    (Precision { input_absorbs: true, ..Precision::of_depth(1) }, 8),
-    (Precision { input_absorbs: true, ..Precision::of_depth(0) }, 1),
-];
-
-/// The least share of an attempt when input is given. Only then does a user count on each form being
-/// analysed apart; otherwise a large compiler should give that up soon.
-const SHARE_WHEN_GIVEN: u64 = 16;
-
-/// A grammar of everything that the entry can return, after the top-level forms have run.
-pub fn analyse(code: &Code, entry: GlobalId, options: &Options) -> Result<Analysis> {
-    analyse_by(&ATTEMPTS, code, entry, options)
+/// Solves under the usual policy, coarsened as far as the effort demands.
+pub fn analyse(problem: &Problem) -> Result<Analysis> {
+    analyse_from(problem, Policy::usual(problem, Limits::default()))
 }
 
-fn analyse_by(
-    attempts: &[(Precision, u64)],
-    code: &Code,
-    entry: GlobalId,
-    options: &Options,
-) -> Result<Analysis> {
-    let place = code.globals[entry.index()].span;
-    let mut widenings = Widenings::default();
-    let mut is_coarse = false;
-    for &(precision, share) in attempts {
-        if widenings.input_is_crowded && !precision.input_absorbs
-            || precision.splits_forms && options.is_extension
-        {
-            continue;
+/// The grammar of a program's results on any input, from a solution that has been verified.
+#[cfg(test)]
+pub fn grammar_of(program: &Program, code: &Code, entry: GlobalId) -> Result<Grammar> {
+    let problem = Problem::new(program, code, entry);
+    let solution = analyse(&problem)?.solution;
+    verify(&problem, &solution).expect("the solution is a fixed point");
+    Ok(grammar(code, entry, &solution))
+}
+
+fn analyse_from(problem: &Problem, mut policy: Policy) -> Result<Analysis> {
+    let mut coarsening = Coarsening::default();
+    let mut fuel = problem.effort / 2;
+    let mut outcome = solve(problem, &mut policy, &mut fuel, |policy, profile| {
+        coarsening.review(problem, policy, profile)
+    });
+    for (pools_all, mut fuel) in [(false, problem.effort / 4), (true, problem.effort)] {
+        if outcome.is_none() {
+            policy = coarsening.last_resort(problem.code, &policy, pools_all);
+            outcome = solve(problem, &mut policy, &mut fuel, |_, _| None);
         }
-        let share = if options.given.is_empty() { share } else { share.min(SHARE_WHEN_GIVEN) };
-        let Ok((mut solver, outcome)) =
-            attempt(code, entry, options, precision, options.effort / share, &mut widenings)
-        else {
-            is_coarse |= !precision.splits_forms || !options.given.is_empty();
+    }
+    let solution = outcome.ok_or_else(|| {
+        let message = "the analysis did not reach its fixed point";
+        Diagnostic::limit(problem.place(), message, "--max-effort")
+    })?;
+    let mut warnings = solution.warnings(problem)?;
+    warnings.extend(solution.blur_warning(problem, coarsening.blurred));
+    Ok(Analysis { solution, warnings })
+}
+
+/// The fixed point, unless it takes more than `fuel`. Each time that its effort doubles, a solve is
+/// shown to `review`, which may give a coarser policy to start again with.
+fn solve(
+    problem: &Problem,
+    policy: &mut Policy,
+    fuel: &mut u64,
+    mut review: impl FnMut(&Policy, Profile) -> Option<Policy>,
+) -> Option<Solution> {
+    let (mut strings_change, mut may_tidy) = (false, true);
+    loop {
+        let mut solver = Solver::new(Setting { problem, policy }, strings_change);
+        let mut until = coarsening::first_review(problem, policy);
+        let mut coarser = None;
+        while coarser.is_none() && !solver.run(until.min(*fuel)) {
+            if solver.effort() > *fuel {
+                *fuel = 0;
+                return None;
+            }
+            coarser = review(policy, solver.profile());
+            while until <= solver.effort() {
+                until *= 2;
+            }
+        }
+        *fuel = fuel.saturating_sub(solver.effort());
+        let misjudged = solver.misjudged_strings();
+        strings_change |= misjudged;
+        let Solver { state, roots, unbound_in_loading, .. } = solver;
+        let summarized: Vec<_> = (state.raised())
+            .filter_map(|flag| if let Flag::Summarized(at) = flag { Some(at) } else { None })
+            .collect();
+        // Lists that were copied before their site was summarized are safe, but are clutter.
+        let is_cluttered = coarser.is_none()
+            && std::mem::take(&mut may_tidy)
+            && !summarized.is_empty()
+            && state.store.values.effort < *fuel;
+        if coarser.is_none() && !misjudged && !is_cluttered {
+            return Some(Solution::new(policy.clone(), state, roots, unbound_in_loading?));
+        }
+        *policy = coarser.unwrap_or_else(|| policy.clone());
+        policy.summarized.extend(summarized);
+    }
+}
+
+/// Looks for a finer solution that leaves no suspects, within half of the effort. `suspects` gives
+/// the places that build those of a solution, or `None` if it has none.
+///
+/// Gives that solution, or else the losses that the last suspects pass.
+pub fn refine(
+    problem: &Problem,
+    coarse: &Solution,
+    mut places: Vec<Span>,
+    mut suspects: impl FnMut(&Solution) -> Option<Vec<Span>>,
+) -> std::result::Result<Solution, Vec<Loss>> {
+    let share = problem.effort / coarse.policy().limits.share_for_contexts;
+    let (mut refinement, mut left, mut finest) = (Refinement::default(), problem.effort / 2, None);
+    while left > 0
+        && let latest = finest.as_ref().unwrap_or(coarse)
+        && let Some(mut policy) = refinement.next(problem.code, latest, &places)
+    {
+        let allowed = share.min(left);
+        let mut fuel = allowed;
+        let finer = solve(problem, &mut policy, &mut fuel, |_, _| None);
+        left -= allowed - fuel;
+        let Some(finer) = finer else {
+            refinement.skip();
             continue;
         };
-        let (result, mut warnings) = solver.conclude(entry, outcome)?;
-        if is_coarse {
-            let warning = Diagnostic::warning(place, "the analysis gave up some precision")
-                .note("the grammar holds every output, but is looser than it could be")
-                .help("`--max-effort` allows a finer analysis");
-            warnings.push(*warning);
+        match suspects(&finer) {
+            None => return Ok(finer),
+            Some(remaining) => places = remaining,
         }
-        return Ok(Analysis { grammar: extract::grammar(&mut solver, entry, result), warnings });
-    }
-    Err(Diagnostic::limit(place, "the analysis did not reach its fixed point", "--max-effort"))
-}
-
-/// Solves at one precision, starting again while that teaches something.
-fn attempt<'code>(
-    code: &'code Code,
-    entry: GlobalId,
-    options: &Options,
-    precision: Precision,
-    effort: u64,
-    widenings: &mut Widenings,
-) -> std::result::Result<(Solver<'code>, engine::program::Outcome), Exhausted> {
-    let mut is_first = true;
-    loop {
-        let mut solver = Solver::new(code, precision, effort, widenings.clone());
-        let outcome = solver.run_program(entry, &options.given);
-        let before = std::mem::replace(widenings, solver.widenings.clone());
-        widenings.input_is_crowded |=
-            outcome.is_err() && !precision.splits_forms && solver.store.is_input_crowded();
-        let outcome = outcome?;
-        // Lists that were copied before their site was summarized are safe, but are clutter.
-        let is_cluttered = std::mem::take(&mut is_first) && before != *widenings;
-        if !is_cluttered && before.strings_change == widenings.strings_change {
-            return Ok((solver, outcome));
+        if finer.activations().len() == latest.activations().len() {
+            refinement.skip();
         }
+        finest = Some(finer);
     }
+    let latest = finest.as_ref().unwrap_or(coarse);
+    Err(latest.losses(problem.code, &latest.suspects(problem.code, &places)))
 }

@@ -128,7 +128,7 @@ impl Claim {
     }
 
     /// With none, the claim holds of every member.
-    fn suspects(&self, grammar: &Grammar, effort: u64) -> Result<Vec<Suspect>> {
+    pub fn suspects(&self, grammar: &Grammar, effort: u64) -> Result<Vec<Suspect>> {
         let filler = || self.fillers().remove(0);
         let is_operator = |declared: &Operators, name: Symbol| {
             declared.contains(&name) || library::is_built_in(name.as_str())

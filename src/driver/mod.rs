@@ -2,6 +2,7 @@
 //!
 //! Nothing here opens a file or prints. Both are asked of the [`Outside`].
 
+mod analysis;
 mod conditions;
 mod loader;
 mod normal_form;
@@ -16,6 +17,7 @@ mod validation;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 pub use conditions::{Conditions, Entry};
 pub use proof::{Proof, WITNESS_STEPS};
@@ -23,13 +25,13 @@ pub use residual::Residual;
 pub use trial::Behaviour;
 pub use validation::Validation;
 
-use crate::analysis;
+use crate::analysis::{Analysis, EFFORT};
 use crate::builtins::dialect::Dialect;
 use crate::cogen::Chain;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand;
 use crate::grammar::{self, Grammar};
-use crate::ir::GlobalId;
+use crate::ir::{GlobalId, Program};
 use crate::semantics::Code;
 use crate::similix::{self, Extension};
 use crate::standard::{self, Console, Runner, Statistics};
@@ -70,7 +72,7 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         let (expansion, run) = Default::default();
-        Self { expansion, run, effort: analysis::Options::default().effort }
+        Self { expansion, run, effort: EFFORT }
     }
 }
 
@@ -85,6 +87,7 @@ pub enum Subject {
 /// A program with its entry, ready for either interpretation.
 pub struct Generator {
     pub file: FileId,
+    pub program: Program,
     pub code: Code,
     pub entry: GlobalId,
     /// The same, or the source's if this is its generating extension.
@@ -104,6 +107,8 @@ pub struct Generator {
     pub reasons: BTreeMap<Span, Chain>,
     /// Present if it is one of Similix's generating extensions.
     pub similix: Option<Extension>,
+    /// Its fixed point, once that has been asked for.
+    analysis: OnceLock<Result<Analysis>>,
 }
 
 impl Generator {
@@ -121,6 +126,7 @@ impl Generator {
             return Err(Diagnostic::error(self.place(), message).note(note));
         };
         self.given[index] = Some(grammar);
+        self.analysis.take();
         self.given_names.retain(|given| given.0 != self.parameters[index]);
         self.given_names.push((self.parameters[index], name.into()));
         Ok(())
@@ -271,29 +277,6 @@ impl<'a> Workspace<'a> {
         });
         self.warn(&runner.warnings);
         (result.map_err(|error| error.within(generator.file)), runner.statistics())
-    }
-
-    /// Everything that the subject stands for: a generator is run under the grammar interpretation.
-    pub fn grammar(&self, subject: &Subject) -> Result<Grammar> {
-        let generator = match subject {
-            Subject::Generator(generator) => generator,
-            Subject::Grammar(grammar) => return Ok(grammar.clone()),
-        };
-        let given = generator.parameters.iter().zip(&generator.given);
-        let given = given.filter_map(|(&name, grammar)| Some((name, grammar.clone()?))).collect();
-        let is_extension = generator.code.globals.iter().any(|global| {
-            let topic = crate::builtins::library::topic(global.name.as_str());
-            global.origin == crate::ir::Origin::Library
-                && matches!(topic, Some("staging" | "similix"))
-        });
-        let options = analysis::Options { effort: self.limits.effort, given, is_extension };
-        let mut analysis = analysis::analyse(&generator.code, generator.entry, &options)
-            .map_err(|error| error.within(generator.file))?;
-        self.warn(&analysis.warnings);
-        if let Some(extension) = &generator.similix {
-            analysis.grammar = similix::named(&analysis.grammar, extension);
-        }
-        Ok(analysis.grammar)
     }
 }
 

@@ -70,11 +70,12 @@ impl Workspace<'_> {
         }
         let mut proofs = Vec::new();
         for claim in claims {
-            let judgement = claim.judge(
+            let mut judgement = claim.judge(
                 &grammars,
                 target.as_ref(),
                 Budget { effort: self.limits.effort, witness_steps },
             )?;
+            let losses = self.settle(subject, claim, &mut judgement)?;
             let mut explanations: Vec<_> =
                 judgement.suspects.iter().map(|suspect| explain(subject, claim, suspect)).collect();
             if let (Claim::Within(specification), Verdict::Refuted { output, .. }) =
@@ -84,6 +85,7 @@ impl Workspace<'_> {
                     .outside_of(specification, grammar, output)
                     .map_or(explanations, |own| vec![own]);
             }
+            explanations.extend(losses);
             let first = judgement
                 .suspects
                 .into_iter()

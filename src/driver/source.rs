@@ -89,6 +89,8 @@ impl Workspace<'_> {
             folds_case,
             reasons,
             similix,
+            program,
+            analysis: Default::default(),
         })
     }
 

@@ -11,7 +11,7 @@
 use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Doubt};
-use crate::ir::{Global, GlobalId, Origin};
+use crate::ir::{Global, GlobalId, LambdaId, Origin};
 use crate::support::id;
 use crate::syntax::{Datum, Span, Symbol};
 
@@ -57,12 +57,21 @@ pub struct Procedure {
     pub frame_size: u32,
     /// Where its creator finds each variable that it closes over.
     pub captures: Vec<Capture>,
-    /// The procedures that can reach each other by name share a component.
-    pub component: u32,
-    /// The number of instructions in its component if that is a cycle, or else 0.
-    pub recursion_size: u32,
+    pub source: Source,
+    /// Whether it uses its own closure as a value.
+    pub names_itself: bool,
     /// The number of its own instructions.
     pub size: u32,
+}
+
+/// What a procedure was lowered from.
+#[derive(Clone, Copy, Debug)]
+pub enum Source {
+    Lambda(LambdaId),
+    /// The top-level form with this index.
+    Form(usize),
+    /// Nothing: it makes the closed local procedures.
+    Lifted,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -160,7 +169,11 @@ pub enum Instruction {
 impl Code {
     /// The procedure that an instruction belongs to.
     pub fn procedure_at(&self, at: Label) -> &Procedure {
-        &self.procedures[self.procedures.partition_point(|procedure| procedure.entry <= at) - 1]
+        &self.procedures[self.procedure_id_at(at).index()]
+    }
+
+    pub fn procedure_id_at(&self, at: Label) -> ProcedureId {
+        (self.procedures.partition_point(|procedure| procedure.entry <= at) - 1).into()
     }
 
     /// The error of using, at `span`, a global that has no value.

@@ -26,7 +26,7 @@ pub trait Interpretation {
     fn global(&mut self, at: Label, global: GlobalId) -> Result<Self::Value, Self::Stop>;
 
     /// Extends that environment.
-    fn set_global(&mut self, global: GlobalId, value: Self::Value);
+    fn set_global(&mut self, at: Label, global: GlobalId, value: Self::Value);
 
     fn closure(
         &mut self,

@@ -2,6 +2,17 @@
 //!
 //! The stack is explicit, which gives proper tail calls, recursion bounded only by memory,
 //! continuations, and roots for a collector.
+//!
+//! | Figure 2's case | Here, in [`evaluate`] | Combinator |
+//! |---|---|---|
+//! | A constant, a variable | [`value`]; `Captured` and `Global` | `constant`, `captured`, `global` |
+//! | `let` | `Move`, or any result left in a slot | |
+//! | `if` | `Cond`, and the `Jump` that leaves a branch | `cond`, `join` |
+//! | A primitive application | `Unary`, `Binary`, `Primitive` | `primitive` |
+//! | A procedure call | `Call`, `TailCall`, `Apply`, `Return`, which [`follow`] carries out | `call`, `apply` |
+//! | A definition | `Closure`, `SetGlobal` | `closure`, `set_global` |
+//!
+//! `Continuation` and `Throw` are not in the paper.
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
@@ -52,7 +63,17 @@ pub fn run<I: Interpretation>(
     }
 }
 
-/// Follows one path until it stops.
+/// What a procedure does that needs more of the stack than its own frame.
+enum Transfer<Value> {
+    Call { at: Label, callee: Slot, count: u32, direct: bool },
+    TailCall { at: Label, callee: Slot, count: u32, direct: bool },
+    Apply { at: Label, callee: Slot },
+    Return(Value),
+    Continuation { to: Slot },
+    Throw { continuation: Value, value: Value },
+}
+
+/// Follows one path, into calls and out of them, until it stops.
 fn follow<I: Interpretation>(
     code: &Code,
     interpretation: &mut I,
@@ -62,133 +83,167 @@ fn follow<I: Interpretation>(
     mut base: usize,
 ) -> Result<Infallible, I::Stop> {
     let mut captured = Vec::new();
-    let mut result = None;
-    let mut frame = &mut stack.values[base..];
     loop {
-        if I::FORKS {
-            next = postponed.wait_for_others(interpretation, frame, next, result.take());
-        }
-        let at = next;
-        next.0 += 1;
-
-        macro_rules! slot {
-            ($slot:expr) => {
-                frame[$slot as usize]
-            };
-        }
-        macro_rules! value {
-            ($operand:expr) => {
-                match $operand {
-                    Operand::Local(slot) => slot!(slot),
-                    Operand::Constant(constant) => interpretation.constant(at, constant),
+        let frame = &mut stack.values[base..];
+        let outcome =
+            match evaluate(code, interpretation, frame, postponed, &mut captured, &mut next)? {
+                Transfer::Call { at, callee, count, direct } => {
+                    let callee = base + callee as usize;
+                    match interpretation.call(at, stack, callee, count, direct)? {
+                        Callee::Enter(entry) => {
+                            stack.frames.push(Frame { resume: next, base: base as u32 });
+                            (next, base) = (entry, callee);
+                        }
+                        Callee::Result(value) => stack.values[callee] = value,
+                    }
+                    continue;
+                }
+                Transfer::TailCall { at, callee, count, direct } => {
+                    let callee = base + take_over::<I>(frame, callee, count);
+                    interpretation.call(at, stack, callee, count, direct)?
+                }
+                Transfer::Apply { at, callee } => {
+                    let callee = base + take_over::<I>(frame, callee, 1);
+                    interpretation.apply(at, stack, callee)?
+                }
+                Transfer::Return(value) => Callee::Result(value),
+                Transfer::Continuation { to } => {
+                    stack.values[base + to as usize] = interpretation.continuation(stack, base);
+                    continue;
+                }
+                Transfer::Throw { continuation, value } => {
+                    base = interpretation.throw(stack, continuation, value)?;
+                    Callee::Result(value)
                 }
             };
-        }
-        macro_rules! give {
-            ($value:expr) => {{
-                let value = $value;
+        // The running procedure is over: its tail call takes its place, or its caller goes on.
+        match outcome {
+            Callee::Enter(entry) => next = entry,
+            Callee::Result(value) => {
                 let Some(caller) = stack.frames.pop() else {
                     return Err(interpretation.finish(value));
                 };
-                slot!(0) = value;
+                stack.values[base] = value;
                 (next, base) = (caller.resume, caller.base as usize);
                 stack.low_water = stack.low_water.min(base);
-                frame = &mut stack.values[base..];
-            }};
+            }
         }
-        // The callee takes over the running frame. An interpretation that forks never enters a
-        // callee, and its other paths still need the frame.
-        macro_rules! tail_call {
-            ($callee:expr, $count:expr, |$start:ident| $call:expr) => {{
-                let mut $start = base + $callee as usize;
-                if !I::FORKS {
-                    for slot in 0..$count as usize + 1 {
-                        frame[slot] = frame[$callee as usize + slot];
-                    }
-                    $start = base;
-                }
-                let answer = $call?;
-                frame = &mut stack.values[base..];
-                match answer {
-                    Callee::Enter(entry) => next = entry,
-                    Callee::Result(value) => give!(value),
-                }
-            }};
-        }
+    }
+}
 
+/// Evaluates a body in its frame, from `next` up to its next transfer of control.
+#[inline(always)]
+fn evaluate<I: Interpretation>(
+    code: &Code,
+    interpretation: &mut I,
+    frame: &mut [I::Value],
+    postponed: &mut Postponed<I>,
+    captured: &mut Vec<I::Value>,
+    next: &mut Label,
+) -> Result<Transfer<I::Value>, I::Stop> {
+    let mut result = None;
+    loop {
+        if I::FORKS {
+            *next = postponed.wait_for_others(interpretation, frame, *next, result.take());
+        }
+        let at = *next;
+        next.0 += 1;
         match code.instructions[at.index()] {
-            Instruction::Move { to, from } => slot!(to) = value!(from),
+            Instruction::Move { to, from } => {
+                frame[to as usize] = value(interpretation, frame, at, from)
+            }
             Instruction::Captured { to, index } => {
-                slot!(to) = interpretation.captured(slot!(0), index)
+                frame[to as usize] = interpretation.captured(frame[0], index)
             }
-            Instruction::Global { to, global } => slot!(to) = interpretation.global(at, global)?,
-            Instruction::SetGlobal { global, from } => {
-                let value = value!(from);
-                interpretation.set_global(global, value);
+            Instruction::Global { to, global } => {
+                frame[to as usize] = interpretation.global(at, global)?
             }
+
+            Instruction::Cond { test, expected, otherwise } => {
+                let test = value(interpretation, frame, at, test);
+                match interpretation.cond(test, expected)? {
+                    Branch::Then => {}
+                    Branch::Else => *next = otherwise,
+                    Branch::Both(facts) => postponed.add(otherwise, facts, None),
+                }
+            }
+            Instruction::Jump { to, result: slot } => (*next, result) = (to, slot),
+
+            Instruction::Unary { primitive, to, operand } => {
+                let operands = [value(interpretation, frame, at, operand)];
+                frame[to as usize] = interpretation.primitive(at, primitive, &operands)?;
+            }
+            Instruction::Binary { primitive, to, left, right } => {
+                let left = value(interpretation, frame, at, left);
+                let operands = [left, value(interpretation, frame, at, right)];
+                frame[to as usize] = interpretation.primitive(at, primitive, &operands)?;
+            }
+            Instruction::Primitive { primitive, to, count } => {
+                let operands = &frame[to as usize..][..count as usize];
+                frame[to as usize] = interpretation.primitive(at, primitive, operands)?;
+            }
+
+            Instruction::Call { callee, count, direct } => {
+                return Ok(Transfer::Call { at, callee, count, direct });
+            }
+            Instruction::TailCall { callee, count, direct } => {
+                return Ok(Transfer::TailCall { at, callee, count, direct });
+            }
+            Instruction::Apply { callee } => return Ok(Transfer::Apply { at, callee }),
+            Instruction::Return { from } => {
+                return Ok(Transfer::Return(value(interpretation, frame, at, from)));
+            }
+
             Instruction::Closure { to, procedure } => {
                 captured.clear();
                 for &capture in &code.procedures[procedure.index()].captures {
                     captured.push(match capture {
-                        Capture::Local(slot) => slot!(slot),
-                        Capture::Captured(index) => interpretation.captured(slot!(0), index),
+                        Capture::Local(slot) => frame[slot as usize],
+                        Capture::Captured(index) => interpretation.captured(frame[0], index),
                     });
                 }
-                slot!(to) = interpretation.closure(at, procedure, &captured);
+                frame[to as usize] = interpretation.closure(at, procedure, captured);
             }
-            Instruction::Unary { primitive, to, operand } => {
-                let operands = [value!(operand)];
-                slot!(to) = interpretation.primitive(at, primitive, &operands)?;
+            Instruction::SetGlobal { global, from } => {
+                let value = value(interpretation, frame, at, from);
+                interpretation.set_global(at, global, value);
             }
-            Instruction::Binary { primitive, to, left, right } => {
-                let operands = [value!(left), value!(right)];
-                slot!(to) = interpretation.primitive(at, primitive, &operands)?;
-            }
-            Instruction::Primitive { primitive, to, count } => {
-                let operands = &frame[to as usize..][..count as usize];
-                slot!(to) = interpretation.primitive(at, primitive, operands)?;
-            }
-            Instruction::Cond { test, expected, otherwise } => {
-                let test = value!(test);
-                match interpretation.cond(test, expected)? {
-                    Branch::Then => {}
-                    Branch::Else => next = otherwise,
-                    Branch::Both(facts) => postponed.add(otherwise, facts, None),
-                }
-            }
-            Instruction::Jump { to, result: slot } => (next, result) = (to, slot),
-            Instruction::Call { callee, count, direct } => {
-                let callee = base + callee as usize;
-                match interpretation.call(at, stack, callee, count, direct)? {
-                    Callee::Enter(entry) => {
-                        stack.frames.push(Frame { resume: next, base: base as u32 });
-                        (next, base) = (entry, callee);
-                    }
-                    Callee::Result(value) => stack.values[callee] = value,
-                }
-                frame = &mut stack.values[base..];
-            }
-            Instruction::TailCall { callee, count, direct } => {
-                tail_call!(callee, count, |start| interpretation
-                    .call(at, stack, start, count, direct));
-            }
-            Instruction::Apply { callee } => {
-                tail_call!(callee, 1, |start| interpretation.apply(at, stack, start));
-            }
-            Instruction::Return { from } => give!(value!(from)),
-            Instruction::Continuation { to } => {
-                let continuation = interpretation.continuation(stack, base);
-                frame = &mut stack.values[base..];
-                slot!(to) = continuation;
-            }
-            Instruction::Throw { continuation, value } => {
-                let (continuation, value) = (value!(continuation), value!(value));
-                base = interpretation.throw(stack, continuation, value)?;
-                frame = &mut stack.values[base..];
-                give!(value);
+
+            Instruction::Continuation { to } => return Ok(Transfer::Continuation { to }),
+            Instruction::Throw { continuation, value: thrown } => {
+                let continuation = value(interpretation, frame, at, continuation);
+                let value = value(interpretation, frame, at, thrown);
+                return Ok(Transfer::Throw { continuation, value });
             }
         }
     }
+}
+
+/// The value of a variable or a constant.
+#[inline(always)]
+fn value<I: Interpretation>(
+    interpretation: &mut I,
+    frame: &[I::Value],
+    at: Label,
+    operand: Operand,
+) -> I::Value {
+    match operand {
+        Operand::Local(slot) => frame[slot as usize],
+        Operand::Constant(constant) => interpretation.constant(at, constant),
+    }
+}
+
+/// Moves a tail call's callee and operands to the start of the frame, and gives the callee's slot.
+/// An interpretation that forks never enters a callee, and its other paths still need the frame.
+#[inline(always)]
+fn take_over<I: Interpretation>(frame: &mut [I::Value], callee: Slot, count: u32) -> usize {
+    if I::FORKS {
+        return callee as usize;
+    }
+    for slot in 0..count as usize + 1 {
+        frame[slot] = frame[callee as usize + slot];
+    }
+    0
 }
 
 /// The branches of the running procedure that wait their turn, by where they go on. The earliest

@@ -318,8 +318,8 @@ impl Interpretation for Concolic<'_, '_> {
         self.standard.global(at, global)
     }
 
-    fn set_global(&mut self, global: GlobalId, value: Value) {
-        self.standard.set_global(global, value);
+    fn set_global(&mut self, at: Label, global: GlobalId, value: Value) {
+        self.standard.set_global(at, global, value);
     }
 
     fn closure(&mut self, at: Label, procedure: ProcedureId, captured: &[Value]) -> Value {

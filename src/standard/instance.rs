@@ -200,7 +200,7 @@ impl Interpretation for Standard<'_> {
     }
 
     #[inline(always)]
-    fn set_global(&mut self, global: GlobalId, value: Value) {
+    fn set_global(&mut self, _: Label, global: GlobalId, value: Value) {
         self.globals[global.index()] = value;
     }
 

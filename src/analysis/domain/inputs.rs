@@ -2,17 +2,22 @@
 
 use crate::analysis::domain::kinds::{self, NULL};
 use crate::analysis::domain::store::Store;
-use crate::analysis::domain::{Class, Leaf, Lineage, Set};
+use crate::analysis::domain::{Class, Leaf, Lineage, ProducerId, Set};
 use crate::grammar::{Grammar, Shape, Sort};
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Kind, Span};
 
-/// A loop over a constant list takes a round for each pair, so a longer one is a single producer.
-const LONGEST_CONSTANT_LIST: usize = 256;
-/// A constant with more parts than this is a table of data, and is taken as unknown.
-const LARGEST_CONSTANT: usize = 50_000;
-
 impl Store {
+    pub(super) fn fill_initially(&mut self, id: ProducerId, fields: &[Set]) {
+        self.initial.push((id, [0, 1].map(|index| *fields.get(index).unwrap_or(&Set::EMPTY))));
+        self.fill(id, fields);
+    }
+
+    /// Joins in again what constants and input hold to begin with.
+    pub fn restore_initial_fields(&mut self) {
+        self.initial.clone().into_iter().for_each(|(id, fields)| self.fill(id, &fields));
+    }
+
     pub fn atom(&mut self, atom: Atom) -> Set {
         self.leaf(Leaf::Atom(atom))
     }
@@ -34,12 +39,12 @@ impl Store {
     pub fn constant(&mut self, datum: &Datum) -> Set {
         match &datum.kind {
             Kind::Atom(atom) => self.atom(atom.clone()),
-            _ if is_small_tree(datum) => self.tree(datum),
+            _ if is_small_tree(datum, self.values.limits.largest_constant) => self.tree(datum),
             _ => {
                 if datum.unwritten_part().is_some() {
                     let unwritten = self.values.sort(kinds::EOF | kinds::UNSPECIFIED);
-                    self.fill(self.unknown.pair, &[unwritten, unwritten]);
-                    self.fill(self.unknown.list_pair, &[unwritten]);
+                    self.fill_initially(self.unknown.pair, &[unwritten, unwritten]);
+                    self.fill_initially(self.unknown.list_pair, &[unwritten]);
                 }
                 self.unknown.datum
             }
@@ -58,7 +63,7 @@ impl Store {
             Kind::Vector(items) => {
                 let items = self.chain(items, null, datum.span);
                 let vector = self.add(Class::Vector(Lineage::Made), 1, None);
-                self.fill(vector, &[items]);
+                self.fill_initially(vector, &[items]);
                 self.values.single(vector)
             }
             Kind::Labelled(..) | Kind::Reference(_) => self.unknown.datum,
@@ -71,7 +76,7 @@ impl Store {
 
     fn chain(&mut self, items: &[Datum], tail: Set, place: Span) -> Set {
         let mut elements: Vec<_> = items.iter().map(|item| self.tree(item)).collect();
-        let is_long = elements.len() > LONGEST_CONSTANT_LIST;
+        let is_long = elements.len() > self.values.limits.longest_constant_list;
         if is_long {
             elements = vec![self.values.union_all(elements)];
         }
@@ -79,7 +84,7 @@ impl Store {
             let pair = self.add(Class::Pair(Lineage::Made), 2, None);
             let list = self.values.single(pair);
             let rest = if is_long { self.values.union(rest, list) } else { rest };
-            self.fill(pair, &[element, rest]);
+            self.fill_initially(pair, &[element, rest]);
             self.note_place(pair, place);
             list
         })
@@ -109,7 +114,7 @@ impl Store {
         let whole = self.with_included_rules(grammar, own);
         for (object, fields) in unfilled {
             let fields: Vec<_> = fields.iter().map(|rule| whole[rule.index()]).collect();
-            self.fill(object, &fields);
+            self.fill_initially(object, &fields);
         }
         whole[grammar.start.index()]
     }
@@ -156,9 +161,9 @@ impl Store {
 }
 
 /// Whether a constant has no shared or cyclic parts, and few enough to follow each.
-fn is_small_tree(datum: &Datum) -> bool {
+fn is_small_tree(datum: &Datum, most: usize) -> bool {
     let mut pending = vec![datum];
-    for _ in 0..LARGEST_CONSTANT {
+    for _ in 0..most {
         match pending.pop() {
             None => return true,
             Some(Datum { kind: Kind::Labelled(..) | Kind::Reference(_), .. }) => return false,

@@ -1,10 +1,22 @@
-//! The abstract domain: sets of producers, each of which describes some standard values.
+//! The abstract domain: sets of producers, each of which describes some standard values, and the
+//! state that holds them.
 
+mod activations;
+mod cells;
+mod contexts;
 mod inputs;
 pub mod kinds;
+mod pools;
 mod producers;
 mod sets;
+mod spines;
+mod state;
 pub mod store;
 
+pub use activations::{Activation, ActivationId, Body, Call};
+pub use cells::Event;
+pub use contexts::{CallString, Cases, Context, ContextId, Contexts, Position, Site};
+pub use pools::Pools;
 pub use producers::{CellId, Class, Leaf, Lineage, Object, Producer, ProducerId};
 pub use sets::{Set, Values};
+pub use state::{Flag, State, Widening};

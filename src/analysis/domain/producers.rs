@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Site;
 use super::kinds::{self, Kinds};
-use crate::analysis::policy::contexts::Site;
-use crate::grammar::is_name_separator;
+use crate::grammar::{is_name_separator, stems_of};
 use crate::semantics::ProcedureId;
 use crate::support::id;
 use crate::syntax::{Atom, Symbol};
@@ -79,15 +79,14 @@ pub enum Lineage {
     View(ProducerId),
 }
 
-/// Longer strings and names are described by their sort.
-const LONGEST_TEXT: usize = 200;
-
-#[derive(Default)]
+#[derive(Clone)]
 pub struct Producers {
     entries: Vec<Entry>,
     leaves: FxHashMap<Leaf, ProducerId>,
+    longest_text: usize,
 }
 
+#[derive(Clone)]
 struct Entry {
     producer: Producer,
     kind: Kinds,
@@ -95,6 +94,14 @@ struct Entry {
 }
 
 impl Producers {
+    pub fn new(longest_text: usize) -> Self {
+        Self { entries: Vec::new(), leaves: FxHashMap::default(), longest_text }
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
     pub fn get(&self, id: ProducerId) -> &Producer {
         &self.entries[id.index()].producer
     }
@@ -134,7 +141,10 @@ impl Producers {
                 return self.leaf(Leaf::Atom(Atom::Boolean(kind == kinds::TRUE)));
             }
             Leaf::Atom(Atom::Bytes(_)) => return self.leaf(Leaf::Sort(kind)),
-            _ if leaf.text().len() > LONGEST_TEXT => return self.leaf(Leaf::Sort(kind)),
+            // A record's tag must stay known. Only a long number makes a symbol costly.
+            Leaf::Atom(Atom::Symbol(name))
+                if stems_of(name.as_str()).count() <= u64::BITS as usize => {}
+            _ if leaf.text().len() > self.longest_text => return self.leaf(Leaf::Sort(kind)),
             _ => {}
         }
         let wider = leaf.wider(kind).into_iter().map(|leaf| self.leaf(leaf)).collect();

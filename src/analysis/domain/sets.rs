@@ -1,12 +1,15 @@
 //! Sets of producers. Equal sets are one set, so most operations are a table look-up.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::ContextId;
 use super::kinds::{self, Kinds};
-use super::producers::{Leaf, Object, Producer, ProducerId, Producers};
+use super::producers::{Class, Leaf, Object, Producer, ProducerId, Producers};
+use crate::analysis::policy::Limits;
+use crate::semantics::ProcedureId;
 use crate::support::id;
 use crate::syntax::{Atom, Number};
 
@@ -22,9 +25,10 @@ impl Set {
     pub const UNTESTED: Self = Self(1);
 }
 
+#[derive(Clone)]
 pub struct Values {
     producers: Producers,
-    sets: IndexSet<Rc<[ProducerId]>, FxBuildHasher>,
+    sets: IndexSet<Arc<[ProducerId]>, FxBuildHasher>,
     kinds: Vec<Kinds>,
     unions: FxHashMap<(Set, Set), Set>,
     meets: FxHashMap<(Set, Set), Set>,
@@ -35,13 +39,16 @@ pub struct Values {
     pub effort: u64,
     /// Whether an input pair may also stand for any pair that the program makes.
     pub input_absorbs: bool,
+    pub limits: Limits,
+    /// The large sets that have been visited, which is where a slow solve spends its effort.
+    crowds: FxHashSet<Set>,
 }
 
-impl Default for Values {
-    fn default() -> Self {
+impl Values {
+    pub fn new(limits: Limits, input_absorbs: bool) -> Self {
         Self {
-            producers: Producers::default(),
-            sets: [Rc::from([]), Rc::from([ProducerId(u32::MAX)])].into_iter().collect(),
+            producers: Producers::new(limits.longest_text),
+            sets: [Arc::from([]), Arc::from([ProducerId(u32::MAX)])].into_iter().collect(),
             kinds: vec![kinds::NOTHING, !kinds::NOTHING],
             unions: FxHashMap::default(),
             meets: FxHashMap::default(),
@@ -49,12 +56,32 @@ impl Default for Values {
             selections: FxHashMap::default(),
             sorts: FxHashMap::default(),
             effort: 0,
-            input_absorbs: false,
+            input_absorbs,
+            limits,
+            crowds: FxHashSet::default(),
         }
     }
-}
 
-impl Values {
+    /// Frees the remembered results of operations on sets.
+    pub fn forget_operations(&mut self) {
+        (self.unions, self.meets, self.inclusions, self.selections) = Default::default();
+    }
+
+    pub fn producers(&self) -> impl Iterator<Item = ProducerId> + use<> {
+        (0..self.producers.len()).map(ProducerId::from)
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = (ProducerId, Object)> {
+        self.producers().filter_map(|id| Some((id, self.as_object(id)?)))
+    }
+
+    /// The procedure of a closure, and the context in which it was made.
+    pub fn as_closure(&self, id: ProducerId) -> Option<(ProcedureId, ContextId)> {
+        let object = self.as_object(id)?;
+        let Class::Closure(procedure) = object.class else { return None };
+        Some((procedure, object.site?.context))
+    }
+
     pub fn producer(&self, id: ProducerId) -> &Producer {
         self.producers.get(id)
     }
@@ -85,9 +112,25 @@ impl Values {
         self.producers.leaf(leaf)
     }
 
-    pub fn members(&mut self, set: Set) -> Rc<[ProducerId]> {
-        self.effort += self.sets[set.index()].len() as u64;
+    pub fn members(&mut self, set: Set) -> Arc<[ProducerId]> {
+        self.effort += self.len(set) as u64;
+        self.note_crowd(set);
         self.sets[set.index()].clone()
+    }
+
+    /// The members, at no cost in effort.
+    pub fn peek(&self, set: Set) -> &[ProducerId] {
+        &self.sets[set.index()]
+    }
+
+    pub fn note_crowd(&mut self, set: Set) {
+        if self.len(set) > self.limits.crowd {
+            self.crowds.insert(set);
+        }
+    }
+
+    pub fn in_crowds(&self) -> FxHashSet<ProducerId> {
+        self.crowds.iter().flat_map(|&set| self.peek(set)).copied().collect()
     }
 
     pub fn all_sets(&self) -> impl Iterator<Item = Set> + use<> {

@@ -2,23 +2,29 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::domain::kinds::{NULL, PAIR, SCALAR};
-use crate::analysis::domain::{CellId, Class, Lineage, Object, ProducerId, Set, Values};
-use crate::analysis::engine::cells::Cells;
-use crate::analysis::policy::contexts::Site;
+use super::cells::Cells;
+use super::kinds::{NULL, PAIR, SCALAR};
+use super::{CellId, Class, Contexts, Lineage, Object, Pools, ProducerId, Set, Site, Values};
+use crate::analysis::policy::Policy;
+use crate::semantics::Label;
 use crate::syntax::Span;
 
 pub const CAR: u32 = 0;
 pub const CDR: u32 = 1;
 
-/// A set of more pairs than this is slow to work with.
-const CROWD: usize = 200;
-
+#[derive(Clone)]
 pub struct Store {
     pub values: Values,
     pub cells: Cells,
     pub unknown: Unknown,
+    pub contexts: Contexts,
     objects: FxHashMap<(Site, Which), ProducerId>,
+    /// See [`Self::representative`]: by what a producer is in every context, and by producer.
+    firsts: FxHashMap<(Label, Which), ProducerId>,
+    representatives: FxHashMap<ProducerId, ProducerId>,
+    pub(super) pools: Pools,
+    /// The fields of constants and input, as they are before the program runs.
+    pub(super) initial: Vec<(ProducerId, [Set; 2])>,
     /// What has been stored in the `car`, and in the next cell the `cdr`, of any input pair.
     overwritten: CellId,
     /// Likewise of any other pair, if input pairs may stand for those.
@@ -48,24 +54,18 @@ pub enum Which {
     Nth(u32),
     CopyOf(ProducerId),
     Summary,
+    /// The closure of a top-level form.
+    Form,
     /// A closure as it is known where its maker calls it.
     Called,
     /// A view of this input producer, at this position among the site's operands.
     View(u32, ProducerId),
 }
 
-/// The pairs that following `cdr` reaches.
-pub struct Spine {
-    pub pairs: Vec<ProducerId>,
-    /// Everything else that it reaches.
-    pub ends: Set,
-    pub is_assigned: bool,
-}
-
 impl Store {
-    pub fn new(strings_change: bool, input_absorbs: bool) -> Self {
-        let (mut values, mut cells) = (Values::default(), Cells::default());
-        values.input_absorbs = input_absorbs;
+    pub fn new(policy: &Policy, strings_change: bool) -> Self {
+        let mut values = Values::new(policy.limits, policy.input_absorbs);
+        let mut cells = Cells::default();
         let mut input = |class, fields, wider: &[ProducerId]| {
             let first = cells.add(fields);
             values.add_object(Object { class, first, fields, site: None }, wider)
@@ -84,13 +84,18 @@ impl Store {
             values,
             cells,
             unknown: Unknown { datum, list, pair, list_pair, vector },
+            contexts: Contexts::default(),
             objects: FxHashMap::default(),
+            firsts: FxHashMap::default(),
+            representatives: FxHashMap::default(),
+            pools: policy.pools.clone(),
+            initial: Vec::new(),
             places: FxHashMap::default(),
             strings_change,
         };
-        store.fill(pair, &[datum, datum]);
-        store.fill(list_pair, &[datum, list]);
-        store.fill(vector, &[list]);
+        store.fill_initially(pair, &[datum, datum]);
+        store.fill_initially(list_pair, &[datum, list]);
+        store.fill_initially(vector, &[list]);
         store
     }
 
@@ -121,14 +126,32 @@ impl Store {
         if let Some(&id) = self.objects.get(&(site, which)) {
             return id;
         }
-        let id = self.add(class, fields, Some(site));
+        let id = (self.pool_at(site, class)).unwrap_or_else(|| self.add(class, fields, Some(site)));
         self.objects.insert((site, which), id);
+        let which = match which {
+            Which::CopyOf(mut original) => {
+                while let Some(Lineage::Copy(earlier)) = self.lineage(original) {
+                    original = earlier;
+                }
+                Which::CopyOf(self.representative(original))
+            }
+            _ => which,
+        };
+        let first = *self.firsts.entry((site.at, which)).or_insert(id);
+        self.representatives.entry(id).or_insert(first);
         id
+    }
+
+    /// The first of the producers that differ from this one only in context. A case goes by this,
+    /// since a context that held a context would never end.
+    pub fn representative(&self, id: ProducerId) -> ProducerId {
+        self.representatives.get(&id).copied().unwrap_or(id)
     }
 
     /// The objects that a site makes, which may now have these fields.
     pub fn make(&mut self, site: Site, which: Which, class: Class, fields: &[Set]) -> Set {
-        let id = self.at(site, which, class, fields.len() as u32);
+        let id = self.extended_pool(site, class, fields);
+        let id = id.unwrap_or_else(|| self.at(site, which, class, fields.len() as u32));
         self.fill(id, fields);
         self.values.single(id)
     }
@@ -204,17 +227,41 @@ impl Store {
         self.values.set(kept)
     }
 
-    pub fn assign(&mut self, targets: Set, index: u32, value: Set) {
+    /// Gives the cells that it stores into.
+    pub fn assign(&mut self, targets: Set, index: u32, value: Set) -> Vec<CellId> {
+        let mut cells = Vec::new();
         for &id in self.values.members(targets).iter() {
             let own = self.values.as_object(id).and_then(|object| object.field(index));
             let shared = self.is_input_pair(id).then_some(CellId(self.overwritten.0 + index));
             if let Some(cell) = shared.or(own) {
                 self.cells.assign(&mut self.values, cell, value);
+                cells.push(cell);
             }
             if self.is_absorbable(id) {
                 self.join(CellId(self.overwritten_elsewhere.0 + index), value);
             }
         }
+        cells
+    }
+
+    /// The producers that these sets hold at any depth, as the cells were last settled.
+    pub fn reachable(&self, mut pending: Vec<Set>) -> FxHashSet<ProducerId> {
+        let (mut sets, mut producers) = (FxHashSet::default(), FxHashSet::default());
+        while let Some(set) = pending.pop() {
+            let members = if sets.insert(set) { self.values.peek(set) } else { continue };
+            let new = members.iter().filter(|&&id| producers.insert(id));
+            for object in new.filter_map(|&id| self.values.as_object(id)) {
+                let cells = (0..).map_while(|index| object.field(index));
+                pending.extend(cells.map(|cell| self.cells.peek(cell).0));
+            }
+        }
+        producers
+    }
+
+    /// Whether this is a pair of a quoted constant.
+    pub fn is_constant_pair(&self, id: ProducerId) -> bool {
+        let object = self.values.as_object(id);
+        object.is_some_and(|it| it.class == Class::Pair(Lineage::Made) && it.site.is_none())
     }
 
     pub fn lineage(&self, id: ProducerId) -> Option<Lineage> {
@@ -230,10 +277,11 @@ impl Store {
 
     /// Whether some set has held a crowd of pairs beside unknown input.
     pub fn is_input_crowded(&mut self) -> bool {
+        let most = self.values.limits.input_crowd;
         self.values.all_sets().any(|set| {
-            self.values.len(set) > CROWD && self.values.covers(set, self.unknown.pair) && {
+            self.values.len(set) > most && self.values.covers(set, self.unknown.pair) && {
                 let pairs = self.values.select(set, PAIR);
-                self.values.len(pairs) > CROWD
+                self.values.len(pairs) > most
             }
         })
     }
@@ -241,27 +289,6 @@ impl Store {
     /// Whether this is a pair of the program's own for which an input pair may stand.
     fn is_absorbable(&self, id: ProducerId) -> bool {
         self.values.input_absorbs && self.values.kind(id) == PAIR && !self.is_input_pair(id)
-    }
-
-    pub fn spine(&mut self, list: Set) -> Spine {
-        let (mut pairs, mut ends, mut is_assigned) = (Vec::new(), Vec::new(), false);
-        let (mut seen_sets, mut seen_pairs) = (FxHashSet::default(), FxHashSet::default());
-        let mut pending = vec![list];
-        while let Some(set) = pending.pop() {
-            if !seen_sets.insert(set) {
-                continue;
-            }
-            ends.push(self.values.select(set, !PAIR));
-            for &id in self.values.members(set).iter() {
-                if self.values.kind(id) == PAIR && seen_pairs.insert(id) {
-                    let (rest, changes) = self.field(id, CDR);
-                    pairs.push(id);
-                    pending.push(rest);
-                    is_assigned |= changes;
-                }
-            }
-        }
-        Spine { pairs, ends: self.values.union_all(ends), is_assigned }
     }
 
     pub fn note_place(&mut self, id: ProducerId, place: Span) {

@@ -1,66 +1,231 @@
-//! Analysing a pass once for each form of its input, and an object once for each message.
+//! Trace partitioning: one call is split into cases by its operands, and each has its own context.
 //!
-//! A clause such as `(cons (car e) (map pass (cdr e)))` serves many forms. Taken together, they
-//! would give each keyword the operands of all the others.
+//! | Operand | A case for each | Without which |
+//! |---|---|---|
+//! | What a pass walks | Form | `(cons (car e) (map pass (cdr e)))` gives each keyword the operands of all |
+//! | A short list that is iterated over | Position | `map` and `reverse` forget length and order |
+//! | A quoted tree that is descended into | Position | All the variables of an interpreted pattern merge |
+//! | One that is compared with constants | Known atom | Each message of an object gets the answers of all |
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::analysis::domain::kinds::SYMBOL;
-use crate::analysis::domain::store::CAR;
-use crate::analysis::domain::{Lineage, ProducerId, Set};
-use crate::analysis::engine::solver::Solver;
-use crate::analysis::policy::contexts::Case;
-use crate::semantics::ProcedureId;
+use super::{Partitioning, Policy};
+use crate::analysis::domain::kinds::{BOOLEAN, PAIR, SYMBOL};
+use crate::analysis::domain::store::{CAR, CDR};
+use crate::analysis::domain::{
+    Cases, Class, Context, Lineage, Position, ProducerId, Set, Site, State,
+};
+use crate::semantics::{Code, ProcedureId};
 
-/// A parameter with more forms than this is not split.
-const MOST_FORMS: usize = 100;
-/// A procedure tells this many messages apart. Each case can compute a new one, without end.
-const MOST_MESSAGES: usize = 64;
+/// The parameters that a call is split on. The groups of each make up its whole set.
+#[derive(Default)]
+pub struct Partition {
+    splits: Vec<Split>,
+    /// Whether the call is a step through a quoted tree, and so keeps its caller's context.
+    pub unfolds: bool,
+    /// Whether the callee starts on something new, and so forgets the cases of its caller.
+    restarts: bool,
+    /// The position of a recursive call that has run out of pairs with positions.
+    end: Position,
+}
 
-/// The parts of a set, by form.
-pub type Cases = Vec<(Option<Case>, Set)>;
+struct Split {
+    parameter: usize,
+    by: By,
+    groups: Vec<(Option<ProducerId>, Set)>,
+}
 
-impl Solver<'_> {
-    /// The parameter that a pass walks, and its values by form. Those that are not forms make a
-    /// case of their own.
-    pub fn cases(&mut self, procedure: ProcedureId, parameters: &[Set]) -> Option<(usize, Cases)> {
-        let index = self.traits(procedure).walks.filter(|_| self.splits_forms)?;
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum By {
+    Form,
+    Position,
+    Constant,
+}
+
+impl Policy {
+    /// `call` is absent for the entry. It comes with whether its operator is the callee's name.
+    pub fn partition(
+        &self,
+        code: &Code,
+        state: &mut State,
+        call: Option<(Site, bool)>,
+        (id, operands): (ProcedureId, &[Set]),
+        level: Partitioning,
+    ) -> Partition {
+        let traits = self.traits(id);
+        let mut partition = Partition::default();
+        let is_sent = call.is_some_and(|(_, direct)| !direct);
+        if traits.recursion == 0 && !is_sent && level < Partitioning::All {
+            return partition;
+        }
+        let caller = call.map(|(site, _)| self.traits(code.procedure_id_at(site.at)));
+        let is_inner = caller.is_some_and(|caller| caller.component == traits.component);
+        if let Some((site, _)) = call.filter(|_| is_inner) {
+            let pairs = state.store.contexts[site.context].cases.position.pairs.clone();
+            let is_known = pairs.iter().any(Option::is_some);
+            partition.end = Position { left_by: is_known.then_some(site.at), pairs };
+        }
+        let is_quoted = |state: &State, id| state.store.is_constant_pair(id);
+        let follows_tree = partition.end.pairs.iter().flatten().any(|&id| is_quoted(state, id));
+        let is_user = code.procedures[id.index()].span.is_known();
+        let mut count = 1;
+        for (index, (parameter, &set)) in traits.parameters.iter().zip(operands).enumerate() {
+            let only = state.store.values.only(set);
+            let unfolds = level >= Partitioning::Usual
+                && parameter.is_descended
+                && only.is_some_and(|id| {
+                    is_quoted(state, id) || follows_tree && state.store.values.as_atom(id).is_some()
+                });
+            let is_subject = level >= Partitioning::Usual && traits.subject == Some(index);
+            let is_mode = level >= Partitioning::Usual && traits.recursion > 0;
+            let iterates = level
+                >= if is_user || parameter.is_tree {
+                    Partitioning::Usual
+                } else {
+                    Partitioning::Lists
+                };
+            let by = if (unfolds || parameter.is_iterated && iterates)
+                && state.store.is_short(set, self.limits.positions)
+            {
+                partition.unfolds |= unfolds;
+                By::Position
+            } else if is_subject || level == Partitioning::All {
+                partition.restarts |= is_subject;
+                By::Form
+            } else if parameter.is_compared && (is_mode || is_sent && index == 0 && only.is_some())
+            {
+                By::Constant
+            } else {
+                continue;
+            };
+            let mut groups = self.groups(state, id, set, by);
+            // The library's first round is kept apart if that keeps a list from seeming empty.
+            if let (By::Position, [(case @ None, _)]) = (by, &mut groups[..])
+                && !is_user
+                && !is_inner
+                && state.store.values.kinds(set) == PAIR
+            {
+                *case = Some(state.store.unknown.pair);
+            }
+            if count * groups.len() > self.limits.cases {
+                state.unsplit.insert(id);
+                groups = vec![(None, set)];
+            }
+            count *= groups.len();
+            partition.splits.push(Split { parameter: index, by, groups });
+        }
+        partition
+    }
+
+    fn groups(
+        &self,
+        state: &mut State,
+        procedure: ProcedureId,
+        set: Set,
+        by: By,
+    ) -> Vec<(Option<ProducerId>, Set)> {
+        let members = state.store.values.members(set);
+        let kinds = if by == By::Constant { SYMBOL | BOOLEAN } else { SYMBOL };
+        let is_tag = |state: &State, id| {
+            state.store.values.as_atom(id).is_some() && state.store.values.kind(id) & kinds != 0
+        };
+        // Unknown input may be either boolean, which says nothing of how it is meant.
+        let has_few_tags = !state.store.values.covers(set, state.store.unknown.vector)
+            && members.iter().filter(|&&id| is_tag(state, id)).count() <= self.limits.atom_cases;
         let mut groups = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
-        for &id in self.store.values.members(parameters[index]).iter() {
-            groups.entry(self.form(id)).or_default().push(id);
+        for &id in members.iter() {
+            let case = match by {
+                By::Position => position(state, id),
+                _ if is_tag(state, id) => Some(id).filter(|&id| {
+                    has_few_tags && state.tags.admit(procedure, id, self.limits.distinct_atoms)
+                }),
+                By::Form => form(state, id),
+                By::Constant => None,
+            };
+            groups.entry(case).or_default().push(id);
         }
-        (groups.len() <= MOST_FORMS && groups.keys().any(Option::is_some)).then(|| {
-            let sets = groups.into_iter().map(|(case, ids)| (case, self.store.values.set(ids)));
-            (index, sets.collect())
-        })
-    }
-
-    /// The symbol that a call sends, if the callee dispatches on one. An object that is a closure
-    /// would otherwise give each message the answers of all.
-    pub fn message(&mut self, procedure: ProcedureId, parameters: &[Set]) -> Option<Case> {
-        let message = self.store.values.only(*parameters.first()?)?;
-        if self.store.values.kind(message) != SYMBOL || !self.traits(procedure).dispatches {
-            return None;
+        if let [(&case, _)] = groups.iter().collect::<Vec<_>>()[..] {
+            return vec![(case, set)];
         }
-        self.messages.admit(procedure, message, MOST_MESSAGES).then_some(Case::Value(message))
+        groups.into_iter().map(|(case, ids)| (case, state.store.values.set(ids))).collect()
     }
+}
 
-    /// A form is a pair of a `--given` grammar, or one that the program heads with a symbol. The
-    /// latter goes by its instruction alone, since a context within a context would never end.
-    fn form(&mut self, id: ProducerId) -> Option<Case> {
-        let unknown = self.store.unknown;
-        let given =
-            |base| (base != unknown.pair && base != unknown.list_pair).then_some(Case::Value(base));
-        match self.store.lineage(id)? {
-            Lineage::Input => given(id),
-            Lineage::View(base) => given(base),
-            _ => {
-                let (head, _) = self.store.field(id, CAR);
-                let site = self.store.values.as_object(id)?.site;
-                (self.store.values.kinds(head) == SYMBOL)
-                    .then(|| site.map_or(Case::Value(id), |site| Case::Built(site.at)))
+/// A form is a pair of a `--given` grammar, a record, or a pair that is headed by a symbol.
+fn form(state: &mut State, id: ProducerId) -> Option<ProducerId> {
+    let (unknown, store) = (state.store.unknown, &mut state.store);
+    let given = |base| (base != unknown.pair && base != unknown.list_pair).then_some(base);
+    let is_form = match store.values.as_object(id)?.class {
+        Class::Pair(Lineage::Input) => return given(id),
+        Class::Pair(Lineage::View(base)) => return given(base),
+        Class::Pair(_) => {
+            let (head, _) = store.field(id, CAR);
+            store.values.kinds(head) == SYMBOL
+        }
+        class => matches!(class, Class::Record(_)),
+    };
+    is_form.then(|| store.representative(id))
+}
+
+/// A pair that repeats along its list has no one position.
+fn position(state: &mut State, id: ProducerId) -> Option<ProducerId> {
+    let (unknown, store) = (state.store.unknown, &mut state.store);
+    if store.values.kind(id) != PAIR {
+        return None;
+    }
+    let (rest, _) = store.field(id, CDR);
+    if id == unknown.pair || store.spine(rest).pairs.contains(&id) {
+        return None;
+    }
+    match store.lineage(id) {
+        Some(Lineage::View(base)) if base != unknown.pair && base != unknown.list_pair => {
+            Some(base)
+        }
+        _ => Some(store.representative(id)),
+    }
+}
+
+impl Partition {
+    /// The context and the operands of each case, given those of the whole call.
+    pub fn cases(&self, mut context: Context, operands: Vec<Set>) -> Vec<(Context, Vec<Set>)> {
+        let splits_by = |by| self.splits.iter().any(|split| split.by == by);
+        let cases = &mut context.cases;
+        if self.restarts && !self.unfolds || splits_by(By::Position) {
+            cases.position = Position::default();
+        }
+        let inherited = std::mem::take(&mut cases.form);
+        if splits_by(By::Constant) {
+            cases.constants.clear();
+        }
+        let mut all = vec![(context, operands)];
+        for Split { parameter, by, groups } in &self.splits {
+            let whole = std::mem::take(&mut all);
+            for ((context, operands), &(case, set)) in
+                whole.iter().flat_map(|whole| groups.iter().map(move |group| (whole, group)))
+            {
+                let (mut context, mut operands) = (context.clone(), operands.clone());
+                operands[*parameter] = set;
+                match by {
+                    By::Form => context.cases.form.push(case),
+                    By::Position => context.cases.position.pairs.push(case),
+                    By::Constant => context.cases.constants.push(case),
+                }
+                all.push((context, operands));
             }
         }
+        for (Context { cases: Cases { form, constants, position }, .. }, _) in &mut all {
+            if form.iter().all(Option::is_none) {
+                let is_kept = !self.restarts || self.unfolds;
+                *form = if is_kept { inherited.clone() } else { Default::default() };
+            }
+            if constants.iter().all(Option::is_none) {
+                constants.clear();
+            }
+            if splits_by(By::Position) && position.pairs.iter().all(Option::is_none) {
+                *position = self.end.clone();
+            }
+        }
+        all
     }
 }

@@ -1,6 +1,6 @@
-//! A small program for each step of the argument in `docs/safety.md`, at every precision.
+//! A small program for each step of the argument in `docs/safety.md`, under every standard policy.
 
-use super::{ATTEMPTS, Trial, expanded, read};
+use super::{Trial, expanded, policies, read};
 
 const INPUTS: [&str; 6] = ["0", "2.0", "a", "(a b)", "(#0=(a) . #0#)", "#(1)"];
 
@@ -10,7 +10,7 @@ fn assert_safe_after(forms: &str, bodies: &[&str]) {
         let text = format!("{forms} (define (main x) {body})");
         let trial = Trial::new(&expanded(&text).unwrap(), &INPUTS.map(read)).unwrap();
         assert_eq!(trial.runs.len(), INPUTS.len(), "{text}");
-        (0..ATTEMPTS.len()).for_each(|attempt| trial.assert_safe(attempt, &text));
+        (0..policies::STANDARD).for_each(|policy| trial.assert_safe(policy, &text));
     }
 }
 

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use fastrand::Rng;
 
 use super::programs::Case;
-use super::{ATTEMPTS, Options, Trial, expanded};
+use super::{Problem, Trial, expanded, policies};
 use crate::claims::Claim;
 use crate::claims::tests::{claims, is_broken, is_proved};
 use crate::diagnostic::{Result, Severity};
@@ -14,7 +14,7 @@ use crate::grammar::Grammar;
 use crate::syntax::{Datum, Symbol};
 use crate::testing::{seeds, shrink};
 
-/// The few programs that need more go on to a coarser attempt, as large ones do in use.
+/// The few programs that need more are coarsened, as large ones do in use.
 const EFFORT: u64 = 2_000_000;
 /// The most names of one program's results that `--never` is asked about.
 const NAMES: usize = 3;
@@ -39,9 +39,9 @@ fn random_programs_stay_in_their_grammars() {
     for seed in seeds(1000) {
         let random = &mut Rng::with_seed(seed);
         let case = Case::new(random);
-        let attempt = if random.bool() { 0 } else { random.usize(1..ATTEMPTS.len()) };
+        let policy = random.u64(..);
         let fault_in = |text: &str, tally: &mut Tally| {
-            catch_unwind(AssertUnwindSafe(|| fault(text, &case, attempt, tally)))
+            catch_unwind(AssertUnwindSafe(|| fault(text, &case, policy, tally)))
                 .map_or(Ok(Some(PANIC.into())), |fault| fault)
         };
         tally.programs += 1;
@@ -58,7 +58,7 @@ fn random_programs_stay_in_their_grammars() {
             }
             Err(error) => format!("{}{error}", case.text),
         };
-        println!("seed {seed}, attempt {attempt}:\n{report}");
+        println!("seed {seed}:\n{report}");
         tally.failures += 1;
     }
     println!("{tally:?}");
@@ -71,17 +71,22 @@ fn random_programs_stay_in_their_grammars() {
 
 const PANIC: &str = "it panics";
 
-/// `text` is the case's own, or what shrinking has left of it.
-fn fault(text: &str, case: &Case, attempt: usize, tally: &mut Tally) -> Result<Option<String>> {
+/// `text` is the case's own, or what shrinking has left of it. `policy` is a seed.
+fn fault(text: &str, case: &Case, policy: u64, tally: &mut Tally) -> Result<Option<String>> {
     let trial = Trial::new(&expanded(text)?, &case.inputs)?;
     if trial.runs.is_empty() {
         return Ok(None);
     }
     tally.productive += 1;
-    let given = case.given.iter().map(|given| (Symbol::new("x"), given.clone())).collect();
-    let grammar = match trial
-        .grammar(&ATTEMPTS[attempt..], &Options { effort: EFFORT, given, is_extension: false })
-    {
+    let given = case.given.iter().map(|given| (Symbol::new("x"), given)).collect();
+    let problem = &Problem { given, effort: EFFORT, ..trial.problem() };
+    let random = &mut Rng::with_seed(policy);
+    // Most planted faults show only under a policy that is sharp.
+    let policy = match random.u8(..3) {
+        0 => policies::standard(problem, 0),
+        _ => policies::random(problem, random),
+    };
+    let grammar = match trial.grammar(problem, policy) {
         Err(error) if error.severity == Severity::Limit => {
             tally.unfinished += 1;
             return Ok(None);

@@ -3,10 +3,13 @@
 mod combinators;
 mod hunt;
 mod passes;
+mod policies;
 mod primitives;
 mod programs;
+mod verifier;
 
-use super::{ATTEMPTS, Options, Precision, analyse_by};
+use super::policy::Policy;
+use super::{Problem, analyse_from, verify};
 use crate::diagnostic::Result;
 use crate::expand;
 use crate::grammar::{self, Grammar, Matcher};
@@ -18,6 +21,7 @@ use crate::testing::{expanded, is_member, pick, read};
 
 /// A program, with what its `main` returned on some inputs.
 struct Trial {
+    program: Program,
     code: Code,
     entry: GlobalId,
     /// Each input that gave a result, with that result.
@@ -37,11 +41,18 @@ impl Trial {
             Some((Datum::list(input.clone(), Span::NONE), result))
         };
         let runs = inputs.iter().filter_map(run).collect();
-        Ok(Self { code, entry, runs })
+        Ok(Self { program: program.clone(), code, entry, runs })
     }
 
-    fn grammar(&self, attempts: &[(Precision, u64)], options: &Options) -> Result<Grammar> {
-        Ok(analyse_by(attempts, &self.code, self.entry, options)?.grammar)
+    fn problem(&self) -> Problem<'_> {
+        Problem::new(&self.program, &self.code, self.entry)
+    }
+
+    /// Panics if the solution does not verify.
+    fn grammar(&self, problem: &Problem, policy: Policy) -> Result<Grammar> {
+        let solution = analyse_from(problem, policy)?.solution;
+        verify(problem, &solution).expect("the solution is a fixed point");
+        Ok(super::grammar(&self.code, self.entry, &solution))
     }
 
     /// Describes a result that the grammar lacks: as found, as tidied, or as printed and read back.
@@ -61,11 +72,13 @@ impl Trial {
         })
     }
 
-    /// Panics unless the analysis that starts at this attempt is safe for every run.
-    fn assert_safe(&self, attempt: usize, description: &str) {
-        let grammar = self.grammar(&ATTEMPTS[attempt..], &Options::default()).expect(description);
+    /// Panics unless the analysis under this one of [`policies::standard`] is safe for every run.
+    fn assert_safe(&self, policy: usize, description: &str) {
+        let problem = &self.problem();
+        let grammar =
+            self.grammar(problem, policies::standard(problem, policy)).expect(description);
         if let Some(escape) = self.escape_from(&grammar) {
-            panic!("{description}\nat attempt {attempt}, {escape}");
+            panic!("{description}\nunder policy {policy}, {escape}");
         }
     }
 }

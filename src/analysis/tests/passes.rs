@@ -1,7 +1,23 @@
 //! Compilers of several passes, each of which rewrites its input and walks it again.
 
-use super::{ATTEMPTS, Options, Precision, Trial, analyse_by, expanded, read};
-use crate::{expand, grammar, semantics};
+use super::{Trial, expanded, policies, read};
+use crate::analysis::{self, Problem};
+use crate::grammar;
+
+/// Analyses with this much effort, holds the grammar to a member and a near miss, and gives the
+/// text of the warnings.
+fn analyse(text: &str, effort: u64, member: &str, near_miss: &str) -> String {
+    let trial = Trial::new(&expanded(text).unwrap(), &[]).unwrap();
+    let problem = Problem { effort, ..trial.problem() };
+    let analysis = analysis::analyse(&problem).unwrap();
+    analysis::verify(&problem, &analysis.solution).unwrap();
+    let notation =
+        grammar::present(&analysis::grammar(&trial.code, trial.entry, &analysis.solution));
+    let mut matcher = grammar::Matcher::new(&notation);
+    assert!(matcher.check(&read(member)[0]).is_ok(), "{}", notation.to_text(100));
+    assert!(matcher.check(&read(near_miss)[0]).is_err(), "{}", notation.to_text(100));
+    format!("{:?}", analysis.warnings)
+}
 
 fn compiler(passes: usize, forms: usize) -> String {
     let (mut text, mut body) = (String::new(), String::from("e"));
@@ -21,18 +37,45 @@ fn compiler(passes: usize, forms: usize) -> String {
 }
 
 #[test]
-fn only_absorbing_finishes_a_compiler_on_little_effort() {
-    let program = expanded(&compiler(4, 30)).unwrap();
-    let entry = expand::choose_entry(&program, Some("main")).unwrap();
-    let code = semantics::lower(&program);
-    let options = Options { effort: 300_000, ..Options::default() };
-    let without_contexts = Precision::of_depth(0);
-    assert!(analyse_by(&[(without_contexts, 1)], &code, entry, &options).is_err());
-    let analysis = analyse_by(&ATTEMPTS, &code, entry, &options).unwrap();
-    let notation = grammar::present(&analysis.grammar);
-    let mut matcher = grammar::Matcher::new(&notation);
-    assert!(matcher.check(&read("(program (form30 (tag x) 1))")[0]).is_ok());
-    assert!(matcher.check(&read("(program x y)")[0]).is_err());
+fn a_compiler_is_finished_on_little_effort_and_its_passes_are_named() {
+    let warnings =
+        analyse(&compiler(4, 30), 600_000, "(program (form30 (tag x) 1))", "(program x y)");
+    assert!(warnings.contains("it blurred") && warnings.contains("`pass1`"), "{warnings}");
+}
+
+#[test]
+fn only_the_costly_procedures_are_blurred() {
+    let levels = (0..5).map(|level| {
+        let calls = format!("(level{} x)", level + 1).repeat(12);
+        format!("(define (level{level} x) (list {calls}))")
+    });
+    let text = format!(
+        "{} (define (level5 x) x)
+         (define (wrap x) (list x)) (define (wrap-again x) (wrap x))
+         (define (main e) (level0 e) (list (wrap-again 'a) (wrap-again 'b)))",
+        levels.collect::<String>()
+    );
+    let warnings = analyse(&text, 1_000_000, "((a) (b))", "((b) (a))");
+    assert!(warnings.contains("`level3`") && !warnings.contains("wrap"), "{warnings}");
+}
+
+#[test]
+fn an_environment_that_many_procedures_extend_and_search_costs_little_and_blurs_nothing() {
+    let count = 300;
+    for (search, entry) in [("memq", "(cadr e)"), ("assq", "(cons (cadr e) (caddr e))")] {
+        let passes = (0..count).map(|i| {
+            format!(
+                "(define (pass{i} e env)
+                   (cond ((symbol? e) (if ({search} e env) 'local 'global))
+                         ((eq? (car e) 'let) `(let{i} ,(pass{} (caddr e) (cons {entry} env))))
+                         (else `(op{i} ,(pass{} (cadr e) env)))))",
+                (7 * i + 3) % count,
+                (i + 1) % count
+            )
+        });
+        let text = format!("(define (main e) (pass0 e '())) {}", passes.collect::<String>());
+        assert_eq!(analyse(&text, 20_000_000, "(let0 (op3 local))", "(let0 (op4 local))"), "[]");
+    }
 }
 
 #[test]
@@ -53,7 +96,7 @@ fn an_absorbed_pair_keeps_its_identity_and_its_fields() {
         );
         let trial = Trial::new(&expanded(&text).unwrap(), &[read("0"), read("(a)")]).unwrap();
         assert_eq!(trial.runs.len(), 2, "{body}");
-        trial.assert_safe(3, body);
+        trial.assert_safe(policies::ABSORBING, body);
     }
 }
 
@@ -71,7 +114,7 @@ fn messages_that_are_computed_without_end_reach_a_fixed_point() {
     let inputs = [read("()"), read("(#t #f #t #t #f #f #t #f #t #t)")];
     let trial = Trial::new(&expanded(text).unwrap(), &inputs).unwrap();
     assert_eq!(trial.runs.len(), 2);
-    trial.assert_safe(3, text);
+    trial.assert_safe(policies::ABSORBING, text);
 }
 
 #[test]
@@ -81,13 +124,6 @@ fn a_long_dispatch_costs_linear_effort_and_nests_its_last_form_in_its_first() {
         "(define (main e) (walk e)) (define (walk e) (cond ((not (pair? e)) 'leaf) {}))",
         clauses.collect::<String>()
     );
-    let program = expanded(&text).unwrap();
-    let entry = expand::choose_entry(&program, Some("main")).unwrap();
-    let options = Options { effort: 400_000, ..Options::default() };
-    let attempts = [(Precision::of_depth(3), 1)];
-    let analysis = analyse_by(&attempts, &semantics::lower(&program), entry, &options).unwrap();
-    let notation = grammar::present(&analysis.grammar);
-    let mut matcher = grammar::Matcher::new(&notation);
-    assert!(matcher.check(&read("(prim0 (prim1499 (prim1499 (prim700 leaf))))")[0]).is_ok());
-    assert!(matcher.check(&read("(prim0 (op1 leaf))")[0]).is_err());
+    let member = "(prim0 (prim1499 (prim1499 (prim700 leaf))))";
+    assert_eq!(analyse(&text, 4_000_000, member, "(prim0 (op1 leaf))"), "[]");
 }

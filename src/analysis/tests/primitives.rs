@@ -123,7 +123,7 @@ fn attempt(random: &mut Rng, primitive: Primitive, pools: &[&[&str]], data: &[&s
     let trial = Trial::new(&with_hole(&text, primitive), &inputs).unwrap();
     if !trial.runs.is_empty() {
         let description = format!("with `{}` as the hole of\n{text}", primitive.name());
-        trial.assert_safe(pick(random, &[0, 0, 3]), &description);
+        trial.assert_safe(pick(random, &[0, 0, super::policies::ABSORBING]), &description);
     }
 }
 

@@ -59,10 +59,10 @@ pub enum Origin {
     Length(Term),
 }
 
-/// Paths into a value are followed this far.
-pub const DEEPEST_PART: u32 = 16;
+/// The bits of a view's number that hold the path to its part.
+const PATH_BITS: u32 = 17;
 
-impl Evaluation<'_, '_> {
+impl Evaluation<'_> {
     pub fn term(&mut self, set: Set, origin: Origin) -> Term {
         self.terms.all.push(Definition { set, origin, implied: None });
         Term::from(self.terms.all.len() - 1)
@@ -108,7 +108,7 @@ impl Evaluation<'_, '_> {
 
     fn fields_of(&mut self, whole: Term, field: u32) -> (Set, bool) {
         let set = self.current(whole);
-        let store = &mut self.solver.store;
+        let store = &mut self.state.store;
         *self.terms.fields.entry((set, field)).or_insert_with(|| store.fields(set, field))
     }
 
@@ -119,7 +119,7 @@ impl Evaluation<'_, '_> {
             Origin::Part { depth, .. } => depth + 1,
             _ => 1,
         };
-        if changes || set == Set::EMPTY || depth > DEEPEST_PART {
+        if changes || set == Set::EMPTY || depth > self.limits().deepest_part {
             return self.value(set);
         }
         if let Some(&term) = self.terms.parts.get(&(whole, field)) {
@@ -168,7 +168,7 @@ impl Evaluation<'_, '_> {
             Origin::Part { whole, field, .. } => {
                 let mut wholes = self.current(whole);
                 if after != before {
-                    wholes = self.solver.store.having(wholes, field, after);
+                    wholes = self.state.store.having(wholes, field, after);
                 }
                 self.narrow(whole, wholes)
             }
@@ -181,7 +181,7 @@ impl Evaluation<'_, '_> {
         let Some(&Atom::Number(Number::Small(length))) = self.values().only_atom(lengths) else {
             return Ok(());
         };
-        if !(0..i64::from(DEEPEST_PART)).contains(&length) {
+        if !(0..i64::from(self.limits().deepest_part)).contains(&length) {
             return Ok(());
         }
         for _ in 0..length {
@@ -202,11 +202,11 @@ impl Evaluation<'_, '_> {
     /// The set that stands for a term once it is stored, passed or returned, and facts about its
     /// parts no longer reach it. `operand` tells apart the terms that leave by one instruction.
     pub fn export(&mut self, term: Term, operand: usize) -> Set {
-        let set = self.with_views(term, (operand as u32) << (DEEPEST_PART + 1), 1);
+        let set = self.with_views(term, (operand as u32) << PATH_BITS, 1);
         if let Origin::Constant(place) = self.terms.all[term.index()].origin
             && let Some(only) = self.values().only(set)
         {
-            self.solver.store.note_place(only, place);
+            self.state.store.note_place(only, place);
         }
         set
     }
@@ -226,7 +226,7 @@ impl Evaluation<'_, '_> {
             return set;
         }
         let mut members = self.values().members(set).to_vec();
-        if !members.iter().any(|&id| self.solver.store.is_input_pair(id)) {
+        if !members.iter().any(|&id| self.state.store.is_input_pair(id)) {
             return set;
         }
         let known = [CAR, CDR].map(|field| {
@@ -234,7 +234,7 @@ impl Evaluation<'_, '_> {
             part.map_or(Set::UNTESTED, |part| self.with_views(part, operand, 2 * path + field))
         });
         let site = self.site();
-        let store = &mut self.solver.store;
+        let store = &mut self.state.store;
         members.retain_mut(|id| {
             let base = match store.lineage(*id) {
                 Some(Lineage::Input) => *id,

@@ -4,17 +4,15 @@
 //! would know only what had been tested when it was made. Matching macros make each failure
 //! continuation before the tests that lead to it.
 
+use crate::analysis::domain::Site;
 use crate::analysis::domain::store::Which;
 use crate::analysis::domain::{Class, Set};
-use crate::analysis::policy::contexts::Site;
+use crate::analysis::policy::{Inlining, Policy};
 use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
 use crate::analysis::transfer::facts::Term;
 use crate::semantics::{self, Procedure, Stack};
 
-/// How many helpers may be evaluated in place, one inside another.
-const DEEPEST: usize = 3;
-
-impl Evaluation<'_, '_> {
+impl Evaluation<'_> {
     /// Evaluates the callee on the caller's own terms, if it is a selector or a local test.
     /// `frame` is the callee followed by its operands.
     pub fn call_in_place(
@@ -24,27 +22,33 @@ impl Evaluation<'_, '_> {
         frame: &[Term],
     ) -> Option<Step<Term>> {
         let only = self.values().only(callees)?;
-        let object = self.values().as_object(only)?;
-        let Class::Closure(id) = object.class else { return None };
-        let (code, traits) = (self.solver.code, self.solver.traits(id));
+        let (id, home) = self.values().as_closure(only)?;
+        let (code, policy, call) = (self.code(), self.setting.policy, self.site());
         let procedure = &code.procedures[id.index()];
-        let is_local_test = traits.tests_captures && self.closures.contains_key(&frame[0]);
-        if !(traits.selects || is_local_test)
+        let is_inlined = match policy.inlining(id) {
+            Inlining::Never => false,
+            Inlining::IfLocal => {
+                !procedure.captures.is_empty() && self.closures.contains_key(&frame[0])
+            }
+            Inlining::Always => true,
+        };
+        if !is_inlined
             || procedure.required as usize + 1 != frame.len()
-            || self.returns.len() == DEEPEST
+            || self.returns.len() >= policy.limits.inlining_depth
         {
             return None;
         }
-        let call = self.site();
-        self.context =
-            self.solver.contexts.of_call(code, call, direct, procedure, object.site?.context);
+        let contexts = &mut self.state.store.contexts;
+        let sensitivity = policy.sensitivity[Policy::owner(code, contexts, id, call).index()];
+        let context = policy.context(code, contexts, (call, direct), (id, home), sensitivity);
+        self.context = contexts.intern(context);
         self.returns.push(Vec::new());
         self.evaluate(procedure, frame.to_vec());
         let result = self.returns.pop().and_then(|paths| self.merge(paths));
         (self.facts.at, self.context) = (call.at, call.context);
         if let Some(term) = result {
             let set = self.current(term);
-            self.solver.activations.other_results.insert((set, id));
+            self.state.other_results.insert((set, id));
         }
         Some(result.ok_or(Stopped))
     }
@@ -53,18 +57,18 @@ impl Evaluation<'_, '_> {
     pub fn evaluate(&mut self, procedure: &Procedure, mut slots: Vec<Term>) {
         self.values().effort += u64::from(procedure.size);
         slots.resize(slots.len().max(procedure.frame_size as usize), slots[0]);
-        semantics::run(self.solver.code, self, &mut Stack::new(slots), procedure.entry, 0);
+        semantics::run(self.code(), self, &mut Stack::new(slots), procedure.entry, 0);
     }
 
     /// A closure that this body has made, with what has since been found out about its variables.
     /// It is another producer for the same object, so it must not get out as a value.
     pub fn as_now_known(&mut self, closure: Term, operands: usize) -> Option<Set> {
         let (procedure, made, captured) = self.closures.get(&closure)?.clone();
-        if captured.is_empty() || self.solver.traits(procedure).names_itself {
+        if captured.is_empty() || self.code().procedures[procedure.index()].names_itself {
             return None;
         }
         let fields = (operands..).zip(captured).map(|(index, term)| self.export(term, index));
         let (fields, site) = (fields.collect::<Vec<_>>(), Site { at: made, context: self.context });
-        Some(self.solver.store.make(site, Which::Called, Class::Closure(procedure), &fields))
+        Some(self.state.store.make(site, Which::Called, Class::Closure(procedure), &fields))
     }
 }

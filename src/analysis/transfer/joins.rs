@@ -10,7 +10,7 @@ use crate::analysis::transfer::facts::{Facts, Origin, Term};
 
 type Path = (Facts, Option<Term>);
 
-impl Evaluation<'_, '_> {
+impl Evaluation<'_> {
     /// Goes on with what holds on all of these paths, and with a value that stands for each.
     pub fn merge(&mut self, mut paths: Vec<Path>) -> Option<Term> {
         if paths.len() == 1 {
@@ -18,7 +18,8 @@ impl Evaluation<'_, '_> {
             self.facts = facts;
             return value;
         }
-        let known = self.common(paths.iter().map(|(facts, _)| facts.known.clone()).collect());
+        let known =
+            self.common(&paths.iter().map(|(facts, _)| facts.known.clone()).collect::<Vec<_>>());
         let mut value = paths.first()?.1;
         if paths.iter().any(|&(_, other)| other != value) {
             value = Some(self.merge_values(&paths, &known));
@@ -57,7 +58,7 @@ impl Evaluation<'_, '_> {
                 possible.push(self.facts.known.clone());
             }
         }
-        let common = self.common(possible);
+        let common = self.common(&possible);
         let news = known.diff(&common).filter_map(|difference| match difference {
             DiffItem::Add(&term, &set) | DiffItem::Update { new: (&term, &set), .. } => {
                 Some((term, set))
@@ -67,22 +68,25 @@ impl Evaluation<'_, '_> {
         news.collect()
     }
 
-    /// Costs only as much as the maps differ, since they share the rest.
-    fn common(&mut self, maps: Vec<OrdMap<Term, Set>>) -> OrdMap<Term, Set> {
-        let merged = maps.into_iter().reduce(|so_far, next| {
-            let mut common = so_far.clone();
-            for difference in so_far.diff(&next) {
-                self.values().effort += 1;
-                match difference {
-                    DiffItem::Add(..) => None,
-                    DiffItem::Remove(term, _) => common.remove(term),
-                    DiffItem::Update { old: (&term, &a), new: (_, &b) } => {
-                        common.insert(term, self.values().union(a, b))
-                    }
-                };
-            }
-            common
-        });
-        merged.unwrap_or_default()
+    /// Costs only as much as neighbours differ, since the maps share the rest. So they are merged in
+    /// pairs: the first and the last exit from a long test have little in common.
+    fn common(&mut self, maps: &[OrdMap<Term, Set>]) -> OrdMap<Term, Set> {
+        if maps.len() < 2 {
+            return maps.first().cloned().unwrap_or_default();
+        }
+        let (first, second) = maps.split_at(maps.len() / 2);
+        let (first, second) = (self.common(first), self.common(second));
+        let mut common = first.clone();
+        for difference in first.diff(&second) {
+            self.values().effort += 1;
+            match difference {
+                DiffItem::Add(..) => None,
+                DiffItem::Remove(term, _) => common.remove(term),
+                DiffItem::Update { old: (&term, &a), new: (_, &b) } => {
+                    common.insert(term, self.values().union(a, b))
+                }
+            };
+        }
+        common
     }
 }

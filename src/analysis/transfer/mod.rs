@@ -1,7 +1,33 @@
-//! The transfer functions.
+//! The grammar interpretation's combinators and primitives: the transfer functions.
+//!
+//! They evaluate one activation against a [`State`], and add to it what that activation can do.
+//! When and how often is for an [`Engine`] to say.
 
-pub mod evaluation;
-pub mod facts;
+mod calls;
+mod evaluation;
+mod facts;
 mod inlining;
 mod joins;
-pub mod primitives;
+mod primitives;
+mod roots;
+
+pub use evaluation::evaluate;
+pub use roots::Roots;
+
+use super::Problem;
+use super::domain::{ActivationId, Set, State};
+use super::policy::Policy;
+
+/// What does not change during a solve.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub problem: &'a Problem<'a>,
+    pub policy: &'a Policy,
+}
+
+pub trait Engine {
+    /// The callee's result as it stands: the paper's constant function that returns the callee's
+    /// nonterminal. An engine may bring it up to date first. If it gives less than the cell holds,
+    /// it must see to it that the caller is evaluated again.
+    fn answer(&mut self, state: &mut State, callee: ActivationId) -> Set;
+}

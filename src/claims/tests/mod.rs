@@ -98,8 +98,7 @@ fn what_is_proved_of_a_sample_holds_of_its_members() {
         let path = format!("{}/samples/{name}.scm", env!("CARGO_MANIFEST_DIR"));
         let program = expanded(&std::fs::read_to_string(path).unwrap()).unwrap();
         let entry = expand::choose_entry(&program, None).unwrap();
-        let analysis = analysis::analyse(&semantics::lower(&program), entry, &<_>::default());
-        let grammar = analysis.unwrap().grammar;
+        let grammar = analysis::grammar_of(&program, &semantics::lower(&program), entry).unwrap();
         for claim in claims().iter().filter(|it| is_proved(it, &grammar)) {
             proved += 1;
             for member in grammar::samples(&grammar, 0).take(50) {

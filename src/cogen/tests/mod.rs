@@ -75,9 +75,9 @@ fn compare(
             return Err((kind, format!("on {call}: {expected}, but {found} from\n{shown}")));
         }
     }
-    let analysis = analysis::analyse(&extension.code, extension.entry, &Default::default())
+    let grammar = analysis::grammar_of(&extension.program, &extension.code, extension.entry)
         .map_err(fault("analysis fails"))?;
-    if Matcher::new(&grammar::present(&analysis.grammar)).check(&residual).is_err() {
+    if Matcher::new(&grammar::present(&grammar)).check(&residual).is_err() {
         return Err(("outside the grammar", shown));
     }
     Ok(Verdict::Agrees(expected.iter().filter(|run| run.result.is_ok()).count()))
@@ -95,6 +95,7 @@ fn no_warnings(warnings: Vec<Diagnostic>) -> Result<()> {
 }
 
 pub struct Compiled {
+    program: Program,
     code: Code,
     entry: GlobalId,
 }
@@ -102,7 +103,7 @@ pub struct Compiled {
 impl Compiled {
     pub fn new(forms: Vec<Datum>, entry: &str) -> Result<Self> {
         let (program, entry) = expand_with(expand::expand, forms, entry)?;
-        Ok(Self { code: semantics::lower(&program), entry })
+        Ok(Self { code: semantics::lower(&program), program, entry })
     }
 
     /// It is an error if the program does not load, or reaches a limit.

@@ -17,6 +17,9 @@ pub struct Compiler<'a> {
     pub span: Span,
 }
 
+/// A part that lies this deep is given a name, so that a long pattern's tests are not quadratic.
+const LONGEST_PATH: usize = 8;
+
 /// A part of a variable's value.
 #[derive(Clone)]
 pub struct Place {
@@ -128,8 +131,13 @@ impl Compiler<'_> {
         earlier: &Earlier,
     ) -> Result<ExpressionId> {
         let (mut earlier, mut tests) = (earlier.clone(), Vec::new());
-        let mut pending = vec![(pattern, place.clone())];
-        while let Some((pattern, place)) = pending.pop() {
+        let (mut pending, mut scopes) = (vec![(pattern, place.clone())], Vec::new());
+        while let Some((pattern, mut place)) = pending.pop() {
+            if place.path.len() >= LONGEST_PATH {
+                let (part, value) = (out.temporary("part", self.span), self.read(out, &place)?);
+                scopes.push((std::mem::take(&mut tests), part, value));
+                place = Place::of(part);
+            }
             tests.extend(deeper(|| self.own_test(out, pattern, &place, &earlier))?);
             let parts = self.parts(pattern, &place);
             if parts.is_empty() && !self.patterns[pattern].names.is_empty() {
@@ -137,7 +145,11 @@ impl Compiler<'_> {
             }
             pending.extend(parts.into_iter().rev());
         }
-        Ok(out.conjunction(tests, self.span))
+        let last = out.conjunction(tests, self.span);
+        Ok(scopes.into_iter().rfold(last, |rest, (mut tests, part, value)| {
+            tests.push(out.lets(vec![(part, value)], rest, self.span));
+            out.conjunction(tests, self.span)
+        }))
     }
 
     /// What must hold of the value, apart from what its [`Self::parts`] ask.

@@ -10,7 +10,9 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Capture, Code, ConstantId, Instruction, Label, Operand, Procedure, ProcedureId, Slot};
+use super::{
+    Capture, Code, ConstantId, Instruction, Label, Operand, Procedure, ProcedureId, Slot, Source,
+};
 use crate::builtins::primitives::Primitive;
 use crate::ir::{ExpressionId, Global, GlobalId, LambdaId, Origin, Program, VariableId};
 use crate::ir::{Signatures, VariableUses};
@@ -34,18 +36,16 @@ pub fn lower(program: &Program) -> Code {
     let mut forms = Vec::new();
     for (index, form) in program.forms.iter().enumerate() {
         let owner = form.defines.map(|global| program[global].name);
-        let header = lowering.header(program.lambdas.len() + index, form.span, owner);
+        let header = lowering.header(Source::Form(index), form.span, owner);
         forms.push(lowering.declare(header, Body::Form(index)));
         lowering.drain();
     }
     // Closed local procedures are made before anything else runs.
     if !lowering.lifted.is_empty() {
-        let header = lowering.header(program.lambdas.len(), Span::NONE, None);
-        forms
-            .insert(0, lowering.declare(Procedure { component: u32::MAX, ..header }, Body::Lifted));
+        let header = lowering.header(Source::Lifted, Span::NONE, None);
+        forms.insert(0, lowering.declare(header, Body::Lifted));
         lowering.drain();
     }
-    lowering.measure_recursion();
     Code { forms, dialect: program.dialect, ..lowering.code }
 }
 
@@ -84,7 +84,7 @@ enum Body {
 struct Mark(Label);
 
 impl Lowering<'_> {
-    fn header(&self, body: usize, span: Span, owner: Option<Symbol>) -> Procedure {
+    fn header(&self, source: Source, span: Span, owner: Option<Symbol>) -> Procedure {
         Procedure {
             name: None,
             owner,
@@ -95,8 +95,8 @@ impl Lowering<'_> {
             has_rest: false,
             frame_size: 0,
             captures: Vec::new(),
-            component: self.uses.component[body],
-            recursion_size: 0,
+            source,
+            names_itself: false,
             size: 0,
         }
     }
@@ -127,7 +127,8 @@ impl Lowering<'_> {
             required: lambda.parameters.len() as u32,
             has_rest: lambda.rest.is_some(),
             captures,
-            ..self.header(id.index(), lambda.span, lambda.name.or(self.owner))
+            names_itself: itself.is_some_and(|own| self.uses.free[id.index()].contains(&own)),
+            ..self.header(Source::Lambda(id), lambda.span, lambda.name.or(self.owner))
         };
         self.declare(header, Body::Lambda { lambda: id, itself, captured })
     }
@@ -276,18 +277,5 @@ impl Lowering<'_> {
             }
         }
         self.marks.clear();
-    }
-
-    fn measure_recursion(&mut self) {
-        let mut sizes = vec![0; self.uses.is_cycle.len()];
-        let is_cycle =
-            |p: &&mut Procedure| self.uses.is_cycle.get(p.component as usize) == Some(&true);
-        let mut recursive: Vec<_> = self.code.procedures.iter_mut().filter(is_cycle).collect();
-        for procedure in &recursive {
-            sizes[procedure.component as usize] += procedure.size;
-        }
-        for procedure in &mut recursive {
-            procedure.recursion_size = sizes[procedure.component as usize];
-        }
     }
 }

@@ -2,14 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::domain::Site;
 use crate::analysis::domain::kinds::{NULL, PAIR};
 use crate::analysis::domain::store::{CAR, CDR, Store, Which};
-use crate::analysis::domain::{Class, Lineage, ProducerId, Set};
-use crate::analysis::policy::contexts::Site;
+use crate::analysis::domain::{Class, Flag, Lineage, ProducerId, Set, Widening};
 use crate::analysis::transfer::evaluation::Evaluation;
-
-/// A list with more producers than this is not copied one by one.
-const LONGEST_COPY: usize = 300;
 
 /// The lists that are a copy of one of `list`, followed by `tail`.
 ///
@@ -17,20 +14,25 @@ const LONGEST_COPY: usize = 300;
 /// done, so it makes one pair that stands for them all: `X X ... . tail`.
 pub fn copy(e: &mut Evaluation, list: Set, tail: Set) -> Set {
     let site = e.site();
-    let (store, summarized) = (&mut e.solver.store, &mut e.solver.widenings.summarized);
+    let (policy, store) = (e.setting.policy, &mut e.state.store);
     let spine = store.spine(list);
     if !store.values.may_be(spine.ends, NULL) {
         return Set::EMPTY;
     }
     let summaries = spine.pairs.iter().filter(|&&id| store.lineage(id) == Some(Lineage::Summary));
-    if spine.pairs.len() > LONGEST_COPY
+    if spine.pairs.len() > policy.limits.longest_copy
         || summaries.count() > 1
         || spine.pairs.iter().any(|&id| descends_from(store, id, site))
     {
-        summarized.insert(site.at);
+        e.state.raise(Flag::Summarized(site.at));
+    }
+    let is_summary =
+        policy.summarized.contains(&site.at) || e.state.is_raised(Flag::Summarized(site.at));
+    if is_summary {
+        e.state.widened.insert((Widening::Copy, site));
     }
 
-    let is_summary = summarized.contains(&site.at);
+    let store = &mut e.state.store;
     let mut copies = FxHashMap::default();
     for &id in &spine.pairs {
         let (which, lineage) = if is_summary {

@@ -7,12 +7,12 @@ use crate::analysis::domain::Set;
 use crate::analysis::domain::kinds::{FALSE, INTEGER, NULL, PAIR};
 use crate::analysis::domain::store::{CAR, CDR, Store};
 use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
-use crate::analysis::transfer::facts::{DEEPEST_PART, Implied, Origin, Term};
+use crate::analysis::transfer::facts::{Implied, Origin, Term};
 use crate::builtins::primitives::Primitive;
 
 pub fn is_list(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let set = e.current(operands[0]);
-    let implied = split_lists(&mut e.solver.store, set).map(|set| vec![(operands[0], set)]);
+    let implied = split_lists(&mut e.state.store, set).map(|set| vec![(operands[0], set)]);
     e.test(implied)
 }
 
@@ -33,14 +33,14 @@ fn split_lists(store: &mut Store, set: Set) -> [Set; 2] {
 /// Goes on with the values that may be proper lists.
 pub fn require_list(e: &mut Evaluation, term: Term) -> Step<()> {
     let set = e.current(term);
-    let [_, lists] = split_lists(&mut e.solver.store, set);
+    let [_, lists] = split_lists(&mut e.state.store, set);
     if lists == set { Ok(()) } else { e.narrow(term, lists) }
 }
 
 pub fn length(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     require_list(e, operands[0])?;
     let list = e.export(operands[0], 0);
-    match lengths(&mut e.solver.store, list) {
+    match lengths(&mut e.state.store, list) {
         Set::EMPTY => Err(Stopped),
         set => Ok(e.term(set, Origin::Length(operands[0]))),
     }
@@ -61,7 +61,7 @@ pub fn bound_length(e: &mut Evaluation, test: Primitive, operands: &[Term], impl
     {
         let Origin::Length(mut list) = e.origin(operands[greater]) else { continue };
         let least = small_integer(e, operands[1 - greater]).map_or(0, |n| n.saturating_add(margin));
-        for _ in 0..least.min(DEEPEST_PART.into()) {
+        for _ in 0..least.min(e.limits().deepest_part.into()) {
             let set = e.current(list);
             facts.push((list, e.values().select(set, PAIR)));
             let Ok(rest) = e.part(list, CDR) else { break };
@@ -72,7 +72,7 @@ pub fn bound_length(e: &mut Evaluation, test: Primitive, operands: &[Term], impl
 
 pub fn lengths(store: &mut Store, mut list: Set) -> Set {
     let mut found = Vec::new();
-    for length in 0..DEEPEST_PART as usize {
+    for length in 0..store.values.limits.deepest_part as usize {
         if store.values.may_be(list, NULL) {
             found.push(store.values.integer(length));
         }
@@ -118,7 +118,7 @@ enum Among {
 /// those that the list certainly has.
 fn search(e: &mut Evaluation, operands: &[Term], sameness: Sameness, among: Among) -> Step<Term> {
     let (key, mut list) = (e.current(operands[0]), e.export(operands[1], 1));
-    let store = &mut e.solver.store;
+    let store = &mut e.state.store;
     let (mut found, mut matched) = (Vec::new(), Vec::new());
     // The pairs whose `car` is compared with the key, given some pairs of the list.
     let mut compare = |store: &mut Store, pairs: Set, key: Set| {

@@ -31,13 +31,13 @@ pub fn set_cdr(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
 
 fn set(e: &mut Evaluation, operands: &[Term], field: u32) -> Step<Term> {
     let (pairs, value) = (e.require(operands[0], PAIR)?, e.export(operands[1], 1));
-    e.solver.store.assign(pairs, field, value);
+    e.assign(pairs, field, value);
     fresh(e, UNSPECIFIED)
 }
 
 pub fn read(e: &mut Evaluation, _: &[Term]) -> Step<Term> {
     let site = e.site();
-    let store = &mut e.solver.store;
+    let store = &mut e.state.store;
     let fields = [store.unknown.datum, store.values.sort(INTEGER)];
     let found = store.make(site, Which::Only, Class::Pair(Lineage::Made), &fields);
     let end = store.values.sort(EOF);
@@ -46,7 +46,7 @@ pub fn read(e: &mut Evaluation, _: &[Term]) -> Step<Term> {
 }
 
 pub fn widen(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
-    let (own, store) = (e.export(operands[0], 0), &mut e.solver.store);
+    let (own, store) = (e.export(operands[0], 0), &mut e.state.store);
     let set = store.values.union(own, store.unknown.datum);
     e.value(set)
 }

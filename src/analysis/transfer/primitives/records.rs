@@ -75,7 +75,7 @@ pub fn record(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
 
 pub fn from_list(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let (site, tag, mut list) = (e.site(), known_tag(e, operands[0]), e.export(operands[1], 1));
-    let store = &mut e.solver.store;
+    let store = &mut e.state.store;
     let set = match tag {
         Some(tag) => {
             let mut fields = Vec::new();
@@ -118,7 +118,7 @@ pub fn get(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     match places(e, operands)? {
         (_, Some(field)) => e.part(operands[0], field),
         (places, None) => {
-            let store = &mut e.solver.store;
+            let store = &mut e.state.store;
             let sets = places.into_iter().map(|(set, field)| store.fields(set, field).0).collect();
             let set = store.values.union_all(sets);
             e.value(set)
@@ -129,7 +129,7 @@ pub fn get(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
 pub fn set(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let (places, value) = (places(e, operands)?.0, e.export(operands[3], 3));
     for (records, field) in places {
-        e.solver.store.assign(records, field, value);
+        e.assign(records, field, value);
     }
     fresh(e, UNSPECIFIED)
 }
@@ -137,18 +137,18 @@ pub fn set(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
 pub fn new_box(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let (site, content) =
         (e.site(), operands.first().map_or(Set::EMPTY, |&term| e.export(term, 0)));
-    let set = e.solver.store.make(site, Which::Only, Class::Box, &[content]);
+    let set = e.state.store.make(site, Which::Only, Class::Box, &[content]);
     e.value(set)
 }
 
 pub fn unbox(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let boxes = e.current(operands[0]);
-    let (set, _) = e.solver.store.fields(boxes, 0);
+    let (set, _) = e.state.store.fields(boxes, 0);
     e.value(set)
 }
 
 pub fn set_box(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let (boxes, value) = (e.current(operands[0]), e.export(operands[1], 1));
-    e.solver.store.assign(boxes, 0, value);
+    e.assign(boxes, 0, value);
     fresh(e, UNSPECIFIED)
 }

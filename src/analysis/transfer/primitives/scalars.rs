@@ -2,17 +2,12 @@
 
 use super::lists::bound_length;
 use crate::analysis::domain::kinds::{BOOLEAN, INTEGER, Kinds, NUMBER, STRING};
-use crate::analysis::domain::{Leaf, Set};
+use crate::analysis::domain::{Leaf, Set, Widening};
 use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
 use crate::analysis::transfer::facts::{Implied, Term};
 use crate::builtins::primitives::Primitive;
 use crate::standard::Folded;
 use crate::syntax::{Atom, Number};
-
-/// A predicate is tried on each choice of its operands if each has at most this many values.
-const FEW: usize = 8;
-/// A site that has computed this many different values gives their sort from then on.
-const MOST_COMPUTED: usize = 256;
 
 pub fn fresh(e: &mut Evaluation, kinds: Kinds) -> Step<Term> {
     let set = if kinds == STRING { e.values().leaf(Leaf::Buffer) } else { e.values().sort(kinds) };
@@ -47,7 +42,7 @@ pub fn scalar(
     // Only single values are computed with, so that a counter is a sort by its second round.
     let atoms: Option<Vec<_>> =
         sets.iter().map(|&set| e.values().only_atom(set).cloned()).collect();
-    match atoms.map_or(Folded::Unknown, |atoms| e.solver.folder.fold(primitive, &atoms)) {
+    match atoms.map_or(Folded::Unknown, |atoms| e.folder().fold(primitive, &atoms)) {
         Folded::Atom(atom) => {
             let set = computed(e, Leaf::Atom(atom));
             e.value(set)
@@ -59,11 +54,12 @@ pub fn scalar(
 
 /// A value that this site has computed, or its sort if the site keeps computing new ones.
 pub fn computed(e: &mut Evaluation, leaf: Leaf) -> Set {
-    let (site, set) = (e.site(), e.solver.store.leaf(leaf));
+    let (site, set) = (e.site(), e.state.store.leaf(leaf));
     let Some(id) = e.values().only(set) else { return set };
-    if e.solver.computed.admit(site, id, MOST_COMPUTED) {
+    if e.state.computed.admit(site, id, e.limits().computed_atoms) {
         return set;
     }
+    e.state.widened.insert((Widening::Atoms, site));
     let kind = e.values().kind(id);
     e.values().sort(kind)
 }
@@ -77,7 +73,7 @@ pub fn decide(
 ) -> Option<Implied> {
     let mut choices = vec![Vec::new()];
     for &set in sets {
-        let atoms = e.values().atoms(set, FEW)?;
+        let atoms = e.state.store.values.atoms(set, e.limits().tried_atoms)?;
         let extend = |choice: &Vec<Atom>| {
             atoms
                 .iter()
@@ -89,7 +85,7 @@ pub fn decide(
     let mut implied =
         [(); 2].map(|()| operands.iter().map(|&term| (term, Set::EMPTY)).collect::<Vec<_>>());
     for choice in choices {
-        match e.solver.folder.fold(primitive, &choice) {
+        match e.folder().fold(primitive, &choice) {
             Folded::Atom(Atom::Boolean(truth)) => {
                 for ((_, set), atom) in implied[usize::from(truth)].iter_mut().zip(choice) {
                     let atom = e.values().atom(atom);

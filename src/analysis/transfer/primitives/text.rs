@@ -3,16 +3,13 @@
 use super::scalars::{computed, fresh, small_integer};
 use crate::analysis::domain::kinds::{INTEGER, Kinds, NUMBER, STRING, SYMBOL, UNSPECIFIED};
 use crate::analysis::domain::store::{CAR, CDR};
-use crate::analysis::domain::{Leaf, Producer, Set};
+use crate::analysis::domain::{Flag, Leaf, Producer, Set};
 use crate::analysis::transfer::evaluation::{Evaluation, Step};
 use crate::analysis::transfer::facts::Term;
 use crate::builtins::dialect::Dialect;
 use crate::builtins::printing::{Style, atom_text, number_text};
 use crate::grammar::is_name_separator;
 use crate::syntax::{Atom, Symbol};
-
-/// Appending gives up when there are more choices of its two operands than this.
-const MOST_CHOICES: usize = 1024;
 
 /// What is known of a string.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +82,7 @@ impl Text {
 }
 
 fn texts(e: &mut Evaluation, set: Set) -> Vec<Text> {
-    let (dialect, values) = (e.solver.code.dialect, e.values());
+    let (dialect, values) = (e.code().dialect, e.values());
     values.members(set).iter().map(|&id| Text::displayed(values.producer(id), dialect)).collect()
 }
 
@@ -94,8 +91,8 @@ fn required_texts(e: &mut Evaluation, term: Term, kinds: Kinds) -> Step<Vec<Text
     Ok(texts(e, set))
 }
 
-fn appended(firsts: &[Text], seconds: &[Text]) -> Vec<Text> {
-    if firsts.len() * seconds.len() > MOST_CHOICES {
+fn appended(e: &Evaluation, firsts: &[Text], seconds: &[Text]) -> Vec<Text> {
+    if firsts.len() * seconds.len() > e.limits().text_choices {
         return vec![Text::Unknown];
     }
     let mut all: Vec<_> =
@@ -108,10 +105,10 @@ fn appended(firsts: &[Text], seconds: &[Text]) -> Vec<Text> {
 fn give(e: &mut Evaluation, texts: &[Text], leaf: fn(&Text) -> Leaf) -> Step<Term> {
     let sets = texts.iter().map(|text| computed(e, leaf(text))).collect();
     let set = e.values().union_all(sets);
-    let place = e.solver.contexts.place(e.solver.code, e.site());
+    let place = e.state.store.contexts.place(e.code(), e.site());
     for &id in e.values().members(set).iter() {
         if !matches!(e.values().producer(id), Producer::Leaf(Leaf::Sort(_))) {
-            e.solver.store.note_place(id, place);
+            e.state.store.note_place(id, place);
         }
     }
     e.value(set)
@@ -120,7 +117,7 @@ fn give(e: &mut Evaluation, texts: &[Text], leaf: fn(&Text) -> Leaf) -> Step<Ter
 pub fn string_append(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let firsts = required_texts(e, operands[0], STRING)?;
     let seconds = required_texts(e, operands[1], STRING)?;
-    give(e, &appended(&firsts, &seconds), Text::as_string)
+    give(e, &appended(e, &firsts, &seconds), Text::as_string)
 }
 
 pub fn number_to_string(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
@@ -151,7 +148,7 @@ pub fn numbered(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let kinds = e.values().kinds(number);
     let numbers = e.values().sort(kinds & NUMBER);
     let numbers = if kinds & !NUMBER == 0 { texts(e, numbers) } else { vec![Text::Unknown] };
-    give(e, &appended(&appended(&stems, &separators), &numbers), Text::as_symbol)
+    give(e, &appended(e, &appended(e, &stems, &separators), &numbers), Text::as_symbol)
 }
 
 pub fn show(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
@@ -161,7 +158,7 @@ pub fn show(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
 }
 
 fn shown(e: &mut Evaluation, set: Set, is_display: bool) -> Vec<Text> {
-    let (dialect, members) = (e.solver.code.dialect, e.values().members(set));
+    let (dialect, members) = (e.code().dialect, e.values().members(set));
     // Guile puts marks around some symbols, even to display them.
     let is_marked = |atom: &Atom| matches!(atom, Atom::Symbol(name) if atom_text(atom, Style::Display, dialect) != name.as_str());
     let is_plain = !members.iter().any(|&id| e.values().as_atom(id).is_some_and(is_marked));
@@ -190,16 +187,18 @@ fn filled(e: &mut Evaluation, template: &str, mut arguments: Set) -> Option<Vec<
         if !matches!(directive, "a" | "A" | "s" | "S" | "d" | "D") {
             return None;
         }
-        let argument = e.solver.store.of_pairs(arguments, CAR);
-        arguments = e.solver.store.of_pairs(arguments, CDR);
+        let argument = e.state.store.of_pairs(arguments, CAR);
+        arguments = e.state.store.of_pairs(arguments, CDR);
         let texts = shown(e, argument, directive.eq_ignore_ascii_case("a"));
-        so_far = appended(&appended(&so_far, &texts), &[Text::Known(literal.into())]);
+        so_far = appended(e, &appended(e, &so_far, &texts), &[Text::Known(literal.into())]);
     }
     Some(so_far)
 }
 
 pub fn string_set(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let targets = e.require(operands[0], STRING)?;
-    e.solver.widenings.strings_change |= targets != e.values().leaf(Leaf::Buffer);
+    if targets != e.values().leaf(Leaf::Buffer) {
+        e.state.raise(Flag::StringChanged);
+    }
     fresh(e, UNSPECIFIED)
 }

@@ -10,30 +10,32 @@ use crate::analysis::domain::{Class, Lineage, Set};
 use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
 use crate::analysis::transfer::facts::Term;
 
-/// Beyond this index or length, the elements are not told apart.
-const LONGEST: i64 = 32;
+/// A known index or length, if it is small enough for the elements to be told apart.
+fn small_index(e: &mut Evaluation, term: Term) -> Option<i64> {
+    small_integer(e, term).filter(|index| (0..=e.limits().longest_vector).contains(index))
+}
 
 fn wrap(e: &mut Evaluation, items: Set) -> Step<Term> {
     if items == Set::EMPTY {
         return Err(Stopped);
     }
     let site = e.site();
-    let set = e.solver.store.make(site, Which::Only, Class::Vector(Lineage::Made), &[items]);
+    let set = e.state.store.make(site, Which::Only, Class::Vector(Lineage::Made), &[items]);
     e.value(set)
 }
 
 fn items(e: &mut Evaluation, vector: Term) -> Step<Set> {
     let vectors = e.require(vector, VECTOR)?;
-    Ok(e.solver.store.fields(vectors, 0).0)
+    Ok(e.state.store.fields(vectors, 0).0)
 }
 
 /// The pairs that may hold the element at an index.
 fn holders(e: &mut Evaluation, vector: Term, index: Term) -> Step<Set> {
     let mut list = items(e, vector)?;
     e.require(index, INTEGER)?;
-    let index = small_integer(e, index);
-    let store = &mut e.solver.store;
-    if let Some(index @ 0..=LONGEST) = index {
+    let index = small_index(e, index);
+    let store = &mut e.state.store;
+    if let Some(index) = index {
         for _ in 0..index {
             list = store.of_pairs(list, CDR);
         }
@@ -45,16 +47,15 @@ fn holders(e: &mut Evaluation, vector: Term, index: Term) -> Step<Set> {
 
 pub fn vector(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let (site, elements) = (e.site(), e.export_all(operands));
-    let items = e.solver.store.list(site, &elements);
+    let items = e.state.store.list(site, &elements);
     wrap(e, items)
 }
 
 pub fn make(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     e.require(operands[0], INTEGER)?;
-    let (site, length, element) =
-        (e.site(), small_integer(e, operands[0]), e.export(operands[1], 1));
-    let store = &mut e.solver.store;
-    let items = if let Some(length @ 0..=LONGEST) = length {
+    let (site, length, element) = (e.site(), small_index(e, operands[0]), e.export(operands[1], 1));
+    let store = &mut e.state.store;
+    let items = if let Some(length) = length {
         store.list(site, &vec![element; length as usize])
     } else {
         let pair = store.at(site, Which::Summary, Class::Pair(Lineage::Made), 2);
@@ -68,13 +69,13 @@ pub fn make(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
 
 pub fn length(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let list = items(e, operands[0])?;
-    let set = lengths(&mut e.solver.store, list);
+    let set = lengths(&mut e.state.store, list);
     e.value(set)
 }
 
 pub fn get(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     // A known index is a path, so that a test of a vector's tag narrows the vector.
-    if let Some(index @ 0..=LONGEST) = small_integer(e, operands[1]) {
+    if let Some(index) = small_index(e, operands[1]) {
         e.require(operands[0], VECTOR)?;
         let mut list = e.part(operands[0], 0)?;
         for _ in 0..index {
@@ -83,13 +84,13 @@ pub fn get(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
         return car(e, &[list]);
     }
     let holders = holders(e, operands[0], operands[1])?;
-    let set = e.solver.store.of_pairs(holders, CAR);
+    let set = e.state.store.of_pairs(holders, CAR);
     e.value(set)
 }
 
 pub fn set(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let (holders, value) = (holders(e, operands[0], operands[1])?, e.export(operands[2], 2));
-    e.solver.store.assign(holders, CAR, value);
+    e.assign(holders, CAR, value);
     fresh(e, UNSPECIFIED)
 }
 

@@ -1,0 +1,108 @@
+//! The nonterminals: sets that only grow. They keep a log, and know nothing of who reads it.
+
+use super::{ActivationId, CellId, Set, Values};
+
+#[derive(Clone, Default)]
+pub struct Cells {
+    cells: Vec<Cell>,
+    log: Vec<Event>,
+    /// How often the log has been taken. A cell's reading is logged once in between.
+    epoch: u32,
+}
+
+/// What the transfer functions did to the state.
+#[derive(Clone, Copy, Debug)]
+pub enum Event {
+    Read(CellId),
+    Grew(CellId),
+    Activated(ActivationId),
+}
+
+#[derive(Clone)]
+struct Cell {
+    value: Set,
+    /// Joined in at the next read, so that n joins in a row make one set and not n.
+    pending: Vec<Set>,
+    is_assigned: bool,
+    read_in: Option<u32>,
+}
+
+impl Cells {
+    /// Makes `count` consecutive cells, and gives the first.
+    pub fn add(&mut self, count: u32) -> CellId {
+        let first = self.cells.len();
+        let empty =
+            Cell { value: Set::EMPTY, pending: Vec::new(), is_assigned: false, read_in: None };
+        self.cells.resize(first + count as usize, empty);
+        first.into()
+    }
+
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub fn read(&mut self, values: &mut Values, id: CellId) -> Set {
+        self.settle(values, id);
+        let cell = &mut self.cells[id.index()];
+        if cell.read_in.replace(self.epoch) != Some(self.epoch) {
+            self.log.push(Event::Read(id));
+        }
+        cell.value
+    }
+
+    /// The cell as it was last settled, and the number of joins since. This is not logged.
+    pub fn peek(&self, id: CellId) -> (Set, usize) {
+        (self.cells[id.index()].value, self.cells[id.index()].pending.len())
+    }
+
+    /// Joins in what is pending.
+    pub fn settle(&mut self, values: &mut Values, id: CellId) {
+        let cell = &mut self.cells[id.index()];
+        if !cell.pending.is_empty() {
+            cell.pending.push(cell.value);
+            cell.value = values.union_all(std::mem::take(&mut cell.pending));
+        }
+    }
+
+    pub fn join(&mut self, values: &mut Values, id: CellId, set: Set) {
+        let cell = &mut self.cells[id.index()];
+        if values.includes(cell.value, set) {
+            return;
+        }
+        if cell.value == Set::EMPTY {
+            cell.value = set;
+        } else {
+            cell.pending.push(set);
+        }
+        self.log.push(Event::Grew(id));
+    }
+
+    /// Joins by mutation: two reads of the same object's field may now differ.
+    pub fn assign(&mut self, values: &mut Values, id: CellId, set: Set) {
+        self.join(values, id, set);
+        if !std::mem::replace(&mut self.cells[id.index()].is_assigned, true) {
+            self.log.push(Event::Grew(id));
+        }
+    }
+
+    /// Holds for as long as the last `read` of the cell does.
+    pub fn is_assigned(&self, id: CellId) -> bool {
+        self.cells[id.index()].is_assigned
+    }
+
+    pub fn note(&mut self, event: Event) {
+        self.log.push(event);
+    }
+
+    /// The events since this was last called, in order.
+    pub fn take_log(&mut self) -> impl Iterator<Item = Event> {
+        self.epoch += 1;
+        self.log.drain(..)
+    }
+
+    /// Plants a fault for the verifier to find.
+    #[cfg(test)]
+    pub fn overwrite(&mut self, id: CellId, set: Set) {
+        self.cells[id.index()].value = set;
+    }
+}

@@ -1,0 +1,112 @@
+//! What a solution shows to be wrong with its program, and what it had to give up.
+
+use rustc_hash::FxHashSet;
+
+use super::Solution;
+use crate::analysis::Problem;
+use crate::analysis::domain::Set;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::semantics::ProcedureId;
+
+/// The most procedures that a warning names.
+const NAMED: usize = 8;
+
+impl Solution {
+    /// The warnings, or the error of a name that the entry cannot do without.
+    pub fn warnings(&self, problem: &Problem) -> Result<Vec<Diagnostic>> {
+        let (code, entry, result) = (problem.code, problem.entry, self.result);
+        let mut warnings = Vec::new();
+        let mut reported = FxHashSet::default();
+        let mut dead_ends = Vec::new();
+        for &(global, site) in &self.state.unbound {
+            if self.global(global) != Set::EMPTY {
+                continue;
+            }
+            let problem = code.unbound(global, self.contexts().place(code, site));
+            let in_loading = self.contexts().is_loading(site.context)
+                && self.unbound_in_loading.contains(&site.at);
+            match (reported.insert((site.at, in_loading)), in_loading) {
+                (true, true) => warnings.push(problem.into_warning()),
+                (true, false) => dead_ends.push(problem),
+                (false, _) => {}
+            }
+        }
+        if result == Set::EMPTY && !dead_ends.is_empty() {
+            let error = dead_ends.swap_remove(0);
+            let labels = error.labels.clone();
+            let others = warnings.iter().filter(|warning| warning.labels != labels).take(3);
+            return Err(others.fold(error, |error, warning| {
+                error.at(warning.labels[0].0, format!("while loading, {}", warning.message))
+            }));
+        }
+        warnings.extend(dead_ends.into_iter().map(|problem| {
+            problem.note("the grammar leaves out the runs that get here").into_warning()
+        }));
+
+        for (&activation, form) in self.roots.forms.iter().zip(&code.forms) {
+            let span = code.procedures[form.index()].span;
+            let is_explained = warnings.iter().any(|warning| {
+                let place = warning.labels[0].0;
+                place.file == span.file && (span.start..span.end).contains(&place.start)
+            });
+            if self.read(self.state[activation].result) == Set::EMPTY && !is_explained {
+                warnings
+                    .push(*Diagnostic::warning(span, "this top-level form fails or never ends"));
+            }
+        }
+
+        let (name, place) = (code.globals[entry.index()].name, code.globals[entry.index()].span);
+        if self.global(entry) == Set::EMPTY {
+            return Err(code.unbound(entry, place));
+        }
+        if self
+            .values()
+            .peek(self.global(entry))
+            .iter()
+            .all(|&id| self.values().as_closure(id).is_none())
+        {
+            return Err(Diagnostic::error(place, format!("`{name}` is not a procedure")));
+        }
+        if result == Set::EMPTY {
+            let message = format!("`{name}` fails or never ends, whatever its input");
+            warnings.push(*Diagnostic::warning(place, message));
+        }
+        Ok(warnings)
+    }
+
+    /// Names the procedures that were coarsened, and those whose pooled pairs are in the result.
+    pub fn blur_warning(
+        &self,
+        problem: &Problem,
+        mut blurred: FxHashSet<ProcedureId>,
+    ) -> Option<Diagnostic> {
+        let (code, store) = (problem.code, &self.state.store);
+        let pools = store.pooled_producers();
+        if !pools.is_empty() && self.reachable(self.result).iter().any(|id| pools.contains(id)) {
+            let sites =
+                store.pooled_sites().filter_map(|site| store.contexts.user_site(code, site));
+            blurred.extend(sites.map(|at| code.procedure_id_at(at)));
+        }
+        if blurred.is_empty() && !self.policy.input_absorbs {
+            return None;
+        }
+        let mut procedures: Vec<_> =
+            blurred.iter().map(|id| &code.procedures[id.index()]).collect();
+        procedures.retain(|procedure| procedure.span.is_known());
+        procedures.sort_by_key(|procedure| procedure.span);
+        let mut seen = FxHashSet::default();
+        let names = procedures.iter().filter_map(|it| it.owner).filter(|&name| seen.insert(name));
+        let mut names: Vec<_> = names.map(|name| format!("`{name}`")).collect();
+        if names.len() > NAMED {
+            let more = names.split_off(NAMED - 1).len();
+            names.push(format!("and {more} more"));
+        }
+        let mut warning =
+            Diagnostic::warning(problem.place(), "the analysis gave up some precision")
+                .note("the grammar holds every output, but is looser than it could be");
+        if !names.is_empty() {
+            warning = warning.note(format!("it blurred {}", names.join(", ")));
+        }
+        Some(*warning.help("`--max-effort` allows a finer analysis"))
+    }
+}

@@ -1,0 +1,83 @@
+//! The meaning of a whole program: its top-level forms, and then its entry on unknown input.
+
+use super::Setting;
+use crate::analysis::domain::kinds::STRING;
+use crate::analysis::domain::store::Which;
+use crate::analysis::domain::{
+    ActivationId, Body, Class, Context, ContextId, ProducerId, Set, Site, State,
+};
+use crate::ir::GlobalId;
+use crate::semantics::ProcedureId;
+
+/// The activations that nothing in the program calls.
+#[derive(Clone, Default)]
+pub struct Roots {
+    /// One for each of [`crate::semantics::Code::forms`].
+    pub forms: Vec<ActivationId>,
+    /// Those of [`crate::semantics::Code::signal`].
+    pub signals: Vec<ActivationId>,
+    /// One for each case of the input.
+    pub entries: Vec<ActivationId>,
+    /// The input that each of the problem's grammars allows.
+    pub given: Vec<Set>,
+}
+
+impl Setting<'_> {
+    pub fn start_form(self, state: &mut State, form: ProcedureId) -> ActivationId {
+        let at = self.problem.code.procedures[form.index()].entry;
+        let site = Site { at, context: ContextId::LOADING };
+        let closure = state.store.at(site, Which::Form, Class::Closure(form), 0);
+        self.activate(state, (closure, form), ContextId::LOADING, &[])
+    }
+
+    /// Any primitive may fail, and hand its message to whichever handler is installed.
+    pub fn start_signal(self, state: &mut State) -> Vec<ActivationId> {
+        let message = state.store.values.sort(STRING);
+        let closures = self.problem.code.signal.map(|signal| closures(state, signal));
+        let start = |closure| self.activate(state, closure, ContextId::LOADING, &[message]);
+        closures.into_iter().flatten().map(start).collect()
+    }
+
+    /// Calls each of `closures`, which the entry's name has once the program is loaded.
+    pub fn start_entry(self, state: &mut State, given: &[Set]) -> Vec<ActivationId> {
+        let (code, unknown) = (self.problem.code, state.store.unknown);
+        let mut entries = Vec::new();
+        for (closure, id) in closures(state, self.problem.entry) {
+            let procedure = &code.procedures[id.index()];
+            let inputs = (0..).zip(&procedure.parameters).map(|(index, name)| {
+                let default = if index < procedure.required { unknown.datum } else { unknown.list };
+                let place = self.problem.given.iter().position(|(given, _)| given == name);
+                place.map_or(default, |place| given[place])
+            });
+            let inputs: Vec<_> = inputs.collect();
+            if inputs.contains(&Set::EMPTY) {
+                continue;
+            }
+            let level = self.policy.sensitivity[id.index()].partitioning;
+            let partition = self.policy.partition(code, state, None, (id, &inputs), level);
+            for (context, inputs) in partition.cases(Context::of_root(ContextId::ENTRY), inputs) {
+                let context = state.store.contexts.intern(context);
+                entries.push(self.activate(state, (closure, id), context, &inputs));
+            }
+        }
+        entries
+    }
+
+    pub(super) fn activate(
+        self,
+        state: &mut State,
+        (closure, procedure): (ProducerId, ProcedureId),
+        context: ContextId,
+        arguments: &[Set],
+    ) -> ActivationId {
+        let required = self.problem.code.procedures[procedure.index()].required;
+        let summarized = if self.policy.summarizes(procedure) { required } else { 0 };
+        state.activate(Body::Procedure { procedure, closure, context }, arguments, summarized)
+    }
+}
+
+fn closures(state: &mut State, global: GlobalId) -> Vec<(ProducerId, ProcedureId)> {
+    let set = state.store.read(state.global_cell(global));
+    let members = state.store.values.members(set);
+    members.iter().filter_map(|&id| Some((id, state.store.values.as_closure(id)?.0))).collect()
+}

@@ -1,0 +1,111 @@
+//! A subject's grammar, and the solutions behind it: the usual one, and finer ones for a claim.
+
+use super::{Generator, Subject, Workspace};
+use crate::analysis::{self, Loss, Problem, Solution};
+use crate::builtins::library;
+use crate::claims::{Claim, Judgement, Verdict};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::grammar::Grammar;
+use crate::ir::Origin;
+use crate::similix;
+use crate::syntax::Span;
+
+/// The most losses that an unknown verdict shows, and the most calls of each.
+const SHOWN: usize = 3;
+
+impl Generator {
+    pub fn problem(&self, effort: u64) -> Problem<'_> {
+        let given = self.parameters.iter().zip(&self.given);
+        let is_extension = self.code.globals.iter().any(|global| {
+            let topic = library::topic(global.name.as_str());
+            global.origin == Origin::Library && matches!(topic, Some("staging" | "similix"))
+        });
+        Problem {
+            given: given.filter_map(|(&name, grammar)| Some((name, grammar.as_ref()?))).collect(),
+            is_extension,
+            effort,
+            ..Problem::new(&self.program, &self.code, self.entry)
+        }
+    }
+
+    fn grammar_of(&self, solution: &Solution) -> Grammar {
+        let grammar = analysis::grammar(&self.code, self.entry, solution);
+        match &self.similix {
+            Some(extension) => similix::named(&grammar, extension),
+            None => grammar,
+        }
+    }
+}
+
+impl Workspace<'_> {
+    /// Everything that the subject stands for: a generator is run under the grammar interpretation.
+    pub fn grammar(&self, subject: &Subject) -> Result<Grammar> {
+        match subject {
+            Subject::Generator(generator) => Ok(generator.grammar_of(self.solution(generator)?)),
+            Subject::Grammar(grammar) => Ok(grammar.clone()),
+        }
+    }
+
+    /// The fixed point under the usual policy. It is found once.
+    pub fn solution<'g>(&self, generator: &'g Generator) -> Result<&'g Solution> {
+        let analyse = || analysis::analyse(&generator.problem(self.limits.effort));
+        let analysis = generator.analysis.get_or_init(analyse).as_ref();
+        let analysis = analysis.map_err(|error| error.clone().within(generator.file))?;
+        self.warn(&analysis.warnings);
+        Ok(&analysis.solution)
+    }
+
+    /// Nothing is proved from a solution until this has found it to be a fixed point.
+    pub fn verify(&self, generator: &Generator, solution: &Solution) -> Result<()> {
+        analysis::verify(&generator.problem(self.limits.effort), solution).map_err(|violation| {
+            Diagnostic::error(violation.place, "the analysis failed its own check")
+                .note("this is a fault in absint, so no verdict is given")
+                .within(generator.file)
+        })
+    }
+
+    /// Verifies a proof, and tries finer solutions for a claim that is unknown. If it stays so,
+    /// gives the places where its suspects were merged with other values.
+    pub(super) fn settle(
+        &self,
+        subject: &Subject,
+        claim: &Claim,
+        judgement: &mut Judgement,
+    ) -> Result<Vec<Diagnostic>> {
+        let Subject::Generator(generator) = subject else { return Ok(Vec::new()) };
+        let (coarse, effort) = (self.solution(generator)?, self.limits.effort);
+        match judgement.verdict {
+            Verdict::Proved => return self.verify(generator, coarse).map(|()| Vec::new()),
+            Verdict::Refuted { .. } => return Ok(Vec::new()),
+            Verdict::Unknown => {}
+        }
+        let places: Vec<Span> =
+            judgement.suspects.iter().flat_map(|it| it.places.clone()).collect();
+        let suspects = |finer: &Solution| {
+            let grammar = generator.grammar_of(finer);
+            let finished = subject.finished(&grammar);
+            let mut found =
+                [&grammar].into_iter().chain(&finished).map(|it| claim.suspects(it, effort));
+            match found.find(|suspects| !suspects.as_ref().is_ok_and(Vec::is_empty))? {
+                Ok(suspects) => Some(suspects.into_iter().flat_map(|it| it.places).collect()),
+                Err(_) => Some(places.clone()),
+            }
+        };
+        match analysis::refine(&generator.problem(effort), coarse, places.clone(), suspects) {
+            Ok(finer) => {
+                self.verify(generator, &finer)?;
+                *judgement = Judgement { verdict: Verdict::Proved, suspects: Vec::new() };
+                Ok(Vec::new())
+            }
+            Err(losses) => Ok(losses.iter().take(SHOWN).map(explain).collect()),
+        }
+    }
+}
+
+fn explain(loss: &Loss) -> Diagnostic {
+    let message = format!("precision is lost here: {}", loss.kind.description());
+    let calls = loss.calls.iter().take(SHOWN);
+    *calls.fold(Diagnostic::warning(loss.place, message), |note, &call| {
+        note.at(call, "one of the calls")
+    })
+}
