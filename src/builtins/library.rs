@@ -100,6 +100,7 @@ const FILES: &[(&str, &str)] = files![
     "sorting",
     "staging",
     "staging-host",
+    "staging-identity",
     "strings",
     "syntax",
     "system",

@@ -8,6 +8,7 @@ mod annotate;
 mod binding_times;
 mod causes;
 mod choices;
+mod declarations;
 mod effort;
 mod recursion;
 mod source;
@@ -22,12 +23,12 @@ use std::collections::BTreeMap;
 
 pub use annotate::Annotation;
 pub use causes::{Chain, Reason};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::effort::Effort;
 use crate::builtins::library;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{ExpressionKind, GlobalId, Origin, Program};
+use crate::ir::{ExpressionKind, GlobalId, LambdaId, Program};
 use crate::syntax::{Datum, Span, Symbol};
 
 /// A generating extension. Its forms have the places of the source that they come from.
@@ -51,21 +52,23 @@ pub fn cogen(
     effort: u64,
 ) -> Result<Extension> {
     check_pattern(program, entry, is_dynamic.len())?;
-    check_declarations(program)?;
     let effort = Effort::new(effort, program[entry].span);
-    extend(program, entry, is_dynamic, standalone, &effort, Vec::new())
+    extend(program, entry, is_dynamic, standalone, &effort, &mut Default::default())
 }
 
-/// Starts again if it finds that the identity of a procedure outside `compared` is tested.
+/// Starts again if it finds that the residual can compare a procedure that is not in `compared`.
 fn extend(
     program: &Program,
     entry: GlobalId,
     is_dynamic: &[bool],
     standalone: bool,
     effort: &Effort,
-    mut compared: Vec<Span>,
+    compared: &mut FxHashSet<LambdaId>,
 ) -> Result<Extension> {
-    let source = source::lower(program, entry, is_dynamic.len(), &compared)?;
+    effort.spend(program.expressions.len());
+    let mut source = source::lower(program, entry, is_dynamic.len(), compared)?;
+    let declarations = declarations::declare(program, &mut source, standalone)?;
+    source.global_names = declarations.globals;
     let mut bta = binding_times::BindingTimes::new(program, &source, is_dynamic, effort);
     bta.solve()?;
     let distributed = choices::distributed(program, &bta, is_dynamic);
@@ -85,10 +88,8 @@ fn extend(
         }
         bta.solve()?;
     };
-    let mut copied = bta.copied_procedures();
-    copied.retain(|span| span.is_known() && !compared.contains(span));
-    if !copied.is_empty() {
-        compared.append(&mut copied);
+    let copied = bta.copied_procedures().into_iter().filter_map(|id| bta.source[id].lambda);
+    if copied.filter(|&lambda| compared.insert(lambda)).count() > 0 {
         return extend(program, entry, is_dynamic, standalone, effort, compared);
     }
     recursion::place_memo_points(&mut staged, effort);
@@ -105,17 +106,12 @@ fn extend(
         used.contains(&name)
             || (standalone || !used.is_empty()) && library::is_built_in(name.as_str())
     };
-    let (definitions, renamed) = write::definitions(&bta, &staged, entry, &avoids);
+    let (definitions, renamed) =
+        write::definitions(&bta, &staged, entry, &declarations.forms, &avoids);
     effort.check("writing the extension")?;
-    let declarations = program.declarations.iter();
     let forms = match standalone {
-        true => {
-            let declarations = declarations.flat_map(|declaration| declaration.portable.clone());
-            declarations.chain(standalone::support(&definitions)?).chain(definitions).collect()
-        }
-        false => {
-            declarations.map(|declaration| declaration.form.clone()).chain(definitions).collect()
-        }
+        true => [declarations.portable, standalone::support(&definitions)?, definitions].concat(),
+        false => [declarations.forms, definitions].concat(),
     };
     let (annotations, reasons) = annotate::explain(&bta, &staged);
     Ok(Extension { forms, entry, renamed, annotations, reasons })
@@ -140,28 +136,4 @@ fn check_pattern(program: &Program, entry: GlobalId, count: usize) -> Result<()>
         (0..wanted).map(|index| if index + 1 < wanted { "s" } else { "d" }).collect();
     Err(Diagnostic::error(program[entry].span, message)
         .help(format!("for example, `--bt {}`", example.join(","))))
-}
-
-/// Declarations are copied into the extension and the residual, where the rest of the source is not.
-fn check_declarations(program: &Program) -> Result<()> {
-    for form in &program.forms {
-        let Some(global) = form.defines.filter(|&global| program[global].role.is_some()) else {
-            continue;
-        };
-        let is_plain = |used: &GlobalId| {
-            program[*used].origin == Origin::User && program[*used].role.is_none()
-        };
-        // The name may be the library's too, which is what the declaration then means.
-        let is_own = |used: &GlobalId| library::topic(program[*used].name.as_str()).is_none();
-        if let Some(used) = program.mentions(form.value).into_iter().filter(is_plain).find(is_own) {
-            let (name, other) = (program[global].name, program[used].name);
-            return Err(Diagnostic::error(
-                form.span,
-                format!("the primitive `{name}` uses `{other}`, which is not one"),
-            )
-            .label(program[used].span, "it is defined here")
-            .help(format!("declare `{other}` with `defprim` too")));
-        }
-    }
-    Ok(())
 }

@@ -14,6 +14,18 @@
 (define (%hole) '(hole))
 (define (%structure-mark) '(mark))
 
+(define (%object? value)
+  (not (or (symbol? value) (number? value) (null? value) (boolean? value) (char? value)
+           (procedure? value) (eq? value (if #f #f)))))
+
+(define (%make-identity-table) (vector '()))
+
+(define (%identity-ref table key)
+  (let ((entry (assq key (vector-ref table 0)))) (and entry (cdr entry))))
+
+(define (%identity-set! table key value)
+  (vector-set! table 0 (cons (cons key value) (vector-ref table 0))))
+
 (define (%raise object) (%handler object))
 (define %handler #f)
 

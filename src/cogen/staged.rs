@@ -68,6 +68,8 @@ pub enum Kind {
     Callback(Vec<VariableId>),
     /// Code that is put in a box, to be part of a static value.
     Hold,
+    /// A static object that exists once for the whole program.
+    MarkConstant,
     /// Code that never returns, where a static value is wanted.
     Escape,
     /// A static value as code, by this procedure.

@@ -6,32 +6,44 @@ use crate::builtins::library;
 use crate::diagnostic::Result;
 use crate::syntax::{Datum, FileId, Symbol, read_all};
 
-/// `residual-call` mentions these, but calls them only for partly static values. Unused, they would
-/// look like entries.
-const FOR_MIXED: [&str; 4] = ["static-part", "dynamic-parts", "rename-parts", "parameter-parts"];
+/// `residual-call` mentions these, but calls them only where a use of it holds the word before them.
+/// Unused, they would look like entries.
+const OPTIONAL: [(&str, &str); 5] = [
+    ("mixed", "static-part"),
+    ("mixed", "dynamic-parts"),
+    ("mixed", "rename-parts"),
+    ("mixed", "parameter-parts"),
+    ("by-identity", "sharing"),
+];
 
-/// What the forms use of the builders, macros first.
+/// What the forms use of the builders: macros, then procedures, then variables.
 pub fn support(forms: &[Datum]) -> Result<Vec<Datum>> {
     let portable = read_all(include_str!("portable.scm"), FileId::NONE)?;
     let mut names: IndexSet<_> = forms.iter().flat_map(symbols).collect();
     let (mut support, mut next) = (Vec::new(), 0);
-    let has_mixed = forms.iter().flat_map(parts).any(|part| {
-        matches!(part.children(), [head, _, ..] if head.as_symbol() == Some(Symbol::new("mixed")))
-    });
+    let headers = forms.iter().flat_map(parts).filter(|part| part.keyword() == "residual-call");
+    let groups = headers.flat_map(|call| call.children().iter().take(5));
+    let words: IndexSet<_> =
+        groups.filter(|group| group.children().len() > 1).flat_map(symbols).collect();
+    let is_unused = |name: &Symbol| {
+        OPTIONAL
+            .iter()
+            .any(|&(word, own)| own == name.as_str() && !words.contains(&Symbol::new(word)))
+    };
     while let Some(&name) = names.get_index(next) {
         next += 1;
         let own = portable.iter().find(|form| symbols(form).nth(1) == Some(name)).cloned();
-        let is_shared = matches!(library::topic(name.as_str()), Some("builders" | "staging"));
+        let topic = library::topic(name.as_str());
+        let is_shared = matches!(topic, Some("builders" | "staging" | "staging-identity"));
         let is_builder = is_shared && name.as_str() != "gensym";
         if let Some(form) = own.or_else(|| library::definition(name).filter(|_| is_builder)) {
-            let uses_all = has_mixed || name.as_str() != "residual-call";
-            names.extend(
-                symbols(&form).filter(|used| uses_all || !FOR_MIXED.contains(&used.as_str())),
-            );
+            let is_macro = form.keyword() == "define-syntax";
+            names.extend(symbols(&form).filter(|used| !is_macro || !is_unused(used)));
             support.push(form);
         }
     }
-    support.sort_by_key(|form| symbols(form).next() != Some(Symbol::new("define-syntax")));
+    let is_variable = |form: &Datum| form.children()[1].as_symbol().is_some();
+    support.sort_by_key(|form| (form.keyword() != "define-syntax", is_variable(form)));
     Ok(support)
 }
 

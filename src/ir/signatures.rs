@@ -118,7 +118,7 @@ impl<'a> Signatures<'a> {
     }
 
     /// All that an expression and its lambdas can do, leaving out the user's globals that they call.
-    fn within(&mut self, root: ExpressionId) -> Signature {
+    pub fn within(&mut self, root: ExpressionId) -> Signature {
         let (program, none) = (self.definitions.program, Signature::default());
         // An assigned variable is taken for a vector of one element.
         let assignment = Signature { writes: sorts::VECTOR, reads: sorts::VECTOR, ..none };

@@ -253,3 +253,20 @@ fn a_cyclic_constant_loads() {
     assert_eq!(folder.absint(&["run", "r.scm", "--entry=main-0", "2"]).answer(), "a\n");
     folder.absint(&["check", "a.scm", "--bt=s,d", "r.scm"]).answer();
 }
+
+#[test]
+fn identity_names_and_top_level_forms() {
+    let record = "\
+(define-record-type <pair> (make-pair a b) pair? (a fst) (b snd))
+(define (main s d) (match d ((a . b) (make-pair s b))))";
+    let cases = [
+        ("(define (main s d) (eq? (car s) (if d (car s) (cadr s))))", "((a) (a))"),
+        ("(define (main s d) (eq? s (cdr (if d s (cdr s)))))", "#0=(a b . #0#)"),
+        ("(define (f x) x)\n(define (main s d) (eq? (if d f s) (if (f d) f s)))", "1"),
+        (record, "1"),
+        ("(display \"loading\")\n(define (main s d) (+ s d))\n(display (main 1 2))", "1"),
+        ("#lang racket/base\n(define (main s d) (when d (remove s d)))", "1"),
+        ("(define-record-type t (t x) t? (x x))\n(set! x car)\n(define (main s d) (x d))", "1"),
+    ];
+    assert_snapshot!(specialized(&cases, &[]));
+}

@@ -7,6 +7,7 @@
 mod claims;
 mod judges;
 mod recorded;
+mod residuals;
 
 use std::path::Path;
 

@@ -13,6 +13,14 @@
 
 (define (%raise object) (raise object))
 
+(define (%object? value) (or (pair? value) (vector? value) (string? value) (bytevector? value)))
+(define (%make-identity-table) (%make-table eqv? %hash-eqv))
+(define (%identity-ref table key) (hash-table-ref/default table key #f))
+(define (%identity-set! table key value) (hash-table-set! table key value))
+
+;; Racket has no `if` without an alternative.
+(define (%racket:build-value value) (%build-value value '(void)))
+
 ;; Warns of a static error, and gives its message.
 (define (%report-failure object)
   (let ((message (if (error-object? object)

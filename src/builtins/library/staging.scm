@@ -157,11 +157,13 @@
 (define (release-each items)
   (if (null? items) '() (cons (release (car items)) (release-each (cdr items)))))
 
-(define (build-value value)
+(define (build-value value) (%build-value value '(if #f #f)))
+
+(define (%build-value value unspecified)
   (cond ((%held? value) (%held-code value))
-        ((eq? value (if #f #f)) '(if #f #f))
+        ((eq? value (if #f #f)) unspecified)
         ((and (pair? value) (not (%literal? value)))
-         (list 'cons (build-value (car value)) (build-value (cdr value))))
+         (list 'cons (%build-value (car value) unspecified) (%build-value (cdr value) unspecified)))
         (else (build-cst (%widen value)))))
 
 (define (%literal? value)
@@ -211,11 +213,20 @@
 ;;; Memo points
 
 ;; A call of the residual procedure for these static values, which is defined if it is new. The
-;; label tells the memo points of one procedure apart.
+;; label tells the memo points of one procedure apart. With the word `by-identity` after it, equal
+;; values share a procedure only if `eq?` cannot tell them apart.
 (define-syntax residual-call
   (syntax-rules ()
     ((_ (stem label) (_1 static ...) (_2 dynamic ...) (_3 mixed ...) body)
-     (let* ((entry (request-procedure! 'stem 'label '(static ... mixed ...)
+     (%residual-call stem 'label (static ...) (dynamic ...) (mixed ...) body))
+    ((_ (stem label _0) (_1 static ...) (_2 dynamic ...) (_3 mixed ...) body)
+     (%residual-call stem (cons 'label (sharing (list static ... (static-part mixed) ...)))
+                     (static ...) (dynamic ...) (mixed ...) body))))
+
+(define-syntax %residual-call
+  (syntax-rules ()
+    ((_ stem label (static ...) (dynamic ...) (mixed ...) body)
+     (let* ((entry (request-procedure! 'stem label '(static ... mixed ...)
                                        (list static ... (static-part mixed) ...)))
             (arguments (append (list dynamic ...) (dynamic-parts mixed) ...)))
        (if (not (cdr entry))

@@ -103,12 +103,17 @@ impl BindingTimes<'_> {
             }
             self.variants[id.index()].parameters[index] = self.joined(old, argument, at);
         }
+        let variant = &mut self.variants[id.index()];
+        self.changed |= self.is_repeated && !variant.is_repeated;
+        variant.is_repeated |= self.is_repeated;
+        let is_repeated = variant.is_repeated;
         let is_new = std::mem::replace(&mut self.variants[id.index()].pass, self.pass) != self.pass;
         if is_new && self.effort.spend(arguments.len()) {
             let values = self.variants[id.index()].parameters.clone();
             let mut environment: Environment =
                 procedure.parameters.iter().copied().zip(values).collect();
-            let body = self.evaluate(Site { variant: id, term: procedure.body }, &mut environment);
+            let site = Site { variant: id, term: procedure.body };
+            let body = self.repeated(is_repeated, |this| this.evaluate(site, &mut environment));
             let old = self.variants[id.index()].result.clone();
             self.variants[id.index()].result = self.joined(old, &body, procedure.span);
         }
@@ -154,12 +159,17 @@ impl BindingTimes<'_> {
                 Action::Build(self.objects[object.index()].fields.clone()),
             );
         };
-        let Callable::Procedure(procedure) = callable else {
-            return (Value::code(cause), Action::Residual);
+        let procedure = match callable {
+            Callable::Procedure(procedure) => procedure,
+            Callable::Operator(id) => {
+                self.note_residual_use(self.source[id]);
+                return (Value::code(cause), Action::Residual);
+            }
         };
         let own = self.source[procedure].own_parameters().iter().map(|_| Value::code(cause));
         let arguments: Vec<_> = captured.iter().cloned().chain(own).collect();
-        let (result, callee) = self.call(site, None, procedure, &arguments);
+        let (result, callee) =
+            self.repeated(true, |this| this.call(site, None, procedure, &arguments));
         self.escape(&result, cause);
         (Value::code(cause), Action::Lambda(callee))
     }
@@ -200,9 +210,15 @@ impl BindingTimes<'_> {
         (result, Action::Dispatch(cases))
     }
 
-    /// What is read from one of these fields. A static one may be unspecified even if it is code.
+    /// What is read from one of these fields. Even if it is code, it says what a static one may be.
     pub(super) fn read(&mut self, fields: &[Value], at: Span) -> Value {
         let unspecified = fields.iter().any(|field| field.unspecified);
-        Value { unspecified, ..self.union(fields, at, "it is kept beside a dynamic value") }
+        let compound = fields.iter().any(|f| f.compound || !f.objects.is_empty());
+        let union = self.union(fields, at, "it is kept beside a dynamic value");
+        Value {
+            unspecified,
+            compound: if union.is_dynamic() { compound } else { union.compound },
+            ..union
+        }
     }
 }

@@ -14,8 +14,8 @@ impl BindingTimes<'_> {
         unfolding: Option<ProcedureId>,
         values: &[Value],
     ) -> Option<(Value, Action)> {
-        let is_free = !self.decisions.residual_sites.contains_key(&site)
-            && self.mutator(operator.class).is_none();
+        let is_free =
+            !self.decisions.residual_sites.contains_key(&site) && self.mutator(operator).is_none();
         let has_spine = |value| self.elements(value).is_some();
         let unfolds = match (operator.name.as_str(), values) {
             ("apply", [_, _]) if !operator.is_declared => {
@@ -89,7 +89,7 @@ impl BindingTimes<'_> {
             _ => true,
         });
         // A rest list is new, which matters if pairs can change.
-        let is_copied = self.mutator(Class::Cons).is_some();
+        let is_copied = self.mutated.contains_key(&Made::Pairs);
         if !is_named && !is_copied && !values[0].is_dynamic() && can_enter {
             return Some(self.apply(site, values, Operands::Listed));
         }

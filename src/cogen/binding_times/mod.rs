@@ -9,6 +9,8 @@
 //! its decisions. It ends with a round that makes no new one. `bta` names the analysis in `cogen`.
 
 mod calls;
+mod identity;
+mod library;
 mod lists;
 mod operations;
 mod terms;
@@ -21,15 +23,16 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use values::{Cause, CauseId, Contents, Object, Shape, Site, Value};
 
 use self::calls::{Family, Pattern};
+use self::identity::Identity;
 use self::values::ObjectId;
 use super::effort::Effort;
-use super::source::{Callable, Class, Kind, Made, ProcedureId, Source, Term, TermId};
+use super::source::{Callable, Kind, Made, ProcedureId, Source, TermId, Use};
 use super::{Chain, Reason};
-use crate::builtins::library;
+
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{GlobalId, Program, VariableId};
 use crate::support::{Components, id};
-use crate::syntax::{Span, Symbol};
+use crate::syntax::Span;
 
 id!(VariantId);
 
@@ -44,6 +47,8 @@ pub struct Variant {
     pub notes: FxHashMap<TermId, Note>,
     /// Whether it, or what it calls, has a dynamic term.
     builds_code: bool,
+    /// Whether it may be called under dynamic control.
+    is_repeated: bool,
     /// The last pass in which it was evaluated.
     pass: usize,
 }
@@ -92,10 +97,7 @@ struct Decisions {
     residual_sites: FxHashMap<Site, CauseId>,
     residual_globals: FxHashMap<GlobalId, CauseId>,
     generalized: FxHashMap<(VariantId, usize), CauseId>,
-    /// Set once the residual compares objects, so that a built one may not become a literal.
-    identity_matters: bool,
-    /// The procedures whose closures have their identity tested.
-    compared: FxHashSet<ProcedureId>,
+    identity: Identity,
     count: usize,
 }
 
@@ -120,6 +122,8 @@ pub struct BindingTimes<'a> {
     globals: FxHashMap<GlobalId, Value>,
     /// Changes of static objects that the last pass found.
     refusals: Vec<Diagnostic>,
+    /// Whether the term being analysed may be under dynamic control.
+    is_repeated: bool,
     pass: usize,
     changed: bool,
 }
@@ -144,9 +148,10 @@ impl<'a> BindingTimes<'a> {
                 }
                 if let Kind::Operate(id, _) | Kind::Closure(Callable::Operator(id)) =
                     source[term].kind
-                    && let Class::Effect(Some(kind)) = source[id].class
                 {
-                    mutated.entry(kind).or_insert(term);
+                    for kind in source[id].kinds_changed() {
+                        mutated.entry(kind).or_insert(term);
+                    }
                 }
             }
         }
@@ -168,6 +173,7 @@ impl<'a> BindingTimes<'a> {
             cause_index: FxHashMap::default(),
             globals: FxHashMap::default(),
             refusals: Vec::new(),
+            is_repeated: false,
             pass: 0,
             changed: false,
         };
@@ -202,6 +208,7 @@ impl<'a> BindingTimes<'a> {
     fn one_pass(&mut self) {
         self.pass += 1;
         self.refusals.clear();
+        self.is_repeated = self.source.operators.iter().any(|operator| operator.signature.jumps);
         for (index, initializer) in self.source.initializers.iter().enumerate() {
             let variant = self.initializers[index];
             let span = self.source[initializer.procedure].span;
@@ -224,9 +231,11 @@ impl<'a> BindingTimes<'a> {
             }
         }
         let span = self.source[Source::GOAL].span;
+        // What one call of the goal builds can meet what another does in a global.
+        self.is_repeated |= !self.decisions.residual_globals.is_empty();
         let result = self.enter(self.goal, &self.inputs.clone(), span);
         let cause = self.cause(span, "it is the program's result", None);
-        self.escape(&result, cause);
+        self.lift(&result, Use::Read, cause);
     }
 
     /// Makes a parameter dynamic from the next solution on, and says whether it was static.
@@ -258,28 +267,6 @@ impl<'a> BindingTimes<'a> {
 
     pub fn is_residual_global(&self, global: GlobalId) -> bool {
         self.decisions.residual_globals.contains_key(&global)
-    }
-
-    /// What the residual calls a global: its own name, unless a fresh name or the library's could
-    /// be the same.
-    pub fn residual_name(&self, global: GlobalId) -> Symbol {
-        let name = self.program[global].name;
-        let stem = name.as_str().trim_end_matches(|c: char| c.is_ascii_digit());
-        let is_numbered = stem != name.as_str() && stem.ends_with(['-', '_']);
-        if !is_numbered && library::topic(name.as_str()).is_none() {
-            return name;
-        }
-        let mut starred = (1..).map(|count| Symbol::new(&format!("{name}{}", "*".repeat(count))));
-        starred.find(|&new| self.program.globals.iter().all(|g| g.name != new)).unwrap_or(name)
-    }
-
-    /// The places of the procedures whose identity is tested, but which each mention closes anew.
-    pub fn copied_procedures(&self) -> Vec<Span> {
-        let is_copied = |&&id: &&ProcedureId| {
-            let closes = |term: &&Term| matches!(term.kind, Kind::Closure(Callable::Procedure(p)) if p == id);
-            self.source.terms.iter().filter(closes).count() > 1
-        };
-        self.decisions.compared.iter().filter(is_copied).map(|&id| self.source[id].span).collect()
     }
 
     pub fn contents(&self, value: &Value) -> Contents {

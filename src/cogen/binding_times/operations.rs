@@ -1,7 +1,7 @@
 //! The binding times of operators.
 
-use super::{Action, BindingTimes, Shape, Site, Value};
-use crate::cogen::source::{Callable, Class, Kind, Made, Operator, ProcedureId, TermId};
+use super::{Action, BindingTimes, CauseId, Shape, Site, Value};
+use crate::cogen::source::{Class, Made, Operator, ProcedureId, TermId, Use};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::Span;
 
@@ -15,9 +15,6 @@ impl BindingTimes<'_> {
     ) -> (Value, Action) {
         let (name, term) = (operator.name, &self.source[site.term]);
         let dynamic = values.iter().find_map(|value| value.dynamic);
-        if operator.sees_identity() && !term.operands.iter().any(|&id| self.is_atomic(id)) {
-            self.compare_objects(site, values);
-        }
         if let Some(answer) = self.at_specialization(site, operator, values) {
             return answer;
         }
@@ -25,14 +22,22 @@ impl BindingTimes<'_> {
             return answer;
         }
         if let Some(&cause) = self.decisions.residual_sites.get(&site) {
-            values.iter().for_each(|value| self.escape(value, cause));
-            return (Value::code(cause), Action::Residual);
+            return self.leave_operator(operator, values, cause);
         }
         let inner = values.iter().find_map(|value| self.contents(value).code);
-        let (text, because) = match (operator.class, self.mutator(operator.class)) {
+        let (text, because) = match (operator.class, self.mutator(operator)) {
             (Class::Abort, _) => return self.abort(site, values),
             (Class::Effect(changed), _) => {
-                if changed.is_some() && values.first().is_some_and(|target| !target.is_dynamic()) {
+                let is_changed = |position| match changed {
+                    Some(Made::Records(_)) => position == 0,
+                    _ => changed.is_some() && operator.signature.changes.has(position),
+                };
+                let mut targets = values
+                    .iter()
+                    .enumerate()
+                    .filter(|&(position, _)| is_changed(position))
+                    .peekable();
+                if targets.peek().is_some() && targets.all(|(_, target)| !target.is_dynamic()) {
                     self.refusals.push(*static_target(operator, term.span));
                 }
                 (format!("`{name}` has an effect"), None)
@@ -48,7 +53,8 @@ impl BindingTimes<'_> {
             ),
             _ => (format!("`{name}` is left to the residual"), None),
         };
-        self.residual(site, text, because, values)
+        let cause = self.cause(term.span, text, because);
+        self.leave_operator(operator, values, cause)
     }
 
     /// The answer, if the operator can run.
@@ -59,9 +65,7 @@ impl BindingTimes<'_> {
         values: &[Value],
     ) -> Option<(Value, Action)> {
         let term = &self.source[site.term];
-        if self.decisions.residual_sites.contains_key(&site)
-            || self.mutator(operator.class).is_some()
-        {
+        if self.decisions.residual_sites.contains_key(&site) || self.mutator(operator).is_some() {
             return None;
         }
         let value = match operator.class {
@@ -79,26 +83,13 @@ impl BindingTimes<'_> {
                 // It looks at the head of whatever list it is given.
                 let pairs = values[0].objects.iter().map(|id| &self.objects[id.index()]);
                 let mut heads = pairs.filter(|object| object.shape == Shape::Pair);
-                heads.all(|pair| !pair.fields[0].is_dynamic()).then(Value::data)?
+                heads.all(|pair| !pair.fields[0].is_dynamic()).then(Value::atom)?
             }
-            Class::Test | Class::Is(_) => Value::data(),
+            Class::Test | Class::Is(_) => Value::atom(),
             Class::Comparison if term.operands.iter().any(|&id| self.source.is_atom(id)) => {
-                Value::data()
+                Value::atom()
             }
-            Class::Comparison => self.pure(site, Made::Nothing, values)?,
-            Class::Pure(_)
-                if operator.may_call_back() && values.iter().any(|v| self.may_be_procedure(v)) =>
-            {
-                let action = self.call_back(site, values)?;
-                return Some((self.fresh(site, operator), action));
-            }
-            Class::Pure(_) if !operator.stores() && values.iter().any(|v| self.is_procedure(v)) => {
-                return None;
-            }
-            Class::Pure(made) => match self.pure(site, made, values)? {
-                value if value.objects.is_empty() => self.fresh(site, operator),
-                value => value,
-            },
+            Class::Comparison | Class::Pure(_) => return self.run(site, operator, values),
             Class::Dynamic | Class::Effect(_) | Class::Abort => return None,
         };
         Some((value, Action::Static))
@@ -121,7 +112,7 @@ impl BindingTimes<'_> {
     }
 
     fn list(&mut self, site: Site, values: &[Value]) -> (Value, Action) {
-        let (mut list, mut fields) = (Value::data(), vec![Value::default(); values.len()]);
+        let (mut list, mut fields) = (Value::atom(), vec![Value::default(); values.len()]);
         for (index, value) in values.iter().enumerate().rev() {
             let pair = self.build(site, index, Shape::Pair, &[value.clone(), list]);
             fields[index] = self.objects[pair.index()].fields[0].clone();
@@ -136,7 +127,7 @@ impl BindingTimes<'_> {
             Shape::Structure(structure) => !structure.is_record,
             _ => shape == Shape::Pair,
         };
-        let mut fields: Vec<_> = value.data.then(Value::data).into_iter().collect();
+        let mut fields: Vec<_> = value.compound.then(Value::data).into_iter().collect();
         for &id in &value.objects {
             let object = &self.objects[id.index()];
             if object.shape == shape {
@@ -156,147 +147,43 @@ impl BindingTimes<'_> {
             }
         }
         // With no field to read it fails, and any static value will do.
-        if fields.is_empty() { Value::data() } else { self.read(&fields, at) }
-    }
-
-    /// A first-order procedure runs if no code is inside its operands.
-    fn pure(&mut self, site: Site, made: Made, values: &[Value]) -> Option<Value> {
-        let mut all = Value::data();
-        values.iter().for_each(|value| all.include(value));
-        let contents = self.contents(&all);
-        if contents.code.is_some() {
-            return None;
-        }
-        if made == Made::Nothing || contents.is_plain() && !contents.unspecified {
-            return Some(Value::data());
-        }
-        all.unspecified = contents.unspecified;
-        contents.objects.iter().for_each(|&id| all.include(&Value::object(id)));
-        let blob = Value::object(self.build(site, 0, Shape::Blob, &[all.clone()]));
-        all.include(&blob);
-        self.build(site, 0, Shape::Blob, &[all.clone()]);
-        Some(all)
-    }
-
-    /// The plain data that a library procedure gives. A new list or vector has an identity.
-    fn fresh(&mut self, site: Site, operator: Operator) -> Value {
-        let (shape, fields) = match operator.class {
-            _ if operator.relays() => return Value::data(),
-            Class::Pure(Made::Pairs) => (Shape::Pair, 2),
-            Class::Pure(Made::Vectors) => (Shape::Blob, 1),
-            _ => return Value::data(),
-        };
-        // At index 0 is what the site builds when its operands are not plain.
-        let object = self.build(site, 1, shape, &vec![Value::data(); fields]);
-        Value { data: true, ..Value::object(object) }
-    }
-
-    /// A higher-order procedure runs if it is handed a named procedure or lambda that maps data to
-    /// data, and nothing else but data.
-    fn call_back(&mut self, site: Site, values: &[Value]) -> Option<Action> {
-        let source = self.source;
-        let (operands, mut callees) = (&source[site.term].operands, Vec::new());
-        let is_data = |this: &Self, value: &Value| {
-            let contents = this.contents(value);
-            !value.is_code() && contents.is_plain() && !contents.unspecified
-        };
-        let is_closure = |&operand: &TermId| matches!(source[operand].kind, Kind::Closure(_));
-        // A second procedure might be a seed or an element, and be kept rather than called.
-        if operands.iter().filter(|id| is_closure(id)).count() > 1
-            || !operands
-                .iter()
-                .zip(values)
-                .all(|(id, value)| is_closure(id) || is_data(self, value))
-        {
-            return None;
-        }
-        for (&operand, value) in operands.iter().zip(values) {
-            callees.push(match source[operand].kind {
-                Kind::Closure(Callable::Operator(id)) if !self.can_run(source[id].class) => {
-                    return None;
-                }
-                Kind::Closure(Callable::Procedure(procedure)) => {
-                    let closure = value.objects.first().filter(|_| !source[procedure].has_rest)?;
-                    let mut arguments = self.objects[closure.index()].fields.clone();
-                    arguments.resize(source[procedure].parameters.len(), Value::data());
-                    let (result, callee) = self.call(site, None, procedure, &arguments);
-                    let takes_data =
-                        self.variants[callee.index()].parameters.iter().all(|p| !p.is_dynamic());
-                    if !takes_data || !result.is_never() && !is_data(self, &result) {
-                        return None;
-                    }
-                    Some(callee)
-                }
-                _ => None,
-            });
-        }
-        Some(Action::CallBack(callees))
-    }
-
-    fn can_run(&self, class: Class) -> bool {
-        let is_record = matches!(class, Class::Construct(structure) if structure.is_record);
-        let is_residual = matches!(class, Class::Dynamic | Class::Effect(_) | Class::Abort);
-        !is_record && !is_residual && self.mutator(class).is_none()
-    }
-
-    fn may_be_procedure(&self, value: &Value) -> bool {
-        value.objects.iter().any(|&id| self.is_procedure(&Value::object(id)))
-    }
-
-    fn is_procedure(&self, value: &Value) -> bool {
-        let is_closure = |shape| matches!(shape, Shape::Closure(_));
-        !value.data && value.objects.iter().all(|id| is_closure(self.objects[id.index()].shape))
+        if fields.is_empty() { Value::atom() } else { self.read(&fields, at) }
     }
 
     /// The program ends here, so a partly static list may be rebuilt for the message.
     fn abort(&mut self, site: Site, values: &[Value]) -> (Value, Action) {
         let cause = self.cause(self.source[site.term].span, "it is part of an error", None);
         for value in values {
-            if self.contents(value).structures {
+            if self.contents(value).structures
+                || self.program.signal.is_some() && self.identity().is_compared_dynamically
+            {
                 self.escape(value, cause);
             }
         }
         (Value::default(), Action::Residual)
     }
 
-    /// A term that changes the kind of object that this operator makes.
-    pub(super) fn mutator(&self, class: Class) -> Option<TermId> {
-        let made = match class {
-            Class::Construct(structure) if structure.is_record => Made::Records(structure),
-            Class::Cons | Class::List | Class::Construct(_) => Made::Pairs,
-            Class::Pure(made) => made,
-            _ => return None,
-        };
-        self.mutated.get(&made).copied()
+    /// A term that changes a kind of object that this operator makes.
+    pub(super) fn mutator(&self, operator: Operator) -> Option<TermId> {
+        operator.kinds_made().iter().find_map(|kind| self.mutated.get(kind)).copied()
     }
 
-    /// Whether this is an atom, or a literal whose identity no built object can share.
-    fn is_atomic(&self, term: TermId) -> bool {
-        matches!(self.source[term].kind, Kind::Constant(_))
+    /// What the residual does with an operand of this operator.
+    pub fn usage(&self, operator: Operator, position: usize) -> Use {
+        operator.usage(position, self.program.signal.is_some())
     }
 
-    /// A literal is a copy, and so is what holds code once it has passed a memo point. Objects
-    /// whose identity is tested may therefore have to be made in the residual.
-    fn compare_objects(&mut self, site: Site, values: &[Value]) {
-        let may_be_object = |value: &Value| value.is_dynamic() || !value.objects.is_empty();
-        if !values.iter().all(may_be_object) {
-            return;
+    /// Leaves an operator to the residual, so that its operands must be code.
+    fn leave_operator(
+        &mut self,
+        operator: Operator,
+        values: &[Value],
+        cause: CauseId,
+    ) -> (Value, Action) {
+        for (position, value) in values.iter().enumerate() {
+            self.lift(value, self.usage(operator, position), cause);
         }
-        let is_residual = values.iter().any(Value::is_dynamic);
-        if is_residual && !std::mem::replace(&mut self.decisions.identity_matters, true) {
-            self.restart();
-        }
-        let cause = self.cause(self.source[site.term].span, "its identity is tested", None);
-        // Equal keys share a residual procedure, whether or not they are the same object.
-        let is_certain = values.iter().all(|value| !value.data);
-        for &id in values.iter().flat_map(|value| &value.objects) {
-            if let Shape::Closure(Callable::Procedure(procedure)) = self.objects[id.index()].shape {
-                self.decisions.compared.insert(procedure);
-            }
-            if is_residual || is_certain || !self.contents(&Value::object(id)).is_plain() {
-                self.build_in_residual(id, cause);
-            }
-        }
+        (Value::code(cause), Action::Residual)
     }
 }
 

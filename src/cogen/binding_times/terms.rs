@@ -2,7 +2,7 @@
 
 use super::values::ObjectId;
 use super::{Action, BindingTimes, CauseId, Environment, Note, Object, Shape, Site, Value};
-use crate::cogen::source::{Kind, Operands};
+use crate::cogen::source::{Kind, Operands, Use};
 use crate::support::deeper;
 use crate::syntax::Span;
 
@@ -24,14 +24,17 @@ impl BindingTimes<'_> {
         let count = if let Kind::If | Kind::Let(_) = term.kind { 1 } else { term.operands.len() };
         let mut values = Vec::new();
         for &operand in &term.operands[..count] {
-            values.push(self.evaluate(at(operand), environment));
+            let is_memoized = matches!(term.kind, Kind::Memoize);
+            values.push(self.repeated(is_memoized, |this| this.evaluate(at(operand), environment)));
             if values[values.len() - 1].is_never() {
                 return (Value::default(), Action::Static);
             }
         }
         let value = match term.kind {
-            Kind::Constant(_) => Value::data(),
-            Kind::Unspecified => Value { unspecified: true, ..Value::data() },
+            Kind::Constant(_) => {
+                Value { compound: !self.source.is_atom(site.term), ..Value::atom() }
+            }
+            Kind::Unspecified => Value { unspecified: true, ..Value::atom() },
             Kind::Local(variable) => environment[&variable].clone(),
             Kind::Global(global) => match self.decisions.residual_globals.get(&global) {
                 Some(&cause) => Value::code(cause),
@@ -42,7 +45,9 @@ impl BindingTimes<'_> {
                 self.evaluate(at(term.operands[1]), environment)
             }
             Kind::If => {
-                let branches = [1, 2].map(|i| self.evaluate(at(term.operands[i]), environment));
+                let branches = self.repeated(values[0].is_dynamic(), |this| {
+                    [1, 2].map(|i| this.evaluate(at(term.operands[i]), environment))
+                });
                 if let Some(test) = values[0].dynamic {
                     return self.residual(
                         site,
@@ -62,7 +67,11 @@ impl BindingTimes<'_> {
             Kind::Call(procedure) => return self.unfold(site, procedure, &values),
             Kind::Apply => return self.apply(site, &values, Operands::Count(values.len() - 1)),
             Kind::Operate(operator, unfolding) => {
-                return self.operate(site, self.source[operator], unfolding, &values);
+                let operator = self.source[operator];
+                self.prepare_comparison(site, operator, &values);
+                let (value, action) = self.operate(site, operator, unfolding, &values);
+                self.note_comparison(site, operator, &values, &action);
+                return (value, action);
             }
         };
         (value, Action::Static)
@@ -86,7 +95,7 @@ impl BindingTimes<'_> {
         let mut union = Value::default();
         values.iter().for_each(|value| union.include(value));
         let Some(cause) = values.iter().find_map(|value| value.dynamic) else { return union };
-        if !union.objects.is_empty() {
+        if union.may_be_object() {
             let cause = self.cause(at, text, Some(cause));
             self.escape(&union, cause);
         }
@@ -100,14 +109,22 @@ impl BindingTimes<'_> {
         new
     }
 
-    /// Code is needed for this value. What cannot be quoted must be built in the residual.
+    /// The residual may keep this value.
     pub(super) fn escape(&mut self, value: &Value, cause: CauseId) {
-        for &id in &value.objects {
-            let contents = self.contents(&Value::object(id));
-            if !contents.is_plain() || contents.unspecified || self.decisions.identity_matters {
-                self.build_in_residual(id, cause);
-            }
-        }
+        self.lift(value, Use::Kept, cause);
+    }
+
+    /// Analyses something that is under dynamic control if `is_repeated`.
+    pub(super) fn repeated<T>(
+        &mut self,
+        is_repeated: bool,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.is_repeated;
+        self.is_repeated |= is_repeated;
+        let result = work(self);
+        self.is_repeated = outer;
+        result
     }
 
     pub(super) fn build_in_residual(&mut self, id: ObjectId, because: CauseId) {
@@ -138,9 +155,13 @@ impl BindingTimes<'_> {
         fields: &[Value],
     ) -> ObjectId {
         let id = *self.by_site.entry((site, index)).or_insert_with(|| {
-            self.objects.push(Object { site, shape, fields: vec![Value::default(); fields.len()] });
+            let fields = vec![Value::default(); fields.len()];
+            self.objects.push(Object { site, shape, fields, is_repeated: false });
             ObjectId::from(self.objects.len() - 1)
         });
+        let object = &mut self.objects[id.index()];
+        self.changed |= self.is_repeated && !object.is_repeated;
+        object.is_repeated |= self.is_repeated;
         for (index, value) in fields.iter().enumerate() {
             let old = self.objects[id.index()].fields[index].clone();
             let new = self.joined(old, value, self.source[site.term].span);

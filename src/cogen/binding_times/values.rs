@@ -19,6 +19,8 @@ pub struct Value {
     pub dynamic: Option<CauseId>,
     /// Whether it may be a datum that the program did not build from parts.
     pub data: bool,
+    /// Whether that datum may be an object, such as a pair or a string.
+    pub compound: bool,
     /// Whether it may be the unspecified value, which cannot be quoted.
     pub unspecified: bool,
     /// In order.
@@ -26,8 +28,12 @@ pub struct Value {
 }
 
 impl Value {
-    pub fn data() -> Self {
+    pub fn atom() -> Self {
         Self { data: true, ..Self::default() }
+    }
+
+    pub fn data() -> Self {
+        Self { compound: true, ..Self::atom() }
     }
 
     pub fn code(cause: CauseId) -> Self {
@@ -42,6 +48,10 @@ impl Value {
         self.dynamic.is_some()
     }
 
+    pub fn may_be_object(&self) -> bool {
+        self.is_dynamic() || self.compound || !self.objects.is_empty()
+    }
+
     pub fn is_never(&self) -> bool {
         !self.is_dynamic() && !self.data && self.objects.is_empty()
     }
@@ -54,6 +64,7 @@ impl Value {
     /// Adds the members of another static value.
     pub fn include(&mut self, other: &Self) {
         self.data |= other.data;
+        self.compound |= other.compound;
         self.unspecified |= other.unspecified;
         for object in &other.objects {
             if let Err(index) = self.objects.binary_search(object) {
@@ -75,6 +86,8 @@ pub struct Object {
     pub site: Site,
     pub shape: Shape,
     pub fields: Vec<Value>,
+    /// Whether its site may run more than once for each time that it runs while specializing.
+    pub is_repeated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,12 +106,14 @@ pub struct Contents {
     pub code: Option<CauseId>,
     /// Whether it has a closure or a record, which the extension represents by a structure.
     pub structures: bool,
+    pub compound: bool,
     pub unspecified: bool,
 }
 
 impl Contents {
     pub fn of(value: &Value, objects: &[Object]) -> Self {
-        let mut contents = Self { unspecified: value.unspecified, ..Self::default() };
+        let mut contents =
+            Self { unspecified: value.unspecified, compound: value.compound, ..Self::default() };
         let mut seen: FxHashSet<_> = value.objects.iter().copied().collect();
         let mut pending = value.objects.to_vec();
         while let Some(id) = pending.pop() {
@@ -111,6 +126,7 @@ impl Contents {
             for field in &object.fields {
                 contents.code = contents.code.or(field.dynamic);
                 contents.unspecified |= field.unspecified;
+                contents.compound |= field.compound;
                 pending.extend(field.objects.iter().filter(|&&inner| seen.insert(inner)));
             }
         }

@@ -94,6 +94,7 @@ fn through_calls(
     let mut of = |&child: &NodeId| deeper(|| through_calls(staged, child, origins, calls, effort));
     match &staged[node].kind {
         _ if staged[node].is_code || !effort.scan(4) => Vec::new(),
+        Kind::MarkConstant => of(&children[0]),
         Kind::Local(variable, _) => origins.get(variable).cloned().unwrap_or_default(),
         &Kind::Unfold(callee) if appends(staged, callee) => {
             deepest(children.iter().flat_map(of), 1)

@@ -1,17 +1,18 @@
 //! Global names, calls and operators. What the partial evaluator does not handle is refused here.
 
 use super::lifting::Lowering;
-use super::{Callable, Class, Kind, Operator, ProcedureId, TermId};
+use super::{Callable, Class, Kind, Operator, ProcedureId, TermId, Use};
 use crate::builtins::dialect::written_name;
 use crate::builtins::library;
 use crate::builtins::primitives::Primitive;
 use crate::builtins::signature::sorts;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Origin, Role, sort_of};
-use crate::syntax::{Atom, Datum, Number, Span};
+use crate::ir::{self, ExpressionId, ExpressionKind, GlobalId, Origin, Role, sort_of};
+use crate::syntax::{Atom, Datum, Number, Span, Symbol};
 
 impl Lowering<'_> {
-    pub fn global(&mut self, id: GlobalId, span: Span) -> Result<TermId> {
+    /// `is_called` is whether the name is the operator of a call.
+    pub fn global(&mut self, id: GlobalId, is_called: bool, span: Span) -> Result<TermId> {
         let (program, global) = (self.program, &self.program[id]);
         let name = global.name.as_str();
         let is_unfolding = name.starts_with('%') && name.contains('/');
@@ -20,7 +21,13 @@ impl Lowering<'_> {
                 let error = Diagnostic::error(span, format!("`{name}` is not defined"));
                 return Err(advice.iter().fold(error, |error, advice| error.help(advice)));
             }
-            (_, Some(role), _) => Operator::declared(global.name, role),
+            (_, Some(role), _) => {
+                let mut operator = Operator::declared(global.name, role);
+                if let Role::Primitive(_) = role {
+                    operator.signature = self.signatures.of(ir::Operator::Global(id));
+                }
+                operator
+            }
             (Origin::Library, ..) if !is_unfolding => {
                 let value = self.definers(id).first().map(|&form| program.forms[form].value);
                 match value.map(|value| &program[value].kind) {
@@ -37,15 +44,22 @@ impl Lowering<'_> {
                     _ => Operator::library(name),
                 }
             }
-            (.., Some(lambda)) => {
+            (.., Some(lambda)) if is_called || !self.compared.contains(&lambda) => {
                 let procedure = self.top_level(id, lambda);
-                return Ok(self.closure(Callable::Procedure(procedure), span));
+                return Ok(self.mention(procedure, span));
             }
             _ => {
                 self.definers(id).to_vec().into_iter().for_each(|form| self.need(form));
                 return Ok(self.term(Kind::Global(id), vec![], span));
             }
         };
+        if let Some(dialect) = operator.dialect().filter(|&own| own != program.dialect) {
+            let message = format!("this `{}` is that of the dialect `{dialect}`", operator.name);
+            return Err(Diagnostic::error(span, message).note(format!(
+                "the residual program is one file, whose dialect is `{}`",
+                program.dialect
+            )));
+        }
         let operator = self.operators.insert_full(operator).0.into();
         Ok(self.closure(Callable::Operator(operator), span))
     }
@@ -136,12 +150,18 @@ impl Lowering<'_> {
             Class::Path(_) | Class::Test | Class::Is(_) | Class::Select(..) => 1,
             _ => operands.len(),
         };
-        let is_built_in = !self.declared.contains(&operator.name);
-        match (operator.name.as_str(), operands.len()) {
+        let only_calls = |&position: &usize| {
+            operator.signature.calls.has(position) && operator.usage(position, true) == Use::Read
+        };
+        for position in (0..operands.len()).filter(only_calls) {
+            self.source.mentions.remove(&operands[position]);
+        }
+        let name = if operator.is_declared { "" } else { operator.name.as_str() };
+        match (name, operands.len()) {
             ("_sim-memoize", 1) => return self.term(Kind::Memoize, operands, span),
             ("_sim-generalize", 1) => return self.term(Kind::Generalize, operands, span),
-            ("values", 1) if is_built_in => return operands[0],
-            ("values", count) if is_built_in => {
+            ("values", 1) => return operands[0],
+            ("values", count) => {
                 operator.class = Class::Construct(Operator::values(count));
             }
             ("%guard", 2) => operands[1] = self.guard_handler(operands[1], span),
@@ -151,8 +171,8 @@ impl Lowering<'_> {
             (_, count) if count != arity => operator.class = Class::Dynamic,
             _ => {}
         }
-        let unfolding = match (operator.name.as_str(), &operands[..]) {
-            _ if !is_built_in => None,
+        let unfolding = match (name, &operands[..]) {
+            ("", _) => None,
             ("call-with-values", &[_, consumer]) => self.receiver(consumer),
             _ => self.unfolding(operator, operands.len()),
         };
@@ -160,11 +180,14 @@ impl Lowering<'_> {
         self.term(Kind::Operate(operator, unfolding), operands, span)
     }
 
+    /// A dialect's own definition differs from the common one, which is what the unfolding does.
     fn unfolding(&mut self, operator: Operator, count: usize) -> Option<ProcedureId> {
+        if operator.dialect().is_some() {
+            return None;
+        }
         let names = ["", "spine"].map(|form| format!("%{}/{form}{count}", operator.name));
-        let name = names.into_iter().find(|name| library::topic(name).is_some())?;
-        let mut globals = self.program.globals.iter();
-        let global = GlobalId::from(globals.position(|global| global.name.as_str() == name)?);
+        let global =
+            names.iter().find_map(|name| self.unfoldings.get(&Symbol::new(name)).copied())?;
         Some(self.top_level(global, self.lambda_of(global)?))
     }
 }

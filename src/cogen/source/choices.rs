@@ -66,7 +66,11 @@ impl Source {
         for operand in &mut term.operands {
             *operand = deeper(|| self.copy(*operand, old, new));
         }
-        self.add(term)
+        let copy = self.add(term);
+        if self.mentions.contains(&root) {
+            self.mentions.insert(copy);
+        }
+        copy
     }
 
     fn add(&mut self, term: Term) -> TermId {

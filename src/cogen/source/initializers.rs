@@ -1,25 +1,89 @@
-//! The top-level forms, other than procedures, that the entry depends on.
+//! The top-level forms, other than procedures, that go into the extension or the residual.
+//!
+//! A definition is kept if the entry uses it. So is a form that may change what the entry uses, and
+//! one with an effect of its own. A form that calls the entry is taken for a test of it, and is kept
+//! only if the entry could tell that it has run.
 
-use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
+use super::Initializer;
 use super::lifting::Lowering;
-use super::{Class, Initializer, Operator};
+
 use crate::diagnostic::Result;
-use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Origin};
+use crate::ir::{ExpressionKind, GlobalId, Origin, Program};
 use crate::syntax::Symbol;
 
+/// Which top-level forms can run which others. Forms are known by their indices.
+struct Dependencies<'a> {
+    program: &'a Program,
+    /// For each global, the user's forms that mention it.
+    users: Vec<Vec<usize>>,
+}
+
+impl<'a> Dependencies<'a> {
+    fn of(program: &'a Program) -> Self {
+        let mut users = vec![Vec::new(); program.globals.len()];
+        for index in user_forms(program) {
+            for global in program.mentions(program.forms[index].value) {
+                users[global.index()].push(index);
+            }
+        }
+        Self { program, users }
+    }
+
+    /// These forms, and all that can run one of them.
+    fn reaching(&self, forms: impl IntoIterator<Item = usize>) -> FxHashSet<usize> {
+        let (mut all, mut pending) = (FxHashSet::default(), Vec::from_iter(forms));
+        while let Some(index) = pending.pop() {
+            if let (true, Some(global)) = (all.insert(index), self.program.forms[index].defines) {
+                pending.extend(&self.users[global.index()]);
+            }
+        }
+        all
+    }
+
+    fn mentioning(&self, globals: impl IntoIterator<Item = GlobalId>) -> FxHashSet<usize> {
+        self.reaching(globals.into_iter().flat_map(|g| &self.users[g.index()]).copied())
+    }
+}
+
+fn user_forms(program: &Program) -> impl Iterator<Item = usize> {
+    let is_users = |global: GlobalId| program[global].origin == Origin::User;
+    (0..program.forms.len()).filter(move |&i| program.forms[i].defines.is_none_or(is_users))
+}
+
 impl Lowering<'_> {
-    /// Lowers procedures until none is left, with the top-level expressions that may change state.
-    pub fn finish(&mut self) -> Result<()> {
+    /// Lowers procedures until none is left, with the top-level forms that must be kept.
+    pub fn finish(&mut self, entry: GlobalId) -> Result<()> {
+        let program = self.program;
+        let candidates: Vec<_> = user_forms(program).filter(|&i| self.runs_code(i)).collect();
+        let dependencies = Dependencies::of(program);
+        let (mut mutators, mut writers) = (Vec::new(), Vec::new());
+        for index in user_forms(program).filter(|_| !candidates.is_empty()) {
+            let signature = self.signatures.within(program.forms[index].value);
+            mutators.extend((signature.writes != 0 || signature.writes_state).then_some(index));
+            writers.extend(signature.writes_state.then_some(index));
+        }
+        let [mutators, writers] = [mutators, writers].map(|forms| dependencies.reaching(forms));
+        let tests = dependencies.mentioning([entry]);
+        let globals = (0..program.globals.len()).map(GlobalId::from);
+        let unknown = globals.filter(|&g| matches!(program[g].origin, Origin::Unknown { .. }));
+        let unrunnable = dependencies.mentioning(unknown);
+        for index in self.signatures.forms_needed(entry).forms {
+            if program.forms[index].defines.is_none() || writers.contains(&index) {
+                self.need(index);
+            }
+        }
         loop {
             while let Some((procedure, body)) = self.pending.pop() {
                 self.define(procedure, body)?;
             }
             self.adapt();
-            for index in 0..self.program.forms.len() {
-                if self.runs_code(index)
-                    && !self.needed.contains_key(&index)
-                    && self.touches_state(index)
+            let sharing = dependencies.mentioning(self.needed.values().filter_map(|i| i.defines));
+            for &index in &candidates {
+                let is_left_out = tests.contains(&index) || unrunnable.contains(&index);
+                if mutators.contains(&index) && sharing.contains(&index)
+                    || writers.contains(&index) && !is_left_out
                 {
                     self.need(index);
                 }
@@ -30,53 +94,12 @@ impl Lowering<'_> {
         }
     }
 
-    /// Whether a form is an expression of the user's, or defines a name as the value of one.
+    /// Whether a form is an expression, or defines a name as the value of one.
     fn runs_code(&self, index: usize) -> bool {
         let (program, form) = (self.program, &self.program.forms[index]);
         form.defines.is_none_or(|global| {
-            program[global].origin == Origin::User
-                && program[global].role.is_none()
+            program[global].role.is_none()
                 && !matches!(program[form.value].kind, ExpressionKind::Lambda(_))
-        })
-    }
-
-    /// Whether a form can reach both a variable that the entry uses and a way to change it.
-    fn touches_state(&self, form: usize) -> bool {
-        let program = self.program;
-        let (mut reached, mut next) = (IndexSet::<GlobalId>::new(), 0);
-        reached.extend(program.mentions(program.forms[form].value));
-        while let Some(&global) = reached.get_index(next) {
-            next += 1;
-            for &index in self.definers(global).iter().filter(|_| program[global].role.is_none()) {
-                if program[global].origin == Origin::User {
-                    reached.extend(program.mentions(program.forms[index].value));
-                }
-            }
-        }
-        let is_used = |&global: &GlobalId| self.needed.values().any(|i| i.defines == Some(global));
-        let changes = |&global: &GlobalId| match program[global].role {
-            Some(role) => {
-                matches!(Operator::declared(program[global].name, role).class, Class::Effect(_))
-            }
-            None => program[global].assigned || program[global].name.as_str().ends_with('!'),
-        };
-        let mutates = |global: &GlobalId| {
-            program[*global].origin == Origin::User
-                && self
-                    .definers(*global)
-                    .iter()
-                    .any(|&index| self.mutates(program.forms[index].value))
-        };
-        reached.iter().any(is_used)
-            && (reached.iter().any(|global| changes(global) || mutates(global))
-                || self.mutates(program.forms[form].value))
-    }
-
-    fn mutates(&self, expression: ExpressionId) -> bool {
-        self.program.parts(expression).any(|part| match &self.program[part].kind {
-            ExpressionKind::Primitive(primitive, _) => primitive.name().ends_with('!'),
-            ExpressionKind::SetLocal(..) => true,
-            _ => false,
         })
     }
 

@@ -7,18 +7,22 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Callable, Initializer, Kind, Operator, Procedure, ProcedureId, Source, Term, TermId};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{ExpressionId, ExpressionKind, GlobalId, LambdaId, Program, Variable, VariableId};
+use crate::ir::{
+    ExpressionId, ExpressionKind, GlobalId, LambdaId, Program, Signatures, Variable, VariableId,
+};
 use crate::syntax::{Datum, Span, Symbol};
 
 pub struct Lowering<'a> {
     pub program: &'a Program,
     pub source: Source,
-    /// The places of the lambdas whose identity is tested.
-    pub compared: &'a [Span],
+    /// The lambdas whose identity may be tested, and which are therefore closed only once.
+    pub compared: &'a FxHashSet<LambdaId>,
+    pub signatures: Signatures<'a>,
+    /// The library's unfoldings, by name.
+    pub unfoldings: FxHashMap<Symbol, GlobalId>,
     /// The indices of the forms that define each global, and of those that define nothing.
     pub forms: FxHashMap<Option<GlobalId>, Vec<usize>>,
-    /// The names of the declared operators, which may hide built-in ones.
-    pub declared: FxHashSet<Symbol>,
+
     pub operators: IndexSet<Operator, FxBuildHasher>,
     /// The local variables that name procedures.
     pub known: FxHashMap<VariableId, ProcedureId>,
@@ -66,8 +70,16 @@ impl Lowering<'_> {
         span: Span,
     ) -> ProcedureId {
         let (body, home) = (self.term(Kind::Unspecified, Vec::new(), span), self.owner.1);
-        let procedure =
-            Procedure { name, parameters, captured: 0, has_rest: false, body, span, home };
+        let procedure = Procedure {
+            name,
+            parameters,
+            captured: 0,
+            has_rest: false,
+            body,
+            span,
+            home,
+            lambda: None,
+        };
         self.source.procedures.push(procedure);
         ProcedureId::from(self.source.procedures.len() - 1)
     }
@@ -80,17 +92,16 @@ impl Lowering<'_> {
     pub fn lambda_of(&self, global: GlobalId) -> Option<LambdaId> {
         let &[form] = self.definers(global) else { return None };
         match self.program[self.program.forms[form].value].kind {
-            ExpressionKind::Lambda(lambda)
-                if !self.program[global].assigned && !self.is_compared(lambda) =>
-            {
-                Some(lambda)
-            }
+            ExpressionKind::Lambda(lambda) if !self.program[global].assigned => Some(lambda),
             _ => None,
         }
     }
 
-    pub fn is_compared(&self, lambda: LambdaId) -> bool {
-        self.compared.contains(&self.program[lambda].span)
+    /// A closure that stands for a procedure's name.
+    pub fn mention(&mut self, procedure: ProcedureId, span: Span) -> TermId {
+        let closure = self.closure(Callable::Procedure(procedure), span);
+        self.source.mentions.insert(closure);
+        closure
     }
 
     pub fn top_level(&mut self, global: GlobalId, lambda: LambdaId) -> ProcedureId {
@@ -116,6 +127,7 @@ impl Lowering<'_> {
         let parameters = lambda.parameters.iter().copied().chain(lambda.rest).collect();
         let procedure = self.procedure(Symbol::new(&name), parameters, lambda.span);
         self.source.procedures[procedure.index()].has_rest = lambda.rest.is_some();
+        self.source.procedures[procedure.index()].lambda = Some(id);
         self.lambdas.insert(id, procedure);
         self.pending.push((procedure, lambda.body));
         procedure

@@ -2,35 +2,39 @@
 //! cells.
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::calls::unhandled;
 use super::lifting::{self, Lowering};
 use super::{Callable, Class, Kind, Operator, ProcedureId, Source, TermId};
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
-use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Program, VariableId};
+use crate::ir::{
+    ExpressionId, ExpressionKind, GlobalId, LambdaId, Origin, Program, Signatures, VariableId,
+};
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Number, Span, Symbol};
 
-/// The program as seen from a call of `entry` on `count` arguments. The lambdas at the places in
-/// `compared` are closed once, and named like any other value.
+/// The program as seen from a call of `entry` on `count` arguments. The lambdas in `compared` are
+/// closed once, and every mention of their names gives that closure.
 pub fn lower(
     program: &Program,
     entry: GlobalId,
     count: usize,
-    compared: &[Span],
+    compared: &FxHashSet<LambdaId>,
 ) -> Result<Source> {
     let mut forms = FxHashMap::<_, Vec<_>>::default();
     for (index, form) in program.forms.iter().enumerate() {
         forms.entry(form.defines).or_default().push(index);
     }
+    let library = program.globals.iter().enumerate().filter(|(_, g)| g.origin == Origin::Library);
     let mut lowering = Lowering {
         program,
         source: Source { variables: program.variables.clone(), ..Source::default() },
         forms,
         compared,
-        declared: program.globals.iter().filter(|g| g.role.is_some()).map(|g| g.name).collect(),
+        signatures: Signatures::new(program),
+        unfoldings: library.map(|(index, global)| (global.name, index.into())).collect(),
         operators: IndexSet::with_hasher(FxBuildHasher),
         known: FxHashMap::default(),
         lambdas: FxHashMap::default(),
@@ -39,7 +43,7 @@ pub fn lower(
         owner: (program[entry].name, Span::NONE),
     };
     lowering.goal(entry, count)?;
-    lowering.finish()?;
+    lowering.finish(entry)?;
     let mut source = lowering.source;
     source.operators = lowering.operators.into_iter().collect();
     source.initializers = lowering.needed.into_values().collect();
@@ -59,7 +63,7 @@ impl Lowering<'_> {
             .collect();
         let goal = self.procedure(name, parameters.clone(), span);
         let operands = parameters.iter().map(|&name| self.local(name, span)).collect();
-        let operator = self.global(entry, span)?;
+        let operator = self.global(entry, true, span)?;
         self.source.procedures[goal.index()].body = self.call(operator, operands, span);
         Ok(())
     }
@@ -88,14 +92,13 @@ impl Lowering<'_> {
             ExpressionKind::Constant(datum) => Ok(self.constant(datum.clone(), span)),
             ExpressionKind::Unspecified => Ok(self.term(Kind::Unspecified, vec![], span)),
             &ExpressionKind::Local(variable) => Ok(self.reference(variable, span)),
-            &ExpressionKind::Global(global) => self.global(global, span),
+            &ExpressionKind::Global(global) => self.global(global, false, span),
             &ExpressionKind::SetLocal(variable, value) => {
-                let (cell, value) = (self.local(variable, span), self.expression(value)?);
-                let operands = vec![cell, self.zero(span), value];
-                Ok(self.on_cell("vector-set!", Class::Effect(None), operands, span))
+                let value = self.expression(value)?;
+                Ok(self.assignment(variable, value, span))
             }
             &ExpressionKind::SetGlobal(global, value) => {
-                self.global(global, span)?;
+                self.global(global, false, span)?;
                 let value = self.expression(value)?;
                 Ok(self.term(Kind::Assign(global), vec![value], span))
             }
@@ -126,7 +129,14 @@ impl Lowering<'_> {
                 Ok(self.closure(Callable::Procedure(procedure), span))
             }
             ExpressionKind::Call(operator, operands) => {
-                let operator = self.expression(*operator)?;
+                let place = self.program[*operator].span;
+                let operator = match self.program[*operator].kind {
+                    ExpressionKind::Global(global) => self.global(global, true, place)?,
+                    ExpressionKind::Local(variable) if self.known.contains_key(&variable) => {
+                        self.closure(Callable::Procedure(self.known[&variable]), place)
+                    }
+                    _ => self.expression(*operator)?,
+                };
                 let operands = self.expressions(operands)?;
                 Ok(self.call(operator, operands, span))
             }
@@ -142,8 +152,10 @@ impl Lowering<'_> {
     }
 
     fn reference(&mut self, variable: VariableId, span: Span) -> TermId {
-        if let Some(&procedure) = self.known.get(&variable) {
-            return self.closure(Callable::Procedure(procedure), span);
+        if let Some(&procedure) = self.known.get(&variable)
+            && self.source[procedure].lambda.is_none_or(|lambda| !self.compared.contains(&lambda))
+        {
+            return self.mention(procedure, span);
         }
         let local = self.local(variable, span);
         if !self.source[variable].assigned {
@@ -153,30 +165,63 @@ impl Lowering<'_> {
         self.on_cell("vector-ref", Class::Dynamic, operands, span)
     }
 
-    /// A variable that names a lambda for good becomes a procedure, and is bound to nothing.
+    /// A variable that names a lambda for good becomes a procedure, which is called directly. It is
+    /// also bound to a closure if that may be compared: last of all, or else through a cell.
     fn bindings(
         &mut self,
         bindings: &[(VariableId, ExpressionId)],
         body: ExpressionId,
         span: Span,
     ) -> Result<TermId> {
-        let mut others = Vec::new();
+        let (mut others, mut last, mut cells) = (Vec::new(), Vec::new(), Vec::new());
         for &(variable, value) in bindings {
-            match self.program[value].kind {
-                ExpressionKind::Lambda(lambda)
-                    if !self.source[variable].assigned && !self.is_compared(lambda) =>
-                {
-                    let procedure = self.lambda(lambda);
-                    self.known.insert(variable, procedure);
+            if let ExpressionKind::Lambda(lambda) = self.program[value].kind
+                && !self.program[variable].assigned
+            {
+                let procedure = self.lambda(lambda);
+                self.known.insert(variable, procedure);
+                if !self.compared.contains(&lambda) {
+                    continue;
+                } else if !bindings.iter().any(|binding| self.uses_as_value(binding.1, variable)) {
+                    last.push((variable, value));
+                    continue;
                 }
-                _ => others.push((variable, value)),
+                self.source.variables[variable.index()].assigned = true;
+                cells.push(variable);
             }
+            others.push((variable, value));
         }
+        others.append(&mut last);
         let values = others.iter().map(|&(_, value)| self.expression(value));
         let values = values.collect::<Result<Vec<_>>>()?;
-        let body = self.expression(body)?;
-        Ok((others.iter().zip(values))
-            .rfold(body, |body, (&(variable, _), value)| self.bind(variable, value, body, span)))
+        let mut body = self.expression(body)?;
+        for (&(variable, _), value) in others.iter().zip(values).rev() {
+            body = if cells.contains(&variable) {
+                let assignment = self.assignment(variable, value, span);
+                self.term(Kind::Let(None), vec![assignment, body], span)
+            } else {
+                self.bind(variable, value, body, span)
+            };
+        }
+        Ok(cells.into_iter().rfold(body, |body, variable| {
+            let placeholder = self.zero(span);
+            self.bind(variable, placeholder, body, span)
+        }))
+    }
+
+    /// Whether an expression mentions a variable other than to call it.
+    fn uses_as_value(&self, root: ExpressionId, variable: VariableId) -> bool {
+        let program = self.program;
+        let is_it = |id: ExpressionId| matches!(program[id].kind, ExpressionKind::Local(v) if v == variable);
+        let calls_it =
+            |id: ExpressionId| matches!(program[id].kind, ExpressionKind::Call(f, _) if is_it(f));
+        program.parts(root).filter(|&id| is_it(id)).count()
+            > program.parts(root).filter(|&id| calls_it(id)).count()
+    }
+
+    fn assignment(&mut self, variable: VariableId, value: TermId, span: Span) -> TermId {
+        let operands = vec![self.local(variable, span), self.zero(span), value];
+        self.on_cell("vector-set!", Class::Effect(None), operands, span)
     }
 
     /// A cell can be passed to a residual procedure, which an assigned variable cannot.

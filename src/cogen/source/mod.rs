@@ -9,10 +9,11 @@ mod lower;
 mod operators;
 
 pub use lower::lower;
-pub use operators::{Class, Made, Operator, OperatorId};
-use rustc_hash::FxHashMap;
+pub use operators::{Class, Made, Operator, OperatorId, Use};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{GlobalId, Variable, VariableId};
+use crate::builtins::signature::sorts;
+use crate::ir::{GlobalId, LambdaId, Variable, VariableId, sort_of};
 use crate::support::{arenas, id};
 use crate::syntax::{Datum, Span, Symbol};
 
@@ -27,6 +28,10 @@ pub struct Source {
     pub operators: Vec<Operator>,
     /// The top-level forms that the entry depends on, other than procedures, in order.
     pub initializers: Vec<Initializer>,
+    /// What the residual calls the variables that they define.
+    pub global_names: FxHashMap<GlobalId, Symbol>,
+    /// The closures that stand for a procedure's name, where its value may be kept. Each makes a new one.
+    pub mentions: FxHashSet<TermId>,
     /// The procedure that takes a closure's values and these operands, if it is not the closure's
     /// own.
     adapters: FxHashMap<(Callable, Operands), ProcedureId>,
@@ -60,11 +65,20 @@ impl Source {
         all
     }
 
+    /// Whether a term is a literal that has no identity.
     pub fn is_atom(&self, term: TermId) -> bool {
-        use crate::syntax::Atom::{Bytes, String};
-        matches!(&self[term].kind, Kind::Constant(datum)
-            if datum.as_atom().is_some_and(|atom| !matches!(atom, String(_) | Bytes(_))))
+        matches!(&self[term].kind, Kind::Constant(datum) if !is_object(datum))
     }
+
+    /// Whether it is a literal list of those, such as `case` searches.
+    pub fn is_atom_list(&self, term: TermId) -> bool {
+        matches!(&self[term].kind, Kind::Constant(datum)
+            if datum.as_list().is_some_and(|items| !items.iter().any(is_object)))
+    }
+}
+
+fn is_object(datum: &Datum) -> bool {
+    sort_of(datum) & sorts::OBJECT != 0
 }
 
 #[derive(Clone)]
@@ -136,6 +150,8 @@ pub struct Procedure {
     pub span: Span,
     /// The top-level form that holds its text.
     pub home: Span,
+    /// Absent if the partial evaluator made it up.
+    pub lambda: Option<LambdaId>,
 }
 
 impl Procedure {

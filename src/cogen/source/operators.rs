@@ -1,7 +1,8 @@
 //! What the partial evaluator knows of the procedures that it does not look inside.
 
-use crate::builtins::dialect::written_name;
+use crate::builtins::dialect::{Dialect, written_name};
 use crate::builtins::library;
+
 use crate::builtins::signature::{Signature, Sorts, sorts};
 use crate::expand::{Meaning, meaning};
 use crate::ir::{Purity, Role, Structure};
@@ -16,7 +17,7 @@ pub struct Operator {
     pub class: Class,
     /// Whether the program declares it. It may then have the name of a built-in.
     pub is_declared: bool,
-    /// Of a built-in. A declared operator is known by its class alone.
+    /// Of a built-in or a declared primitive. Any other is known by its class alone.
     pub signature: Signature,
     /// Its name in the library, which may say whose dialect it is in.
     definition: Symbol,
@@ -58,6 +59,16 @@ pub enum Made {
     Records(Structure),
 }
 
+/// What an operator does with an operand, as far as its identity is concerned.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    /// It only looks inside it, so a copy would do as well.
+    Read,
+    Compared,
+    /// It may return or store the operand, or a part of it.
+    Kept,
+}
+
 impl Operator {
     pub fn declared(name: Symbol, role: Role) -> Self {
         let class = match role {
@@ -91,7 +102,7 @@ impl Operator {
 
     /// The same operator, in a call whose operands have these sorts.
     pub fn called_on(self, operands: &[Sorts]) -> Self {
-        if self.signature == Signature::default() {
+        if self.is_declared || self.signature == Signature::default() {
             return self;
         }
         let called = Self::built_in(self.definition, Some(operands));
@@ -131,9 +142,43 @@ impl Operator {
         self.signature.relays && self.signature.makes & sorts::OBJECT == 0
     }
 
-    /// Whether it can tell two equal objects apart.
-    pub fn sees_identity(&self) -> bool {
-        self.signature.identifies
+    /// `has_handlers` is whether the program can catch what is raised.
+    pub fn usage(&self, position: usize, has_handlers: bool) -> Use {
+        let Signature { stores, shares, identifies, .. } = self.signature;
+        match self.class {
+            Class::Test | Class::Is(_) => Use::Read,
+            Class::Abort if !has_handlers => Use::Read,
+            Class::Abort => Use::Kept,
+            _ if self.signature == Signature::default() || stores.with(shares).has(position) => {
+                Use::Kept
+            }
+            _ if identifies => Use::Compared,
+            _ => Use::Read,
+        }
+    }
+
+    /// The kinds of object that it may make.
+    pub fn kinds_made(&self) -> Vec<Made> {
+        match self.class {
+            Class::Construct(structure) if structure.is_record => vec![Made::Records(structure)],
+            Class::Cons | Class::List | Class::Construct(_) => vec![Made::Pairs],
+            Class::Pure(_) => kinds(self.signature.makes).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The kinds of object that it may change.
+    pub fn kinds_changed(&self) -> Vec<Made> {
+        match self.class {
+            Class::Effect(Some(records @ Made::Records(_))) => vec![records],
+            _ if self.signature.changes.is_empty() => Vec::new(),
+            _ => kinds(self.signature.writes).collect(),
+        }
+    }
+
+    /// The dialect whose own definition it is, if any.
+    pub fn dialect(&self) -> Option<Dialect> {
+        self.definition.as_str().strip_prefix('%')?.split_once(':')?.0.parse().ok()
     }
 }
 
@@ -160,11 +205,15 @@ fn class(name: &'static str, signature: Signature) -> Class {
 
 /// The first kind of object among these sorts.
 fn kind(among: Sorts) -> Option<Made> {
+    kinds(among).next()
+}
+
+fn kinds(among: Sorts) -> impl Iterator<Item = Made> {
     let kinds = [
         (sorts::PAIR, Made::Pairs),
         (sorts::VECTOR, Made::Vectors),
         (sorts::STRING, Made::Strings),
         (sorts::BYTES, Made::Bytes),
     ];
-    kinds.into_iter().find(|(sort, _)| among & sort != 0).map(|(_, kind)| kind)
+    kinds.into_iter().filter(move |(sort, _)| among & sort != 0).map(|(_, kind)| kind)
 }

@@ -195,7 +195,9 @@ impl Staging<'_> {
         if !self.tags.contains_key(&callable) {
             let name = self.name(callable);
             let numbered = (2..).map(|number| Symbol::new(&format!("{name}-{number}")));
-            let is_free = |tag: &Symbol| self.tags.values().all(|taken| taken != tag);
+            // The tags of records are in angle brackets.
+            let is_free =
+                |tag: &Symbol| !tag.as_str().ends_with('>') && self.taken_tags.insert(*tag);
             let tag = [name].into_iter().chain(numbered).find(is_free);
             self.tags.insert(callable, tag.unwrap_or(name));
         }

@@ -4,9 +4,10 @@ mod closures;
 mod operations;
 
 use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::binding_times::{Action, BindingTimes, Note, Value, VariantId};
-use super::source::{Callable, Class, Kind as Term, Operator, Source, TermId};
+use super::binding_times::{Action, BindingTimes, Note, Site, Value, VariantId};
+use super::source::{Callable, Class, Kind as Term, Operator, Source, TermId, Use};
 use super::staged::{Definition, Holding, Kind, Name, NodeId, Run, Size, Staged, Weight};
 use crate::ir::VariableId;
 use crate::support::deeper;
@@ -25,6 +26,9 @@ pub fn stage(bta: &BindingTimes) -> Staged {
         used: IndexSet::new(),
         variant: bta.goal,
         tags: Default::default(),
+        taken_tags: Default::default(),
+        is_read: false,
+        transient: Default::default(),
         has_effects: source.operators.iter().any(is_effect)
             || source.terms.iter().any(|term| matches!(term.kind, Term::Assign(_))),
     };
@@ -53,9 +57,14 @@ struct Staging<'a> {
     used: IndexSet<VariantId>,
     variant: VariantId,
     /// What marks each kind of closure in the extension.
-    tags: indexmap::IndexMap<Callable, Symbol>,
+    tags: FxHashMap<Callable, Symbol>,
+    taken_tags: FxHashSet<Symbol>,
     /// Without any, a call of a dynamic procedure has none either.
     has_effects: bool,
+    /// Whether the code being made is an operand that is only read, so that a copy will do.
+    is_read: bool,
+    /// The operands that go no further than their operator, so that their identity is never seen.
+    transient: FxHashSet<TermId>,
 }
 
 impl<'a> Staging<'a> {
@@ -105,7 +114,16 @@ impl<'a> Staging<'a> {
                     self.lift(value, &note.value)
                 }
                 _ => {
-                    let node = self.simple(id);
+                    let mut node = self.simple(id);
+                    let site = Site { variant: self.variant, term: id };
+                    if note.value.compound
+                        && matches!(term.kind, Term::Constant(_))
+                        && !self.transient.contains(&id)
+                        || self.bta.identity().constant_sites.contains(&site)
+                            && !self.staged[node].is_code
+                    {
+                        node = self.wrap(Kind::MarkConstant, node, false);
+                    }
                     self.coerce(node, &note.value, as_code)
                 }
             }
@@ -114,6 +132,19 @@ impl<'a> Staging<'a> {
 
     fn as_it_is(&mut self, term: TermId) -> NodeId {
         self.term(term, self.note(term).value.is_code())
+    }
+
+    /// An operand of a residual operator.
+    fn operand(&mut self, id: TermId, usage: Use) -> NodeId {
+        let value = &self.note(id).value;
+        if usage != Use::Read || value.is_code() || !self.bta.identity().is_visible() {
+            return self.term(id, true);
+        }
+        let node = self.term(id, false);
+        self.is_read = true;
+        let code = self.lift(node, value);
+        self.is_read = false;
+        code
     }
 
     fn all_as_code(&mut self, terms: &[TermId]) -> Vec<NodeId> {
@@ -131,7 +162,11 @@ impl<'a> Staging<'a> {
     /// Code for a static value, or for one that was read from a field that may hold code.
     fn lift(&mut self, node: NodeId, value: &Value) -> NodeId {
         let contents = self.bta.contents(value);
+        let is_shared = self.bta.identity().is_visible()
+            && !self.is_read
+            && (value.compound || !value.objects.is_empty());
         let builder = match value.is_dynamic() {
+            _ if is_shared && contents.is_plain() => "build-shared",
             _ if contents.unspecified || !contents.is_plain() => "build-value",
             true => "release",
             false => "build-cst",
@@ -175,6 +210,14 @@ impl<'a> Staging<'a> {
     }
 
     fn conditional(&mut self, operands: &[TermId], as_code: bool, span: Span) -> NodeId {
+        let searched = &self.source[operands[0]];
+        if let Term::Operate(operator, None) = searched.kind
+            && !self.source[operator].may_call_back()
+            && matches!(self.source[operator].class, Class::Pure(_))
+        {
+            self.transient
+                .extend(searched.operands.iter().filter(|&&id| self.source.is_atom_list(id)));
+        }
         let test = self.as_it_is(operands[0]);
         let is_dynamic = self.staged[test].is_code;
         let is_false = matches!(&self.source[operands[2]].kind, Term::Constant(datum)
@@ -208,7 +251,7 @@ impl<'a> Staging<'a> {
             }
             (Term::Constant(datum), _) => Kind::Constant(datum.clone()),
             (&Term::Local(variable), _) => Kind::Local(variable, self.holding(&note.value)),
-            (&Term::Global(global), _) => match self.bta.residual_name(global) {
+            (&Term::Global(global), _) => match self.source.global_names[&global] {
                 _ if !self.bta.is_residual_global(global) => {
                     return self.staged.add(
                         Kind::Global(Name::Source(global)),
@@ -221,7 +264,7 @@ impl<'a> Staging<'a> {
                 name => Kind::Name(name),
             },
             (&Term::Assign(global), _) => {
-                let target = Kind::Name(self.bta.residual_name(global));
+                let target = Kind::Name(self.source.global_names[&global]);
                 let children =
                     vec![self.staged.add(target, vec![], true, span), self.term(operands[0], true)];
                 let kind = Kind::Residual(Some(Symbol::new("set!")), Weight::Effect);

@@ -2,7 +2,7 @@
 
 use super::Staging;
 use crate::cogen::binding_times::Action;
-use crate::cogen::source::{Class, Kind as Term, Made, OperatorId, TermId};
+use crate::cogen::source::{Class, Kind as Term, Made, OperatorId, TermId, Use};
 use crate::cogen::staged::{Form, Kind, NodeId, Run, Size, Weight};
 use crate::ir::Structure;
 use crate::syntax::{Atom, Span, Symbol};
@@ -10,8 +10,13 @@ use crate::syntax::{Atom, Span, Symbol};
 impl Staging<'_> {
     pub(super) fn operation(&mut self, id: TermId, operator: OperatorId) -> NodeId {
         let (term, note) = (&self.source[id], self.note(id));
+        let bta = self.bta;
         let (span, operands) = (term.span, &term.operands[..]);
         let (name, class) = (self.source[operator].name, self.source[operator].class);
+        let usage = |position| bta.usage(bta.source[operator], position);
+        let read =
+            operands.iter().enumerate().filter(|&(position, _)| usage(position) == Use::Read);
+        self.transient.extend(read.map(|(_, &operand)| operand));
         let children = match &note.action {
             Action::Residual => {
                 let weight = match class {
@@ -21,7 +26,9 @@ impl Staging<'_> {
                     }
                     _ => Weight::Pure,
                 };
-                let children = self.all_as_code(operands);
+                let children = operands.iter().enumerate();
+                let children: Vec<_> =
+                    children.map(|(index, &id)| self.operand(id, usage(index))).collect();
                 match name.as_str() {
                     "%delay" => return self.enclosing(Form::Delay, &children, span),
                     "%guard" => return self.enclosing(Form::Guard, &children, span),
@@ -41,7 +48,9 @@ impl Staging<'_> {
                     _ => self.term(operand, false),
                 })
                 .collect(),
-            _ if name.as_str() == "procedure?" => return self.is_procedure(operands[0], span),
+            _ if class == Class::Test && name.as_str() == "procedure?" => {
+                return self.is_procedure(operands[0], span);
+            }
             _ => operands.iter().map(|&operand| self.term(operand, false)).collect(),
         };
         let node = match (class, &note.action) {

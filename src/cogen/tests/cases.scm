@@ -258,3 +258,124 @@
     ((test) (if (< (car state) 0) (caadr state) (run code (cdr rest) state)))
     (else (run code code state))))
 (define (main a b) (let ((code '(note test jump))) (run code code (list b '()))))
+
+; An object is one object: in tables, through `eq?` as a value, and out of what the library built.
+(define (main a b) (let ((t (make-hash-table)) (k (list a 'x))) (hashq-set! t k b) (hashq-ref t k 'new)))
+
+(define (main a b) (let ((t (make-eq-hashtable)) (k (list a))) (hashtable-set! t k b) (hashtable-ref t k 'new)))
+
+(define (main a b) (let ((t (make-hash-table eq?)) (k "key")) (hash-table-set! t k b) (hash-table-ref/default t k 'new)))
+
+(define (main a b) (let ((p (list a))) ((if (odd? b) eq? equal?) p (if (< b 2) p (list a)))))
+
+(define (main a b) (let ((p (list a))) (pair? (member p (if (odd? b) (list p) (list (list a))) eq?))))
+
+(define (main a b) (let ((p (list a))) (apply eq? (list p (if (odd? b) p (list a))))))
+
+(define (main a b) (let ((p (list a))) (delete-duplicates (list p (if (odd? b) p (list a))) eq?)))
+
+(define (main a b) (let ((s (number->string a))) (eq? s (if (odd? b) s (number->string a)))))
+
+(define (main a b) (let ((s "text")) (eq? s (if (odd? b) s (string-copy s)))))
+
+(define (main a b) (let* ((p (list a)) (v (vector p))) (eq? (vector-ref v 0) (if (odd? b) p 1))))
+
+(define (main a b) (let ((l (map list (list a a)))) (eq? (car l) (list-ref l (modulo b 2)))))
+
+(define (main a b) (let ((l (reverse (list (list a) (list a))))) (eq? (car l) (if (odd? b) (car l) (cadr l)))))
+
+(define (main a b) (let ((x '((1) (1) . #((1))))) (map (lambda (y) (eq? y (if (odd? b) (car x) (vector-ref (cddr x) 0)))) (list (car x) (cadr x) (vector-ref (cddr x) 0)))))
+
+(define (main a b) (let ((x '(1 2 3))) (eq? (cdr (if (odd? b) x '(1 2 3))) (cdr x))))
+
+(define (main a b) (let ((x '#0=(1 2 . #0#))) (eq? (cdr (if (odd? b) x (cdr x))) x)))
+
+(define (main a b) (let ((x (cdr '(0 . #0=#(1 #0# (#0#)))))) (eq? (car (vector-ref (if (odd? b) x '#(1 2 (3))) 2)) x)))
+
+(define (main a b) (let ((p (list a))) (guard (c (#t (eq? c p))) (raise (if (odd? b) p (list a))))))
+
+(define (main a b) (let ((p (list a))) (guard (c (#t (eq? c p))) (raise p))))
+
+(define (main a b) (let ((p (list a b))) (guard (c (#t (eq? c p))) (raise p))))
+
+(defprim (identical? x y) (eq? x y))
+(define (main a b) (let ((p (list a))) (identical? p (if (odd? b) p (list a)))))
+
+; What is built anew on each round of a loop is a new object each time.
+(define (main a b)
+  (let loop ((n b) (last (if (< b 0) 1 2)))
+    (let ((new (car (map list (list a))))) (if (= n 0) (eq? new last) (loop (- n 1) (if (< n 0) 1 new))))))
+
+(define (main a b)
+  (let loop ((n b) (last (if (< b 0) 1 2)))
+    (let ((new (string-append "a" "b"))) (if (= n 0) (eq? new last) (loop (- n 1) (if (< n 0) 1 new))))))
+
+; Equal constants are different keys.
+(define (main a b)
+  (let ((all '((1) (1))))
+    (let loop ((n b) (x (car all)) (y (car all))) (if (= n 0) (eq? x y) (loop (- n 1) x (cadr all))))))
+
+(define (first-one) '(1))
+(define (main a b) (let loop ((n b) (x (first-one))) (if (= n 0) (eq? x (first-one)) (loop (- n 1) '(1)))))
+
+(define (main a b)
+  (let ((p (if (< a 0) 'none (list a))))
+    (let loop ((n b) (q p)) (if (= n 0) (eq? p q) (loop (- n 1) (if (< a 0) 'none (list a)))))))
+
+; A procedure is one object, however often it is named.
+(define (named) same)
+(define (main a b) (eq? (if (odd? b) (named) car) (if (< b 2) (named) same)))
+
+(define (main a b) (list (equal? same same) (pair? (member same (list car (if (odd? b) same car))))))
+
+(define (main a b) (define (f x) (+ x y)) (define y a) (eq? (if (odd? b) f car) (if (< b 2) f cdr)))
+
+(define (main a b) (define (f n) (if (= n 0) f (f (- n 1)))) (eq? (f b) (f a)))
+
+(define (main a b) (let ((t (make-hash-table))) (hash-set! t same b) (hash-ref t same 'new)))
+
+; No name of the source hides one that the residual needs.
+(define-record-type <pair> (make-pair a b) pair? (a fst) (b snd))
+(define (main a b) (match (iota b) ((x . y) (fst (if (odd? b) (make-pair x y) (make-pair y x)))) (_ 'atom)))
+
+(define-record-type thing (hold a b) procedure? (a b_0) (b main-0))
+(define (main a b) (let ((t (if (odd? b) (hold a b) (hold b a)))) (list (procedure? t) (b_0 t) (main-0 t))))
+
+(define-record-type let (vector a) void (a lambda))
+(define (main a b) (set! b (+ b 1)) (lambda (if (odd? b) (vector a) (vector b))))
+
+(define lambda 1)
+(define car 2)
+(define (main a b) (set! lambda b) (set! car a) (match (iota (+ b 1)) ((x . y) (+ x lambda car))))
+
+(define-syntax define-counter
+  (syntax-rules () ((_ next) (begin (define n 0) (define (next) (set! n (+ n 1)) n)))))
+(define-counter one)
+(define n 10)
+(define (main a b) (set! n (+ n b)) (one) (list (one) n))
+
+; State inside the library is state.
+(define out (open-output-string))
+(display "head" out)
+(define (main a b) (display b out) (get-output-string out))
+
+(define in (open-input-string "1 2 3"))
+(read in)
+(define (main a b) (+ b (read in)))
+
+(putprop 'x 'colour 'red)
+(define (main a b) (list b (getprop 'x 'colour)))
+
+(define (main a b) (let ((n (or (getprop 'x 'calls) 0))) (putprop 'x 'calls (+ n 1)) (+ n b)))
+(main 1 2)
+
+(define later (delay (begin (display "now") 1)))
+(force later)
+(define (main a b) (+ b (force later)))
+
+(define (main a b) (let ((parts (string-split "a b" #\space))) (string-set! (car parts) 0 #\x) (cons b parts)))
+
+; A record is of its parent's type too.
+(define-record-type shape (fields (mutable size)))
+(define-record-type square (parent shape) (fields side))
+(define (main a b) (let ((s (make-square a b))) (list (shape? s) (shape-size s) (square? (make-shape a)))))

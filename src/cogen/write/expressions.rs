@@ -15,7 +15,7 @@ impl Writer<'_> {
         let symbol = |name| Datum::symbol(name, span);
         match &staged[node].kind {
             Kind::Constant(datum) => leaf(quoted(datum.clone()), Weight::Trivial),
-            Kind::Unspecified => leaf(forms::unspecified(), Weight::Trivial),
+            Kind::Unspecified => leaf(self.unspecified(), Weight::Trivial),
             Kind::Local(variable, _) => {
                 let weight =
                     if self.floating.contains(variable) { Weight::Pure } else { Weight::Trivial };
@@ -71,6 +71,12 @@ impl Writer<'_> {
                     form = self.bind_code(self.stem_of(children[0]), form, facts.weight);
                 }
                 Piece { form: call("hold", [form], span), facts }
+            }
+            Kind::MarkConstant => {
+                let is_noted = self.keys_by_identity;
+                self.with_operands(node, Facts::default(), |mut all| {
+                    if is_noted { call("constant!", all, span) } else { all.remove(0) }
+                })
             }
             Kind::Escape => {
                 let Piece { form, facts } = self.write(children[0], &[]);
@@ -181,8 +187,10 @@ impl Writer<'_> {
             let members = free.iter().filter(|&(_, &held)| held == holding);
             call(head, members.map(|(&name, _)| Datum::symbol(self.names.of(name), span)), span)
         };
+        let is_keyed = self.keys_by_identity && free.values().any(|&held| held != Holding::Code);
+        let mode = is_keyed.then(|| word("by-identity", span));
         let parts = [
-            call(self.stem.as_str(), [Datum::symbol(label, span)], span),
+            call(self.stem.as_str(), [Datum::symbol(label, span)].into_iter().chain(mode), span),
             group("static", Holding::Data),
             group("dynamic", Holding::Code),
             group("mixed", Holding::Mixed),

@@ -23,11 +23,6 @@ pub fn quoted_name(name: Symbol, span: Span) -> Datum {
     quoted(Datum::symbol(name, span))
 }
 
-pub fn unspecified() -> Datum {
-    let no = Datum::atom(Atom::Boolean(false), Span::NONE);
-    call("if", [no.clone(), no], Span::NONE)
-}
-
 /// The operands of a form with this head.
 pub fn operands<'a>(form: &'a Datum, head: &str) -> Option<&'a [Datum]> {
     let (first, rest) = form.as_list()?.split_first()?;

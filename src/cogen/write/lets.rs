@@ -19,7 +19,7 @@ impl Writer<'_> {
     pub(super) fn write(&mut self, node: NodeId, pending: &[VariableId]) -> Piece {
         let (staged, span) = (self.staged, self.staged[node].span);
         if !self.bta.effort.spend(1 + pending.len() / 8) {
-            return Piece { form: forms::unspecified(), facts: Facts::default() };
+            return Piece { form: self.unspecified(), facts: Facts::default() };
         }
         deeper(|| match (&staged[node].kind, &staged[node].children[..]) {
             (Kind::If, &[test, yes, no]) if pending.is_empty() || self.is_inert(test, pending) => {
@@ -238,7 +238,11 @@ impl Writer<'_> {
         match self.staged[node].kind {
             Kind::Local(variable, _) => return take(queue, variable),
             Kind::Branch | Kind::Connective(_) | Kind::Hold => in_turn(&children[..1]),
-            Kind::Residual(..) | Kind::Lift(_) | Kind::Unfold(_) | Kind::Run(_) => {
+            Kind::Residual(..)
+            | Kind::Lift(_)
+            | Kind::Unfold(_)
+            | Kind::Run(_)
+            | Kind::MarkConstant => {
                 return in_turn(children) && self.is_idle(node);
             }
             Kind::Memo => {

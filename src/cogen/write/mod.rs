@@ -11,13 +11,15 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::forms::{call, quoted, quoted_name};
-use self::names::{Names, VOCABULARY};
+use self::names::Names;
+pub use self::names::VOCABULARY;
 use self::occurrences::Occurrences;
 use super::binding_times::{BindingTimes, VariantId};
 use super::source::Source;
 use super::staged::{Form, Holding, Kind, Name, NodeId, Staged, Weight};
+use crate::builtins::dialect::Dialect;
 use crate::ir::{GlobalId, Origin, VariableId};
-use crate::syntax::{Datum, Span, Symbol};
+use crate::syntax::{Atom, Datum, Span, Symbol};
 
 /// The definitions of an extension, the entry first, and the source's name for each procedure. None
 /// gets a name that `avoids` holds.
@@ -25,6 +27,7 @@ pub fn definitions(
     bta: &BindingTimes,
     staged: &Staged,
     entry: Symbol,
+    header: &[Datum],
     avoids: &dyn Fn(Symbol) -> bool,
 ) -> (Vec<Datum>, FxHashMap<Symbol, Symbol>) {
     let mut writer = Writer {
@@ -38,6 +41,7 @@ pub fn definitions(
         changed: false,
         floating: FxHashSet::default(),
         keeps_order: keeps_order(staged),
+        keys_by_identity: keys_by_identity(bta, staged),
         reads_globals: staged.nodes.iter().any(|node| matches!(node.kind, Kind::Read(_))),
         current: entry,
         stem: entry,
@@ -49,7 +53,7 @@ pub fn definitions(
         definitions.map(|(&id, d)| (id, d.procedure.index())).collect();
     loop {
         writer.name(&groups, entry, avoids);
-        let (goal, globals) = (writer.goal(entry), writer.static_globals());
+        let (goal, globals) = (writer.goal(entry, header), writer.static_globals());
         let forms: Vec<_> = groups.keys().map(|&id| (id, writer.definition(id))).collect();
         if !bta.effort.scan(1) {
             return Default::default();
@@ -92,6 +96,13 @@ fn keeps_order(staged: &Staged) -> bool {
         Kind::Escape => is_open(node.children[0]),
         _ => false,
     })
+}
+
+/// Whether memo points must tell equal objects apart.
+fn keys_by_identity(bta: &BindingTimes, staged: &Staged) -> bool {
+    let identity = bta.identity();
+    (identity.is_compared_statically || identity.is_visible())
+        && staged.nodes.iter().any(|node| node.kind == Kind::Memo)
 }
 
 /// What running a form of the extension involves.
@@ -142,6 +153,7 @@ struct Writer<'a> {
     /// The variables that hold computations, and are about to be used for the only time.
     floating: FxHashSet<VariableId>,
     keeps_order: bool,
+    keys_by_identity: bool,
     /// Whether code that is only a name may be an assigned global, which must be read in its turn.
     reads_globals: bool,
     /// The procedure being written, its name in the source, and its memo points so far.
@@ -167,9 +179,12 @@ impl Writer<'_> {
         let declared =
             program.globals.iter().filter(|g| g.role.is_some() && g.origin == Origin::User);
         names.reserve(declared.map(|global| global.name));
-        if self.staged.initializers.iter().any(|&(_, value)| self.staged[value].is_code) {
+        let has_globals =
+            self.staged.initializers.iter().any(|&(_, value)| self.staged[value].is_code);
+        if has_globals || self.bta.identity().is_visible() {
             names.reserve([Symbol::new("append")]);
         }
+        names.reserve(self.bta.source.operators.iter().filter(|o| o.is_declared).map(|o| o.name));
         let mut take = |wanted| loop {
             let name = names.take(wanted);
             if !avoids(name) {
@@ -185,6 +200,15 @@ impl Writer<'_> {
             self.globals.insert(global, take(program[global].name));
         }
         self.names = names;
+    }
+
+    /// Racket has no `if` without an alternative.
+    fn unspecified(&self) -> Datum {
+        let (no, span) = (Datum::atom(Atom::Boolean(false), Span::NONE), Span::NONE);
+        match self.bta.program.dialect {
+            Dialect::Racket => call("void", [], span),
+            _ => call("if", [no.clone(), no], span),
+        }
     }
 
     fn start(&mut self, current: Symbol, stem: Symbol) {
@@ -223,7 +247,7 @@ impl Writer<'_> {
         if piece.facts.may_escape { self.speculative(piece).form } else { piece.form }
     }
 
-    fn goal(&mut self, entry: Symbol) -> Datum {
+    fn goal(&mut self, entry: Symbol, header: &[Datum]) -> Datum {
         let goal = &self.bta.source[Source::GOAL];
         let (span, variables) = (goal.span, &goal.parameters);
         self.start(entry, goal.name);
@@ -234,24 +258,23 @@ impl Writer<'_> {
         }
         let [name, definition, globals] =
             ["name", "goal", "globals"].map(|name| self.names.take(Symbol::new(name)));
-        let body = self.staged.goal.map_or_else(forms::unspecified, |goal| self.outermost(goal));
+        let body = self.staged.goal.map(|goal| self.outermost(goal));
+        let body = body.unwrap_or_else(|| self.unspecified());
         let residual_globals = self.residual_globals();
         self.leave(variables);
         [name, definition, globals].into_iter().for_each(|name| self.names.release(name));
 
         let has_procedures = self.staged.nodes.iter().any(|node| node.kind == Kind::Memo);
-        let mut first: Vec<_> =
-            self.bta.program.declarations.iter().map(|d| quoted(d.form.clone())).collect();
+        let mut first: Vec<_> = header.iter().cloned().map(quoted).collect();
         first.push(Datum::symbol(definition, span));
-        let rest = match (has_procedures, residual_globals.is_empty()) {
-            (true, true) => Some(call("get-residual-program!", [], span)),
-            (true, false) => {
-                let parts = [call("get-residual-program!", [], span), Datum::symbol(globals, span)];
-                Some(call("append", parts, span))
-            }
-            (false, false) => Some(Datum::symbol(globals, span)),
-            (false, true) => None,
-        };
+        let has_constants = self.staged.nodes.iter().any(|n| n.kind == Kind::Lift("build-shared"));
+        let rest = [
+            has_procedures.then(|| call("get-residual-program!", [], span)),
+            has_constants.then(|| call("get-constants!", [], span)),
+            (!residual_globals.is_empty()).then(|| Datum::symbol(globals, span)),
+        ];
+        let mut rest: Vec<_> = rest.into_iter().flatten().collect();
+        let rest = if rest.len() > 1 { Some(call("append", rest, span)) } else { rest.pop() };
         let mut program = match rest {
             Some(rest) => {
                 first.into_iter().rfold(rest, |rest, form| call("cons", [form, rest], span))
@@ -262,7 +285,16 @@ impl Writer<'_> {
             program = forms::binding(globals, call("list", residual_globals, span), program, span);
         }
         let parts = [Datum::symbol(name, span), call("list", dynamics.clone(), span), body];
-        let program = forms::binding(definition, call("build-def", parts, span), program, span);
+        program = forms::binding(definition, call("build-def", parts, span), program, span);
+        if self.keys_by_identity {
+            let globals =
+                self.staged.initializers.iter().filter(|each| !self.staged[each.1].is_code);
+            let globals =
+                globals.filter_map(|each| Some(Datum::symbol(self.globals[&each.0?], span)));
+            for constant in statics.iter().cloned().chain(globals).rev() {
+                program = forms::sequence(call("constant!", [constant], span), &program, span);
+            }
+        }
         let start = call("start-specialization!", [quoted_name(goal.name, span)], span);
         let body =
             forms::binding(name, start, forms::with_fresh_names(&dynamics, program, span), span);
@@ -276,7 +308,7 @@ impl Writer<'_> {
         (residual.map(|&(global, value)| {
             let (span, code) = (staged[value].span, self.outermost(value));
             let Some(global) = global else { return code };
-            let names = [Symbol::new("define"), self.bta.residual_name(global)];
+            let names = [Symbol::new("define"), self.bta.source.global_names[&global]];
             call("list", names.map(|name| quoted_name(name, span)).into_iter().chain([code]), span)
         }))
         .collect()

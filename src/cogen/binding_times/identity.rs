@@ -1,0 +1,144 @@
+//! Which objects a program can tell apart by identity, and what keeps each of them one object.
+//!
+//! A literal in the residual is a copy, and so is a partly static object once it has passed a memo
+//! point. That is harmless unless the program compares objects. If it does:
+//!
+//! - What the program builds and hands to the residual is built in the residual.
+//! - A constant that it hands to the residual is built there once, at top level.
+//! - Memo points tell equal static values apart by how they share their parts.
+
+use rustc_hash::FxHashSet;
+
+use super::{Action, BindingTimes, CauseId, Site, Value};
+use crate::cogen::source::{Callable, Class, Kind, Operator, ProcedureId, Use};
+
+/// What has been found out about identity. Like any decision, it is never taken back.
+#[derive(Default)]
+pub struct Identity {
+    /// Whether the extension may compare two objects as `eq?` does.
+    pub is_compared_statically: bool,
+    /// Whether the residual may.
+    pub is_compared_dynamically: bool,
+    /// Whether the residual may compare two procedures, as `equal?` does too.
+    compares_procedures: bool,
+    /// Whether the residual may keep an object that was static.
+    has_escaped: bool,
+    /// The sites that run once, and whose objects are therefore treated as constants.
+    pub constant_sites: FxHashSet<Site>,
+}
+
+impl Identity {
+    /// Whether the residual could tell a static object from a copy of it.
+    pub fn is_visible(&self) -> bool {
+        self.is_compared_dynamically && self.has_escaped
+    }
+}
+
+impl BindingTimes<'_> {
+    pub fn identity(&self) -> &Identity {
+        &self.decisions.identity
+    }
+
+    fn update_identity(&mut self, update: impl FnOnce(&mut Identity)) {
+        let state = |identity: &Identity| (identity.is_compared_dynamically, identity.is_visible());
+        let before = state(self.identity());
+        update(&mut self.decisions.identity);
+        if state(self.identity()) != before {
+            self.restart();
+        }
+    }
+
+    /// Code is needed for this value. What a literal cannot stand for is built in the residual.
+    pub(super) fn lift(&mut self, value: &Value, usage: Use, cause: CauseId) {
+        if usage == Use::Kept && !value.is_dynamic() && value.may_be_object() {
+            self.update_identity(|identity| identity.has_escaped = true);
+        }
+        let keeps_identity = usage != Use::Read && self.identity().is_visible();
+        for &id in &value.objects {
+            let contents = self.contents(&Value::object(id));
+            // Building one object in the residual would make the data beside it dynamic too.
+            let is_constant = value.data
+                && contents.objects.iter().all(|id| !self.objects[id.index()].is_repeated);
+            if !contents.is_plain() || contents.unspecified || keeps_identity && !is_constant {
+                self.build_in_residual(id, cause);
+            } else if keeps_identity {
+                self.decisions.identity.constant_sites.insert(self.objects[id.index()].site);
+            }
+        }
+    }
+
+    /// Whether an operator may compare two objects when it is given these operands.
+    fn may_compare(&self, site: Site, operator: Operator, values: &[Value]) -> bool {
+        let operands = self.source[site.term].operands.iter().zip(values);
+        // A list that is searched is not compared itself.
+        let is_search = operator.class != Class::Comparison;
+        let objects = operands.filter(|&(&term, value)| {
+            value.may_be_object() && !(is_search && self.source.is_atom_list(term))
+        });
+        // With fewer operands, it compares the parts of one, or makes a table that compares.
+        (operator.signature.identifies || operator.signature.equates)
+            && (values.len() < 2 || objects.count() > 1)
+    }
+
+    /// Before a comparison: what the extension does not hold as one object is left to the residual.
+    pub(super) fn prepare_comparison(&mut self, site: Site, operator: Operator, values: &[Value]) {
+        let is_at_risk = |value: &&Value| {
+            let contents = self.contents(value);
+            contents.structures || operator.signature.identifies && !contents.is_plain()
+        };
+        if !self.may_compare(site, operator, values)
+            || values.iter().filter(is_at_risk).count() < values.len().clamp(1, 2)
+        {
+            return;
+        }
+        let cause = self.cause(self.source[site.term].span, "its identity is tested", None);
+        for &id in values.iter().flat_map(|value| &value.objects) {
+            if !self.contents(&Value::object(id)).is_plain() {
+                self.build_in_residual(id, cause);
+            }
+        }
+    }
+
+    /// Notes the comparisons of an operator that has been given this action.
+    pub(super) fn note_comparison(
+        &mut self,
+        site: Site,
+        operator: Operator,
+        values: &[Value],
+        action: &Action,
+    ) {
+        if self.may_compare(site, operator, values) {
+            match action {
+                Action::Residual | Action::Spread => self.note_residual_use(operator),
+                Action::Static | Action::CallBack(_) => self.note_static_use(operator),
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn note_static_use(&mut self, operator: Operator) {
+        self.decisions.identity.is_compared_statically |= operator.signature.identifies;
+    }
+
+    /// The residual may call this operator on anything.
+    pub(super) fn note_residual_use(&mut self, operator: Operator) {
+        let signature = operator.signature;
+        self.update_identity(|identity| {
+            identity.is_compared_dynamically |= signature.identifies;
+            identity.compares_procedures |= signature.identifies || signature.equates;
+        });
+    }
+
+    /// The procedures that the residual could compare, and would close anew at each mention.
+    pub fn copied_procedures(&self) -> FxHashSet<ProcedureId> {
+        let notes = self.variants.iter().flat_map(|variant| &variant.notes);
+        let copied =
+            notes.filter_map(|(term, note)| match (&self.source[*term].kind, &note.action) {
+                (&Kind::Closure(Callable::Procedure(id)), Action::Lambda(_)) => {
+                    self.source.mentions.contains(term).then_some(id)
+                }
+                _ => None,
+            });
+        copied.filter(|_| self.identity().compares_procedures).collect()
+    }
+}
