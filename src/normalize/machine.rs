@@ -61,6 +61,15 @@ pub enum Unseen {
     Call(ValueId),
 }
 
+/// An operator is calculated on copies of its operands, so an object that it hands on is no longer
+/// the same one. That shows only if a comparison by identity stays in the normal form.
+#[derive(Default)]
+pub struct Copies {
+    pub are_forbidden: bool,
+    pub are_made: bool,
+    pub may_be_compared: bool,
+}
+
 pub struct Machine<'a> {
     pub program: &'a Program,
     pub values: Vec<Value<'a>>,
@@ -71,6 +80,7 @@ pub struct Machine<'a> {
     pub is_typed: bool,
     /// Kept only if the term can reach an effect.
     pub unseen: Option<VecDeque<Unseen>>,
+    pub copies: Copies,
     thunks: Vec<(State, Span)>,
     environments: Environments,
     globals: FxHashMap<GlobalId, ThunkId>,
@@ -96,6 +106,7 @@ impl<'a> Machine<'a> {
             budget,
             is_typed,
             unseen: None,
+            copies: Copies::default(),
             thunks,
             environments,
             globals,

@@ -15,6 +15,8 @@ mod sharing;
 mod tests;
 mod types;
 
+use budget::Budget;
+use machine::Machine;
 pub use types::Type;
 
 use crate::diagnostic::Result;
@@ -29,14 +31,22 @@ pub fn normalize(
     wanted: Option<&Type>,
     options: Options,
 ) -> Result<Datum> {
-    let (code, mut console) = (Calculator::code(program), Silent);
-    let calculator = Calculator::new(&code, &mut console);
-    let budget = budget::Budget::new(options);
-    let mut machine = machine::Machine::new(program, calculator, budget, wanted.is_some());
-    machine.watch_effects(entry);
-    let term = machine.global(entry, program[entry].span)?;
-    let mut reader = read_back::Reader::new(machine);
-    let root = reader.read_back(term, wanted)?;
-    reader.refuse_dropped_effects()?;
-    Ok(sharing::expression(&reader.normals, root))
+    let code = Calculator::code(program);
+    let mut forbids_copies = false;
+    loop {
+        let mut console = Silent;
+        let (calculator, budget) = (Calculator::new(&code, &mut console), Budget::new(options));
+        let mut machine = Machine::new(program, calculator, budget, wanted.is_some());
+        machine.copies.are_forbidden = forbids_copies;
+        machine.watch_effects(entry);
+        let term = machine.global(entry, program[entry].span)?;
+        let mut reader = read_back::Reader::new(machine);
+        let root = reader.read_back(term, wanted)?;
+        reader.refuse_dropped_effects()?;
+        let copies = &reader.machine.copies;
+        if forbids_copies || !copies.are_made || !copies.may_be_compared {
+            return Ok(sharing::expression(&reader.normals, root));
+        }
+        forbids_copies = true;
+    }
 }

@@ -47,7 +47,10 @@ impl Machine<'_> {
         }
         let value = match self.calculate(operator, signature, &operands)? {
             Some(datum) => self.constant(&datum, span),
-            None => self.neutral(Neutral::Operation(Symbol::new(name), operands), None),
+            None => {
+                self.copies.may_be_compared |= signature.identifies;
+                self.neutral(Neutral::Operation(Symbol::new(name), operands), None)
+            }
         };
         Ok(Outcome::Value(value))
     }
@@ -80,14 +83,18 @@ impl Machine<'_> {
             data.push(datum);
         }
         // Copies do not tell which objects are the same one.
-        let objects = data.iter().filter(|datum| {
-            matches!(datum.as_atom(), None | Some(Atom::String(_) | Atom::Bytes(_)))
-        });
+        let is_object = |datum: &Datum| sort_of(datum) & sorts::OBJECT != 0;
+        let objects = data.iter().filter(|datum| is_object(datum));
+        let hands_on = (0..data.len()).any(|at| signature.lets_out(at) && is_object(&data[at]));
         if signature.aborts() || signature.identifies && objects.count() > 1 {
             return Ok(None);
         }
         Ok(match self.calculator.apply(operator, &data) {
-            Calculated::Value(datum) => Some(datum).filter(is_writable),
+            Calculated::Value(datum) => {
+                let is_copy = hands_on && is_object(&datum);
+                self.copies.are_made |= is_copy;
+                Some(datum).filter(|it| is_writable(it) && !(is_copy && self.copies.are_forbidden))
+            }
             Calculated::Fails => None,
             Calculated::Unknown => {
                 self.budget.work_on(ABANDONED_BYTES);

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Type;
 use super::eliminations::arguments;
-use super::machine::{Machine, Neutral, ThunkId, Unseen, Value, ValueId, endless};
+use super::machine::{Machine, Neutral, ThunkId, Unseen, Value, ValueId, endless, impure};
 use super::types::Sort;
 use crate::builtins::dialect::written_name;
 use crate::diagnostic::{Diagnostic, Result};
@@ -42,7 +42,7 @@ pub enum Form {
 const MEMO_BYTES: usize = 80;
 
 pub struct Reader<'a> {
-    machine: Machine<'a>,
+    pub machine: Machine<'a>,
     pub normals: Vec<Normal>,
     /// By value and type; `None` while it is being read.
     known: FxHashMap<(ValueId, Option<*const Type>), Option<NormalId>>,
@@ -130,6 +130,9 @@ impl<'a> Reader<'a> {
                 let body = self.machine.evaluate(lambda.body, environment)?;
                 parts.push(self.value(body, None, program[lambda.body].span)?);
                 return Ok(self.normal(Form::Lambda { has_rest: lambda.rest.is_some() }, parts));
+            }
+            Value::Operator(operator) if !self.machine.signatures.of(operator).is_pure() => {
+                return Err(impure(span, &format!("`{}`", written_name(operator.name(program)))));
             }
             Value::Operator(operator) => {
                 (Form::Free(Symbol::new(written_name(operator.name(program)))), None, vec![], None)

@@ -83,6 +83,7 @@ fn what_is_impure_is_refused() {
         "(define v (vector 1)) (vector-set! v 0 2) (vector-ref v 0)",
         "(define p (make-parameter 1)) (p 2) (p)",
         "(unbox b)",
+        "(let ((u (map display items))) 1)",
     ] {
         let outcome = normalize(term, &[]);
         assert!(outcome.code == 2 && outcome.err.contains("outside the pure part"), "{outcome}");
@@ -95,6 +96,12 @@ fn an_effect_that_is_never_reached_is_no_fault() {
     {
         assert_eq!(normalize(term, &[]).out.trim(), "1", "{term}");
     }
+}
+
+#[test]
+fn an_object_that_is_compared_by_identity_is_not_copied() {
+    let outcome = normalize("(let ((x (list 1))) (eq? x (vector-ref (vector x) 0)))", &[]);
+    assert_eq!(outcome.out.trim(), "(let ((s '(1))) (eq? s (vector-ref (vector s) 0)))");
 }
 
 #[test]
