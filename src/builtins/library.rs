@@ -84,12 +84,14 @@ const FILES: &[(&str, &str)] = files![
     "builders",
     "bytevectors",
     "characters",
+    "chez-compilers",
     "collections",
     "control",
     "exceptions",
     "folds",
     "lists",
     "loops",
+    "macros",
     "numbers",
     "ports",
     "racket",
@@ -128,7 +130,7 @@ mod tests {
     use super::*;
     use crate::diagnostic::Result;
     use crate::expand::{Host, Limits, expand};
-    use crate::ir::{GlobalId, Origin, Program};
+    use crate::ir::Origin;
     use crate::syntax::{FileId, Span, read_all};
 
     struct NoHost;
@@ -136,10 +138,6 @@ mod tests {
     impl Host for NoHost {
         fn load(&mut self, _: &str, _: Span) -> Result<Vec<Datum>> {
             unreachable!("the library loads no file")
-        }
-
-        fn transform(&mut self, _: &Program, _: GlobalId, _: &[Datum], _: Span) -> Result<Datum> {
-            unreachable!("the library has no `define-macro`")
         }
     }
 
@@ -152,7 +150,8 @@ mod tests {
         assert!(warnings.is_empty(), "{warnings:?}");
         assert!(program.lambdas.len() > 500);
         for global in &program.globals {
-            assert_eq!(global.origin, Origin::Library, "{}", global.name);
+            let is_deliberate = global.name.as_str() == "eval";
+            assert!(is_deliberate || global.origin == Origin::Library, "{}", global.name);
             let is_seen = crate::builtins::signature::state::is_assigned(global.name);
             assert!(
                 is_seen || !global.assigned,

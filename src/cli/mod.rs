@@ -50,6 +50,9 @@ struct Cli {
     /// The Scheme that the program is in: guile, chez, racket or r7rs [default: the one that its file names]
     #[arg(long, global = true, value_name = "NAME")]
     dialect: Option<Dialect>,
+    /// Another folder in which to look for imported libraries, after the program's own
+    #[arg(short = 'L', long = "library-path", global = true, value_name = "DIR")]
+    library_folders: Vec<std::path::PathBuf>,
     #[command(flatten)]
     limits: limits::Flags,
 }
@@ -110,6 +113,7 @@ pub fn main() -> ExitCode {
     let terminal = Terminal::new(cli.limits.max_file_size, cli.limits.max_memory());
     let mut workspace = Workspace::new(&terminal, cli.limits.limits());
     workspace.dialect = cli.dialect;
+    workspace.library_folders = cli.library_folders;
     let command = || cli.command.execute(&mut workspace, &terminal);
     let outcome = effort::bounded(cli.limits.command_effort(), command);
     let exit = outcome.unwrap_or_else(|_| Err(terminal.out_of_effort())).unwrap_or_else(|error| {

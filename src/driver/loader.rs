@@ -1,17 +1,16 @@
-//! What the expander needs from outside itself: other files, and a run for each `define-macro`.
+//! What the expander needs from outside itself: other files, and a machine for macros.
 
 use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand;
-use crate::ir::{GlobalId, Program};
-use crate::semantics;
-use crate::standard::{Runner, Silent};
-use crate::syntax::{self, Datum, FileId, Span};
+use crate::expand::{self, Search};
+use crate::ir::Evaluator;
+use crate::standard::{Session, Silent};
+use crate::syntax::{self, Datum, FileId, Span, Symbol};
 
-/// The steps that one use of a `define-macro` may take when no limit is given. A run may go on
+/// The steps that one use of a macro may take when no limit is given. A run may go on
 /// for ever, but reading a program must not.
 const MACRO_STEPS: u64 = 100_000_000;
 
@@ -21,6 +20,7 @@ pub struct Loader<'w, 'a> {
     /// The program's own file comes first.
     loaded: Vec<Loaded>,
     dialect: Dialect,
+    pub entry: Option<Symbol>,
 }
 
 struct Loaded {
@@ -40,42 +40,112 @@ impl<'w, 'a> Loader<'w, 'a> {
     ) -> Self {
         let identity = workspace.outside.identify(path);
         let root = Loaded { file, path: path.to_owned(), identity, by: Span::NONE };
-        Self { workspace, loaded: vec![root], dialect }
+        Self { workspace, loaded: vec![root], dialect, entry: None }
     }
 
     fn holding(&self, span: Span) -> Option<&Loaded> {
         let index = self.loaded.binary_search_by_key(&span.file, |loaded| loaded.file).ok()?;
         self.loaded.get(index)
     }
+
+    fn loader(&self, at: Span) -> &Loaded {
+        self.holding(at).unwrap_or(&self.loaded[0])
+    }
+
+    fn beside(&self, name: &str, at: Span) -> PathBuf {
+        folder(&self.loader(at).path).join(name)
+    }
+
+    /// Fails if the file with this identity is among those that lead to `at`.
+    fn check_cycle(&self, path: &Path, identity: &Path, at: Span) -> Result<()> {
+        let chain = || std::iter::successors(Some(self.loader(at)), |inner| self.holding(inner.by));
+        let is_other = |outer: &&Loaded| outer.identity.as_deref() != Some(identity);
+        if chain().all(|outer| is_other(&outer)) {
+            return Ok(());
+        }
+        let error = Diagnostic::error(at, format!("`{}` loads itself", path.display()));
+        Err(chain().take_while(is_other).fold(error, |error, inner| {
+            error.at(inner.by, format!("loads `{}`", inner.path.display()))
+        }))
+    }
+
+    /// Where libraries are looked for. If the importer is `(a b)` in `a/b.ss`, the folder around `a`
+    /// comes last.
+    fn library_folders(&self, Search { importer, at, .. }: Search) -> Vec<PathBuf> {
+        let mut folders = vec![folder(&self.loaded[0].path).to_owned()];
+        folders.extend(self.workspace.library_folders.iter().cloned());
+        let within: PathBuf = importer[..importer.len().saturating_sub(1)].iter().collect();
+        let Loaded { path, identity, .. } = self.loader(at);
+        if !importer.is_empty()
+            && identity.as_ref().is_some_and(|own| folder(own).ends_with(&within))
+        {
+            let mut root = folder(path).to_owned();
+            for word in within.iter().rev() {
+                if root.ends_with(word) { _ = root.pop() } else { root.push("..") }
+            }
+            folders.extend((!folders.contains(&root)).then_some(root));
+        }
+        folders
+    }
+}
+
+fn folder(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}
+
+fn is_absolute(name: &str) -> bool {
+    Path::new(name).has_root() || Path::new(name).is_absolute()
 }
 
 impl expand::Host for Loader<'_, '_> {
     fn load(&mut self, name: &str, at: Span) -> Result<Vec<Datum>> {
-        if Path::new(name).has_root() || Path::new(name).is_absolute() {
-            return Err(Diagnostic::error(
-                at,
-                format!("cannot load `{name}`: the path is absolute"),
-            )
-            .help("name the file relative to the one that loads it"));
+        if is_absolute(name) {
+            let message = format!("cannot load `{name}`: the path is absolute");
+            return Err(Diagnostic::error(at, message)
+                .help("name the file relative to the one that loads it"));
         }
-        let loader = self.holding(at).unwrap_or(&self.loaded[0]);
-        let path = loader.path.parent().unwrap_or(Path::new("")).join(name);
+        self.load_found(&self.beside(name, at), at)
+    }
+
+    fn load_found(&mut self, path: &Path, at: Span) -> Result<Vec<Datum>> {
         // A pipe or a device could block, or be the user's own input.
-        let Some(identity) = self.workspace.outside.identify(&path) else {
+        let Some(identity) = self.workspace.outside.identify(path) else {
             let message = format!("cannot load `{}`: there is no such file", path.display());
             return Err(Diagnostic::error(at, message));
         };
-        let chain = || std::iter::successors(Some(loader), |inner| self.holding(inner.by));
-        let is_other = |outer: &&Loaded| outer.identity.as_ref() != Some(&identity);
-        if !chain().all(|outer| is_other(&outer)) {
-            let error = Diagnostic::error(at, format!("`{}` loads itself", path.display()));
-            return Err(chain().take_while(is_other).fold(error, |error, inner| {
-                error.at(inner.by, format!("loads `{}`", inner.path.display()))
-            }));
-        }
-        let file = self.workspace.open_at(&path, at)?;
-        self.loaded.push(Loaded { file, path, identity: Some(identity), by: at });
+        self.check_cycle(path, &identity, at)?;
+        let file = self.workspace.open_at(path, at)?;
+        self.loaded.push(Loaded { file, path: path.into(), identity: Some(identity), by: at });
         Ok(syntax::read_program(self.workspace.text(file), file)?.0)
+    }
+
+    fn identify(&self, name: &str, at: Span) -> Result<String> {
+        let path = self.beside(name, at);
+        let identity = self.workspace.outside.identify(&path).unwrap_or_else(|| path.clone());
+        self.check_cycle(&path, &identity, at)?;
+        Ok(identity.display().to_string())
+    }
+
+    fn find(&self, search: Search) -> Result<PathBuf> {
+        let (stem, folders) = (search.path.join("/"), self.library_folders(search));
+        let files = folders.iter().filter(|_| !is_absolute(&stem)).flat_map(|folder| {
+            search.extensions.iter().map(|extension| folder.join(format!("{stem}.{extension}")))
+        });
+        let found = files.into_iter().find(|file| self.workspace.outside.identify(file).is_some());
+        found.ok_or_else(|| {
+            let shown = |own: &PathBuf| {
+                format!("`{}`", if own == "" { Path::new(".") } else { own }.display())
+            };
+            let folders = folders.iter().map(shown).collect::<Vec<_>>().join(", ");
+            let (name, endings) = (search.path.join(" "), search.extensions.join(", ."));
+            Diagnostic::error(search.at, format!("the library `({name})` was not found"))
+                .note(format!("absint looked in {folders} for `{stem}`, ending in .{endings}"))
+                .help("`-L DIR` adds a folder to look in")
+        })
+    }
+
+    fn entry(&self) -> Option<Symbol> {
+        self.entry
     }
 
     fn dialect(&self) -> Option<Dialect> {
@@ -86,19 +156,10 @@ impl expand::Host for Loader<'_, '_> {
         self.holding(at).is_some_and(|file| file.path.extension().is_some_and(|end| end == "sim"))
     }
 
-    fn transform(
-        &mut self,
-        program: &Program,
-        transformer: GlobalId,
-        operands: &[Datum],
-        at: Span,
-    ) -> Result<Datum> {
+    fn evaluator(&self) -> Option<Box<dyn Evaluator>> {
         let mut options = self.workspace.limits.run;
         options.max_steps.get_or_insert(MACRO_STEPS);
-        let (code, mut console) = (semantics::lower(program), Silent);
-        let mut runner = Runner::new(&code, options, &mut console);
-        // These forms run again with the whole program, and print and warn then.
-        let expansion = runner.load().and_then(|_| runner.call(transformer, operands));
-        expansion.map_err(|error| error.label(at, "while this macro use was expanded"))
+        // The forms that run there run again with the whole program, and print then.
+        Some(Box::new(Session::new(options, Box::new(Silent))))
     }
 }

@@ -43,6 +43,8 @@ pub struct Workspace<'a> {
     pub limits: Limits,
     /// The dialect of each program that is opened, whatever its own file names.
     pub dialect: Option<Dialect>,
+    /// Where imported libraries are looked for, after the program's own folder.
+    pub library_folders: Vec<PathBuf>,
     /// Whether verdicts ignore what absint could not run.
     pub trusts_skipped: bool,
     /// Those given so far, by place and message.
@@ -177,8 +179,16 @@ pub struct Selection {
 
 impl<'a> Workspace<'a> {
     pub fn new(outside: &'a dyn Outside, limits: Limits) -> Self {
-        let (sources, warnings) = Default::default();
-        Self { sources, limits, dialect: None, trusts_skipped: false, warnings, outside }
+        let (sources, library_folders, warnings) = Default::default();
+        Self {
+            sources,
+            limits,
+            dialect: None,
+            library_folders,
+            trusts_skipped: false,
+            warnings,
+            outside,
+        }
     }
 
     /// Reads and decodes a file that the command line names.

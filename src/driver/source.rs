@@ -141,9 +141,10 @@ impl Workspace<'_> {
     ) -> Result<(Program, GlobalId)> {
         let limits = self.limits.expansion;
         let mut loader = Loader::new(self, text.file, text.path, text.dialect);
-        let (program, mut warnings) = expand(text.forms, &mut loader, &limits)?;
         let entry =
             entry.map(|name| if text.folds_case { name.to_lowercase() } else { name.into() });
+        loader.entry = entry.as_deref().map(syntax::Symbol::new);
+        let (program, mut warnings) = expand(text.forms, &mut loader, &limits)?;
         let entry = expand::choose_entry(&program, entry.as_deref());
         // A malformed definition that the entry needs is reported once, as the error.
         warnings

@@ -31,7 +31,7 @@ impl Expander<'_> {
         let global = self.closest_global(name);
         let locals = self.context.trail.iter().rev().take(MOST_LOCALS);
         self.adviser.comparisons += locals.len();
-        let locals = locals.map(|&local| self.plain_name(local).as_str());
+        let locals = locals.map(|local| local.0.as_str());
         let similar = closest(name.as_str(), locals.chain(global))?;
         Some(format!("did you mean `{similar}`?"))
     }
@@ -43,7 +43,8 @@ impl Expander<'_> {
         }
         *adviser.closest.entry(name).or_insert_with(|| {
             adviser.comparisons += adviser.builtins.len() + self.names.top_level.len();
-            let own = closest(name.as_str(), self.names.top_level.keys().map(|own| own.as_str()));
+            let own =
+                closest(name.as_str(), self.names.top_level.keys().map(|(_, own)| own.0.as_str()));
             let builtin = closest(name.as_str(), adviser.builtins.iter().copied());
             own.into_iter().chain(builtin).min_by_key(|other| distance(name.as_str(), other))
         })
@@ -76,17 +77,6 @@ fn distance(a: &str, b: &str) -> usize {
 /// Why a name that other Schemes define is left out.
 fn refusal(name: &str) -> Option<&'static str> {
     Some(match name {
-        "eval"
-        | "primitive-eval"
-        | "environment"
-        | "interaction-environment"
-        | "scheme-report-environment"
-        | "null-environment"
-        | "system-global-environment"
-        | "the-environment"
-        | "make-base-namespace" => {
-            "`eval` is not supported: the grammar must follow from the code in the file"
-        }
         "open-input-file"
         | "open-output-file"
         | "open-binary-input-file"
@@ -107,24 +97,12 @@ fn refusal(name: &str) -> Option<&'static str> {
             "programs have no access to processes, the environment or the network"
         }
         "make-rectangular" | "make-polar" | "angle" => "complex numbers are not supported",
-        "syntax-case"
-        | "syntax"
-        | "quasisyntax"
-        | "with-syntax"
-        | "syntax-parse"
-        | "datum->syntax"
-        | "syntax->datum"
-        | "identifier-syntax"
-        | "er-macro-transformer"
-        | "ir-macro-transformer"
-        | "sc-macro-transformer"
-        | "rsc-macro-transformer" => PROCEDURAL,
+        "syntax-parse" | "syntax-parser" | "define-syntax-parser" | "define-syntax-parse-rule" => {
+            "`syntax-parse` is not supported; use `syntax-case`"
+        }
         "else" => {
             "`else` can only begin the last clause of `cond` or `case`; check the parentheses"
         }
         _ => return None,
     })
 }
-
-pub const PROCEDURAL: &str =
-    "`syntax-case` and its kin are not supported; use `syntax-rules` or `define-macro`";

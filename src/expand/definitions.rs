@@ -2,11 +2,14 @@
 //!
 //! Every name is bound before any value is expanded, so a procedure may use a later definition.
 
+use std::borrow::Cow;
+
 use super::emit::{elements, joined};
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
 use super::scope::Binding;
 use super::top_level::{Definition, Source};
+use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::ir::{ExpressionId, ExpressionKind, VariableId};
 use crate::syntax::{Datum, Kind, Span, Symbol};
@@ -21,7 +24,11 @@ impl Expander<'_> {
     pub fn body(&mut self, forms: &[Datum], span: Span) -> Result<ExpressionId> {
         self.scoped(|this| {
             let mut items = Vec::new();
-            this.scan_all(forms, &mut items)?;
+            match forms {
+                // With nothing beside it, `let-syntax` need not be spliced.
+                [only] => this.scan_sole(only, &mut items)?,
+                _ => this.scan_all(forms, &mut items)?,
+            }
             if let Some(&Item { defines: Some(last), .. }) = items.last() {
                 let error =
                     Diagnostic::error(this.program[last].span, "a body ends with a definition");
@@ -48,7 +55,7 @@ impl Expander<'_> {
     }
 
     pub fn at_top_level(&self) -> bool {
-        self.context.scope.depth == 0
+        self.context.scope.number == 0
     }
 
     /// Binds what the forms define. A body's forms go to `items`, and a file's to `definitions`.
@@ -56,7 +63,7 @@ impl Expander<'_> {
         for form in forms {
             match self.scan(form, items) {
                 Err(error) if self.at_top_level() && error.severity != Severity::Limit => {
-                    self.skip_form(form, error);
+                    self.skip_form(form, self.blame(error));
                 }
                 result => result?,
             }
@@ -64,9 +71,24 @@ impl Expander<'_> {
         Ok(())
     }
 
-    fn scan(&mut self, form: &Datum, items: &mut Vec<Item>) -> Result<()> {
+    fn scan_sole(&mut self, form: &Datum, items: &mut Vec<Item>) -> Result<()> {
+        let expansion = self.expand_macros(form)?;
+        match self.phrase(&expansion)?.map(|phrase| phrase.keyword) {
+            Some(Keyword::LetSyntax | Keyword::LetrecSyntax) => {
+                self.statement(expansion.into_owned(), items);
+                Ok(())
+            }
+            _ => self.scan_expanded(expansion, items),
+        }
+    }
+
+    pub fn scan(&mut self, form: &Datum, items: &mut Vec<Item>) -> Result<()> {
+        let expansion = self.expand_macros(form)?;
+        self.scan_expanded(expansion, items)
+    }
+
+    fn scan_expanded(&mut self, form: Cow<Datum>, items: &mut Vec<Item>) -> Result<()> {
         use Keyword::*;
-        let form = self.expand_macros(form)?;
         let Some(phrase) = self.phrase(&form)? else {
             if self.at_top_level() && self.head(&form)?.is_none() {
                 self.reserve_apparent_definitions(&form);
@@ -74,25 +96,49 @@ impl Expander<'_> {
             self.statement(form.into_owned(), items);
             return Ok(());
         };
+        let (keyword, module) =
+            (form.children()[0].as_symbol().unwrap_or(phrase.name), self.context.scope.module);
+        let splices =
+            self.at_top_level() || matches!(phrase.dialect, Dialect::Chez | Dialect::Guile);
         let forms = match phrase.keyword {
             Define => {
                 let (name, value) = self.definition(phrase)?;
+                if phrase.name.as_str() == "define-public" {
+                    self.modules[module].export_specs.push(Datum::symbol(name.0, name.1));
+                }
                 return self.define(name, value, phrase.span, items);
             }
             DefineSyntax | DefineSyntaxRule | DefineMacro | Defmacro => {
                 return self.define_macro(phrase);
             }
-            Include | Import => return self.import(phrase, items),
+            DefineProperty => return self.define_property(phrase),
+            Include => return self.include(phrase, keyword, items),
+            Import => return self.import(phrase, keyword),
+            Module => return self.module(phrase, &form, items),
             Begin => phrase.operands.to_vec(),
             DefineValues => self.define_values(phrase)?,
             MatchDefine => self.match_define(phrase)?,
             DefineRecordType | Struct | DefineStruct | Loadt | Defprim | Defconstr => {
-                return self.declare(phrase, &form, items);
+                let first = self.modules[module].definitions.len();
+                self.declare(phrase, &form, items)?;
+                let name = phrase.operands.iter().flat_map(Datum::parts).find_map(Datum::as_symbol);
+                let name = name.map(|name| self.plain_name(name));
+                let own = first..self.modules[module].definitions.len();
+                self.modules[module]
+                    .structures
+                    .extend(name.filter(|_| !own.is_empty()).map(|name| (name, own)));
+                return Ok(());
             }
             CondExpand => self.cond_expand(phrase)?,
             EvalWhen => phrase.operands.get(1..).ok_or_else(|| phrase.malformed())?.to_vec(),
-            Export | Library | Module if self.at_top_level() => self.module_forms(phrase)?,
-            LetSyntax | LetrecSyntax if self.at_top_level() => self.splice_let_syntax(phrase)?,
+            Library if self.at_top_level() => return self.library(phrase, &form),
+            DefineModule if self.at_top_level() => return self.start_module(phrase, keyword),
+            Export if self.at_top_level() => {
+                self.modules[module].export_specs.extend_from_slice(phrase.operands);
+                Vec::new()
+            }
+            Aside if self.at_top_level() => Vec::new(),
+            LetSyntax | LetrecSyntax if splices => self.splice_let_syntax(phrase)?,
             _ => {
                 self.statement(form.into_owned(), items);
                 return Ok(());

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::expander::Expander;
+use super::identifiers::Maker;
 use super::scope::Scope;
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
@@ -66,6 +67,17 @@ impl Expander<'_> {
     ) -> ExpressionId {
         let operator = self.local(procedure, span);
         self.emit(ExpressionKind::Call(operator, operands), span)
+    }
+
+    pub fn call_library(
+        &mut self,
+        name: &str,
+        operands: impl Into<Vec<ExpressionId>>,
+        span: Span,
+    ) -> Result<ExpressionId> {
+        let procedure = self.library_procedure(name)?;
+        let operator = self.emit(ExpressionKind::Global(procedure), span);
+        Ok(self.emit(ExpressionKind::Call(operator, operands.into()), span))
     }
 
     pub fn branch(
@@ -147,7 +159,8 @@ impl Expander<'_> {
     /// A symbol with the library's meaning of `name`, which captures nothing if it is bound.
     pub fn library_name(&mut self, name: &str, span: Span) -> Datum {
         let scope = Scope { dialect: self.context.scope.dialect, ..Scope::LIBRARY };
-        Datum::symbol(self.alias(Symbol::new(name), scope), span)
+        let mark = self.identifiers.mark(Maker::Macro);
+        Datum::symbol(self.marked(Symbol::new(name), mark, scope), span)
     }
 
     /// The form that `text` spells, written as a library macro would write it, with the parts in

@@ -3,17 +3,28 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::advice::closest;
-use super::macros::transformer_title;
+use super::expander::Expander;
+use super::macros::Macro;
+use super::scope::Binding;
+use super::top_level::{Definition, Source};
+use super::transformers::Style;
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{Form, GlobalId, Origin, Program};
-use crate::syntax::{Span, Symbol};
+use crate::ir::{ExpressionKind, Form, GlobalId, Origin, Program};
+use crate::syntax::{Atom, Span, Symbol};
 
 /// The definition of that name. Without one: `main`; else the one procedure that no other
 /// calls; else, if all are called, the first.
 ///
 /// Fails if the entry needs a definition that is malformed.
 pub fn choose_entry(program: &Program, name: Option<&str>) -> Result<GlobalId> {
-    let found = named(program, name.unwrap_or("main")).or_else(|| transformer(program, name?));
+    let wanted = name.unwrap_or("main");
+    let found = match program.entry {
+        Some((own, entry)) if own.as_str() == wanted => Some(entry),
+        _ => {
+            named(program, wanted).filter(|own| name.is_some() || !program.auxiliary.contains(own))
+        }
+    };
     let entry = match (found, name) {
         (Some(entry), _) => entry,
         (None, Some(name)) => return Err(no_such_entry(program, name)),
@@ -26,6 +37,99 @@ pub fn choose_entry(program: &Program, name: Option<&str>) -> Result<GlobalId> {
     needed_fault(program, entry).map_or(Ok(entry), |fault| Err(Box::new(fault.clone())))
 }
 
+impl Expander<'_> {
+    /// Finds what the entry's name means. For a macro, gives the definition that stands for it.
+    pub fn find_entry(&mut self) -> Result<Option<usize>> {
+        for definition in self.definitions.iter().filter(|own| !own.in_library) {
+            let is_imported = self.modules[definition.scope.module].is_imported;
+            self.program.auxiliary.extend(definition.global.filter(|_| is_imported));
+            self.program
+                .auxiliary
+                .extend(definition.mentions().iter().filter(|_| definition.is_for_macro));
+        }
+        let name = self.host.entry().unwrap_or(Symbol::new("main"));
+        let (global, index) = match self.entry_binding(name)? {
+            Some(Binding::Global(global)) if self.program[global].origin == Origin::User => {
+                (global, None)
+            }
+            Some(Binding::Macro(index)) if self.host.entry().is_some() => {
+                let (global, index) = self.macro_entry(name, index)?;
+                (global, Some(index))
+            }
+            _ => return Ok(None),
+        };
+        self.program.entry = Some((name, global));
+        Ok(index)
+    }
+
+    /// The program's own meaning of the name, or else a module's, even if that is private. Modules
+    /// that are only imported come last, and have no say in the default.
+    fn entry_binding(&mut self, name: Symbol) -> Result<Option<Binding>> {
+        let slot = self.names.top_level.get(&(self.context.scope.module, self.key(name)));
+        if let Some(binding) = slot.and_then(|slot| slot.latest()) {
+            return Ok(Some(binding));
+        }
+        let mut found = Vec::new();
+        for module in
+            self.modules.all().iter().filter(|own| !own.is_imported || self.host.entry().is_some())
+        {
+            let exported = module.exports.iter().find(|own| own.0 == name).and_then(|own| own.1);
+            let defined =
+                module.definitions.iter().rfind(|own| own.0 == self.key(name)).map(|own| own.1);
+            let rank = (module.is_imported, exported.is_none());
+            found.extend(exported.or(defined).map(|binding| (rank, binding, &module.title)));
+        }
+        found.sort_by_key(|own| own.0);
+        let Some(&(rank, binding, first)) = found.first() else { return Ok(None) };
+        match found.iter().find(|own| own.0 == rank && own.1 != binding) {
+            Some((_, _, other)) => {
+                let error = Diagnostic::error(
+                    Span::NONE,
+                    format!("both {first} and {other} define `{name}`"),
+                );
+                Err(error.help("import the one that you mean, in the program's own file"))
+            }
+            None => Ok(Some(binding)),
+        }
+    }
+
+    /// A macro is a generator too. Its arguments are the operands of a use, and its result is one
+    /// step of expansion.
+    fn macro_entry(&mut self, name: Symbol, index: usize) -> Result<(GlobalId, usize)> {
+        let title = Symbol::new(&format!("macro {name}"));
+        let (transformer, style, span) = match &*self.macros[index].clone() {
+            Macro::Broken(error) => return Err(error.clone()),
+            Macro::Rules(rules) => {
+                let span = rules.span();
+                let value = self.rules_procedure(rules, span)?;
+                self.christen(value, title);
+                (value, Style::Syntax, span)
+            }
+            &Macro::Procedure(transformer) => {
+                let span = self.program[transformer.global].span;
+                if transformer.is_hygienic || self.value(transformer.index)?.is_none() {
+                    self.instantiate(transformer.index, span)?;
+                }
+                if !transformer.is_hygienic {
+                    return Ok((transformer.global, transformer.index));
+                }
+                let value = self.emit(ExpressionKind::Global(transformer.global), span);
+                (value, self.style(transformer, span)?, span)
+            }
+        };
+        let operands = self.temporary("operands", span);
+        let parts = [self.atom(Atom::Symbol(name), span), self.local(operands, span)];
+        let form = self.primitive(Primitive::Cons, parts, span);
+        let body = self.call_library(style.driver(), [transformer, form], span)?;
+        let value = self.procedure(Vec::new(), Some(operands), body, span);
+        let global = self.global(name, span, Origin::User);
+        Ok((
+            global,
+            self.add_definition(Definition::new(Some(global), Source::Expanded(value), span)),
+        ))
+    }
+}
+
 fn user_definitions(program: &Program) -> impl Iterator<Item = (GlobalId, &Form)> {
     let definitions = program.forms.iter().filter_map(|form| Some((form.defines?, form)));
     definitions.filter(|&(global, _)| program[global].origin == Origin::User)
@@ -36,14 +140,6 @@ fn named(program: &Program, name: &str) -> Option<GlobalId> {
     let mut all = user_definitions(program).map(|(global, _)| global).chain(broken);
     let name = Symbol::new(name);
     all.find(|&global| program[global].name == name)
-}
-
-/// A `define-macro` is a code generator too, whose arguments are the operands of a use.
-fn transformer(program: &Program, name: &str) -> Option<GlobalId> {
-    let title = transformer_title(name);
-    let broken = program.faults.iter().map(|&(global, _)| global);
-    let all = program.forms.iter().filter_map(|form| form.defines).chain(broken);
-    all.rev().find(|&global| program[global].name == title)
 }
 
 /// The procedures that the user wrote, in order. Declared operators are not among them.
@@ -61,9 +157,12 @@ fn is_written_procedure(program: &Program, form: &Form) -> bool {
 }
 
 fn evident(program: &Program) -> Result<GlobalId> {
-    let (procedures, forms) = (procedures(program), forms_by_global(program));
-    // A macro's transformer is a caller too. A variable's definition is one only if a procedure
-    // uses the variable: `(define result (generate ...))` is a test call.
+    let (mut procedures, forms) = (procedures(program), forms_by_global(program));
+    if procedures.iter().any(|own| !program.auxiliary.contains(own)) {
+        procedures.retain(|own| !program.auxiliary.contains(own));
+    }
+    // A variable's definition is a caller only if a procedure uses the variable:
+    // `(define result (generate ...))` is a test call.
     let is_caller = |form: &&Form| form.span.is_known() && is_written_procedure(program, form);
     let mut pending: Vec<_> = program.forms.iter().filter(is_caller).collect();
     let mut called = FxHashSet::default();

@@ -5,7 +5,10 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::advice::Adviser;
+use super::identifiers::Identifiers;
 use super::macros::Macro;
+use super::modules::Modules;
+use super::phase::Phase;
 use super::records::Records;
 use super::scope::{Binding, Context, Names};
 use super::top_level::Definition;
@@ -32,9 +35,12 @@ pub struct Expander<'a> {
     pub skipped: FxHashSet<GlobalId>,
     /// What each name that has been asked for means in the library.
     pub builtins: FxHashMap<Symbol, Option<Binding>>,
-    /// Rises when a name changes its meaning under forms that are already expanded.
-    pub revision: u32,
-    /// The files that `require` has read, which it reads only once.
+    pub identifiers: Identifiers,
+    pub modules: Modules,
+    pub phase: Phase,
+    /// An error that is not confined to the form that it is in.
+    pub fatal: Option<Box<Diagnostic>>,
+    /// The files that `loadt` has read, which it reads only once.
     pub required: FxHashSet<String>,
     /// Whether the program imports Wright's `match`, which rules out Racket's patterns.
     pub imports_match: bool,
@@ -42,8 +48,6 @@ pub struct Expander<'a> {
     pub is_declaring: bool,
     pub keeps_unfoldings: bool,
     pub adviser: Adviser,
-    /// How many transformers that may call `gensym` have been run.
-    pub transformations: usize,
     limits: Limits,
     nesting: usize,
     expansions: usize,
@@ -67,13 +71,15 @@ impl<'a> Expander<'a> {
             definers: FxHashMap::default(),
             skipped: FxHashSet::default(),
             builtins: FxHashMap::default(),
-            revision: 0,
+            identifiers: Identifiers::default(),
+            modules: Modules::default(),
+            phase: Phase::default(),
+            fatal: None,
             required: FxHashSet::default(),
             imports_match: false,
             is_declaring: false,
             keeps_unfoldings: false,
             adviser: Adviser::default(),
-            transformations: 0,
             limits,
             nesting: 0,
             expansions: 0,
@@ -111,11 +117,15 @@ impl<'a> Expander<'a> {
         Ok(())
     }
 
+    pub fn most_work(&self) -> usize {
+        let uses = self.limits.max_expansions.max(Limits::default().max_expansions);
+        uses.saturating_mul(WORK_PER_EXPANSION)
+    }
+
     /// Counts nodes of code that are written or visited.
     pub fn charge(&mut self, nodes: usize, span: Span) -> Result<()> {
         self.work += nodes;
-        let uses = self.limits.max_expansions.max(Limits::default().max_expansions);
-        if self.work > uses.saturating_mul(WORK_PER_EXPANSION) {
+        if self.work > self.most_work() {
             let message = "the program grows too large as it is expanded";
             return Err(Diagnostic::limit(span, message, "--max-expansions"));
         }

@@ -2,6 +2,7 @@
 
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
+use super::macros::Macro;
 use super::scope::{Binding, Home};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Origin};
@@ -10,39 +11,42 @@ use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 impl Expander<'_> {
     pub fn expression(&mut self, form: &Datum) -> Result<ExpressionId> {
         self.nested(form.span, |this| {
-            let form = &*this.expand_macros(form)?;
-            if let Some(phrase) = this.phrase(form)? {
-                return this.special(phrase, form);
-            }
-            let span = form.span;
-            match &form.kind {
-                &Kind::Atom(Atom::Symbol(name)) => this.reference(name, span),
-                Kind::Atom(Atom::Null) => Err(Diagnostic::error(span, "`()` is not an expression")
-                    .help("the empty list is written `'()`")),
-                Kind::Atom(_) | Kind::Vector(_) => this.constant(form, span),
-                Kind::List(items) => {
-                    if let Some(reordered) = this.with_keywords_last(items, span)? {
-                        return this.expression(&reordered);
-                    }
-                    let operands = match this.expressions(&items[1..]) {
-                        // The operator must be a macro that is missing, which is the real fault.
-                        Err(error)
-                            if error.severity != Severity::Limit
-                                && this.is_unknown(&items[0])? =>
-                        {
-                            Vec::new()
-                        }
-                        operands => operands?,
-                    };
-                    this.call(&items[0], operands, span)
-                }
-                Kind::Dotted(_) => Err(Diagnostic::error(span, "a call cannot have a dotted tail")
-                    .help("`apply` calls a procedure on a list of operands")),
-                Kind::Labelled(..) | Kind::Reference(_) => {
-                    Err(Diagnostic::error(span, "a datum label can stand only in quoted data"))
-                }
-            }
+            this.expand_macros(form).and_then(|form| this.expanded(&form))
         })
+    }
+
+    /// An expression that is not the use of a macro.
+    fn expanded(&mut self, form: &Datum) -> Result<ExpressionId> {
+        if let Some(phrase) = self.phrase(form)? {
+            return self.special(phrase, form);
+        }
+        let span = form.span;
+        match &form.kind {
+            &Kind::Atom(Atom::Symbol(name)) => self.reference(name, span),
+            Kind::Atom(Atom::Null) => Err(Diagnostic::error(span, "`()` is not an expression")
+                .help("the empty list is written `'()`")),
+            Kind::Atom(_) | Kind::Vector(_) => self.constant(form, span),
+            Kind::List(items) => {
+                if let Some(reordered) = self.with_keywords_last(items, span)? {
+                    return self.expression(&reordered);
+                }
+                let operands = match self.expressions(&items[1..]) {
+                    // The operator must be a macro that is missing, which is the real fault.
+                    Err(error)
+                        if error.severity != Severity::Limit && self.is_unknown(&items[0])? =>
+                    {
+                        Vec::new()
+                    }
+                    operands => operands?,
+                };
+                self.call(&items[0], operands, span)
+            }
+            Kind::Dotted(_) => Err(Diagnostic::error(span, "a call cannot have a dotted tail")
+                .help("`apply` calls a procedure on a list of operands")),
+            Kind::Labelled(..) | Kind::Reference(_) => {
+                Err(Diagnostic::error(span, "a datum label can stand only in quoted data"))
+            }
+        }
     }
 
     pub fn expressions(&mut self, forms: &[Datum]) -> Result<Vec<ExpressionId>> {
@@ -72,12 +76,21 @@ impl Expander<'_> {
         match (phrase.keyword, phrase.operands) {
             (Quote, [datum]) => self.constant(datum, span),
             (Quasiquote, [template]) => self.quasiquote(template),
-            (Quote | Quasiquote, _) => Err(phrase.malformed()),
+            (Syntax, [template]) => self.syntax_template(template),
+            (Quasisyntax, [template]) => self.quasisyntax(template),
+            (SyntaxCase, _) => self.syntax_case(phrase),
+            (Unknown, [name, advice]) => {
+                let name = name.as_symbol().ok_or_else(|| phrase.malformed())?;
+                let advice = Some(advice.to_string().trim_matches('"').into());
+                let global = self.global(name, span, Origin::Unknown { advice });
+                Ok(self.emit(ExpressionKind::Global(global), span))
+            }
+            (Quote | Quasiquote | Syntax | Quasisyntax | Unknown, _) => Err(phrase.malformed()),
             (Unquote, _) => Err(misplaced("stands outside a quasiquotation")
                 .help("a comma needs a backquote around it, as in `(a ,b)")),
             (Lambda, _) => self.lambda(phrase),
             (CaseLambda, _) => self.case_lambda(phrase),
-            (Set, _) => self.assignment(phrase),
+            (Set, _) => self.assignment(phrase, form),
             (If, _) => self.conditional(phrase),
             (When | Unless, _) => self.one_armed(phrase),
             (Cond, _) => self.cond(phrase),
@@ -102,12 +115,17 @@ impl Expander<'_> {
             (Begin | CondExpand | Include | EvalWhen, _) => {
                 self.body(std::slice::from_ref(form), span)
             }
-            (SyntaxRules, _) => Err(misplaced("can only define a macro")),
-            (Import | Export | Library | Module, _) => Err(misplaced("belongs at top level")),
+            (SyntaxRules, _) => {
+                let rules = self.rules(phrase, self.context.scope)?;
+                self.rules_procedure(&rules, span)
+            }
+            (Import | Export | Library | Module | DefineModule | Aside, _) => {
+                Err(misplaced("belongs at top level"))
+            }
             (
                 Define | DefineValues | DefineRecordType | DefineSyntax | DefineSyntaxRule
                 | DefineMacro | Defmacro | Struct | DefineStruct | MatchDefine | Loadt | Defprim
-                | Defconstr,
+                | Defconstr | DefineProperty,
                 _,
             ) => Err(misplaced("stands where an expression is needed")
                 .help("a definition belongs at top level or in a body; is a `)` missing above?")),
@@ -123,6 +141,10 @@ impl Expander<'_> {
             Some(Binding::Keyword(keyword)) if !keyword.is_standard() => {
                 let advice = format!("`{plain}` is only a keyword, so it has no value");
                 self.global(name, span, Origin::Unknown { advice: Some(advice) })
+            }
+            Some(Binding::Pattern(..)) => {
+                let error = Diagnostic::error(span, format!("`{plain}` is a pattern variable"));
+                return Err(error.help(format!("only a template can use it, as in `#'{plain}`")));
             }
             Some(_) => {
                 let error = Diagnostic::error(span, format!("`{plain}` is syntax, not a value"));
@@ -163,9 +185,16 @@ impl Expander<'_> {
         Ok(self.emit(kind, span))
     }
 
-    fn assignment(&mut self, phrase: Phrase) -> Result<ExpressionId> {
+    fn assignment(&mut self, phrase: Phrase, form: &Datum) -> Result<ExpressionId> {
         let [target, value] = phrase.operands else { return Err(phrase.malformed()) };
         let name = target.as_symbol().ok_or_else(|| phrase.expected(target, "a name"))?;
+        if let Some(Binding::Macro(index)) = self.lookup(name)?
+            && let Macro::Procedure(transformer) = *self.macros[index]
+        {
+            self.count_expansion(self.plain_name(name), phrase.span)?;
+            let expansion = self.transform(transformer, name, form)?;
+            return self.expression(&expansion);
+        }
         let value = self.expression(value)?;
         let global = match (self.lookup(name)?, self.home(name, self.context.scope)) {
             (Some(Binding::Local(variable)), _) => {
@@ -176,12 +205,12 @@ impl Expander<'_> {
             (Some(Binding::Global(global)), _) if self.program[global].origin == Origin::User => {
                 global
             }
-            (Some(Binding::Global(_) | Binding::Primitive(_)), Home::TopLevel(name)) => {
-                self.take_over(name, target.span)
+            (Some(Binding::Global(_) | Binding::Primitive(_)), Home::TopLevel(module, key)) => {
+                self.take_over(module, key, target.span)
             }
             // In Chez and its ancestors, an assignment at top level defines.
-            (None, Home::TopLevel(name)) if !self.context.in_lambda => {
-                self.take_over(name, target.span)
+            (None, Home::TopLevel(module, key)) if !self.context.in_lambda => {
+                self.take_over(module, key, target.span)
             }
             (Some(_), _) => return Err(phrase.expected(target, "a variable, not syntax")),
             (None, _) => {

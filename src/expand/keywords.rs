@@ -6,7 +6,7 @@ use crate::syntax::{Datum, Span, Symbol};
 
 macro_rules! keywords {
     ($($standard:literal: { $($variant:ident $($name:literal)|+ => $shape:literal,)* })*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Keyword { $($($variant),*),* }
 
         impl Keyword {
@@ -65,6 +65,11 @@ keywords! {
     false: {
         While "while" => "test body ...",
         DefineSyntaxRule "define-syntax-rule" => "(name pattern ...) template",
+        SyntaxCase "syntax-case" => "expression (literal ...) (pattern [fender] expression) ...",
+        Syntax "syntax" => "template",
+        Quasisyntax "quasisyntax" => "template",
+        DefineProperty "define-property" => "name key value",
+        Unknown "%unknown" => "name \"advice\"",
         DefineMacro "define-macro" => "(name parameter ...) body ...",
         Defmacro "defmacro" => "name (parameter ...) body ...",
         Struct "struct" => "name (field ...) option ...",
@@ -76,12 +81,15 @@ keywords! {
         MatchLet "match-let" => "[loop] ((pattern value) ...) body ...",
         MatchLetStar "match-let*" => "((pattern value) ...) body ...",
         MatchDefine "match-define" => "pattern value",
-        Include "include" | "include-ci" | "load" | "loads" | "load-relative" => "\"file\"",
-        Import "import" | "use-modules" | "define-module" | "require" | "require-extension" | "use"
+        Include "include" | "include-ci" | "load" | "loads" | "load-relative"
+            | "include-library-declarations" => "\"file\"",
+        Import "import" | "use-modules" | "require" | "require-extension" | "use"
             => "library ...",
-        Export "export" | "provide" | "declare" | "module+" => "name ...",
+        DefineModule "define-module" => "(name ...) option ...",
+        Aside "declare" | "module+" | "module*" => "form ...",
+        Export "export" | "provide" | "export-syntax" | "re-export" => "name ...",
         Library "define-library" | "library" => "(name ...) declaration ...",
-        Module "module" => "name language form ...",
+        Module "module" => "[name] (export ...) form ...)` or `(module name language form ...",
         Loadt "loadt" => "\"file\"",
         Defprim "defprim" | "defprim-transparent" | "defprim-tin" | "defprim-dynamic"
             | "defprim-opaque" | "defprim-abort" | "defprim-abort-eoi"

@@ -9,29 +9,38 @@ mod definitions;
 mod emit;
 mod entry;
 mod expander;
+mod exports;
 mod expressions;
+mod features;
+mod identifiers;
+mod imports;
 mod keywords;
 mod macros;
 mod matching;
 mod meanings;
 mod modules;
 mod parameters;
+mod phase;
 mod procedures;
 mod quasiquote;
 mod records;
 mod rules;
 mod scope;
 mod skipped;
+mod syntax_objects;
 mod top_level;
+mod transformers;
 
 pub use advice::{built_in_names, closest};
 pub use entry::choose_entry;
 pub use meanings::{Meaning, meaning, meaning_in_any_dialect};
 
+use std::path::{Path, PathBuf};
+
 use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{GlobalId, Program};
-use crate::syntax::{Datum, Span};
+use crate::ir::{Evaluator, Program};
+use crate::syntax::{Datum, Span, Symbol};
 
 /// The program that the forms make, and a warning for each top-level form that was left out.
 pub fn expand(
@@ -71,15 +80,41 @@ pub trait Host {
         false
     }
 
-    /// Runs the program's forms under the standard interpretation, then calls `transformer` on the
-    /// operands of the `define-macro` use at `at`.
-    fn transform(
-        &mut self,
-        program: &Program,
-        transformer: GlobalId,
-        operands: &[Datum],
-        at: Span,
-    ) -> Result<Datum>;
+    /// The one name that such a file has, however it is reached. Fails if it is being loaded.
+    fn identify(&self, path: &str, _at: Span) -> Result<String> {
+        Ok(path.into())
+    }
+
+    /// The file of a library. If there is none, the error says where it was looked for.
+    fn find(&self, search: Search) -> Result<PathBuf> {
+        Err(Diagnostic::error(search.at, "there is nowhere to look for a library"))
+    }
+
+    /// The forms of a file that [`Host::find`] gave.
+    fn load_found(&mut self, path: &Path, at: Span) -> Result<Vec<Datum>> {
+        self.load(&path.to_string_lossy(), at)
+    }
+
+    /// The name that the user has given for the entry, which may be that of a macro.
+    fn entry(&self) -> Option<Symbol> {
+        None
+    }
+
+    /// A machine for transformers to run on.
+    fn evaluator(&self) -> Option<Box<dyn Evaluator>> {
+        None
+    }
+}
+
+/// What an import looks for.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    /// The words of the library's name: its folders, and then its file.
+    pub path: &'a [String],
+    pub extensions: &'a [&'a str],
+    /// Those of the library that imports it.
+    pub importer: &'a [String],
+    pub at: Span,
 }
 
 #[derive(Clone, Copy, Debug)]

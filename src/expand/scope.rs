@@ -1,23 +1,19 @@
-//! What names mean, with hygiene by renaming (Clinger and Rees, *Macros That Work*).
-//!
-//! Each name that a macro writes becomes an *alias*: a fresh symbol that, unless something binds
-//! it, means what the original means where the macro was defined. Expansion is depth first, so
-//! that place is always one of the scopes now open, and its depth identifies it.
+//! What identifiers mean: local scopes, and the top level of each module.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::emit::with_children;
 use super::expander::Expander;
+use super::identifiers::{Key, Maker};
 use super::keywords::Keyword;
+use super::modules::ModuleId;
 use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::{Control, Primitive};
 use crate::diagnostic::Result;
 use crate::ir::{GlobalId, Variable, VariableId};
-use crate::support::deeper;
 use crate::syntax::{Datum, Span, Symbol};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binding {
     Local(VariableId),
     Global(GlobalId),
@@ -26,70 +22,95 @@ pub enum Binding {
     Keyword(Keyword),
     /// An index in `Expander::macros`.
     Macro(usize),
+    /// A pattern variable of `syntax-case`, with the number of ellipses that follow it.
+    Pattern(VariableId, usize),
+    /// What Chez's `module` names.
+    Module(ModuleId),
 }
 
-/// An open scope. Depth 0 is the top level, of the library or of the user's program.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Scope {
-    pub depth: usize,
+    /// 0 at top level. Local scopes are numbered as they are opened, and expansion is depth first,
+    /// so the open scopes around one are those with lower numbers.
+    pub number: usize,
+    pub module: ModuleId,
+    /// Whether it is in the built-in library.
     pub in_library: bool,
     /// That of the file which the scope is in.
     pub dialect: Dialect,
 }
 
 impl Scope {
-    pub const LIBRARY: Self = Self { depth: 0, in_library: true, dialect: Dialect::Mixed };
+    pub const LIBRARY: Self =
+        Self { number: 0, module: ModuleId::PROGRAM, in_library: true, dialect: Dialect::Mixed };
+
+    pub fn top_level(self) -> Self {
+        Self { number: 0, ..self }
+    }
 }
 
-/// The bindings of one name, each with the depth or position from which it holds, in order.
+/// The bindings of one name, each with the scope or position from which it holds, in order.
 type Bindings = SmallVec<[(usize, Binding); 1]>;
 
 /// Where the expander is, within one top-level form.
 pub struct Context {
     pub scope: Scope,
-    /// The form's place among the top-level forms.
+    /// The form's index in `Expander::definitions`. There is none while a file is scanned.
+    pub form: Option<usize>,
+    /// The form's place among the top-level forms, which decides what definitions it sees.
     pub position: usize,
+    /// The form that it runs no later than.
+    pub anchor: usize,
     pub in_lambda: bool,
-    locals: FxHashMap<Symbol, Bindings>,
+    /// Inside a local macro's transformer: the scope of the macro, and so of its templates.
+    pub macro_scope: Option<Scope>,
+    locals: FxHashMap<Key, Bindings>,
     /// The names in `locals`, in the order in which they were bound.
-    pub trail: Vec<Symbol>,
+    pub trail: Vec<Key>,
 }
 
 impl Context {
     pub fn top_level(position: usize, in_library: bool, dialect: Dialect) -> Self {
-        let scope = Scope { depth: 0, in_library, dialect };
-        Self { scope, position, in_lambda: false, locals: FxHashMap::default(), trail: Vec::new() }
+        Self::at(Scope { in_library, dialect, ..Scope::LIBRARY }, position, position)
     }
 
-    fn local(&self, name: Symbol, depth: usize) -> Option<(usize, Binding)> {
-        let bindings = self.locals.get(&name)?;
-        bindings[..bindings.partition_point(|&(bound, _)| bound <= depth)].last().copied()
+    pub fn at(scope: Scope, position: usize, anchor: usize) -> Self {
+        let (form, in_lambda, macro_scope, locals, trail) = Default::default();
+        Self { scope, form, position, anchor, in_lambda, macro_scope, locals, trail }
+    }
+
+    fn local(&self, key: Key, scope: Scope) -> Option<(usize, Binding)> {
+        let bindings = self.locals.get(&key)?;
+        bindings[..bindings.partition_point(|&(bound, _)| bound <= scope.number)].last().copied()
     }
 }
 
 /// What outlives a top-level form.
 #[derive(Default)]
 pub struct Names {
-    pub top_level: FxHashMap<Symbol, Bindings>,
-    /// What imports put before the names of builtins.
-    pub prefixes: Vec<&'static str>,
-    aliases: FxHashMap<Symbol, Alias>,
-    /// The names that user code has looked up and found no definition of its own for.
-    missed: FxHashSet<Symbol>,
+    pub top_level: FxHashMap<(ModuleId, Key), Slot>,
+    /// The forms that have looked for a definition of each name, and found none before them.
+    missed: FxHashMap<(ModuleId, Key), Vec<usize>>,
+    scopes: usize,
 }
 
-struct Alias {
-    original: Symbol,
-    /// The name at the end of the chain of originals.
-    plain: Symbol,
-    scope: Scope,
+#[derive(Default)]
+pub struct Slot {
+    pub definitions: Bindings,
+    pub imported: Option<Binding>,
+}
+
+impl Slot {
+    pub fn latest(&self) -> Option<Binding> {
+        self.definitions.last().map(|own| own.1).or(self.imported)
+    }
 }
 
 /// Where the search for a name's binding ends.
 #[derive(Clone, Copy)]
 pub enum Home {
     Local(Binding),
-    TopLevel(Symbol),
+    TopLevel(ModuleId, Key),
     Library(Symbol),
 }
 
@@ -98,80 +119,129 @@ impl Expander<'_> {
         match self.home(name, self.context.scope) {
             Home::Local(binding) => Ok(Some(binding)),
             Home::Library(name) => self.builtin(name),
-            Home::TopLevel(plain) => self.top_level_binding(plain, self.dialect_of(name)),
+            Home::TopLevel(module, key) => self.top_level_binding(module, key, name),
         }
     }
 
-    /// The dialect of the file in which a name was written, be it in a macro's template.
-    pub fn dialect_of(&self, mut name: Symbol) -> Dialect {
-        let mut scope = self.context.scope;
-        while let Some(alias) = self.names.aliases.get(&name) {
-            (name, scope) = (alias.original, alias.scope);
-        }
-        scope.dialect
-    }
-
-    pub fn home(&self, mut name: Symbol, mut scope: Scope) -> Home {
+    pub fn home(&self, identifier: Symbol, mut scope: Scope) -> Home {
+        let (name, mut wrap) = self.identifiers.split(identifier);
         loop {
-            if let Some((_, binding)) = self.context.local(name, scope.depth) {
+            let key = Key(name, self.identifiers.marks(wrap));
+            if let Some((_, binding)) = self.context.local(key, scope) {
                 return Home::Local(binding);
             }
-            match self.names.aliases.get(&name) {
-                Some(alias) if !self.names.top_level.contains_key(&name) => {
-                    (name, scope) = (alias.original, alias.scope);
+            match self.identifiers.outermost(wrap) {
+                Some(layer) if !self.names.top_level.contains_key(&(scope.module, key)) => {
+                    (wrap, scope) = (layer.inner, layer.scope);
                 }
                 _ if scope.in_library => return Home::Library(name),
-                _ => return Home::TopLevel(name),
+                _ => return Home::TopLevel(scope.module, key),
             }
         }
     }
 
-    /// The user's latest definition. Before the first, code that runs at once means the builtin,
-    /// as in `(define old-car car)`, and a procedure means the definition to come.
-    fn top_level_binding(&mut self, name: Symbol, dialect: Dialect) -> Result<Option<Binding>> {
-        let Context { position, in_lambda, .. } = self.context;
-        let bindings = self.names.top_level.get(&name).map_or(&[][..], |bindings| bindings);
+    /// The module's latest definition. Before the first, code that runs at once means the import or
+    /// the builtin, as in `(define old-car car)`, and a procedure means the definition to come.
+    fn top_level_binding(
+        &mut self,
+        module: ModuleId,
+        key: Key,
+        identifier: Symbol,
+    ) -> Result<Option<Binding>> {
+        let Context { in_lambda, scope, form, .. } = self.context;
+        let position = if module == scope.module { self.context.position } else { usize::MAX };
+        let slot = self.names.top_level.get(&(module, key));
+        let bindings = slot.map_or(&[][..], |slot| &slot.definitions);
         let count = bindings.partition_point(|&(from, _)| from <= position);
         if let Some(&(_, binding)) = bindings[..count].last() {
             return Ok(Some(binding));
         }
-        let later = bindings.first().map(|&(_, binding)| binding);
-        if later.is_none() {
-            self.names.missed.insert(name);
-        } else if in_lambda && !Keyword::named(name.as_str()).is_some_and(Keyword::is_standard) {
+        let (name, later) = (key.0, bindings.first().map(|&(_, binding)| binding));
+        let is_standard = || Keyword::named(name.as_str()).is_some_and(Keyword::is_standard);
+        if later.is_some() && in_lambda && !is_standard() {
             return Ok(later);
         }
+        let imported = slot.and_then(|slot| slot.imported);
+        if let Some(form) = form {
+            let forms = self.names.missed.entry((module, key)).or_default();
+            forms.extend((forms.last() != Some(&form)).then_some(form));
+        }
+        if imported.is_some() {
+            return Ok(imported);
+        }
+        let dialect = self.dialect_of(identifier);
         let binding = self.public_builtin(name, dialect)?.or(later);
-        let bare = self.names.prefixes.iter().find_map(|prefix| name.as_str().strip_prefix(prefix));
-        match (binding, bare) {
+        let prefixes = &self.modules[module].prefixes;
+        match (binding, prefixes.iter().find_map(|prefix| name.as_str().strip_prefix(prefix))) {
             (None, Some(bare)) => self.public_builtin(Symbol::new(bare), dialect),
+            (None, None) => Ok(self.borrowed(name, module)),
             _ => Ok(binding),
         }
     }
 
+    /// What a definition of the identifier binds. It sheds the marks of each `let-syntax` that is
+    /// spliced into this scope.
+    pub fn defined_key(&self, identifier: Symbol) -> Key {
+        let (name, mut wrap) = self.identifiers.split(identifier);
+        while let Some(layer) = self.identifiers.outermost(wrap)
+            && layer.mark.maker == Maker::Splice
+            && layer.scope.number == self.context.scope.number
+        {
+            wrap = layer.inner;
+        }
+        Key(name, self.identifiers.marks(wrap))
+    }
+
     /// Binds a name in the innermost scope. At top level it holds from the next form on.
     pub fn bind(&mut self, name: Symbol, binding: Binding) {
-        match self.context.scope.depth {
-            0 => self.bind_top_level(name, self.definitions.len(), binding),
-            depth => {
-                self.context.locals.entry(name).or_default().push((depth, binding));
-                self.context.trail.push(name);
+        self.bind_key(self.defined_key(name), binding);
+    }
+
+    pub fn bind_key(&mut self, key: Key, binding: Binding) {
+        let Context { scope, position, .. } = self.context;
+        if scope.number == 0 {
+            let from = position.min(self.definitions.len());
+            return self.bind_top_level(scope.module, key, from, binding);
+        }
+        self.context.locals.entry(key).or_default().push((scope.number, binding));
+        self.context.trail.push(key);
+    }
+
+    pub fn bind_top_level(&mut self, module: ModuleId, key: Key, from: usize, binding: Binding) {
+        let bindings = &mut self.slot(module, key).definitions;
+        bindings.insert(bindings.partition_point(|&(other, _)| other <= from), (from, binding));
+        self.modules.note_definition(module, key, binding);
+    }
+
+    /// An import takes the place of any earlier definition, as it does at a prompt.
+    pub fn bind_import(&mut self, name: Symbol, binding: Binding) {
+        let (key, scope) = (self.defined_key(name), self.context.scope);
+        if scope.number == 0 {
+            let slot = self.slot(scope.module, key);
+            slot.imported = Some(binding);
+            if slot.definitions.is_empty() {
+                return;
             }
         }
+        self.bind_key(key, binding);
     }
 
-    pub fn bind_top_level(&mut self, name: Symbol, from: usize, binding: Binding) {
-        self.revision += u32::from(self.names.missed.remove(&name));
-        let bindings = self.names.top_level.entry(name).or_default();
-        bindings.insert(bindings.partition_point(|&(other, _)| other <= from), (from, binding));
-    }
-
-    /// What the innermost scope itself binds the name to.
-    pub fn bound_here(&self, name: Symbol) -> Option<Binding> {
-        match self.context.scope.depth {
-            0 => Some(self.names.top_level.get(&name)?.last()?.1),
-            depth => self.context.local(name, depth).filter(|b| b.0 == depth).map(|b| b.1),
+    /// For a change to what a name means. The forms that it bears on are to be expanded again.
+    fn slot(&mut self, module: ModuleId, key: Key) -> &mut Slot {
+        for form in self.names.missed.remove(&(module, key)).unwrap_or_default() {
+            self.definitions[form].is_stale = true;
         }
+        self.names.top_level.entry((module, key)).or_default()
+    }
+
+    /// What the innermost scope itself defines the name as.
+    pub fn bound_here(&self, name: Symbol) -> Option<Binding> {
+        let (key, scope) = (self.defined_key(name), self.context.scope);
+        if scope.number > 0 {
+            return self.context.local(key, scope).filter(|own| own.0 == scope.number).map(|b| b.1);
+        }
+        let slot = self.names.top_level.get(&(scope.module, key))?;
+        slot.latest().filter(|&binding| Some(binding) != slot.imported)
     }
 
     /// A variable that no name refers to.
@@ -189,12 +259,13 @@ impl Expander<'_> {
 
     /// Runs `work` in a new scope.
     pub fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let mark = self.context.trail.len();
-        self.context.scope.depth += 1;
+        let first = self.context.trail.len();
+        self.names.scopes += 1;
+        let outer = std::mem::replace(&mut self.context.scope.number, self.names.scopes);
         let result = work(self);
-        self.context.scope.depth -= 1;
-        for name in self.context.trail.drain(mark..) {
-            self.context.locals.entry(name).or_default().pop();
+        self.context.scope.number = outer;
+        for key in self.context.trail.drain(first..) {
+            self.context.locals.entry(key).or_default().pop();
         }
         result
     }
@@ -207,71 +278,28 @@ impl Expander<'_> {
         result
     }
 
-    pub fn alias(&mut self, original: Symbol, scope: Scope) -> Symbol {
-        // The spelling holds only a number, so that later expansions reuse the interned symbols.
-        let alias = Symbol::new(&format!("\0\u{ffff}{}", self.names.aliases.len()));
-        let plain = self.plain_name(original);
-        self.names.aliases.insert(alias, Alias { original, plain, scope });
-        alias
-    }
-
-    pub fn plain_name(&self, name: Symbol) -> Symbol {
-        self.names.aliases.get(&name).map_or(name, |alias| alias.plain)
-    }
-
-    /// How a symbol is spelt, whatever it is bound to.
-    pub fn spelling(&self, datum: &Datum) -> Option<&'static str> {
-        Some(self.plain_name(datum.as_symbol()?).as_str())
-    }
-
     /// The spelling of a symbol that no local binding hides, for words such as `else`.
     pub fn word(&self, datum: &Datum) -> Option<&'static str> {
         match self.home(datum.as_symbol()?, self.context.scope) {
             Home::Local(_) => None,
-            Home::TopLevel(_) | Home::Library(_) => self.spelling(datum),
+            Home::TopLevel(..) | Home::Library(_) => self.spelling(datum),
         }
     }
 
-    /// Whether a name here means what a macro's literal means in `scope`.
-    pub fn is_literal(&self, name: Symbol, literal: Symbol, scope: Scope) -> bool {
-        self.plain_name(name) == self.plain_name(literal)
-            && match (self.home(name, self.context.scope), self.home(literal, scope)) {
-                (Home::Local(a), Home::Local(b)) => a == b,
-                (Home::Local(_), _) | (_, Home::Local(_)) => false,
-                _ => true,
+    /// Whether two identifiers mean the same here: `free-identifier=?`. Every built-in name is there
+    /// without an import, so two that are not both defined are compared by their spelling.
+    pub fn mean_the_same(&self, a: Symbol, b: Symbol) -> bool {
+        let defined = |module, key| self.names.top_level.get(&(module, key))?.latest();
+        let is_spelt_alike = self.plain_name(a) == self.plain_name(b);
+        match [a, b].map(|name| self.home(name, self.context.scope)) {
+            [Home::Local(a), Home::Local(b)] => a == b,
+            [Home::Local(a), Home::TopLevel(module, key)]
+            | [Home::TopLevel(module, key), Home::Local(a)] => defined(module, key) == Some(a),
+            [Home::Local(_), _] | [_, Home::Local(_)] => false,
+            [Home::TopLevel(m, a), Home::TopLevel(n, b)] => {
+                defined(m, a).zip(defined(n, b)).map_or(is_spelt_alike, |(a, b)| a == b)
             }
-    }
-
-    /// The datum with each alias put back to its plain name.
-    pub fn plain(&mut self, datum: &Datum) -> Result<Datum> {
-        self.renamed(datum, &Self::plain_name)
-    }
-
-    pub fn renamed(&mut self, datum: &Datum, rename: Renaming<Self>) -> Result<Datum> {
-        Ok(self.changed(datum, rename, datum.span)?.unwrap_or_else(|| datum.clone()))
-    }
-
-    /// `None` if no name in the datum changes.
-    fn changed(
-        &mut self,
-        datum: &Datum,
-        rename: Renaming<Self>,
-        whole: Span,
-    ) -> Result<Option<Datum>> {
-        if let Some(name) = datum.as_symbol() {
-            let new = rename(self, name);
-            return Ok((new != name).then(|| Datum::symbol(new, datum.span)));
+            _ => is_spelt_alike,
         }
-        let children = datum.children();
-        self.charge(children.len(), whole)?;
-        let mut items = None;
-        for (index, child) in children.iter().enumerate() {
-            if let Some(new) = deeper(|| self.changed(child, rename, whole))? {
-                items.get_or_insert_with(|| children.to_vec())[index] = new;
-            }
-        }
-        Ok(items.map(|items| with_children(datum, items)))
     }
 }
-
-type Renaming<'a, E> = &'a dyn Fn(&E, Symbol) -> Symbol;

@@ -26,8 +26,12 @@ impl Expander<'_> {
 
     /// Warns of a form that could not be expanded.
     pub fn skip_if_broken(&mut self, index: usize) {
-        let Definition { global, source, state, .. } = &self.definitions[index];
+        let Definition { global, source, state, is_for_macro, .. } = &self.definitions[index];
         let State::Done { value: Err(error), .. } = state else { return };
+        if *is_for_macro {
+            let error = error.clone().note("the definition of this macro is skipped");
+            return self.warnings.push(error.into_warning());
+        }
         let Some(global) = *global else {
             let error = error.clone().note("this top-level form is skipped");
             return self.warnings.push(error.doubting(Doubt::Program).into_warning());

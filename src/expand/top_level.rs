@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expander::Expander;
-use super::scope::{Binding, Context};
+use super::identifiers::Key;
+use super::modules::ModuleId;
+use super::phase::Progress;
+use super::scope::{Binding, Context, Scope};
 use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Result, Severity};
@@ -18,39 +21,76 @@ pub struct Definition {
     pub source: Source,
     pub span: Span,
     pub in_library: bool,
-    pub dialect: Dialect,
-    /// Its own index, or that of the form whose expansion made it and which it runs before.
+    /// Whether it is a transformer, which is in the program proper only if something needs it.
+    pub is_for_macro: bool,
+    pub scope: Scope,
+    /// Its own index, or that of the form in its module whose expansion made it.
     pub position: usize,
+    /// Its own index, or that of the form whose expansion made it and which it runs before.
+    pub anchor: usize,
     pub state: State,
+    /// Whether a name in it has changed its meaning since it was expanded.
+    pub is_stale: bool,
+    pub progress: Progress,
 }
 
 #[derive(Clone)]
 pub enum Source {
     Datum(Datum),
     Wrapper(Primitive),
-    /// A call of a macro's transformer, made again for its effects.
-    Transformation(GlobalId, Vec<Datum>),
+    Expanded(ExpressionId),
     Broken(Box<Diagnostic>),
 }
 
 pub enum State {
     Waiting,
     Expanding,
-    Done { revision: u32, value: Result<ExpressionId> },
+    /// With the globals that it mentions, once each.
+    Done {
+        value: Result<ExpressionId>,
+        mentions: Vec<GlobalId>,
+    },
 }
 
 impl Definition {
     pub fn new(global: Option<GlobalId>, source: Source, span: Span) -> Self {
-        let dialect = Dialect::Mixed;
+        let (in_library, is_for_macro, position, anchor, is_stale) = Default::default();
+        let (scope, state, progress) = (Scope::LIBRARY, State::Waiting, Progress::Absent);
         Self {
             global,
             source,
             span,
-            in_library: false,
-            dialect,
-            position: 0,
-            state: State::Waiting,
+            in_library,
+            is_for_macro,
+            scope,
+            position,
+            anchor,
+            state,
+            is_stale,
+            progress,
         }
+    }
+
+    /// Whether it is a form that the user's program runs.
+    pub fn is_users(&self) -> bool {
+        !self.in_library && !self.is_for_macro
+    }
+
+    pub fn mentions(&self) -> &[GlobalId] {
+        match &self.state {
+            State::Done { mentions, .. } => mentions,
+            _ => &[],
+        }
+    }
+}
+
+impl Context {
+    /// That of a top-level form.
+    pub fn of(expander: &Expander, index: usize) -> Self {
+        let Definition { scope, in_library, position, anchor, .. } = expander.definitions[index];
+        let mut context = Self::at(Scope { in_library, ..scope }, position, anchor);
+        context.form = (!in_library).then_some(index);
+        context
     }
 }
 
@@ -58,25 +98,48 @@ impl Expander<'_> {
     pub fn whole_program(mut self, forms: &[Datum]) -> Result<(Program, Vec<Diagnostic>)> {
         self.program.dialect = self.host.dialect().or(Dialect::named_by(forms)).unwrap_or_default();
         self.context.scope.dialect = self.program.dialect;
-        self.scan_all(forms, &mut Vec::new())?;
-        // Expansion can add forms, and assigning a builtin changes what earlier forms mean.
-        let user_forms = loop {
-            let (user_forms, revision) = (self.user_forms(usize::MAX), self.revision);
-            for &index in &user_forms {
-                self.value(index)?;
-            }
-            if revision == self.revision && user_forms.len() == self.user_forms(usize::MAX).len() {
-                break user_forms;
-            }
-        };
-        user_forms.iter().for_each(|&index| self.skip_if_broken(index));
-        let mut needed = self.needed(user_forms, usize::MAX)?;
+        self.scan_file(forms, None, Span::NONE, &mut Vec::new())?;
+        self.expand_all()?;
+        let entry = self.find_entry()?;
+        let mut roots = self.expand_all()?;
+        self.fatal.take().map_or(Ok(()), Err)?;
+        for index in 0..self.definitions.len() {
+            self.skip_if_broken(index);
+        }
+        roots.extend(entry);
+        let mut needed = self.needed(roots)?;
         if self.keeps_unfoldings {
             needed = self.with_unfoldings(needed.into_iter().map(|(index, _)| index).collect())?;
         }
         self.assemble(needed)?;
+        self.leave_phase();
+        self.warn_of_loans();
         self.conclude_skipping();
         Ok((self.program, self.warnings))
+    }
+
+    /// Gives the user's forms. Expansion can add forms, and change what earlier ones mean.
+    fn expand_all(&mut self) -> Result<Vec<usize>> {
+        loop {
+            // A macro of the program's own that nothing uses may still be malformed, or have helpers.
+            let is_wanted = |own: &Definition| {
+                own.is_users() || !own.in_library && !self.modules[own.scope.module].is_imported
+            };
+            let forms =
+                (0..self.definitions.len()).filter(|&own| is_wanted(&self.definitions[own]));
+            let (forms, mut is_final): (Vec<_>, _) = (forms.collect(), true);
+            for &index in &forms {
+                let Definition { state, is_stale, .. } = &self.definitions[index];
+                is_final &= !is_stale && matches!(state, State::Done { .. });
+                self.value(index)?;
+            }
+            if is_final {
+                return Ok(forms
+                    .into_iter()
+                    .filter(|&own| self.definitions[own].is_users())
+                    .collect());
+            }
+        }
     }
 
     fn with_unfoldings(&mut self, mut roots: Vec<usize>) -> Result<Vec<(usize, ExpressionId)>> {
@@ -95,7 +158,7 @@ impl Expander<'_> {
                 roots.extend(&self.definers[&global]);
             }
         }
-        self.needed(roots, usize::MAX)
+        self.needed(roots)
     }
 
     pub fn add_definition(&mut self, definition: Definition) -> usize {
@@ -103,8 +166,9 @@ impl Expander<'_> {
         if let Some(global) = definition.global {
             self.definers.entry(global).or_default().push(index);
         }
-        let (position, dialect) = (self.context.position.min(index), self.context.scope.dialect);
-        self.definitions.push(Definition { position, dialect, ..definition });
+        let Context { scope, position, anchor, .. } = self.context;
+        let (scope, position, anchor) = (scope.top_level(), position.min(index), anchor.min(index));
+        self.definitions.push(Definition { scope, position, anchor, ..definition });
         index
     }
 
@@ -121,61 +185,40 @@ impl Expander<'_> {
     }
 
     /// Gives the program a variable of its own for a name that it assigns and has not defined.
-    pub fn take_over(&mut self, name: Symbol, span: Span) -> GlobalId {
-        let later = self.names.top_level.get(&name).and_then(|bindings| bindings.first());
-        let global = match later {
+    pub fn take_over(&mut self, module: ModuleId, key: Key, span: Span) -> GlobalId {
+        let slot = self.names.top_level.get(&(module, key));
+        let global = match slot.and_then(|slot| slot.definitions.first()) {
             Some(&(_, Binding::Global(global))) => global,
-            _ => self.global(name, span, Origin::User),
+            _ => self.global(key.0, span, Origin::User),
         };
-        self.bind_top_level(name, 0, Binding::Global(global));
-        self.revision += 1;
+        self.bind_top_level(module, key, 0, Binding::Global(global));
         global
     }
 
-    /// The user's forms that run before the one at `position`.
-    pub fn user_forms(&self, position: usize) -> Vec<usize> {
-        (0..self.definitions.len())
-            .filter(|&index| !self.definitions[index].in_library && self.precedes(index, position))
-            .collect()
-    }
-
-    fn precedes(&self, index: usize, position: usize) -> bool {
-        let definition = &self.definitions[index];
-        definition.in_library || self.order(index) < (position, true, 0)
-    }
-
-    fn order(&self, index: usize) -> (usize, bool, usize) {
-        let position = self.definitions[index].position;
-        (position, position == index, index)
+    /// The order in which the user's forms run.
+    pub fn order(&self, index: usize) -> (usize, bool, usize) {
+        let anchor = self.definitions[index].anchor;
+        (anchor, anchor == index, index)
     }
 
     /// A form's expansion, or `None` if it is a user's form that is malformed.
     pub fn value(&mut self, index: usize) -> Result<Option<ExpressionId>> {
-        let Definition { global, span, in_library, dialect, position, .. } =
-            self.definitions[index];
+        let Definition { global, span, in_library, is_stale, .. } = self.definitions[index];
         match &self.definitions[index].state {
-            State::Done { revision, value } if in_library || *revision == self.revision => {
-                return Ok(value.as_ref().ok().copied());
-            }
+            State::Done { value, .. } if !is_stale => return Ok(value.as_ref().ok().copied()),
             State::Expanding => {
-                return Err(Diagnostic::error(
-                    span,
-                    "a macro is needed to expand its own definition",
-                ));
+                let message = "a macro is needed to expand its own definition";
+                return Err(Diagnostic::error(span, message));
             }
-            _ => self.definitions[index].state = State::Expanding,
+            _ => {}
         }
-        let (source, revision) = (self.definitions[index].source.clone(), self.revision);
-        let context = Context::top_level(position, in_library, dialect);
-        let value = self.within(context, |this| match source {
-            Source::Datum(datum) => this.expression(&datum),
+        let definition = &mut self.definitions[index];
+        (definition.state, definition.is_stale) = (State::Expanding, false);
+        let source = definition.source.clone();
+        let value = self.within(Context::of(self, index), |this| match source {
+            Source::Datum(datum) => this.expression(&datum).map_err(|error| this.blame(error)),
             Source::Wrapper(primitive) => Ok(this.wrap(primitive)),
-            Source::Transformation(transformer, operands) => {
-                let operator = this.emit(ExpressionKind::Global(transformer), span);
-                let operands = operands.iter().map(|operand| this.constant(operand, span));
-                let operands = operands.collect::<Result<_>>()?;
-                Ok(this.emit(ExpressionKind::Call(operator, operands), span))
-            }
+            Source::Expanded(value) => Ok(value),
             Source::Broken(error) => Err(error),
         });
         let name = global.map(|global| self.program[global].name);
@@ -187,18 +230,20 @@ impl Expander<'_> {
             (&Ok(value), Some(name)) => self.christen(value, name),
             _ => {}
         }
-        let result = value.as_ref().ok().copied();
-        self.definitions[index].state = State::Done { revision, value };
+        let (result, mut seen) = (value.as_ref().ok().copied(), FxHashSet::default());
+        let mut mentions = result.map(|value| self.program.mentions(value)).unwrap_or_default();
+        mentions.retain(|&global| seen.insert(global));
+        // A procedure that has changed can be defined again on the machine, with no harm done.
+        if is_stale && result.is_some_and(|value| self.program.is_lambda(value)) {
+            self.definitions[index].progress = Progress::Absent;
+        }
+        self.definitions[index].state = State::Done { value, mentions };
         Ok(result)
     }
 
-    /// The roots and the definitions before `position` that they reach, dependencies first.
-    /// Those that are malformed are left out.
-    pub fn needed(
-        &mut self,
-        roots: Vec<usize>,
-        position: usize,
-    ) -> Result<Vec<(usize, ExpressionId)>> {
+    /// The roots and the definitions that they reach, dependencies first. Those that are malformed
+    /// are left out.
+    pub fn needed(&mut self, roots: Vec<usize>) -> Result<Vec<(usize, ExpressionId)>> {
         let (mut seen, mut needed) = (FxHashSet::default(), Vec::new());
         let mut pending: Vec<_> = roots.into_iter().rev().map(|index| (index, None)).collect();
         while let Some((index, finished)) = pending.pop() {
@@ -208,10 +253,9 @@ impl Expander<'_> {
                 && let Some(value) = self.value(index)?
             {
                 pending.push((index, Some(value)));
-                for global in self.program.mentions(value) {
-                    let definers = self.definers.get(&global).into_iter().flatten();
-                    let earlier = definers.filter(|&&definer| self.precedes(definer, position));
-                    pending.extend(earlier.map(|&definer| (definer, None)));
+                for global in self.definitions[index].mentions() {
+                    let definers = self.definers.get(global).into_iter().flatten();
+                    pending.extend(definers.map(|&definer| (definer, None)));
                 }
             }
         }
@@ -233,7 +277,7 @@ impl Expander<'_> {
             let value = self.emit(ExpressionKind::Global(builtin), span);
             user_forms.insert(0, Form { defines: Some(global), value, span });
         }
-        let library = self.needed(roots, 0)?;
+        let library = self.needed(roots)?;
         let mut forms = self.forms(&library);
         let installer = Symbol::new("with-exception-handler");
         let mut signal = None;
@@ -241,7 +285,7 @@ impl Expander<'_> {
             let global = *signal.insert(self.library_procedure("%signal")?);
             let roots =
                 library.iter().map(|&(index, _)| index).chain(self.definers[&global].clone());
-            let library = self.needed(roots.collect(), 0)?;
+            let library = self.needed(roots.collect())?;
             forms = self.forms(&library);
         }
         // Making a procedure needs nothing, so a cycle through procedures constrains no order.
@@ -290,17 +334,19 @@ impl Expander<'_> {
             }
         }
         let mut pairs = Vec::new();
-        for global in
-            early.into_iter().filter(|global| !self.skipped.contains(global)).collect::<Vec<_>>()
-        {
-            match self.public_builtin(self.program[global].name, self.program.dialect)? {
-                Some(Binding::Global(builtin)) => pairs.push((global, builtin)),
-                Some(Binding::Primitive(primitive)) => {
-                    pairs.push((global, self.wrapper(primitive)))
-                }
-                _ => {}
-            }
+        for global in early {
+            pairs.extend(self.hidden_builtin(global)?.map(|builtin| (global, builtin)));
         }
         Ok(pairs)
+    }
+
+    /// The builtin that a user's global hides. One whose definition was skipped has none.
+    pub fn hidden_builtin(&mut self, global: GlobalId) -> Result<Option<GlobalId>> {
+        Ok(match self.public_builtin(self.program[global].name, self.program.dialect)? {
+            _ if self.skipped.contains(&global) => None,
+            Some(Binding::Global(builtin)) => Some(builtin),
+            Some(Binding::Primitive(primitive)) => Some(self.wrapper(primitive)),
+            _ => None,
+        })
     }
 }

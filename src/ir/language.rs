@@ -2,6 +2,8 @@
 //!
 //! Names are resolved: each variable is bound in one place, and has an id of its own.
 
+use rustc_hash::FxHashSet;
+
 use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::{Control, Primitive};
 use crate::diagnostic::Diagnostic;
@@ -28,6 +30,10 @@ pub struct Program {
     /// The definitions that were left out as malformed. An entry that needs one fails with it.
     pub faults: Vec<(GlobalId, Diagnostic)>,
     pub declarations: Vec<Declaration>,
+    /// The name that the entry was looked for under, and what modules and macros make it mean.
+    pub entry: Option<(Symbol, GlobalId)>,
+    /// What imported libraries define and what transformers use. None is taken for the entry unasked.
+    pub auxiliary: FxHashSet<GlobalId>,
     /// That of the program's own file. A file that it loads may name another.
     pub dialect: Dialect,
 }

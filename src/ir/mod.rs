@@ -2,6 +2,8 @@
 
 mod closures;
 mod definitions;
+mod evaluator;
+mod excerpt;
 mod flow;
 mod language;
 mod needs;
@@ -10,6 +12,7 @@ mod variables;
 
 pub use closures::Closures;
 pub use definitions::Definitions;
+pub use evaluator::{Evaluator, Object};
 pub use flow::{sort_of, sort_of_atom};
 pub use language::*;
 pub use needs::Needs;

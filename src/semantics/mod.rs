@@ -5,6 +5,7 @@
 
 mod code;
 mod interpretation;
+mod link;
 mod lower;
 mod machine;
 

@@ -13,6 +13,16 @@ use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
 /// Labels what lies on a cycle or, if `label_shared`, all that is met twice.
 pub fn export(world: &World, value: Value, label_shared: bool) -> Outcome<Datum> {
+    export_with(world, value, label_shared, &mut |_| None)
+}
+
+/// Likewise, but `special` may give the datum of any value that has no parts to write.
+pub fn export_with(
+    world: &World,
+    value: Value,
+    label_shared: bool,
+    special: &mut dyn FnMut(Value) -> Option<Datum>,
+) -> Outcome<Datum> {
     let mut labels = find_labels(world, value, label_shared)?;
     let mut label_count = 0;
     let mut open: Vec<Open> = Vec::new();
@@ -22,7 +32,9 @@ pub fn export(world: &World, value: Value, label_shared: bool) -> Outcome<Datum>
             Some(&mut Some(label)) => {
                 Some(Datum { kind: Kind::Reference(label), span: Span::NONE })
             }
-            None if parts(world, next).is_none() => Some(leaf(world, next)),
+            None if parts(world, next).is_none() => {
+                special(next).or_else(|| Some(leaf(world, next)))
+            }
             unnumbered => {
                 let label = unnumbered.map(|label| *label.insert(label_count));
                 label_count += u32::from(label.is_some());

@@ -8,7 +8,14 @@ use super::value::Value;
 use crate::syntax::{Atom, Datum, Kind};
 
 pub fn import(heap: &mut Heap, datum: &Datum) -> Outcome {
-    let mut import = Import { heap, labels: FxHashMap::default(), pending: Vec::new() };
+    import_with(heap, datum, &|_, _| None)
+}
+
+/// Gives the value of a part of a datum that is not to be taken as it is written.
+pub type Special<'a> = &'a dyn Fn(&mut Heap, &Datum) -> Option<Value>;
+
+pub fn import_with(heap: &mut Heap, datum: &Datum, special: Special) -> Outcome {
+    let mut import = Import { heap, special, labels: FxHashMap::default(), pending: Vec::new() };
     let value = import.shell(datum)?;
     while let Some((datum, object, index)) = import.pending.pop() {
         let part = import.shell(datum)?;
@@ -33,6 +40,7 @@ pub fn import_atom(heap: &mut Heap, atom: &Atom) -> Value {
 
 struct Import<'a> {
     heap: &'a mut Heap,
+    special: Special<'a>,
     labels: FxHashMap<u32, Value>,
     /// The fields that are still to be filled, the leftmost on top.
     pending: Vec<(&'a Datum, Value, usize)>,
@@ -45,6 +53,10 @@ impl<'a> Import<'a> {
         while let Kind::Labelled(label, inner) = &datum.kind {
             labels.push(*label);
             datum = &inner[0];
+        }
+        if let Some(value) = (self.special)(self.heap, datum) {
+            self.labels.extend(labels.into_iter().map(|label| (label, value)));
+            return Ok(value);
         }
         // Data share their parts, so a small one may unfold into a great many values.
         let items = datum.children();

@@ -55,29 +55,56 @@ pub type Stop = Option<Box<Fault>>;
 
 impl<'a> Standard<'a> {
     pub fn new(code: &'a Code, options: Options, console: &'a mut dyn Console) -> Self {
-        let entries = code.procedures.iter().map(|procedure| Entry {
-            label: procedure.entry,
-            frame_size: procedure.frame_size,
-            count: if procedure.has_rest { u32::MAX } else { procedure.required },
-        });
         Self {
             world: World {
                 heap: Heap::new(options),
-                procedures: &code.procedures,
+                procedures: &[],
                 console,
                 max_procedures: options.max_procedures,
                 dialect: code.dialect,
             },
-            globals: vec![Value::ABSENT; code.globals.len()],
+            globals: Vec::new(),
             constants: Vec::new(),
             failed_at: Label(0),
             result: Value::UNSPECIFIED,
             sharing: Sharing::default(),
-            entries: entries.collect(),
+            entries: Vec::new(),
             unchanged: 0,
             fuel: 0,
             granted: 0,
             deadline: u64::MAX,
+        }
+        .with_code(code)
+    }
+
+    /// Takes up code that extends what it has run so far.
+    pub fn with_code(mut self, code: &'a Code) -> Self {
+        let fresh = &code.procedures[self.entries.len()..];
+        self.entries.extend(fresh.iter().map(|procedure| Entry {
+            label: procedure.entry,
+            frame_size: procedure.frame_size,
+            count: if procedure.has_rest { u32::MAX } else { procedure.required },
+        }));
+        self.globals.resize(code.globals.len(), Value::ABSENT);
+        (self.world.procedures, self.world.dialect) = (&code.procedures, code.dialect);
+        self
+    }
+
+    /// Lets go of its code, and changes its console.
+    pub fn with_console<'b>(self, console: &'b mut dyn Console) -> Standard<'b> {
+        let World { heap, max_procedures, dialect, .. } = self.world;
+        Standard {
+            world: World { heap, procedures: &[], console, max_procedures, dialect },
+            globals: self.globals,
+            constants: self.constants,
+            failed_at: self.failed_at,
+            result: self.result,
+            sharing: self.sharing,
+            entries: self.entries,
+            unchanged: self.unchanged,
+            fuel: self.fuel,
+            granted: self.granted,
+            deadline: self.deadline,
         }
     }
 

@@ -16,6 +16,7 @@ mod instance;
 mod options;
 mod primitives;
 mod runner;
+mod session;
 mod value;
 
 pub use calculator::{Calculated, Calculator};
@@ -23,3 +24,4 @@ pub use concolic::{Blanks, Question, Type};
 pub use folder::{Folded, Folder};
 pub use options::{Console, Options, Silent, Statistics};
 pub use runner::{ConcolicRun, Runner};
+pub use session::Session;

@@ -7,7 +7,7 @@ use super::fault::{Fault, Outcome};
 use super::import::import;
 use super::instance::Standard;
 use super::value::Value;
-use super::{Console, Options, Statistics};
+use super::{Console, Options, Silent, Statistics};
 use crate::diagnostic::{Diagnostic, Doubt, Result, Severity};
 use crate::ir::GlobalId;
 use crate::semantics::{self, Code, Frame, Instruction, Label, Procedure, Stack};
@@ -17,7 +17,7 @@ use crate::syntax::{Datum, Span};
 pub struct Runner<'a> {
     code: &'a Code,
     options: Options,
-    standard: Standard<'a>,
+    pub(super) standard: Standard<'a>,
     stack: Stack<Value>,
     /// What the calls so far have warned of, once for each place.
     pub warnings: Vec<Diagnostic>,
@@ -37,15 +37,32 @@ pub enum ConcolicRun {
 
 impl<'a> Runner<'a> {
     pub fn new(code: &'a Code, options: Options, console: &'a mut dyn Console) -> Self {
-        let standard = Standard::new(code, options, console);
-        Self {
-            code,
-            options,
-            standard,
-            stack: Stack::new(Vec::new()),
-            warnings: Vec::new(),
-            asked: None,
-        }
+        Self::resume(code, options, console, None)
+    }
+
+    /// Goes on with a machine that was paused, whose code may have grown since.
+    pub(super) fn resume(
+        code: &'a Code,
+        options: Options,
+        console: &'a mut dyn Console,
+        paused: Option<(Standard<'static>, Stack<Value>)>,
+    ) -> Self {
+        let (standard, stack) = match paused {
+            Some((standard, stack)) => (standard.with_console(console).with_code(code), stack),
+            None => (Standard::new(code, options, console), Stack::new(Vec::new())),
+        };
+        Self { code, options, standard, stack, warnings: Vec::new(), asked: None }
+    }
+
+    pub(super) fn pause(self) -> (Standard<'static>, Stack<Value>) {
+        // `Silent` takes no memory, so nothing is leaked.
+        (self.standard.with_console(Box::leak(Box::new(Silent))), self.stack)
+    }
+
+    /// Calls the first value on the others, with a new allowance of steps.
+    pub(super) fn apply(&mut self, frame: &[Value], origin: Span) -> Result<Value> {
+        self.standard.allow(self.options.max_steps);
+        self.run(frame, origin, None)
     }
 
     /// Runs the top-level forms. One that fails gives a warning, but a limit is an error.
@@ -244,7 +261,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Explains a failure that is not that of an instruction.
-    fn outside<T>(&self, outcome: Outcome<T>, origin: Span) -> Result<T> {
+    pub(super) fn outside<T>(&self, outcome: Outcome<T>, origin: Span) -> Result<T> {
         let scene = self.scene(None, origin);
         outcome.map_err(|fault| scene.with_call_stack(scene.explain(&fault)))
     }

@@ -190,8 +190,15 @@ impl<'text> Lexer<'text> {
         spelling::named_character(&rest[..length], self.span())
     }
 
-    /// `#{two words}#`
+    /// Guile's `#{two words}#`, or Chez's `#{name unique-name}`.
     fn guile_symbol(&mut self) -> Result<Token> {
+        if let Some((names, after)) = self.lexemes.remainder().split_once('}')
+            && names.split(' ').count() == 2
+            && !after.starts_with('#')
+        {
+            self.lexemes.bump(names.len() + 1);
+            return Ok(Token::Atom(Atom::Symbol(Symbol::new(&names.replace(' ', "-")))));
+        }
         let (name, _) = (self.lexemes.remainder().split_once("}#"))
             .ok_or_else(|| self.error("this symbol is never closed by `}#`"))?;
         self.lexemes.bump(name.len() + 2);

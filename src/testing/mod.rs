@@ -13,9 +13,8 @@ pub use templates::Writer;
 
 use crate::diagnostic::Result;
 use crate::expand::{self, Host};
-use crate::ir::{GlobalId, Program};
-use crate::semantics;
-use crate::standard::{Options, Runner, Silent};
+use crate::ir::{Evaluator, Program};
+use crate::standard::{Options, Session, Silent};
 use crate::syntax::{self, Datum, FileId, Span};
 
 /// The seeds that `HUNT=FIRST..LAST` asks for, or else the first `count`.
@@ -32,17 +31,9 @@ impl Host for NoHost {
         unreachable!("these programs load no files")
     }
 
-    fn transform(
-        &mut self,
-        program: &Program,
-        transformer: GlobalId,
-        operands: &[Datum],
-        _: Span,
-    ) -> Result<Datum> {
-        let (code, mut console) = (semantics::lower(program), Silent);
+    fn evaluator(&self) -> Option<Box<dyn Evaluator>> {
         let options = Options { max_steps: Some(100_000), ..Options::default() };
-        let mut runner = Runner::new(&code, options, &mut console);
-        runner.load().and_then(|_| runner.call(transformer, operands))
+        Some(Box::new(Session::new(options, Box::new(Silent))))
     }
 }
 

@@ -30,6 +30,42 @@ fn macros() {
 }
 
 #[test]
+fn procedural_macros() {
+    hold("procedural.scm");
+}
+
+#[test]
+fn a_transformer_that_fails_is_blamed_at_its_use() {
+    let macros = [
+        "(lambda (x) (syntax-case x () ((_ a) #'a)))",
+        "(lambda (x) (syntax-case x () ((_ a b) (syntax-violation 'm \"not a name\" x #'b))))",
+        "(lambda (x) (vector-ref x 0))",
+        "(lambda (x) #'(let oops))",
+        "(lambda (x) (syntax-case x () ((_ a b) a)))",
+        "(lambda (x) #`(quote #,car))",
+    ];
+    let programs = macros.map(|m| format!("(define-syntax m\n  {m})\n(define (main) (m 1 two))"));
+    let local = "(define (main) (let ((n 1)) (let-syntax ((m (lambda (x) n))) (m))))";
+    let programs: Vec<_> = programs.iter().map(String::as_str).chain([local]).collect();
+    insta::assert_snapshot!(transcript(&programs, &["run", "a.scm"]));
+}
+
+#[test]
+fn any_macro_can_be_the_entry() {
+    let programs = [
+        "(define-syntax m (syntax-rules (=>) ((_) #f) ((_ (a => b) c ...) (if a b (m c ...)))))",
+        "(define-syntax (m x)
+           (syntax-case x ()
+             ((_ (name value) ...) (andmap identifier? #'(name ...))
+              (with-syntax (((t ...) (generate-temporaries #'(name ...))))
+                #'(let ((t value) ...) (set! name t) ...)))))",
+        "(define-syntax m (ir-macro-transformer (lambda (form i c) `(not ,(cadr form)))))",
+        "(define-macro (m test) `(if ,test #f #t))",
+    ];
+    insta::assert_snapshot!(transcript(&programs, &["a.scm", "--entry", "m"]));
+}
+
+#[test]
 fn patterns() {
     hold("match.scm");
 }

@@ -14,6 +14,7 @@ mod levels;
 mod limits;
 mod machine;
 mod manual;
+mod modules;
 mod normalize;
 mod precision;
 mod prove;

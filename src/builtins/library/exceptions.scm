@@ -10,7 +10,6 @@
   (if %handler (%handler (%record 'error parts) #f))
   (%abort-with parts))
 (define assertion-violation error)
-(define syntax-violation error)
 
 (define (errorf who template . operands) (error who (%format template operands)))
 (define assertion-violationf errorf)

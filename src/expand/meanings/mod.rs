@@ -11,7 +11,7 @@ use super::{Host, Limits};
 use crate::builtins::dialect::Dialect;
 use crate::builtins::signature::{Signature, Sorts};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{GlobalId, Operator, Program, Signatures};
+use crate::ir::{Operator, Signatures};
 use crate::syntax::{Datum, Span, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,7 +61,7 @@ fn derive(name: Symbol, operands: Option<&[Sorts]>) -> Result<Option<Meaning>> {
         None => return Ok(None),
         Some(Binding::Primitive(primitive)) => Operator::Primitive(primitive),
         Some(Binding::Global(global)) => {
-            let needed = expander.needed(expander.definers[&global].clone(), 0)?;
+            let needed = expander.needed(expander.definers[&global].clone())?;
             expander.assemble(needed)?;
             Operator::Global(global)
         }
@@ -92,10 +92,6 @@ struct NoHost;
 impl Host for NoHost {
     fn load(&mut self, path: &str, at: Span) -> Result<Vec<Datum>> {
         Err(Diagnostic::error(at, format!("the built-in library cannot load `{path}`")))
-    }
-
-    fn transform(&mut self, _: &Program, _: GlobalId, _: &[Datum], at: Span) -> Result<Datum> {
-        Err(Diagnostic::error(at, "the built-in library cannot run a macro's code"))
     }
 }
 

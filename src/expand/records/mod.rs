@@ -261,12 +261,14 @@ impl Expander<'_> {
         Ok(described.intern())
     }
 
-    /// A name made of others' spellings, in place of each `{}`.
-    pub fn derived(&self, shape: &str, parts: &[&Datum], span: Span) -> Datum {
+    /// A name made of others' spellings, in place of each `{}`. It has the first one's marks.
+    pub fn derived(&mut self, shape: &str, parts: &[&Datum], span: Span) -> Datum {
         let mut spellings = parts.iter().filter_map(|part| self.spelling(part));
         let pieces =
             shape.split("{}").flat_map(|text| [text, spellings.next().unwrap_or_default()]);
-        Datum::symbol(Symbol::new(&pieces.collect::<String>()), span)
+        let name = Symbol::new(&pieces.collect::<String>());
+        let model = parts.iter().find_map(|part| part.as_symbol());
+        Datum::symbol(model.map_or(name, |model| self.in_context_of(model, name)), span)
     }
 }
 

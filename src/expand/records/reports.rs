@@ -122,7 +122,7 @@ impl Expander<'_> {
             }
             _ => return Err(phrase.expected(field, "a field, or `(mutable field)`")),
         };
-        let named = |index: usize, shape| match names.get(index) {
+        let mut named = |index: usize, shape| match names.get(index) {
             Some(given) => given.clone(),
             None => self.derived(shape, &[record, name], name.span),
         };

@@ -6,8 +6,10 @@ use super::{Element, Loop, Pattern, Rule, Rules, Sequence, Slot, Template};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::emit::{elements, joined};
 use crate::expand::expander::Expander;
+use crate::expand::identifiers::Key;
 use crate::expand::keywords::Phrase;
-use crate::expand::scope::Scope;
+use crate::expand::scope::{Binding, Home, Scope};
+use crate::ir::VariableId;
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
@@ -17,10 +19,7 @@ impl Expander<'_> {
         let [literals, clauses @ ..] = &phrase.operands[usize::from(ellipsis.is_some())..] else {
             return Err(phrase.malformed());
         };
-        let literals = (literals.as_list())
-            .filter(|names| names.iter().all(|name| name.as_symbol().is_some()))
-            .ok_or_else(|| phrase.expected(literals, "a list of names"))?;
-        let mut rules = Rules { scope, rules: vec![], patterns: vec![], templates: vec![] };
+        let (literals, mut rules) = (literal_names(phrase, literals)?, Rules::new(scope));
         for clause in clauses {
             let Some([source, template]) = clause.as_list() else {
                 return Err(phrase.expected(clause, "a rule `(pattern template)`"));
@@ -28,15 +27,7 @@ impl Expander<'_> {
             let ([_, operands @ ..], tail) = elements(source) else {
                 return Err(phrase.expected(source, "a pattern `(_ operand ...)`"));
             };
-            let mut compiler = Compiler {
-                expander: self,
-                rules: &mut rules,
-                ellipsis,
-                literals,
-                variables: FxHashMap::default(),
-                slots: 0,
-                loops: Vec::new(),
-            };
+            let mut compiler = Compiler::new(self, &mut rules, ellipsis, literals);
             let pattern = compiler.pattern(&joined(operands, tail, source.span), 0)?;
             let (template, slots) = (compiler.template(template, false)?, compiler.slots);
             rules.rules.push(Rule { source: source.clone(), pattern, template, slots });
@@ -45,25 +36,66 @@ impl Expander<'_> {
     }
 }
 
-/// Compiles one rule.
-struct Compiler<'a, 'h> {
+pub fn literal_names<'d>(phrase: Phrase, list: &'d Datum) -> Result<&'d [Datum]> {
+    (list.as_list())
+        .filter(|names| names.iter().all(|name| name.as_symbol().is_some()))
+        .ok_or_else(|| phrase.expected(list, "a list of names"))
+}
+
+/// Compiles one rule, or one pattern or template of `syntax-case`.
+pub struct Compiler<'a, 'h> {
     expander: &'a mut Expander<'h>,
     rules: &'a mut Rules,
     ellipsis: Option<Symbol>,
     literals: &'a [Datum],
     /// Each pattern variable's slot, and how many ellipses follow it.
-    variables: FxHashMap<Symbol, (Slot, usize)>,
-    slots: usize,
+    variables: FxHashMap<Key, (Slot, usize)>,
+    /// The pattern's variables in order, likewise.
+    pub bound: Vec<(Symbol, Slot, usize)>,
+    /// The variables of the `syntax-case` clauses around a template that it uses.
+    pub outer: Vec<(Slot, VariableId)>,
+    pub slots: usize,
     loops: Vec<Loop>,
 }
 
-impl Compiler<'_, '_> {
+impl<'a, 'h> Compiler<'a, 'h> {
+    pub fn new(
+        expander: &'a mut Expander<'h>,
+        rules: &'a mut Rules,
+        ellipsis: Option<Symbol>,
+        literals: &'a [Datum],
+    ) -> Self {
+        let (variables, bound, outer, slots, loops) = Default::default();
+        Self { expander, rules, ellipsis, literals, variables, bound, outer, slots, loops }
+    }
+
+    fn is(&self, datum: &Datum, name: Symbol) -> bool {
+        datum.as_symbol().is_some_and(|own| self.expander.key(own) == self.expander.key(name))
+    }
+
+    fn is_literal(&self, datum: &Datum) -> bool {
+        self.literals.iter().filter_map(Datum::as_symbol).any(|literal| self.is(datum, literal))
+    }
+
     fn is_ellipsis(&self, datum: &Datum) -> bool {
         let is_spelt = match self.ellipsis {
-            Some(ellipsis) => datum.as_symbol() == Some(ellipsis),
-            None => self.expander.spelling(datum) == Some("..."),
+            Some(ellipsis) => self.is(datum, ellipsis),
+            None => self.expander.word(datum) == Some("..."),
         };
-        is_spelt && !self.literals.contains(datum)
+        is_spelt && !self.is_literal(datum)
+    }
+
+    /// A rule has only its own variables. A template on its own has those that are in scope.
+    fn variable(&mut self, name: Symbol) -> Option<(Slot, usize)> {
+        if self.rules.patterns.is_empty()
+            && let Home::Local(Binding::Pattern(variable, depth)) =
+                self.expander.home(name, self.expander.context.scope)
+        {
+            let slot = self.slot();
+            self.outer.push((slot, variable));
+            return Some((slot, depth));
+        }
+        self.variables.get(&self.expander.key(name)).copied()
     }
 
     fn slot(&mut self) -> Slot {
@@ -71,17 +103,16 @@ impl Compiler<'_, '_> {
         self.slots - 1
     }
 
-    fn pattern(&mut self, datum: &Datum, depth: usize) -> Result<usize> {
+    pub fn pattern(&mut self, datum: &Datum, depth: usize) -> Result<usize> {
         self.expander.charge(1, datum.span)?;
         let pattern = match &datum.kind {
-            &Kind::Atom(Atom::Symbol(name)) if self.literals.contains(datum) => {
-                Pattern::Literal(name)
-            }
+            &Kind::Atom(Atom::Symbol(name)) if self.is_literal(datum) => Pattern::Literal(name),
             _ if self.is_ellipsis(datum) => return Err(stray_ellipsis(datum)),
             _ if self.expander.spelling(datum) == Some("_") => Pattern::Any,
             &Kind::Atom(Atom::Symbol(name)) => {
                 let slot = self.slot();
-                if self.variables.insert(name, (slot, depth)).is_some() {
+                self.bound.push((name, slot, depth));
+                if self.variables.insert(self.expander.key(name), (slot, depth)).is_some() {
                     let name = self.expander.plain_name(name);
                     let message = format!("the pattern variable `{name}` appears twice");
                     return Err(Diagnostic::error(datum.span, message));
@@ -117,13 +148,13 @@ impl Compiler<'_, '_> {
     }
 
     /// In an `escaped` template, the inside of `(... template)`, an ellipsis is a plain name.
-    fn template(&mut self, datum: &Datum, escaped: bool) -> Result<usize> {
+    pub fn template(&mut self, datum: &Datum, escaped: bool) -> Result<usize> {
         let span = datum.span;
         self.expander.charge(1, span)?;
         let template = match &datum.kind {
             _ if !escaped && self.is_ellipsis(datum) => return Err(stray_ellipsis(datum)),
-            &Kind::Atom(Atom::Symbol(name)) => match self.variables.get(&name) {
-                Some(&(slot, depth)) => Template::Variable(self.repeat(name, slot, depth, span)?),
+            &Kind::Atom(Atom::Symbol(name)) => match self.variable(name) {
+                Some((slot, depth)) => Template::Variable(self.repeat(name, slot, depth, span)?),
                 None => Template::Name(name, span),
             },
             Kind::List(items) if !escaped && items.len() == 2 && self.is_ellipsis(&items[0]) => {

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use super::{Element, Loop, Pattern, Rules, Sequence, Slot, Template};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::emit::{elements, joined};
 use crate::expand::expander::Expander;
+use crate::expand::identifiers::{Maker, Mark};
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol, clipped};
 
@@ -15,7 +14,8 @@ impl Expander<'_> {
     pub fn apply_rules(&mut self, rules: &Rules, name: Symbol, form: &Datum) -> Result<Datum> {
         let (items, tail) = elements(form);
         let span = form.span;
-        let mut instance = Instance { rules, slots: vec![], aliases: FxHashMap::default(), span };
+        let mark = self.identifiers.mark(Maker::Macro);
+        let mut instance = Instance { rules, slots: vec![], mark, span };
         for rule in &rules.rules {
             instance.slots.resize(rule.slots, Datum::atom(Atom::Null, span));
             let matches = match &rules.patterns[rule.pattern] {
@@ -43,7 +43,7 @@ impl Expander<'_> {
 struct Instance<'a> {
     rules: &'a Rules,
     slots: Vec<Datum>,
-    aliases: FxHashMap<Symbol, Symbol>,
+    mark: Mark,
     span: Span,
 }
 
@@ -57,7 +57,8 @@ impl Instance<'_> {
                 return Ok(true);
             }
             (&Pattern::Literal(literal), &Kind::Atom(Atom::Symbol(name))) => {
-                return Ok(expander.is_literal(name, literal, rules.scope));
+                let literal = expander.marked(literal, self.mark, rules.scope);
+                return Ok(expander.mean_the_same(name, literal));
             }
             (Pattern::Constant(constant), _) => return Ok(constant == datum),
             (Pattern::List(sequence), _) => (sequence, elements(datum)),
@@ -119,9 +120,9 @@ impl Instance<'_> {
         Ok(true)
     }
 
-    /// What a built-in macro writes has the place of its use.
+    /// What a macro from another file writes has the place of its use.
     fn place(&self, span: Span) -> Span {
-        if span.is_known() { span } else { self.span }
+        if span.file == self.span.file || !self.span.is_known() { span } else { self.span }
     }
 
     fn write(&mut self, expander: &mut Expander, template: usize) -> Result<Datum> {
@@ -130,9 +131,7 @@ impl Instance<'_> {
         Ok(match &rules.templates[template] {
             &Template::Variable(slot) => self.slots[slot].clone(),
             &Template::Name(name, span) => {
-                let alias =
-                    self.aliases.entry(name).or_insert_with(|| expander.alias(name, rules.scope));
-                Datum::symbol(*alias, self.place(span))
+                Datum::symbol(expander.marked(name, self.mark, rules.scope), self.place(span))
             }
             Template::Constant(datum) => Datum { span: self.place(datum.span), ..datum.clone() },
             Template::List(elements, tail, span) => {

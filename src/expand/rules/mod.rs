@@ -1,10 +1,13 @@
-//! `syntax-rules`: compiling the rules, matching a use, and writing its expansion.
+//! Patterns and templates. `syntax-rules` matches and writes them here, and `syntax-case` has them
+//! translated into the core language.
 //!
 //! Patterns and templates live in arenas, and what an ellipsis matched is a list of data, so
 //! nothing here needs the native stack to be dropped.
 
 mod compile;
 mod instance;
+mod syntax_case;
+mod translate;
 
 use std::ops::Range;
 
@@ -16,6 +19,17 @@ pub struct Rules {
     rules: Vec<Rule>,
     patterns: Vec<Pattern>,
     templates: Vec<Template>,
+}
+
+impl Rules {
+    fn new(scope: Scope) -> Self {
+        Self { scope, rules: Vec::new(), patterns: Vec::new(), templates: Vec::new() }
+    }
+
+    /// The place of the first pattern.
+    pub fn span(&self) -> Span {
+        self.rules.first().map_or(Span::NONE, |rule| rule.source.span)
+    }
 }
 
 struct Rule {

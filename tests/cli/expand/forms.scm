@@ -79,10 +79,10 @@
 (define (main) (list a (cond-expand (chicken 'egg) ((library (srfi 1)) 'lists))))
 ;=> (1 lists)
 
-;;; libraries share the top level
+;;; imports rename and prefix
 (define-library (tools) (export twice) (import (scheme base)) (begin (define (twice x) (list x x))))
 (library (more) (export one) (import (rnrs)) (define one 1))
-(import (rename (tools) (twice double)) (prefix (scheme base) s:))
+(import (more) (rename (tools) (twice double)) (prefix (scheme base) s:))
 (define (main) (s:reverse (cons 0 (double one))))
 ;=> (1 1 0)
 
