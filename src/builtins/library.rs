@@ -63,6 +63,28 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     definitions().map(|(name, _)| name).filter(|name| !name.starts_with('%'))
 }
 
+/// The names that a standard library, such as `(srfi :1)` or `srfi/1`, exports with a meaning of its
+/// own. Each comes with the name that has that meaning here.
+pub fn imported_meanings(library: &Datum) -> Vec<(Symbol, Symbol)> {
+    let parts = if library.as_symbol().is_some() {
+        std::slice::from_ref(library)
+    } else {
+        library.children()
+    };
+    let words =
+        parts.iter().filter_map(Datum::as_atom).map(ToString::to_string).collect::<Vec<_>>();
+    let words = words.iter().flat_map(|word| word.split('/'));
+    let words: Vec<_> =
+        words.map(|word| word.trim_start_matches("srfi-").trim_start_matches(':')).collect();
+    let wanted = match words[..] {
+        ["rnrs"] => "%rnrs-".to_string(),
+        [family @ ("srfi" | "rnrs" | "scheme"), part, ..] => format!("%{family}-{part}:"),
+        _ => return Vec::new(),
+    };
+    let own = definitions().map(|(name, _)| name).filter(|name| name.starts_with(&wanted));
+    own.filter_map(|name| Some((Symbol::new(name.split_once(':')?.1), Symbol::new(name)))).collect()
+}
+
 /// Whether `(features)` lists this name.
 pub fn has_feature(feature: &str) -> bool {
     let Some(form) = definition(Symbol::new("%features")) else { return false };
@@ -84,10 +106,16 @@ const FILES: &[(&str, &str)] = files![
     "builders",
     "bytevectors",
     "characters",
-    "chez-compilers",
+    "chez",
     "collections",
     "control",
+    "dialects/chez",
+    "dialects/guile",
+    "dialects/imports",
+    "dialects/r7rs",
+    "dialects/racket",
     "exceptions",
+    "file-system",
     "folds",
     "lists",
     "loops",

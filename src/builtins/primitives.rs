@@ -49,6 +49,8 @@ macro_rules! table {
             IsVector "vector?" 1 => types::is_vector, Test(VECTOR, NOTHING);
             IsBytevector "bytevector?" 1 => types::is_bytevector, Test(BYTES, NOTHING);
             IsProcedure "procedure?" 1 => types::is_procedure, Test(PROCEDURE, NOTHING);
+            // How many operands a procedure takes; -1 - n for n or more.
+            Arity "%arity" 1 => types::arity, Native(records::arity);
             IsEof "eof-object?" 1 => types::is_eof, Test(EOF, NOTHING);
             Eof "eof-object" 0 => types::eof, Fresh(EOF);
 
@@ -127,7 +129,8 @@ macro_rules! table {
             // (%numbered 'z "_" 3) is z_3.
             Numbered "%numbered" 3 => strings::numbered, Native(text::numbered);
 
-            // (%show value mode): the text that `display` (mode 0), `write` (1), `write-shared` (2) or Racket's `print` (3) gives.
+            // (%show value mode): the text that `display` (mode 0), `write` (1), `write-shared` (2),
+            // Racket's `print` (3) or Chez's `pretty-print` (4) gives.
             Show "%show" 2 => ports::show, Native(text::show);
             // (%format template arguments): the text.
             Format "%format" 2 => format::format, Native(text::format);
@@ -136,6 +139,9 @@ macro_rules! table {
             ConsoleWrite "%console-write" 1 => ports::console_write, Fresh(UNSPECIFIED);
             // All that is left of the console's input.
             ConsoleRead "%console-read" 0 => ports::console_read, Fresh(STRING);
+            // (%file-text name) fails in a run, and (%elsewhere?) is false: see `library/system.scm`.
+            FileText "%file-text" 1 => ports::file_text, Fresh(STRING);
+            Elsewhere "%elsewhere?" 0 => ports::elsewhere, Fresh(BOOLEAN);
             // (%abort message irritants): ends the run with an error that no handler sees.
             Abort "%abort" 2 => ports::abort, Fresh(NOTHING);
             // The identity, whose result the analysis takes to be any datum too.

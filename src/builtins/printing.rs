@@ -12,10 +12,13 @@ pub enum Style {
     Write,
     /// Racket's `print`: as an expression that gives the value.
     Print,
+    /// As `write`, with quotations abbreviated.
+    Brief,
 }
 
 pub fn printed(datum: &Datum, style: Style, dialect: Dialect) -> String {
-    let abbreviates = style == Style::Print || style == Style::Display && dialect == Chez;
+    let abbreviates =
+        matches!(style, Style::Print | Style::Brief) || style == Style::Display && dialect == Chez;
     let text = written_with(datum, abbreviates, |atom| atom_text(atom, style, dialect));
     let is_constant =
         matches!(&datum.kind, Kind::Atom(atom) if !matches!(atom, Atom::Null | Atom::Symbol(_)));

@@ -77,24 +77,8 @@ fn distance(a: &str, b: &str) -> usize {
 /// Why a name that other Schemes define is left out.
 fn refusal(name: &str) -> Option<&'static str> {
     Some(match name {
-        "open-input-file"
-        | "open-output-file"
-        | "open-binary-input-file"
-        | "open-binary-output-file"
-        | "open-file"
-        | "call-with-input-file"
-        | "call-with-output-file"
-        | "with-input-from-file"
-        | "with-output-to-file"
-        | "file-exists?"
-        | "delete-file"
-        | "rename-file"
-        | "file->string"
-        | "file->list" => {
-            "programs have no access to files; pass the data as an argument, with `@FILE`"
-        }
-        "system" | "system*" | "process" | "open-pipe" | "socket" | "getenv" => {
-            "programs have no access to processes, the environment or the network"
+        "system" | "system*" | "process" | "open-pipe" | "socket" => {
+            "programs have no access to processes or the network"
         }
         "make-rectangular" | "make-polar" | "angle" => "complex numbers are not supported",
         "syntax-parse" | "syntax-parser" | "define-syntax-parser" | "define-syntax-parse-rule" => {

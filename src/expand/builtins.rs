@@ -34,6 +34,12 @@ impl Expander<'_> {
         if name.as_str().starts_with('%') {
             return Ok(None);
         }
+        // Gambit's `##car` is `car` without its checks.
+        let name = name
+            .as_str()
+            .strip_prefix("##")
+            .filter(|bare| !bare.starts_with('%'))
+            .map_or(name, Symbol::new);
         if let Some(binding) = self.builtin(dialect.variant(name))? {
             return Ok(Some(binding));
         }

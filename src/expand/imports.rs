@@ -194,7 +194,12 @@ impl Expander<'_> {
             };
             self.imports_match |= name.parts().any(is_match);
             standard.extend((name.keyword() != "quote").then(|| name.clone()));
-            return Ok(Imported { names: Vec::new(), builtins: Some(String::new()) });
+            let meanings = library::imported_meanings(name).into_iter();
+            let names = meanings.map(|(name, meaning)| Ok((name, self.builtin(meaning)?)));
+            return Ok(Imported {
+                names: names.collect::<Result<_>>()?,
+                builtins: Some(String::new()),
+            });
         };
         if !self.modules[module].is_finished {
             let message = format!("{} imports itself", self.modules[module].title);

@@ -166,6 +166,13 @@ pub enum Instruction {
     },
 }
 
+impl Procedure {
+    /// How many operands it takes, or `-1 - n` if it takes `n` or more.
+    pub fn arity(&self) -> i64 {
+        if self.has_rest { -1 - i64::from(self.required) } else { self.required.into() }
+    }
+}
+
 impl Code {
     /// The procedure that an instruction belongs to.
     pub fn procedure_at(&self, at: Label) -> &Procedure {

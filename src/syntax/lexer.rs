@@ -218,6 +218,9 @@ impl<'text> Lexer<'text> {
             "#t" | "#true" => Atom::Boolean(true),
             "#f" | "#false" => Atom::Boolean(false),
             "#!eof" => Atom::Opaque(Symbol::new(Atom::EOF)),
+            // Racket's regular expressions, as the calls that make them.
+            "#rx" => return Ok(Some(Token::Prefix(Symbol::new("regexp")))),
+            "#px" => return Ok(Some(Token::Prefix(Symbol::new("pregexp")))),
             "#!void" | "#!unspecific" | "#!default" => Atom::Opaque(Symbol::new("unspecified")),
             "#!r5rs" | "#!r6rs" | "#!r7rs" | "#!chezscheme" => return Ok(None),
             directive @ ("#!fold-case" | "#!no-fold-case") => {

@@ -73,6 +73,7 @@ pub fn plain_length(text: &str) -> usize {
 pub fn is_hash_symbol(name: &str) -> bool {
     name.starts_with("#:")
         || name.starts_with("#%")
+        || name.starts_with("##")
         || matches!(name, "#!optional" | "#!rest" | "#!key")
 }
 

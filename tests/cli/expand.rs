@@ -109,7 +109,7 @@ fn an_unknown_name_gets_advice() {
         "(define (main) (revrese '()))",
         "(define (main) (eval 1))",
         "(define (main) (pmatch 1 (,x x)))",
-        "(define (main) (open-input-file \"a.scm\"))",
+        "(define (main) (system \"ls\"))",
         "(define (main) (%append '() '()))",
     ];
     insta::assert_snapshot!(transcript(&programs, &["run", "a.scm"]));

@@ -101,7 +101,6 @@ impl Batch {
 
     /// Fails with each case that absint and the judge answer differently, and says how many the
     /// judge saw.
-    #[allow(dead_code)]
     pub fn assert_agreed(batches: &[Self], test: &str) {
         let mut faults = Vec::new();
         for batch in batches {
@@ -132,7 +131,7 @@ impl Batch {
         let (mut answers, mut first) = (vec![ERROR.to_owned(); self.cases.len()], 0);
         while first < answers.len() {
             let (bytevectors, show) = (self.judge.bytevectors(), include_str!("show.scm"));
-            let mut text = format!("{}\n{bytevectors}\n{show}\n{setup}\n", self.header);
+            let mut text = format!("{bytevectors}\n{}\n{show}\n{setup}\n", self.header);
             for (index, case) in self.cases.iter().enumerate().skip(first) {
                 let form = wrap(format!("(answer (lambda ()\n{case}\n))"));
                 writeln!(text, "(begin-case {index}) {form}").unwrap();

@@ -4,7 +4,7 @@
 //! ends. Then each expression is followed by a line `=> ANSWER`.
 
 use crate::judges::{Batch, Judge, tell};
-use crate::project_file;
+use crate::{files_in, project_file};
 
 #[test]
 fn absint_gives_the_recorded_answers() {
@@ -20,14 +20,12 @@ fn the_judges_give_the_recorded_answers() {
 }
 
 fn assert_recorded(judges: &[Judge], who: &str, answers: impl Fn(&Batch) -> Vec<String>) {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/differential/cases");
     let mut faults = Vec::new();
-    for entry in std::fs::read_dir(folder).unwrap() {
-        let name = entry.unwrap().file_name().into_string().unwrap();
+    for path in files_in("tests/differential/cases") {
+        let name = path.rsplit('/').next().unwrap();
         for &judge in judges.iter().filter(|judge| name.starts_with(judge.dialect())) {
-            let (batch, recorded) =
-                read(judge, &project_file(&format!("tests/differential/cases/{name}")));
-            faults.extend(batch.differences((&name, &recorded), (who, &answers(&batch))));
+            let (batch, recorded) = read(judge, &project_file(&path));
+            faults.extend(batch.differences((name, &recorded), (who, &answers(&batch))));
         }
     }
     assert!(faults.is_empty(), "{} cases differ:\n\n{}", faults.len(), faults.join("\n"));

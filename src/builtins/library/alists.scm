@@ -3,7 +3,7 @@
 (define (assoc key alist . same?)
   (if (null? same?)
       (%assoc key alist)
-      (assp (lambda (other) ((car same?) key other)) alist)))
+      (let ((same? (%only same?))) (assp (lambda (other) (same? key other)) alist))))
 
 (define (assp found? alist) (find (lambda (entry) (found? (car entry))) alist))
 (define assf assp)

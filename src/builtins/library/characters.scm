@@ -22,8 +22,8 @@
 (define (string>? first . rest) (%ordered? %string>? identity first rest))
 (define (string<=? first . rest) (%ordered? %string<=? identity first rest))
 (define (string>=? first . rest) (%ordered? %string>=? identity first rest))
-(define (string= a b) (%string=? a b))
-(define (string< a b) (%string<? a b))
+(define (string= a b . ranges) (%on-parts %string=? a b ranges))
+(define (string< a b . ranges) (%on-parts %string<? a b ranges))
 (define (symbol<? first . rest) (%ordered? %string<? symbol->string first rest))
 
 (define (string-foldcase text) (string-map char-foldcase (string-upcase text)))
@@ -41,8 +41,12 @@
 ;;; A set of characters is its predicate.
 
 (define (char-set . chars) (list->char-set chars))
-(define (list->char-set chars) (lambda (char) (and (memv char chars) #t)))
-(define (string->char-set text) (list->char-set (string->list text)))
+(define (string->char-set text . base) (apply list->char-set (string->list text) base))
+
+(define (list->char-set chars . base)
+  (let ((base (%optional base #f)))
+    (lambda (char) (cond ((memv char chars) #t) (base (base char)) (else #f)))))
+
 (define (char-set-contains? set char) (set char))
 (define (char-set-complement set) (lambda (char) (not (set char))))
 (define (char-set-union . sets) (lambda (char) (%any (lambda (set) (set char)) sets)))

@@ -1,16 +1,7 @@
-;;; Racket's sets and immutable hash tables.
+;;; Racket's sets and hash tables.
 ;;;
-;;; Each is a vector of one pair: a tag and a sorted list. So `equal?` compares them by their
-;;; contents, which is how programs find their fixed points.
-
-(define %set-tag (%record 'set))
-(define %dictionary-tag (%record 'immutable-hash))
-(define (%collection tag items) (vector (cons tag items)))
-
-(define (%collection? tag x)
-  (and (vector? x)
-       (= (vector-length x) 1)
-       (let ((cell (vector-ref x 0))) (and (pair? cell) (eq? (car cell) tag)))))
+;;; A set or an immutable table is a transparent record of its kind, `equal` or `eq`, and a sorted
+;;; list. So `equal?` compares them by their contents, which is how programs find their fixed points.
 
 (define (%rank x) (cond ((exact-integer? x) 0) ((symbol? x) 1) ((pair? x) 2) (else 3)))
 
@@ -22,73 +13,89 @@
         ((= (%rank a) (%rank b)) (< (%hash a) (%hash b)))
         (else (< (%rank a) (%rank b)))))
 
+(define (%same? kind a b) (if (eq? kind 'eq) (eq? a b) (equal? a b)))
+
 ;; The item takes the place of one with the same key.
-(define (%insert key item items)
+(define (%insert kind key item items)
   (cond ((null? items) (list item))
-        ((equal? (key item) (key (car items))) (cons item (cdr items)))
+        ((%same? kind (key item) (key (car items))) (cons item (cdr items)))
         ((%before? (key item) (key (car items))) (cons item items))
-        (else (cons (car items) (%insert key item (cdr items))))))
+        (else (cons (car items) (%insert kind key item (cdr items))))))
 
-;;; Sets
+;;; Sets. To most of these procedures, a list is a set too.
 
-(define (set? x) (%collection? %set-tag x))
-(define (%sorted->set items) (%collection %set-tag items))
+(define (set? x) (%record? x 'set=))
+(define (set-mutable? x) (%record? x 'mutable-set=))
+(define (%set-kind s) (if (set? s) (%record-ref s 'set= 0) 'equal))
 
-;; To Racket, a list is a set too.
 (define (set->list s)
-  (cond ((set? s) (cdr (vector-ref s 0)))
+  (cond ((set? s) (%record-ref s 'set= 1))
+        ((set-mutable? s) (set->list (%record-ref s 'mutable-set= 0)))
         ((or (pair? s) (null? s)) s)
         (else (error "expected a set, found" s))))
 
-(define (%set-like s items) (if (vector? s) (%sorted->set items) items))
-(define (%insert-all items sorted) (%fold (lambda (x all) (%insert identity x all)) sorted items))
-(define (list->set items) (%sorted->set (%insert-all items '())))
+(define (%set-like s items) (if (set? s) (%record 'set= (%set-kind s) items) items))
+
+(define (%list->set kind items)
+  (%record 'set= kind (%fold (lambda (x all) (%insert kind identity x all)) '() items)))
+
+(define (list->set items) (%list->set 'equal items))
+(define (list->seteq items) (%list->set 'eq items))
 (define (set . items) (list->set items))
-(define seteq set)
-(define list->seteq list->set)
-(define (set-member? s x) (and (member x (set->list s)) #t))
+(define (seteq . items) (list->seteq items))
 (define (set-empty? s) (null? (set->list s)))
 (define (set-count s) (length (set->list s)))
 (define (set-first s) (car (set->list s)))
 (define (set-rest s) (%set-like s (cdr (set->list s))))
 (define (set-map s f) (%map f (set->list s)))
 (define (set-for-each s f) (%for-each f (set->list s)))
-(define (set-remove s x) (%set-like s (delete x (set->list s))))
 (define (subset? a b) (%every (lambda (x) (set-member? b x)) (set->list a)))
 (define (set=? a b) (and (subset? a b) (subset? b a)))
 
+(define (set-member? s x)
+  (and (if (eq? (%set-kind s) 'eq) (memq x (set->list s)) (member x (set->list s))) #t))
+
+(define (set-remove s x)
+  (%set-like s (remp (lambda (item) (%same? (%set-kind s) x item)) (set->list s))))
+
 (define (set-add s x)
-  (cond ((vector? s) (%sorted->set (%insert identity x (set->list s))))
+  (cond ((set? s) (%set-like s (%insert (%set-kind s) identity x (set->list s))))
         ((member x s) s)
         (else (cons x s))))
 
 (define (set-union s . others)
   (%fold (lambda (other s) (%fold (lambda (x s) (set-add s x)) s (set->list other))) s others))
 
+;; Of a list, Racket gives what is kept in reverse.
+(define (%set-filter keep? s)
+  (let ((items (filter keep? (set->list s)))) (if (set? s) (%set-like s items) (reverse items))))
+
 (define (set-intersect s . others)
-  (%set-like s (filter (lambda (x) (%every (lambda (other) (set-member? other x)) others))
-                       (set->list s))))
+  (%set-filter (lambda (x) (%every (lambda (other) (set-member? other x)) others)) s))
 
 (define (set-subtract s . others)
-  (%set-like s (remp (lambda (x) (%any (lambda (other) (set-member? other x)) others))
-                     (set->list s))))
+  (%set-filter (lambda (x) (not (%any (lambda (other) (set-member? other x)) others))) s))
 
-(define mutable-set set)
-(define (set-add! s x) (set-cdr! (vector-ref s 0) (set->list (set-add s x))))
-(define (set-remove! s x) (set-cdr! (vector-ref s 0) (set->list (set-remove s x))))
+(define (mutable-set . items) (%record 'mutable-set= (list->set items)))
+(define (%change-set! s f x) (%record-set! s 'mutable-set= 0 (f (%record-ref s 'mutable-set= 0) x)))
+(define (set-add! s x) (%change-set! s set-add x))
+(define (set-remove! s x) (%change-set! s set-remove x))
+(define (set-union! s . others) (%for-each (lambda (other) (%change-set! s set-union other)) others))
 
 ;;; Immutable hash tables
 
-(define (%dictionary? x) (%collection? %dictionary-tag x))
-(define (%dictionary entries) (%collection %dictionary-tag entries))
+(define (%dictionary? x) (%record? x 'hash=))
+(define (%dictionary-kind table) (%record-ref table 'hash= 0))
+(define (%entries table) (%record-ref table 'hash= 1))
+(define (%dictionary-like table entries) (%record 'hash= (%dictionary-kind table) entries))
 
-(define (%entries table)
-  (if (%dictionary? table)
-      (cdr (vector-ref table 0))
-      (error "expected an immutable hash table, found" table)))
+(define (%entry table key)
+  (if (eq? (%dictionary-kind table) 'eq) (assq key (%entries table)) (assoc key (%entries table))))
 
-(define (hash-set table key value) (%dictionary (%insert car (cons key value) (%entries table))))
-(define (hash-remove table key) (%dictionary (alist-delete key (%entries table))))
+(define (hash-set table key value)
+  (%dictionary-like table (%insert (%dictionary-kind table) car (cons key value) (%entries table))))
+
+(define (hash-remove table key) (%dictionary-like table (delq (%entry table key) (%entries table))))
 
 (define (hash-set* table . parts)
   (let more ((table table) (parts parts))
@@ -97,33 +104,92 @@
 (define (hash-update table key f . default)
   (hash-set table key (f (apply %racket:hash-ref table key default))))
 
-(define (make-immutable-hash . alist)
+(define (%alist->dictionary kind alist)
   (%fold (lambda (entry table) (hash-set table (car entry) (cdr entry)))
-         (%dictionary '())
+         (%record 'hash= kind '())
          (%optional alist '())))
-(define make-immutable-hasheq make-immutable-hash)
 
-(define (%racket:hash . parts) (apply hash-set* (%dictionary '()) parts))
-(define hasheq %racket:hash)
-(define (%racket:hash? x) (or (hash-table? x) (%dictionary? x)))
-(define (%racket:vector? x) (and (vector? x) (not (set? x)) (not (%dictionary? x))))
-(define (%racket:hash->list table) (if (hash-table? table) (hash->list table) (%entries table)))
-(define (%racket:hash-keys table) (%map car (%racket:hash->list table)))
-(define (%racket:hash-values table) (%map cdr (%racket:hash->list table)))
-(define (%racket:hash-count table) (length (%racket:hash->list table)))
-(define (hash-empty? table) (null? (%racket:hash->list table)))
-(define (%racket:hash-copy table) (make-hash (%racket:hash->list table)))
-(define (%racket:hash-for-each table f) (%racket:hash-map table f) (%unspecified))
+(define (make-immutable-hash . alist) (%alist->dictionary 'equal alist))
+(define (make-immutable-hasheq . alist) (%alist->dictionary 'eq alist))
+(define (%racket:hash . parts) (apply hash-set* (make-immutable-hash) parts))
+(define (hasheq . parts) (apply hash-set* (make-immutable-hasheq) parts))
+(define hasheqv hasheq)
 
-(define (%racket:hash-map table f)
-  (%map (lambda (entry) (f (car entry) (cdr entry))) (%racket:hash->list table)))
+;;; Mutable tables
 
-(define (%racket:hash-has-key? table key)
-  (if (hash-table? table) (hash-has-key? table key) (and (assoc key (%entries table)) #t)))
+(define (%racket-table kind alist)
+  (let ((table (if (eq? kind 'eq) (%make-table eq? %hash-eqv) (%make-table equal? %hash))))
+    (%record-set! table 'hash-table 7 kind)
+    (%table-add-all! table (%optional alist '()))))
+
+(define (make-hash . alist) (%racket-table 'equal alist))
+(define (make-hasheq . alist) (%racket-table 'eq alist))
+(define make-hasheqv make-hasheq)
+
+(define (hash-update! table key f . default)
+  (hash-table-set! table key (f (apply hash-ref table key default))))
+
+(define (hash-ref! table key default)
+  (let ((value (hash-ref table key default)))
+    (hash-table-set! table key value)
+    value))
+
+;;; Tables of either kind. An optional operand asks for the keys in order.
+
+(define (hash? x) (or (hash-table? x) (%dictionary? x)))
+
+(define (hash->list table . in-order?)
+  (let ((entries (if (hash-table? table) (hash-table->alist table) (alist-copy (%entries table)))))
+    (if (%optional in-order? #f)
+        (list-sort (lambda (a b) (%key<? (car a) (car b))) entries)
+        entries)))
+
+(define (%key<? a b) (if (and (string? a) (string? b)) (%string<? a b) (%before? a b)))
+(define (hash-keys table . in-order?) (%map car (apply hash->list table in-order?)))
+(define (hash-values table . in-order?) (%map cdr (apply hash->list table in-order?)))
+(define (hash-empty? table) (zero? (%racket:hash-count table)))
+
+(define (hash-map table f . in-order?)
+  (%map (lambda (entry) (f (car entry) (cdr entry))) (apply hash->list table in-order?)))
+
+(define (hash-copy table)
+  (if (hash-table? table)
+      (hash-table-copy table)
+      (%racket-table (%dictionary-kind table) (list (%entries table)))))
+
+(define (hash-has-key? table key)
+  (if (hash-table? table) (hash-table-exists? table key) (and (%entry table key) #t)))
+
+(define (%racket:hash-for-each table f . in-order?) (apply hash-map table f in-order?) (%unspecified))
+
+(define (%racket:hash-count table)
+  (if (hash-table? table) (hash-table-size table) (length (%entries table))))
 
 (define (%racket:hash-ref table key . default)
+  (%optional default #f)
   (cond ((hash-table? table) (apply hash-ref table key default))
-        ((assoc key (%entries table)) => cdr)
-        ((null? default) (error "the hash table has no key" key))
-        ((procedure? (car default)) ((car default)))
-        (else (car default))))
+        ((%entry table key) => cdr)
+        (else (%racket-default key default))))
+
+;;; Dictionaries: tables and association lists
+
+(define (dict-ref dict key . default)
+  (%optional default #f)
+  (cond ((hash? dict) (apply %racket:hash-ref dict key default))
+        ((assoc key dict) => cdr)
+        (else (%racket-default key default))))
+
+(define (dict-set dict key value)
+  (if (hash? dict)
+      (hash-set dict key value)
+      (let more ((entries dict))
+        (cond ((null? entries) (list (cons key value)))
+              ((equal? (caar entries) key) (cons (cons key value) (cdr entries)))
+              (else (cons (car entries) (more (cdr entries))))))))
+
+(define (dict-remove dict key) (if (hash? dict) (hash-remove dict key) (delq (assoc key dict) dict)))
+(define (dict-has-key? dict key) (if (hash? dict) (hash-has-key? dict key) (and (assoc key dict) #t)))
+(define (dict->list dict) (if (hash? dict) (hash->list dict) dict))
+(define (dict-keys dict) (%map car (dict->list dict)))
+(define (dict-values dict) (%map cdr (dict->list dict)))
+(define dict-set! hash-table-set!)

@@ -95,7 +95,7 @@
 ;;; value that it has held, and is handed nothing else as its first operand.
 
 (define (make-parameter initial . converter)
-  (define (convert value) (if (null? converter) value ((car converter) value)))
+  (define (convert value) (if (null? converter) value ((%only converter) value)))
   (let ((value (convert initial)))
     (lambda operands
       (let ((old value))
@@ -153,3 +153,27 @@
 (define (box? x) (%record? x 'box=))
 (define (unbox box) (%record-ref box 'box= 0))
 (define (set-box! box value) (%record-set! box 'box= 0 value))
+
+;;; Keyword operands, which follow the positional ones
+
+;; The operands before the first of these keywords.
+(define (%positional operands known)
+  (cond ((or (null? operands) (memq (car operands) known)) '())
+        ((or (null? (cdr operands)) (memq (cadr operands) known)) (list (car operands)))
+        (else (cons* (car operands) (cadr operands) (%positional (cddr operands) known)))))
+
+;; The operands, if they are just some of these keywords, each with a value.
+(define (%keywords operands known)
+  (let more ((rest operands))
+    (cond ((null? rest) operands)
+          ((memq (car rest) known) (more (cddr rest)))
+          (else (error "this operand is not supported:" (car rest))))))
+
+;; Likewise, for those that follow the positional operands.
+(define (%later-keywords operands known)
+  (%keywords (or (find-tail (lambda (operand) (memq operand known)) operands) '()) known))
+
+(define (%keyword key keywords default)
+  (cond ((null? keywords) default)
+        ((eq? (car keywords) key) (cadr keywords))
+        (else (%keyword key (cddr keywords) default))))

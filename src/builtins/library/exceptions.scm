@@ -4,17 +4,24 @@
 ;; that procedure, so a program that installs no handler pays only for this test.
 (define %handler #f)
 
-;; An error object holds the operands of `error` as they were given. If a message comes second,
-;; the first names the culprit, as in R6RS.
-(define (error . parts)
-  (if %handler (%handler (%record 'error parts) #f))
+;; An error object holds the operands of `error` as they were given, and their kind:
+;; - `plain`: a message and irritants, as in R7RS;
+;; - `who`: a culprit before those, as in R6RS; `assertion` is the same, but is no R6RS `error?`;
+;; - `either`: with a culprit if a message comes second;
+;; - `primitive`: the message of a primitive that failed.
+(define (%fail kind parts)
+  (if %handler (%handler (%record 'error parts kind) #f))
   (%abort-with parts))
-(define assertion-violation error)
 
-(define (errorf who template . operands) (error who (%format template operands)))
-(define assertion-violationf errorf)
+(define (error . parts) (%fail 'either parts))
+(define (assertion-violation who message . irritants) (%fail 'assertion (cons* who message irritants)))
 
-(define (%signal message) (error message))
+(define (errorf who template . operands) (%fail 'who (list who (%format template operands))))
+
+(define (assertion-violationf who template . operands)
+  (assertion-violation who (%format template operands)))
+
+(define (%signal message) (%fail 'primitive (cons message '())))
 
 (define (%abort-with parts)
   (cond ((%names-culprit? parts)
@@ -34,7 +41,11 @@
 (define (raise object)
   (if %handler (%handler object #f))
   (%uncaught object))
-(define raise-exception raise)
+
+(define (raise-exception object . options)
+  (if (%keyword '#:continuable? (%keywords options '(#:continuable?)) #f)
+      (raise-continuable object)
+      (raise object)))
 
 (define (raise-continuable object) (if %handler (%handler object #t) (%uncaught object)))
 
@@ -78,7 +89,13 @@
 
 (define (%error-message-and-irritants object)
   (let ((parts (%record-ref object 'error 0)))
-    (cond ((%names-culprit? parts) (cdr parts)) ((null? parts) '("")) (else parts))))
+    (cond ((%has-culprit? object) (cdr parts)) ((null? parts) '("")) (else parts))))
+
+(define (%has-culprit? object)
+  (case (%record-ref object 'error 1)
+    ((who assertion) #t)
+    ((either) (%names-culprit? (%record-ref object 'error 0)))
+    (else #f)))
 
 (define (error-object-message object) (car (%error-message-and-irritants object)))
 (define condition-message error-object-message)
@@ -87,23 +104,30 @@
 (define condition-irritants error-object-irritants)
 (define exception-irritants error-object-irritants)
 
-(define (condition-who object)
-  (let ((parts (%record-ref object 'error 0))) (and (%names-culprit? parts) (car parts))))
+(define (condition-who object) (and (%has-culprit? object) (car (%record-ref object 'error 0))))
+(define (who-condition? x) (and (error-object? x) (condition-who x) #t))
+
+(define (assertion-violation? x)
+  (and (error-object? x) (memq (%record-ref x 'error 1) '(assertion primitive)) #t))
+(define violation? assertion-violation?)
+(define serious-condition? error-object?)
 
 (define (read-error? x) (and (error-object? x) (eq? (condition-who x) 'read)))
-
-;; Programs have no files.
-(define (file-error? x) #f)
 
 ;;; Guile's keyed exceptions
 
 (define (throw key . operands) (raise (%record 'throw (cons key operands))))
 
-(define (catch key thunk handler)
-  (%guard thunk
-          (lambda (object reraise)
-            (let ((thrown (%as-thrown object)))
-              (if (or (eq? key #t) (eq? key (car thrown))) (%apply handler thrown) (reraise))))))
+;; A further handler is called before the stack is unwound.
+(define (catch key thunk handler . early)
+  (define (when-caught object handler otherwise)
+    (let ((thrown (%as-thrown object)))
+      (if (or (eq? key #t) (eq? key (car thrown))) (%apply handler thrown) (otherwise))))
+  (define (look object)
+    (when-caught object (%only early) void)
+    (raise-continuable object))
+  (%guard (if (null? early) thunk (lambda () (with-exception-handler look thunk)))
+          (lambda (object reraise) (when-caught object handler reraise))))
 
 ;; The key and operands that Guile's `catch` hands its handler.
 (define (%as-thrown object)
@@ -112,5 +136,14 @@
          (let ((template (%fold (lambda (irritant template) (%string-append template " ~S"))
                                 "~A"
                                 (error-object-irritants object))))
-           (list 'misc-error #f template (%error-message-and-irritants object) #f)))
+           (list (%error-key object) #f template (%error-message-and-irritants object) #f)))
         (else (list '%exception object))))
+
+;; Guile's key for a primitive's failure, by the words of absint's message.
+(define (%error-key object)
+  (define (says? words) (%search (error-object-message object) words 0))
+  (cond ((not (eq? (%record-ref object 'error 1) 'primitive)) 'misc-error)
+        ((or (says? "index") (says? "the range") (says? "the start")) 'out-of-range)
+        ((says? "by zero") 'numerical-overflow)
+        ((says? "argument") 'wrong-number-of-args)
+        (else 'wrong-type-arg)))

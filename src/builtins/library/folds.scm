@@ -52,8 +52,8 @@
     (f (car items))
     (%for-each f (cdr items))))
 
-(define (pair-for-each f items)
-  (pair-fold (lambda (pair ignored) (f pair) ignored) (%unspecified) items))
+(define (pair-for-each f items . rest)
+  (%for-each (lambda (row) (%apply f row)) (%tail-rows (cons items rest))))
 
 (define (append-map f items . rest)
   (concatenate (if (null? rest) (%map f items) (apply map f items rest))))
@@ -126,19 +126,25 @@
       (let more ((item (car items)) (rest (cdr items)))
         (if (null? rest) item (f item (more (car rest) (cdr rest)))))))
 
-(define (pair-fold f seed items)
-  (if (null? items)
-      seed
-      (let ((rest (cdr items))) (pair-fold f (f items seed) rest))))
+;; The lists, then their tails, and so on. The procedure of a fold may cut the pairs that it gets.
+(define (%tail-rows lists)
+  (if (memq '() lists) '() (cons lists (%tail-rows (%map cdr lists)))))
 
-(define (pair-fold-right f seed items)
-  (if (null? items) seed (f items (pair-fold-right f seed (cdr items)))))
+(define (pair-fold f seed items . rest)
+  (%fold (lambda (row seed) (%apply f (%append row (list seed))))
+         seed
+         (%tail-rows (cons items rest))))
+
+(define (pair-fold-right f seed items . rest)
+  (%fold-right (lambda (row seed) (%apply f (%append row (list seed))))
+               seed
+               (%tail-rows (cons items rest))))
 
 (define (unfold stop? make next seed . finish)
   (let more ((seed seed))
     (cond ((not (stop? seed)) (cons (make seed) (more (next seed))))
           ((null? finish) '())
-          (else ((car finish) seed)))))
+          (else ((%only finish) seed)))))
 
 (define (unfold-right stop? make next seed . tail)
   (let more ((seed seed) (items (%optional tail '())))

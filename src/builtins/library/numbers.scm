@@ -50,9 +50,14 @@
 (define (floor-quotient n d) (quotient (%- n (modulo n d)) d))
 (define (floor-remainder n d) (modulo n d))
 (define (floor/ n d) (values (floor-quotient n d) (modulo n d)))
-(define (mod n d) (modulo n (abs d)))
+(define (mod n d)
+  (if (and (integer? n) (integer? d)) (modulo n (abs d)) (%- n (%* d (div n d)))))
 (define euclidean-remainder mod)
-(define (div n d) (quotient (%- n (modulo n (abs d))) d))
+
+(define (div n d)
+  (cond ((and (integer? n) (integer? d)) (quotient (%- n (modulo n (abs d))) d))
+        ((positive? d) (floor (%/ n d)))
+        (else (ceiling (%/ n d)))))
 (define euclidean-quotient div)
 
 (define (gcd . numbers) (%combine %gcd 0 numbers))
@@ -68,8 +73,8 @@
 
 ;;; Reals
 
-(define (log x . base) (if (null? base) (%log x) (%/ (%log x) (%log (car base)))))
-(define (atan y . x) (%atan y (%optional x 1)))
+(define (log x . base) (if (null? base) (%log x) (%/ (%log x) (%log (%only base)))))
+(define (atan y . x) (if (and (eq? y 0) (null? x)) 0 (%atan y (%optional x 1))))
 (define (real-part n) (%+ n 0))
 (define (imag-part n) (if (number? n) 0 (error 'imag-part "expected a number, found" n)))
 (define (magnitude n) (abs n))
@@ -88,8 +93,8 @@
           ((exact? low) 0)
           (else 0.0))))
 
-(define (number->string n . radix) (%number->string n (if (null? radix) 10 (car radix))))
-(define (string->number text . radix) (%string->number text (if (null? radix) 10 (car radix))))
+(define (number->string n . radix) (%number->string n (if (null? radix) 10 (%only radix))))
+(define (string->number text . radix) (%string->number text (if (null? radix) 10 (%only radix))))
 
 ;;; Bits
 
@@ -141,7 +146,7 @@
 (define fxmin min)
 (define fxmax max)
 (define fxabs abs)
-(define fxquotient quotient)
+(define (fxquotient n d . more) (%combine quotient (quotient n d) more))
 (define fxremainder remainder)
 (define fxmodulo modulo)
 (define fxdiv div)
@@ -163,9 +168,9 @@
 (define fxsra bitwise-arithmetic-shift-right)
 (define fxarithmetic-shift-left arithmetic-shift)
 (define fxarithmetic-shift-right bitwise-arithmetic-shift-right)
-(define fl+ +)
+(define (fl+ . numbers) (%combine %+ 0.0 numbers))
 (define fl- -)
-(define fl* *)
+(define (fl* . numbers) (%combine %* 1.0 numbers))
 (define fl/ /)
 (define fl= =)
 (define fl< <)

@@ -36,7 +36,7 @@
 ;;; Output
 
 (define (%put piece optional-port)
-  (let* ((port (if (null? optional-port) (current-output-port) (car optional-port)))
+  (let* ((port (if (null? optional-port) (current-output-port) (%only optional-port)))
          (pieces (%record-ref port 'output-port 0)))
     (cond ((not (%record-ref port 'output-port 1)) (error "the port is closed"))
           ((not (eq? (%record-ref port 'output-port 2) (bytevector? piece)))
@@ -54,16 +54,22 @@
 (define (writeln x . port) (%put (%string-append (%show x 1) "\n") port))
 (define pretty-print writeln)
 (define pp writeln)
-(define (put-string port text) (write-string text port))
+(define (put-string port text . span) (%put (%string-part text (%span->range span)) (list port)))
 (define (put-char port char) (write-char char port))
 
 (define (write-string text . rest)
-  (%put (%string-part text (if (null? rest) '() (cdr rest))) rest))
+  (%put (%string-part text (%later rest)) (%first-only rest)))
+
+(define (%first-only rest) (if (null? rest) '() (list (car rest))))
+
+;; R6RS gives a start and a count, where R7RS gives a start and an end.
+(define (%span->range span)
+  (if (null? (%later span)) span (list (car span) (+ (car span) (%only (cdr span))))))
 
 (define (write-u8 byte . port) (%put (%make-bytevector 1 byte) port))
 
 (define (write-bytevector bytes . rest)
-  (%put (apply bytevector-copy bytes (if (null? rest) '() (cdr rest))) rest))
+  (%put (apply bytevector-copy bytes (%later rest)) (%first-only rest)))
 
 ;; Nothing is buffered here.
 (define (flush-output-port . port)
@@ -86,8 +92,8 @@
 (define (with-output-to-string thunk)
   (call-with-output-string (lambda (port) (parameterize ((current-output-port port)) (thunk)))))
 
-(define (object->string x) (%show x 1))
-(define (~a . items) (string-concatenate (%map (lambda (x) (%show x 0)) items)))
+(define (object->string x . printer)
+  (if (null? printer) (%show x 1) (call-with-output-string (lambda (port) ((%only printer) x port)))))
 
 ;; SRFI 28's starts with the template. Guile's starts with #f for a string, #t or a port.
 (define (format first . rest)
@@ -108,7 +114,7 @@
 
 ;; Calls `take` with the port's contents, its position, and a procedure that moves it on.
 (define (%get optional-port take)
-  (let ((port (if (null? optional-port) (current-input-port) (car optional-port))))
+  (let ((port (if (null? optional-port) (current-input-port) (%only optional-port))))
     (if (not (input-port-open? port)) (error "the port is closed"))
     (if (not (%record-ref port 'input-port 0)) (%record-set! port 'input-port 0 (%console-read)))
     (take (%record-ref port 'input-port 0)
@@ -143,23 +149,34 @@
 (define u8-ready? char-ready?)
 
 (define (read-bytevector! target . rest)
-  (let* ((range (if (null? rest) '() (cdr rest)))
-         (start (%optional range 0))
+  (let* ((range (%later rest))
+         (start (%first-optional range 0))
          (count (- (%second-optional range (bytevector-length target)) start))
-         (bytes (%get-some rest bytevector-length bytevector-copy count)))
+         (bytes (%get-some (%first-only rest) bytevector-length bytevector-copy count)))
     (cond ((eof-object? bytes) bytes)
           (else (bytevector-copy! target start bytes) (bytevector-length bytes)))))
 
-(define (read-line . port)
+;; Gives `finish` the next line, the character that ends it, and a thunk that puts that back. Past
+;; the text, either is the end of file.
+(define (%get-line port ends? finish)
   (%get port
         (lambda (text at move!)
-          (let ((end (string-index text #\newline at)))
-            (cond (end (move! (+ end 1))
-                       (let ((line (%substring text at end)))
-                         (if (string-suffix? "\r" line) (string-drop-right line 1) line)))
-                  ((< at (string-length text)) (move! (string-length text)) (string-drop text at))
-                  (else (eof-object)))))))
-(define get-line read-line)
+          (let ((end (string-index text ends? at)) (size (string-length text)))
+            (move! (if end (+ end 1) size))
+            (finish (if (< at size) (%substring text at (or end size)) (eof-object))
+                    (if end (string-ref text end) (eof-object))
+                    (lambda () (move! (or end size))))))))
+
+(define (get-line port) (%get-line (list port) #\newline (lambda (line end unread!) line)))
+
+;; Guile's second operand says what to do with the line's end.
+(define (read-line . options)
+  (if (null? (%later options))
+      (%get-line options
+                 #\newline
+                 (lambda (line end unread!)
+                   (if (and (char? end) (%ends? "\r" line)) (string-drop-right line 1) line)))
+      (apply %guile:read-line options)))
 
 (define (get-string-all port)
   (%get (list port) (lambda (text at move!) (move! (string-length text)) (string-drop text at))))

@@ -1,26 +1,102 @@
-;;; Racket's other procedures. In a Racket program, `%racket:NAME` takes the place of `NAME`.
+;;; The procedures and forms that only Racket has, apart from its loops and collections.
 
 (define (false? x) (not x))
 (define (natural? x) (and (exact-integer? x) (>= x 0)))
+(define (bytes? x) (bytevector? x))
+(define bytes->list bytevector->u8-list)
+(define bytes bytevector)
+(define eof (eof-object))
+(define (exact-round x) (exact (round x)))
+(define (exact-floor x) (exact (floor x)))
+(define (exact-ceiling x) (exact (ceiling x)))
+(define (quotient/remainder n d) (truncate/ n d))
+
+;;; Lists
+
 (define (append* . parts) (apply append (apply cons* parts)))
-(define (string-append* . parts) (string-concatenate (apply cons* parts)))
-(define (remove* unwanted items) (remp (lambda (item) (member item unwanted)) items))
-(define (list-set items index x)
-  (append (list-head items index) (cons x (list-tail items (+ index 1)))))
-(define (~s . parts) (string-join (%map object->string parts)))
+(define (takef items keep?) (take-while keep? items))
+(define (dropf items drop?) (drop-while drop? items))
+(define (splitf-at items keep?) (span keep? items))
+(define (index-where items found?) (%index found? items))
+(define (list-set items index x) (list-update items index (lambda (old) x)))
+(define (remq* unwanted items) (remove* unwanted items eq?))
+(define (argmin f items) (%best < f items))
+(define (argmax f items) (%best > f items))
 
-(define (add-between items separator)
-  (if (or (null? items) (null? (cdr items)))
-      items
-      (cons (car items) (cons separator (add-between (cdr items) separator)))))
+(define (%best better? f items)
+  (let ((scored (%map (lambda (item) (cons (f item) item)) items)))
+    (cdr (%fold (lambda (a b) (if (better? (car a) (car b)) a b)) (car scored) (cdr scored)))))
 
-;; It waits for more operands once, where Racket's waits until the procedure has enough.
+(define (list-update items index f)
+  (append (list-head items index) (cons (f (list-ref items index)) (list-tail items (+ index 1)))))
+
+(define (remove* unwanted items . same?)
+  (let ((same? (%optional same? equal?)))
+    (remp (lambda (item) (%any (lambda (x) (same? x item)) unwanted)) items)))
+
+(define (remove-duplicates items . options)
+  (if (null? options)
+      (delete-duplicates items)
+      (let ((same? (%optional (%positional options '(#:key)) equal?))
+            (key (or (%keyword '#:key (%later-keywords options '(#:key)) #f) identity)))
+        (delete-duplicates items (lambda (earlier item) (same? (key item) (key earlier)))))))
+
+(define (cartesian-product . lists)
+  (%fold-right (lambda (items rows)
+                 (append-map (lambda (item) (%map (lambda (row) (cons item row)) rows)) items))
+               '(())
+               lists))
+
+(define (add-between items separator . options)
+  (let* ((options (%keywords options '(#:before-first #:before-last #:after-last #:splice?)))
+         (wrap (if (%keyword '#:splice? options #f) identity list))
+         (last-separator (%keyword '#:before-last options separator)))
+    (append (%keyword '#:before-first options '())
+            (let more ((items items))
+              (cond ((or (null? items) (null? (cdr items))) items)
+                    (else (cons (car items)
+                                (%append (wrap (if (null? (cddr items)) last-separator separator))
+                                         (more (cdr items)))))))
+            (%keyword '#:after-last options '()))))
+
+;;; Mutable pairs
+
+(define (mcons a b) (%record 'mpair= a b))
+(define (mpair? x) (%record? x 'mpair=))
+(define (mcar pair) (%record-ref pair 'mpair= 0))
+(define (mcdr pair) (%record-ref pair 'mpair= 1))
+(define (set-mcar! pair x) (%record-set! pair 'mpair= 0 x))
+(define (set-mcdr! pair x) (%record-set! pair 'mpair= 1 x))
+
+;;; Procedures
+
+;; The first operands are enough only if the procedure could take no more.
 (define (curry f . early)
-  (if (null? early)
-      (lambda early (lambda late (apply f (append early late))))
-      (lambda late (apply f (append early late)))))
+  (cond ((null? early) (lambda early (%curry f early)))
+        (else (%curry f early))))
 
-(define (curryr f . late) (lambda early (apply f (append early late))))
+(define (%curry f early)
+  (if (eq? (%arity f) (length early))
+      (%apply f early)
+      (lambda late
+        (let ((all (%append early late)))
+          (if (%enough? f all) (%apply f all) (%await f all))))))
+
+(define (%await f early)
+  (lambda late
+    (let ((all (%append early late))) (if (%enough? f all) (%apply f all) (%await f all)))))
+
+(define (%enough? f operands)
+  (let ((arity (%arity f))) (>= (length operands) (if (< arity 0) (- -1 arity) arity))))
+
+(define (curryr f . late)
+  (define (await late)
+    (lambda early
+      (let ((all (%append early late))) (if (%enough? f all) (%apply f all) (await all)))))
+  (define (start late) (if (eq? (%arity f) (length late)) (%apply f late) (await late)))
+  (if (null? late) (lambda late (start late)) (start late)))
+
+(define-syntax thunk (syntax-rules () ((_ . body) (lambda () . body))))
 
 ;; Contracts, in their common use as predicates.
 (define (%contract test) (if (procedure? test) test (lambda (x) (equal? x test))))
@@ -29,50 +105,87 @@
 (define (or/c . tests) (lambda (x) (%any (lambda (test) ((%contract test) x)) tests)))
 (define (listof test) (lambda (x) (and (list? x) (%every (%contract test) x))))
 
-(define (%racket:string-prefix? text part) (string-prefix? part text))
-(define (%racket:string-suffix? text part) (string-suffix? part text))
-(define (string-contains? text part) (and (string-contains text part) #t))
+;;; Matching several values
 
-(define (%racket:string-trim text . separator)
-  (if (null? separator)
-      (string-trim-both text)
-      (let* ((part (car separator))
-             (size (string-length part))
-             (rest (if (string-prefix? part text) (string-drop text size) text)))
-        (if (string-suffix? part rest) (string-take rest (- (string-length rest) size)) rest))))
+(define-syntax match*
+  (syntax-rules ()
+    ((_ (value ...) ((pattern ...) . body) ...)
+     (%match-values (value ...) () ((pattern ...) . body) ...))))
 
-(define (%split-at-text text part)
-  (let ((end (string-contains text part)))
-    (cond ((string-null? part) (error "expected a separator that is not empty"))
-          (end (cons (string-take text end)
-                     (%split-at-text (string-drop text (+ end (string-length part))) part)))
-          (else (list text)))))
+(define-syntax %match-values
+  (syntax-rules ()
+    ((_ () (name ...) ((pattern ...) . body) ...)
+     (match (list name ...) (`(,pattern ...) . body) ...))
+    ((_ (value . values) (name ...) . clauses)
+     (let ((new value)) (%match-values values (name ... new) . clauses)))))
 
-(define (%racket:string-replace text from to) (string-join (%split-at-text text from) to))
+;;; Text
 
-(define (%racket:string-split text . separator)
-  (if (null? separator)
-      (string-tokenize text)
-      (let ((rest (%racket:string-trim text (car separator))))
-        (if (string-null? rest) '() (%split-at-text rest (car separator))))))
+(define (string-append* . parts) (string-concatenate (apply cons* parts)))
+(define (string-contains? text part) (and (%search text part 0) #t))
+(define (non-empty-string? x) (and (string? x) (not (string-null? x))))
+(define (build-string count make) (string-tabulate make count))
+(define (print x . port) (%put (%show x 3) port))
+(define (println x . port) (%put (%string-append (%show x 3) "\n") port))
+(define (eprintf template . operands) (apply fprintf (current-error-port) template operands))
+(define (~a . operands) (%racket-text 0 "" "" operands))
+(define (~s . operands) (%racket-text 1 " " "..." operands))
+(define (~v . operands) (%racket-text 3 " " "..." operands))
 
-(define (%racket:sort items less? . options)
-  (let ((key (cond ((memq '#:key options) => cadr) (else identity))))
-    (list-sort (lambda (a b) (less? (key a) (key b))) items)))
+(define (port->string . port) (get-string-all (%optional port (current-input-port))))
+(define (port->lines . port) (apply port->list (lambda (port) (%racket:read-line port 'any)) port))
 
-;; Only the first goes.
-(define (%racket:remove x items . same?)
-  (let more ((items items))
-    (cond ((null? items) '())
-          (((%optional same? equal?) x (car items)) (cdr items))
-          (else (cons (car items) (more (cdr items)))))))
+(define (port->list . options)
+  (let ((item ((%first-optional options read) (%second-optional options (current-input-port)))))
+    (if (eof-object? item) '() (cons item (apply port->list options)))))
 
-(define (%racket:remq x items) (%racket:remove x items eq?))
+(define %text-keywords
+  '(#:separator #:width #:max-width #:min-width #:limit-marker #:limit-prefix? #:align #:pad-string
+    #:left-pad-string #:right-pad-string))
 
-(define (%racket:error first . rest)
-  (if (and (symbol? first) (pair? rest) (string? (car rest)))
-      (apply errorf first rest)
-      (apply error first rest)))
+(define (%racket-text mode separator marker operands)
+  (define (shown items) (%map (lambda (x) (%show x mode)) items))
+  (cond ((%any (lambda (operand) (memq operand %text-keywords)) operands)
+         (let ((options (%later-keywords operands %text-keywords)))
+           (%fit (string-join (shown (%positional operands %text-keywords))
+                              (%keyword '#:separator options separator))
+                 (%keyword '#:limit-marker options marker)
+                 options)))
+        ((eq? mode 0) (string-concatenate (shown operands)))
+        (else (string-join (shown operands) separator))))
 
-(define (bytes? x) (bytevector? x))
-(define bytes->list bytevector->u8-list)
+;; Cuts or pads a text to the widths among the options.
+(define (%fit text marker options)
+  (define (option key default) (%keyword key options default))
+  (define (padding key count take)
+    (let ((piece (option key (option '#:pad-string " "))))
+      (take (string-concatenate (make-list count piece)) count)))
+  (let* ((width (option '#:width #f))
+         (most (option '#:max-width width))
+         (missing (max 0 (- (option '#:min-width (or width 0)) (string-length text))))
+         (left (case (option '#:align 'left) ((left) 0) ((right) missing) (else (quotient missing 2)))))
+    (cond ((not (and most (> (string-length text) most)))
+           (string-append (padding '#:left-pad-string left string-take)
+                          text
+                          (padding '#:right-pad-string (- missing left) string-take-right)))
+          ((option '#:limit-prefix? #f)
+           (%string-append marker (string-take-right text (- most (string-length marker)))))
+          (else (%string-append (string-take text (- most (string-length marker))) marker)))))
+
+;;; Exceptions
+
+(define exn? error-object?)
+(define exn:fail? error-object?)
+(define exn-message error-object-message)
+(define (raise-user-error . parts) (apply %racket:error parts))
+
+(define (raise-argument-error who expected given)
+  (%racket:error who "contract violation\n  expected: ~a\n  given: ~e" expected given))
+
+(define-syntax with-handlers
+  (syntax-rules ()
+    ((_ ((test handler) ...) . body)
+     (let ((handlers (list (cons test handler) ...)))
+       (guard (object ((assp (lambda (wanted?) (wanted? object)) handlers)
+                       => (lambda (entry) ((cdr entry) object))))
+         . body)))))

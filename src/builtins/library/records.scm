@@ -82,3 +82,7 @@
 
 ;; Racket's guards take the type's name after the fields.
 (define (%guarded guard name fields) (%apply guard (%append fields (list name))))
+
+;; Chez's. A record that it printed for itself would hold a unique name, which no program can use,
+;; so records are never printed as Chez prints them.
+(define (record-writer type writer) (record-type-descriptor type) (%unspecified))

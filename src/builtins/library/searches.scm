@@ -3,7 +3,7 @@
 (define (member x items . same?)
   (if (null? same?)
       (%member x items)
-      (find-tail (lambda (item) ((car same?) x item)) items)))
+      (let ((same? (%only same?))) (find-tail (lambda (item) (same? x item)) items))))
 
 (define (find-tail found? items)
   (cond ((null? items) #f)
@@ -50,11 +50,12 @@
 
 ;; Guile's own takes a list and an item, where SRFI 1's takes a predicate and lists.
 (define (list-index found? items . rest)
-  (cond ((not (procedure? found?)) (%index (lambda (item) (eq? item items)) found?))
-        ((null? rest) (%index found? items))
-        (else (%index (lambda (row) (%apply found? row)) (%rows (cons items rest))))))
+  (if (or (procedure? found?) (pair? rest))
+      (apply %srfi-1:list-index found? items rest)
+      (%guile:list-index found? items)))
 
-(define (index-of items x) (%index (lambda (item) (equal? item x)) items))
+(define (index-of items x . same?)
+  (let ((same? (%optional same? equal?))) (%index (lambda (item) (same? item x)) items)))
 
 (define (%index found? items)
   (let more ((items items) (index 0))
@@ -100,14 +101,27 @@
 (define (delete x items . same?)
   (if (null? same?)
       (remp (lambda (item) (equal? x item)) items)
-      (remp (lambda (item) ((car same?) x item)) items)))
+      (let ((same? (%only same?))) (remp (lambda (item) (same? x item)) items))))
 (define delete! delete)
 
 (define (delq x items) (remp (lambda (item) (eq? x item)) items))
 (define delq! delq)
 (define delv delq)
+(define delv! delq)
+(define remq! delq)
+(define remv! delq)
 (define remq delq)
 (define remv delq)
+
+;; Unlinks the other items, for the Schemes whose programs may count on that.
+(define (%filter! keep? items)
+  (let ((kept (find-tail keep? items)))
+    (let more ((last kept))
+      (when last
+        (let ((next (find-tail keep? (cdr last))))
+          (set-cdr! last (or next '()))
+          (more next))))
+    (or kept '())))
 
 (define (partition keep? items)
   (let ((parts (let more ((items items))
@@ -125,6 +139,7 @@
     (if (null? same?)
         (%member item seen)
         (%any (lambda (earlier) ((car same?) earlier item)) seen)))
+  (%optional same? equal?)
   (if (null? items)
       '()
       (cons (car items)
@@ -133,7 +148,6 @@
                     ((seen? (car items) seen) (more (cdr items) seen))
                     (else (cons (car items) (more (cdr items) (cons (car items) seen)))))))))
 (define delete-duplicates! delete-duplicates)
-(define remove-duplicates delete-duplicates)
 
 ;;; Sets
 

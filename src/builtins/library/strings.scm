@@ -7,7 +7,14 @@
 (define (string-null? text) (zero? (string-length text)))
 
 (define (%string-part text range)
-  (%substring text (%optional range 0) (%second-optional range (string-length text))))
+  (%substring text (%first-optional range 0) (%second-optional range (string-length text))))
+
+;; Calls `f` on parts of two strings. `ranges` is a range of the first, then one of the second.
+(define (%on-parts f a b ranges)
+  (if (null? ranges)
+      (f a b)
+      (f (%substring a (car ranges) (%first-optional (cdr ranges) (string-length a)))
+         (%string-part b (%later (cdr ranges))))))
 
 (define (substring text start . end) (%substring text start (%optional end (string-length text))))
 (define (string-copy text . range) (%string-part text range))
@@ -24,7 +31,16 @@
 
 (define (string->vector text . range) (list->vector (string->list (%string-part text range))))
 (define (vector->string vector . range) (list->string (%vector-part vector range)))
-(define (string-reverse text) (reverse-list->string (string->list text)))
+(define (string-reverse text . range)
+  (%replace-part (lambda (part) (reverse-list->string (string->list part))) text range))
+
+;; The text, with what `f` makes of a range in its place.
+(define (%replace-part f text range)
+  (if (null? range)
+      (f text)
+      (string-append (string-take text (car range))
+                     (f (%string-part text range))
+                     (string-drop text (%second-optional range (string-length text))))))
 
 (define (string-copy! target at source . range)
   (let ((source (%string-part source range)))
@@ -56,12 +72,13 @@
                               (cons (combine (car items) (cadr items)) (more (cddr items))))))))
 
 (define (string-join texts . rest)
-  (let ((separator (%optional rest " ")) (grammar (%second-optional rest 'infix)))
+  (let ((separator (%first-optional rest " ")) (grammar (%second-optional rest 'infix)))
     (define (prefixed texts) (%map (lambda (text) (%string-append separator text)) texts))
     (string-concatenate
      (cond ((eq? grammar 'prefix) (prefixed texts))
            ((eq? grammar 'suffix) (%map (lambda (text) (%string-append text separator)) texts))
-           ((null? texts) '())
+           ((not (memq grammar '(infix strict-infix))) (error "unknown grammar:" grammar))
+           ((null? texts) (if (eq? grammar 'infix) '() (error "expected a string to join")))
            (else (cons (car texts) (prefixed (cdr texts))))))))
 
 ;; Unrolled, since names are made this way and each part may be known.
@@ -87,18 +104,18 @@
 (define (keyword->symbol keyword) (string->symbol (keyword->string keyword)))
 (define (symbol->keyword symbol) (string->keyword (symbol->string symbol)))
 
-(define (string-pad text width . fill)
-  (let ((missing (- width (string-length text))))
+(define (string-pad text width . options)
+  (let* ((text (%string-part text (%later options))) (missing (- width (string-length text))))
     (if (< missing 0)
         (string-take-right text width)
-        (%string-append (%make-string missing (%optional fill #\space)) text))))
+        (%string-append (%make-string missing (%first-optional options #\space)) text))))
 (define string-pad-left string-pad)
 
-(define (string-pad-right text width . fill)
-  (let ((missing (- width (string-length text))))
+(define (string-pad-right text width . options)
+  (let* ((text (%string-part text (%later options))) (missing (- width (string-length text))))
     (if (< missing 0)
         (string-take text width)
-        (%string-append text (%make-string missing (%optional fill #\space))))))
+        (%string-append text (%make-string missing (%first-optional options #\space))))))
 
 ;;; Mapping
 
@@ -108,29 +125,36 @@
 (define (string-for-each f text . rest)
   (apply for-each f (string->list text) (%map string->list rest)))
 
-(define (string-fold f seed text) (%fold f seed (string->list text)))
-(define (string-fold-right f seed text) (%fold-right f seed (string->list text)))
-(define (string-any criterion text) (%any (%char-test criterion) (string->list text)))
-(define (string-every criterion text) (%every (%char-test criterion) (string->list text)))
-(define (string-count text criterion) (string-length (string-filter criterion text)))
+(define (%chars text range) (string->list (if (null? range) text (%string-part text range))))
+(define (string-fold f seed text . range) (%fold f seed (%chars text range)))
+(define (string-fold-right f seed text . range) (%fold-right f seed (%chars text range)))
+(define (string-any criterion text . range) (%any (%char-test criterion) (%chars text range)))
+(define (string-every criterion text . range) (%every (%char-test criterion) (%chars text range)))
 
-(define (string-filter criterion text)
-  (list->string (filter (%char-test criterion) (string->list text))))
+(define (string-count text criterion . range)
+  (length (filter (%char-test criterion) (%chars text range))))
 
-(define (string-delete criterion text)
-  (list->string (remp (%char-test criterion) (string->list text))))
+(define (string-filter criterion text . range)
+  (list->string (filter (%char-test criterion) (%chars text range))))
+
+(define (string-delete criterion text . range)
+  (list->string (remp (%char-test criterion) (%chars text range))))
 
 ;;; Searching
 
 (define (string-index text criterion . range)
-  (let ((found? (%char-test criterion)) (end (%second-optional range (string-length text))))
-    (let more ((i (%optional range 0)))
-      (and (< i end) (if (found? (string-ref text i)) i (more (+ i 1)))))))
+  (let ((found? (%char-test criterion))
+        (start (%first-optional range 0))
+        (end (%second-optional range (string-length text))))
+    (%check-range start end (string-length text))
+    (let more ((i start)) (and (< i end) (if (found? (string-ref text i)) i (more (+ i 1)))))))
 
 (define (string-index-right text criterion . range)
-  (let ((found? (%char-test criterion)) (start (%optional range 0)))
-    (let more ((i (- (%second-optional range (string-length text)) 1)))
-      (and (>= i start) (if (found? (string-ref text i)) i (more (- i 1)))))))
+  (let ((found? (%char-test criterion))
+        (start (%first-optional range 0))
+        (end (%second-optional range (string-length text))))
+    (%check-range start end (string-length text))
+    (let more ((i (- end 1))) (and (>= i start) (if (found? (string-ref text i)) i (more (- i 1)))))))
 (define string-rindex string-index-right)
 
 (define (%occurs-at? part text start)
@@ -139,28 +163,32 @@
          (<= end (string-length text))
          (%string=? part (%substring text start end)))))
 
-(define (string-prefix? part text) (%occurs-at? part text 0))
+(define (%starts? part text) (%occurs-at? part text 0))
+(define (%ends? part text) (%occurs-at? part text (- (string-length text) (string-length part))))
+(define (string-prefix? part text . ranges) (%on-parts %starts? part text ranges))
+(define (string-suffix? part text . ranges) (%on-parts %ends? part text ranges))
 
-(define (string-suffix? part text)
-  (%occurs-at? part text (- (string-length text) (string-length part))))
-
-(define (string-contains text part . start)
-  (let more ((i (%optional start 0)))
+(define (%search text part start)
+  (let more ((i start))
     (and (<= i (string-length text)) (if (%occurs-at? part text i) i (more (+ i 1))))))
 
-(define (string-search-forward part text start) (string-contains text part start))
+(define (string-contains text part . ranges)
+  (let ((found (%on-parts (lambda (text part) (%search text part 0)) text part ranges)))
+    (and found (+ (%first-optional ranges 0) found))))
 
-(define (%kept-by-trim criterion)
-  (char-set-complement (%char-test (%optional criterion char-whitespace?))))
+(define (string-search-forward part text start) (%search text part start))
 
-(define (string-trim text . criterion)
-  (string-drop text (or (string-index text (%kept-by-trim criterion)) (string-length text))))
+;; The options are what to trim, and a range.
+(define (%trim text options left? right?)
+  (let* ((text (%string-part text (%later options)))
+         (kept? (char-set-complement (%char-test (%first-optional options char-whitespace?))))
+         (start (if left? (string-index text kept?) 0))
+         (last (if right? (string-index-right text kept?) (- (string-length text) 1))))
+    (if (and start last) (%substring text start (+ last 1)) (%make-string 0 #\space))))
 
-(define (string-trim-right text . criterion)
-  (string-take text (+ (or (string-index-right text (%kept-by-trim criterion)) -1) 1)))
-
-(define (string-trim-both text . criterion)
-  (apply string-trim (apply string-trim-right text criterion) criterion))
+(define (string-trim text . options) (%trim text options #t #f))
+(define (string-trim-right text . options) (%trim text options #f #t))
+(define (string-trim-both text . options) (%trim text options #t #t))
 
 (define (string-split text criterion)
   (let more ((start 0))
@@ -169,6 +197,7 @@
           (cons (%substring text start end) (more (+ end 1)))
           (list (string-drop text start))))))
 
-(define (string-tokenize text . set)
+(define (string-tokenize text . options)
   (remp string-null?
-        (string-split text (if (null? set) char-whitespace? (char-set-complement (car set))))))
+        (string-split (%string-part text (%later options))
+                      (if (null? options) char-whitespace? (char-set-complement (car options))))))

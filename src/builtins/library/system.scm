@@ -1,5 +1,6 @@
 ;;; The outside world, as seen by a program that is kept from it and must give the same answer
-;;; on every run.
+;;; on every run. `(%elsewhere?)` is false in a run, and either to the analysis, which must allow
+;;; for what a real machine would answer.
 
 ;; `cond-expand` reads this list.
 (define %features
@@ -8,12 +9,20 @@
     srfi-69 srfi-87))
 
 (define (features) (list-copy %features))
-(define (command-line) (list "absint"))
-(define (get-environment-variable name) #f)
-(define (get-environment-variables) '())
+(define (%any-text) (%file-text ""))
+(define (%any-list make) (if (%elsewhere?) (cons (make) (%any-list make)) '()))
+(define (command-line) (cons (if (%elsewhere?) (%any-text) "absint") (%any-list %any-text)))
+(define (current-command-line-arguments) (list->vector (%any-list %any-text)))
+(define (get-environment-variable name) (and (%elsewhere?) (%any-text)))
+(define getenv get-environment-variable)
+(define (get-environment-variables) (%any-list (lambda () (cons (%any-text) (%any-text)))))
 
-(define (current-second) 0.0)
-(define (current-jiffy) 0)
+(define (system-type . mode)
+  (if (not (eq? (%optional mode 'os) 'os)) (error 'system-type "this mode is not supported:" (car mode)))
+  (cond ((%elsewhere?) 'macosx) ((%elsewhere?) 'windows) (else 'unix)))
+
+(define (current-second) (inexact (current-jiffy)))
+(define (current-jiffy) (if (%elsewhere?) (string-length (%any-text)) 0))
 (define current-milliseconds current-jiffy)
 (define real-time current-jiffy)
 (define cpu-time current-jiffy)
@@ -25,6 +34,7 @@
   (apply emergency-exit status))
 
 (define (emergency-exit . status)
+  (%optional status 0)
   (%abort (if (null? status) "the program called `exit`" "the program called `exit` with") status))
 
 (define %random-state 1)

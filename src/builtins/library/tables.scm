@@ -3,9 +3,11 @@
 
 ;; The operations are closures, so that the analysis allocates a table's entries in the context of
 ;; its constructor and keeps them apart from those of other tables. A node is a key, a value, the
-;; key's hash and whether it is still in the table. The table's last field marks it as Racket's.
+;; key's hash and whether it is still in the table. A Racket table has its kind, `equal` or
+;; `eq`, in field 7; `equal?` then compares the nodes that field 8 holds.
 (define (%make-table same? hash)
-  (let ((buckets (%make-vector 8 '())) (nodes '()) (size 0) (used 0))
+  (let ((buckets (%make-vector 8 '())) (all (%record 'nodes '())) (size 0) (used 0))
+    (define (nodes) (%record-ref all 'nodes 0))
     (define (find key code same?)
       (let more ((key key) (bucket (vector-ref buckets (modulo code (vector-length buckets)))))
         (and (pair? bucket)
@@ -24,22 +26,23 @@
             ((%record-ref (car rest) 'node 3) (cons (car rest) (live (cdr rest))))
             (else (live (cdr rest)))))
     (define (rebuild!)
-      (set! nodes (live nodes))
+      (%record-set! all 'nodes 0 (live (nodes)))
       (set! used size)
       (set! buckets (%make-vector (%+ (%* size 3) 8) '()))
-      (do ((rest nodes (cdr rest))) ((null? rest)) (link! (car rest))))
+      (do ((rest (nodes) (cdr rest))) ((null? rest)) (link! (car rest))))
     (define (add! key value code)
       (if (%>= used (vector-length buckets)) (rebuild!))
       (let ((node (%record 'node key value code #t)))
         (link! node)
-        (set! nodes (cons node nodes))
+        (%record-set! all 'nodes 0 (cons node (nodes)))
         (set! size (%+ size 1))
         (set! used (%+ used 1))))
     (define (remove! node)
       (%record-set! node 'node 3 #f)
       (vector-set! buckets (index-of node) (live (vector-ref buckets (index-of node))))
       (set! size (%- size 1)))
-    (%record 'hash-table same? hash find add! remove! (lambda () (live nodes)) (lambda () size) #f)))
+    (%record 'hash-table same? hash find add! remove!
+             (lambda () (live (nodes))) (lambda () size) #f all)))
 
 (define (hash-table-equivalence-function table) (%record-ref table 'hash-table 0))
 (define (hash-table-hash-function table) (%record-ref table 'hash-table 1))
@@ -54,9 +57,9 @@
 
 (define (%table-set! table key value same? hash)
   (let* ((code (hash key)) (node ((%record-ref table 'hash-table 2) key code same?)))
-    (if node
-        (%record-set! node 'node 1 value)
-        ((%record-ref table 'hash-table 3) key value code))))
+    (cond ((not (%record-ref table 'hash-table 3)) (error "the hash table is immutable"))
+          (node (%record-set! node 'node 1 value))
+          (else ((%record-ref table 'hash-table 3) key value code)))))
 
 (define (%table-remove! table node) (if node ((%record-ref table 'hash-table 4) node)))
 (define (%table-nodes table) (reverse ((%record-ref table 'hash-table 5))))
@@ -66,9 +69,13 @@
 ;; Guile's takes a size in place of the equivalence.
 (define (make-hash-table . options)
   (if (and (pair? options) (procedure? (car options)))
-      (let ((same? (car options)) (hash (%second-optional options #f)))
-        (%make-table same? (if (procedure? hash) hash (%hash-for same?))))
-      (%make-table equal? %hash)))
+      (apply %srfi-69:make-hash-table options)
+      (apply %guile:make-hash-table options)))
+
+;; A table grows as it must, so the size that it should start with is only checked.
+(define (%sized table size)
+  (%check-count (%optional size 0))
+  table)
 
 ;; Of an unknown equivalence nothing can be assumed, so all its keys share a bucket.
 (define (%hash-for same?)
@@ -96,7 +103,7 @@
   (let ((node (%table-node table key)))
     (cond (node ((%second-optional thunks identity) (%node-value node)))
           ((null? thunks) (error "the hash table has no key" key))
-          (else ((car thunks))))))
+          (else ((%first-optional thunks #f))))))
 
 (define (hash-table-update! table key f . thunks)
   (hash-table-set! table key (f (apply hash-table-ref table key thunks))))
@@ -120,7 +127,7 @@
   (%for-each (lambda (node) (f (%node-key node) (%node-value node))) (%table-nodes table)))
 
 (define (alist->hash-table alist . options)
-  (%table-add-all! (apply make-hash-table options) (reverse alist)))
+  (%table-add-all! (apply %srfi-69:make-hash-table options) (reverse alist)))
 
 (define (%table-add-all! table alist)
   (%for-each (lambda (entry) (hash-table-set! table (car entry) (cdr entry))) alist)
@@ -130,6 +137,7 @@
 
 ;; It keeps each node's hash, which may have come from `hashq-set!` and not from the table.
 (define (hash-table-copy table . mutable?)
+  (%optional mutable? #t)
   (let ((copy (%make-table (hash-table-equivalence-function table)
                            (hash-table-hash-function table))))
     (%record-set! copy 'hash-table 7 (%record-ref table 'hash-table 7))
@@ -139,7 +147,7 @@
                (%table-nodes table))
     copy))
 
-(define (%bounded code bound) (if (null? bound) code (modulo code (car bound))))
+(define (%bounded code bound) (if (null? bound) code (modulo code (%only bound))))
 (define (equal-hash key . bound) (%bounded (%hash key) bound))
 (define hash equal-hash)
 (define string-hash equal-hash)
@@ -149,11 +157,14 @@
 
 ;;; R6RS
 
-(define (make-hashtable hash same? . size) (%make-table same? (lambda (key) (abs (hash key)))))
-(define (make-eq-hashtable . size) (%make-table eq? %hash-eqv))
+(define (make-hashtable hash same? . size)
+  (%sized (%make-table same? (lambda (key) (abs (hash key)))) size))
+
+(define (make-eq-hashtable . size) (%sized (%make-table eq? %hash-eqv) size))
+(define make-weak-eq-hashtable make-eq-hashtable)
 (define make-eqv-hashtable make-eq-hashtable)
 (define make-strong-eqv-hash-table make-eq-hashtable)
-(define (make-equal-hash-table . size) (%make-table equal? %hash))
+(define (make-equal-hash-table . size) (%sized (%make-table equal? %hash) size))
 (define make-string-hash-table make-equal-hash-table)
 (define hashtable? hash-table?)
 (define hashtable-size hash-table-size)
@@ -162,30 +173,54 @@
 (define hashtable-delete! hash-table-delete!)
 (define hashtable-contains? hash-table-exists?)
 (define hashtable-update! hash-table-update!/default)
-(define hashtable-copy hash-table-copy)
-(define hashtable-clear! hash-table-clear!)
-(define (hashtable-keys table) (list->vector (hash-table-keys table)))
-(define (hashtable-values table) (list->vector (hash-table-values table)))
-(define (hashtable-entries table) (values (hashtable-keys table) (hashtable-values table)))
+(define eq-hashtable-ref hashtable-ref)
+(define eq-hashtable-set! hashtable-set!)
+(define eq-hashtable-delete! hashtable-delete!)
+(define eq-hashtable-contains? hashtable-contains?)
+(define eq-hashtable-update! hashtable-update!)
+(define (hashtable-clear! table . size) (hash-table-clear! (%sized table size)))
+
+;; An immutable copy has nothing that adds or removes a node, and setting one checks for that.
+(define (hashtable-copy table . mutable?)
+  (let ((copy (hash-table-copy table)))
+    (unless (%optional mutable? #f)
+      (%record-set! copy 'hash-table 3 #f)
+      (%record-set! copy 'hash-table 4 #f))
+    copy))
+
+(define (hashtable-mutable? table) (and (%record-ref table 'hash-table 3) #t))
+
+;; Chez's take a limit on the number of entries.
+(define (%at-most items limit)
+  (list->vector (if (null? limit) items (take items (min (%only limit) (length items))))))
+
+(define (hashtable-keys table . limit) (%at-most (hash-table-keys table) limit))
+(define (hashtable-values table . limit) (%at-most (hash-table-values table) limit))
+
+(define (hashtable-entries table . limit)
+  (values (apply hashtable-keys table limit) (apply hashtable-values table limit)))
 
 ;;; Guile, where the accessor says how keys are compared
 
 ;; A table made by one of Racket's constructors fails without a default, and calls a procedure.
 (define (hash-ref table key . default)
-  (let ((node (%table-node table key)))
+  (let ((node (%table-node table key)) (given (%optional default #f)))
     (cond (node (%node-value node))
-          ((not (%record-ref table 'hash-table 7)) (%optional default #f))
-          ((null? default) (error "the hash table has no key" key))
-          ((procedure? (car default)) ((car default)))
-          (else (car default)))))
+          ((not (%record-ref table 'hash-table 7)) given)
+          (else (%racket-default key default)))))
+
+(define (%racket-default key default)
+  (cond ((null? default) (error "the hash table has no key" key))
+        ((procedure? (%only default)) ((car default)))
+        (else (car default))))
 
 (define hash-set! hash-table-set!)
 (define hash-remove! hash-table-delete!)
 (define hash-clear! hash-table-clear!)
 
 (define (hashq-ref table key . default)
-  (let ((node (%table-find table key eq? %hash-eqv)))
-    (if node (%node-value node) (%optional default #f))))
+  (let ((node (%table-find table key eq? %hash-eqv)) (default (%optional default #f)))
+    (if node (%node-value node) default)))
 (define hashv-ref hashq-ref)
 
 (define (hashq-set! table key value) (%table-set! table key value eq? %hash-eqv))
@@ -203,29 +238,4 @@
 (define (hash-count first . table)
   (if (null? table)
       (hash-table-size first)
-      (count identity (hash-map->list first (car table)))))
-
-;;; Racket's mutable tables
-
-(define (%racket-table table alist)
-  (%record-set! table 'hash-table 7 #t)
-  (%table-add-all! table (%optional alist '())))
-
-(define (make-hash . alist) (%racket-table (%make-table equal? %hash) alist))
-(define (make-hasheq . alist) (%racket-table (%make-table eq? %hash-eqv) alist))
-(define make-hasheqv make-hasheq)
-(define hash? hash-table?)
-(define hash-has-key? hash-table-exists?)
-(define hash-keys hash-table-keys)
-(define hash-values hash-table-values)
-(define hash->list hash-table->alist)
-(define hash-copy hash-table-copy)
-(define (hash-map table f) (hash-map->list f table))
-
-(define (hash-update! table key f . default)
-  (hash-table-set! table key (f (apply hash-ref table key default))))
-
-(define (hash-ref! table key default)
-  (let ((value (hash-ref table key default)))
-    (hash-table-set! table key value)
-    value))
+      (count identity (hash-map->list first (%only table)))))

@@ -1,7 +1,7 @@
 ;;; Vectors. A `range` is an optional start and an optional end.
 
 (define (vector . items) (list->vector items))
-(define (make-vector count . fill) (%make-vector count (if (null? fill) (%unspecified) (car fill))))
+(define (make-vector count . fill) (%make-vector count (if (null? fill) (%unspecified) (%only fill))))
 (define (build-vector count make) (list->vector (list-tabulate count make)))
 (define make-initialized-vector build-vector)
 
@@ -34,24 +34,30 @@
       (%for-range (lambda (i) (f (vector-ref vector i))) '() (vector-length vector))
       (apply for-each f (%vector->list vector) (%map %vector->list rest))))
 
-(define (vector-fold f seed vector) (fold-left f seed (%vector->list vector)))
-(define (vector-count keep? vector) (count keep? (%vector->list vector)))
-(define (vector-index found? vector) (%index found? (%vector->list vector)))
+(define (vector-fold f seed vector . rest)
+  (if (null? rest)
+      (fold-left f seed (%vector->list vector))
+      (apply fold-left f seed (%vector->list vector) (%map %vector->list rest))))
+
+(define (vector-count keep? . vectors) (apply count keep? (%map %vector->list vectors)))
+
+(define (vector-index found? . vectors)
+  (apply %srfi-1:list-index found? (%map %vector->list vectors)))
 
 ;;; Ranges, for strings and bytevectors too
 
 (define (%check-range start end size)
   (if (not (and (<= 0 start) (<= start end) (<= end size)))
-      (error (%format "the range from ~s to ~s does not fit a length of ~s"
-                      (list start end size)))))
+      (%signal (%format "the range from ~s to ~s does not fit a length of ~s"
+                        (list start end size)))))
 
 (define (%for-range f range size)
-  (let ((start (%optional range 0)) (end (%second-optional range size)))
+  (let ((start (%first-optional range 0)) (end (%second-optional range size)))
     (%check-range start end size)
     (do ((i start (+ i 1))) ((>= i end)) (f i))))
 
 (define (%map-range f range size)
-  (let ((start (%optional range 0)) (end (%second-optional range size)))
+  (let ((start (%first-optional range 0)) (end (%second-optional range size)))
     (%check-range start end size)
     (list-tabulate (- end start) (lambda (i) (f (+ start i))))))
 

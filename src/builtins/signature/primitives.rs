@@ -88,6 +88,7 @@ impl Primitive {
             IsVector => (&[], Tests(VECTOR, true), BOOLEAN),
             IsBytevector => (&[], Tests(BYTES, true), BOOLEAN),
             IsProcedure => (&[], Tests(PROCEDURE, true), BOOLEAN),
+            Arity => (&[PROCEDURE], Computes, NUMBER),
             IsEof => (&[], Tests(EOF, true), BOOLEAN),
             Eof => (&[], Computes, EOF),
 
@@ -132,7 +133,8 @@ impl Primitive {
             Format => (&[STRING, LIST], Prints, STRING),
             Read => (&[STRING, NUMBER], Computes, DATUM | EOF),
             ConsoleWrite => (&[STRING], Acts, UNSPECIFIED),
-            ConsoleRead => (&[], Acts, STRING),
+            ConsoleRead | FileText => (&[], Acts, STRING),
+            Elsewhere => (&[], Acts, BOOLEAN),
             Abort | TooManyProcedures => (&[], Prints, 0),
             Widen => (&[], Passes, ANY),
             Warn => (&[], Acts, UNSPECIFIED),

@@ -5,10 +5,12 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::{SmallVec, smallvec};
 
+use super::operands::items;
 use crate::builtins::record_types::is_transparent;
 use crate::standard::fault::Outcome;
 use crate::standard::heap::{Heap, View};
 use crate::standard::value::Value;
+use crate::support::deeper;
 
 /// How many objects `equal?` compares before it starts to watch for cycles and sharing.
 const UNWATCHED: usize = 10_000;
@@ -62,6 +64,13 @@ fn unfold_alike(heap: &Heap, a: Value, b: Value) -> bool {
                 {
                     (left, right)
                 }
+                (View::Record(..), View::Record(..)) => {
+                    let Some(values) = paired_values(heap, a, b) else { return false };
+                    if classes.merge(a, b, values.len()) {
+                        pending.extend(values);
+                    }
+                    continue;
+                }
                 (View::String(left), View::String(right)) if left == right => continue,
                 (View::Bytes(left), View::Bytes(right)) if left == right => continue,
                 _ if is_eqv(heap, a, b) => continue,
@@ -75,6 +84,39 @@ fn unfold_alike(heap: &Heap, a: Value, b: Value) -> bool {
         }
     }
     true
+}
+
+/// The kind and the nodes of one of Racket's mutable tables, as `library/tables.scm` lays it out.
+fn racket_table(heap: &Heap, table: Value) -> Option<(Value, impl Iterator<Item = &[Value]>)> {
+    let fields = |value| match heap.view(value) {
+        View::Record(tag, fields) => Some((tag, fields)),
+        _ => None,
+    };
+    let (tag, &[.., kind, all]) = fields(table)? else { return None };
+    if tag.as_str() != "hash-table" || kind == Value::FALSE {
+        return None;
+    }
+    let nodes = items(heap, fields(all)?.1[0]).filter_map(move |node| Some(fields(node)?.1));
+    Some((kind, nodes.filter(|node| node[3] == Value::TRUE)))
+}
+
+/// The values of two such tables, key by key, if they have the same kind and keys.
+fn paired_values(heap: &Heap, a: Value, b: Value) -> Option<Vec<(Value, Value)>> {
+    let ((kind, left), (other, right)) = (racket_table(heap, a)?, racket_table(heap, b)?);
+    let (mut by_hash, mut count) = (FxHashMap::<Value, Vec<_>>::default(), 0);
+    for node in right {
+        by_hash.entry(node[2]).or_default().push(node);
+        count += 1;
+    }
+    let same = if kind.as_symbol()?.as_str() == "eq" { is_eqv } else { is_equal };
+    let partner = |node: &[Value]| {
+        let found =
+            by_hash.get(&node[2])?.iter().find(|it| deeper(|| same(heap, node[0], it[0])))?;
+        Some((node[1], found[1]))
+    };
+    left.map(partner)
+        .collect::<Option<Vec<_>>>()
+        .filter(|pairs| kind == other && pairs.len() == count)
 }
 
 struct Classes {
@@ -122,6 +164,7 @@ pub fn hash(heap: &Heap, value: Value) -> Outcome {
                 tag.as_str().hash(&mut hasher);
                 pending.extend(fields[..fields.len().min(budget)].iter().rev().copied());
             }
+            (_, View::Record(..)) if racket_table(heap, value).is_some() => hasher.write_u8(2),
             (_, View::String(text)) => text.chars().for_each(|c| c.hash(&mut hasher)),
             (_, View::Bytes(bytes)) => hasher.write(bytes),
             _ => add_identity(heap, value, &mut hasher),

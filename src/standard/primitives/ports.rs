@@ -15,8 +15,8 @@ pub fn text(world: &World, value: Value, style: Style, labels_shared: bool) -> O
 }
 
 pub fn show(world: &mut World, value: Value, mode: Value) -> Outcome {
-    let mode = index(mode, 4)?;
-    let style = [Style::Display, Style::Write, Style::Write, Style::Print][mode];
+    let mode = index(mode, 5)?;
+    let style = [Style::Display, Style::Write, Style::Write, Style::Print, Style::Brief][mode];
     let text = text(world, value, style, mode == 2)?;
     strings::checked(world, &text)
 }
@@ -52,6 +52,14 @@ pub fn console_write(world: &mut World, value: Value) -> Outcome {
 
 pub fn console_read(world: &mut World) -> Outcome {
     strings::checked(&mut world.heap, &world.console.read())
+}
+
+pub fn file_text(_: &Heap, _name: Value) -> Outcome {
+    Err(refused("needs a file, and files are not supported in a run; pass the data with `@FILE`"))
+}
+
+pub fn elsewhere(_: &Heap) -> Outcome {
+    Ok(Value::FALSE)
 }
 
 pub fn abort(_: &Heap, message: Value, irritants: Value) -> Outcome {

@@ -1,8 +1,8 @@
 //! The tests of a value's type.
 
 use super::operands::number;
-use super::tower;
-use crate::standard::fault::Outcome;
+use super::{World, tower};
+use crate::standard::fault::{Outcome, expected};
 use crate::standard::heap::{Heap, View};
 use crate::standard::value::Value;
 use crate::syntax::Number;
@@ -48,4 +48,10 @@ pub fn unspecified(_: &Heap) -> Outcome {
 
 pub fn identity(_: &Heap, value: Value) -> Outcome {
     Ok(value)
+}
+
+pub fn arity(world: &mut World, value: Value) -> Outcome {
+    let procedure = world.as_procedure(value).and_then(|id| world.procedures.get(id.index()));
+    let arity = procedure.ok_or_else(|| expected("a procedure", value))?.arity();
+    Ok(world.number(Number::Small(arity)))
 }

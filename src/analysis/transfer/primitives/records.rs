@@ -1,13 +1,13 @@
-//! Records, and the boxes of assigned variables.
+//! Records, the arity of closures, and the boxes of assigned variables.
 
 use super::scalars::{fresh, small_integer};
-use crate::analysis::domain::kinds::{FALSE, SYMBOL, UNSPECIFIED};
+use crate::analysis::domain::kinds::{FALSE, INTEGER, PROCEDURE, SYMBOL, UNSPECIFIED};
 use crate::analysis::domain::store::{CAR, CDR, Which};
 use crate::analysis::domain::{Class, ProducerId, Set, Values};
 use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
 use crate::analysis::transfer::facts::Term;
 use crate::builtins::record_types::{Interned, is_a};
-use crate::syntax::{Atom, Symbol};
+use crate::syntax::{Atom, Number, Symbol};
 
 /// The tag of records whose type is not known. Their one field stands for all of theirs.
 const UNKNOWN: &str = "unknown type";
@@ -132,6 +132,21 @@ pub fn set(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
         e.assign(records, field, value);
     }
     fresh(e, UNSPECIFIED)
+}
+
+pub fn arity(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
+    let (closures, code) = (e.require(operands[0], PROCEDURE)?, e.code());
+    let values = e.values();
+    let members = values.members(closures);
+    let own = |&id: &ProducerId| match values.as_object(id).map(|object| object.class) {
+        Some(Class::Closure(procedure)) => {
+            values.atom(Atom::Number(Number::Small(code.procedures[procedure.index()].arity())))
+        }
+        _ => values.sort(INTEGER),
+    };
+    let arities = members.iter().map(own).collect();
+    let set = values.union_all(arities);
+    e.value(set)
 }
 
 pub fn new_box(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
