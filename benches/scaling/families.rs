@@ -3,13 +3,16 @@
 /// A name, the smaller of the two sizes that are compared, and the program of a size.
 pub type Family = (&'static str, usize, fn(usize) -> String);
 
-pub const FAMILIES: [Family; 6] = [
+pub const FAMILIES: [Family; 9] = [
     ("chain", 1000, chain),
     ("ring", 1000, ring),
     ("dispatch", 200, dispatch),
     ("diamond", 200, diamond),
     ("cps", 50, cps),
     ("closures", 20, closures),
+    ("environments", 100, environments),
+    ("compiler", 100, compiler),
+    ("pattern", 200, pattern),
 ];
 
 fn each(count: usize, text: impl Fn(usize) -> String) -> String {
@@ -73,6 +76,42 @@ fn closures(n: usize) -> String {
     format!(
         "(define (main input) ({binders}(lambda (z) (z{names})){closers} (lambda bits `(tuple ,@bits))))"
     )
+}
+
+/// Mutually recursive procedures that all extend and search one environment.
+fn environments(n: usize) -> String {
+    let pass = |i| {
+        let (body, next) = ((7 * i + 3) % n, (i + 1) % n);
+        format!(
+            "(define (p{i} e env)
+               (cond ((symbol? e) (if (memq e env) 'local 'global))
+                     ((eq? (car e) 'let) `(let-{i} ,(p{body} (caddr e) (cons (cadr e) env))))
+                     (else `(op-{i} ,(p{next} (cadr e) env)))))\n"
+        )
+    };
+    format!("(define (main e) (p0 e '()))\n{}", each(n, pass))
+}
+
+/// Procedures in the style of a real pass: `match`, an environment, fresh names and `map`.
+fn compiler(n: usize) -> String {
+    let pass = |i| {
+        let [a, b, c] = [(1, 1), (7, 3), (11, 5)].map(|(k, j)| (k * i + j) % n);
+        format!(
+            "(define (p{i} e env)
+               (match e
+                 ((? symbol?) (if (memq e env) `(local-{i} ,e) `(global ,e)))
+                 (('op-{i} x y) `(prim-{i} ,(p{a} x env) ,(p{b} y env)))
+                 (('let (? symbol? v) x y)
+                  (let ((t (gensym 't))) `(let ((,t ,(p{c} x env))) ,(p{a} y (cons v env)))))
+                 (('call f . xs) `(call ,(p{b} f env) ,@(map (lambda (x) (p{c} x env)) xs)))))\n"
+        )
+    };
+    format!("(define (main e) (p0 e '()))\n{}", each(n, pass))
+}
+
+/// One long pattern.
+fn pattern(n: usize) -> String {
+    format!("(define (main e) (match e (({}) e) (_ 'no)))", each(n, |i| format!(" 's{i}")))
 }
 
 /// A balanced expression with this many atoms, or one fewer.

@@ -74,7 +74,13 @@ impl Reading<'_> {
             _ if id == unknown.pair => !is_anything,
             _ if is_input_pair(id) => !has_any_pair,
             Producer::Leaf(leaf) => {
-                !is_anything || matches!(leaf, Leaf::Atom(Atom::Symbol(_)) | Leaf::Stem(_))
+                !is_anything
+                    || matches!(
+                        leaf,
+                        Leaf::Atom(Atom::Symbol(_))
+                            | Leaf::Stem(_)
+                            | Leaf::Generated(kinds::SYMBOL)
+                    )
             }
             _ => !is_anything || values.as_object(id).is_some_and(|it| !it.is_input()),
         };
@@ -89,9 +95,8 @@ impl Reading<'_> {
         let values = self.solution.values();
         let sort = match (values.producer(id), values.kind(id)) {
             (Producer::Leaf(Leaf::Atom(atom)), _) => return Shape::Atom(atom.clone()),
-            (Producer::Leaf(Leaf::Stem(stem)), _) if !stem.as_str().is_empty() => {
-                return Shape::Stem(*stem);
-            }
+            (Producer::Leaf(Leaf::Stem(stem)), _) => return Shape::Stem(*stem),
+            (Producer::Leaf(Leaf::Generated(_)), kinds::SYMBOL) => return Shape::generated(),
             (_, kinds::PAIR) => return Shape::Pair(self.field(id, CAR), self.field(id, CDR)),
             (_, kinds::VECTOR) => return Shape::Vector(self.field(id, 0)),
             (_, kinds::BYTES) => return Shape::Bytes(self.rule(Source::Bytes)),

@@ -21,7 +21,8 @@ mod tests;
 mod transfer;
 mod verify;
 
-use domain::Flag;
+use std::cell::OnceCell;
+
 use engine::Solver;
 pub use extract::grammar;
 use policy::coarsening::{self, Coarsening, Profile};
@@ -35,6 +36,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::grammar::Grammar;
 use crate::ir::{GlobalId, Program};
 use crate::semantics::Code;
+use crate::standard::Sandbox;
 use crate::syntax::{Span, Symbol};
 
 /// The default of `--max-effort`.
@@ -52,11 +54,21 @@ pub struct Problem<'a> {
     pub is_extension: bool,
     /// The instructions and producers that may be visited.
     pub effort: u64,
+    /// The program's pure part, once it is needed.
+    pub sandbox: OnceCell<Sandbox>,
 }
 
 impl<'a> Problem<'a> {
     pub fn new(program: &'a Program, code: &'a Code, entry: GlobalId) -> Self {
-        Self { program, code, entry, given: Vec::new(), is_extension: false, effort: EFFORT }
+        Self {
+            program,
+            code,
+            entry,
+            given: Vec::new(),
+            is_extension: false,
+            effort: EFFORT,
+            sandbox: OnceCell::new(),
+        }
     }
 
     fn place(&self) -> Span {
@@ -89,6 +101,12 @@ fn analyse_from(problem: &Problem, mut policy: Policy) -> Result<Analysis> {
     let mut outcome = solve(problem, &mut policy, &mut fuel, |policy, profile| {
         coarsening.review(problem, policy, profile)
     });
+    // Pooling was meant for lists that are not in the result.
+    if outcome.as_ref().is_some_and(Solution::has_pool_in_result) {
+        let mut unpooled = Policy { pools: Default::default(), ..policy.clone() };
+        let mut fuel = problem.effort / policy.limits.share_for_contexts;
+        outcome = solve(problem, &mut unpooled, &mut fuel, |_, _| None).or(outcome);
+    }
     for (pools_all, mut fuel) in [(false, problem.effort / 4), (true, problem.effort)] {
         if outcome.is_none() {
             policy = coarsening.last_resort(problem.code, &policy, pools_all);
@@ -131,19 +149,13 @@ fn solve(
         let misjudged = solver.misjudged_strings();
         strings_change |= misjudged;
         let Solver { state, roots, unbound_in_loading, .. } = solver;
-        let summarized: Vec<_> = (state.raised())
-            .filter_map(|flag| if let Flag::Summarized(at) = flag { Some(at) } else { None })
-            .collect();
-        // Lists that were copied before their site was summarized are safe, but are clutter.
-        let is_cluttered = coarser.is_none()
-            && std::mem::take(&mut may_tidy)
-            && !summarized.is_empty()
-            && state.store.values.effort < *fuel;
-        if coarser.is_none() && !misjudged && !is_cluttered {
+        let is_done = coarser.is_none() && !misjudged;
+        let mut next = coarser.unwrap_or_else(|| policy.clone());
+        let is_cluttered = next.learn(problem.code, &state) && state.store.values.effort < *fuel;
+        if is_done && !(std::mem::take(&mut may_tidy) && is_cluttered) {
             return Some(Solution::new(policy.clone(), state, roots, unbound_in_loading?));
         }
-        *policy = coarser.unwrap_or_else(|| policy.clone());
-        policy.summarized.extend(summarized);
+        *policy = next;
     }
 }
 

@@ -16,6 +16,7 @@ mod instance;
 mod options;
 mod primitives;
 mod runner;
+mod sandbox;
 mod session;
 mod value;
 
@@ -24,4 +25,5 @@ pub use concolic::{Blanks, Question, Type};
 pub use folder::{Folded, Folder};
 pub use options::{Console, Options, Silent, Statistics};
 pub use runner::{ConcolicRun, Runner};
+pub use sandbox::Sandbox;
 pub use session::Session;

@@ -37,8 +37,109 @@ const CASES: &[(&str, &str)] = &[
         "(f (g))",
     ),
     ("(if (eq? (car e) 'f) (begin (set-car! e 'g) (car e)) 0)", "<any>"),
-    ("(let ((x 'a)) (if (symbol? x) (begin (set! x 1) (list x)) 0))", "0 | (a) | (1)"),
+    ("(let ((x 'a)) (if (symbol? x) (begin (set! x 1) (list x)) 0))", "(1)"),
+    (
+        "(set! e (if (symbol? e) (list 'ref e) 0)) (let ((get (lambda () e))) (get))",
+        "0 | (ref <symbol>)",
+    ),
+    (
+        "(define code '()) (define (emit! i) (set! code (cons i code)))
+         (emit! 'enter) (when e (emit! 'body)) (emit! 'leave) (reverse code)",
+        "(enter body leave) | (enter leave)",
+    ),
+    ("(map list '(a b c d e f))", "((a) (b) (c) (d) (e) (f))"),
+    ("(if (or (symbol? e) (equal? e '(skip 1))) e 0)", "0 | <symbol> | (skip 1)"),
+    (
+        "(let ((l (list e))) (if (apply symbol? l) (apply (lambda (x) (list 'v x)) l) 0))",
+        "0 | (v <symbol>)",
+    ),
+    ("(let ((f (list (if e 'neg 'abs) 1))) (if (eq? (car f) 'neg) 0 f))", "0 | (abs 1)"),
+    ("(symbol-append e (string->symbol (number->string (length (list e e e)))))", "<generated>"),
 ];
+
+/// Each program in `tests/idioms` has its checks on lines that start `;;=`.
+#[test]
+fn everyday_idioms_lose_nothing() {
+    let root = format!("{}/tests/idioms", env!("CARGO_MANIFEST_DIR"));
+    let files = std::fs::read_dir(root).unwrap().map(|entry| entry.unwrap().path());
+    let files: Vec<_> = files
+        .map(|it| {
+            (
+                it.file_name().unwrap().to_str().unwrap().to_owned(),
+                std::fs::read_to_string(&it).unwrap(),
+            )
+        })
+        .collect();
+    let mut count = 0;
+    for (name, text) in &files {
+        let mut subject = vec![name.as_str()];
+        for line in text.lines().filter_map(|line| line.strip_prefix(";;= ")) {
+            let (question, answer) = line.split_once(" => ").unwrap_or((line, ""));
+            let (verb, rest) = question.split_once(' ').unwrap_or((question, ""));
+            let folder = files
+                .iter()
+                .fold(Folder::new(), |folder, (name, text)| folder.with(name, text))
+                .with("datum", rest);
+            let ask = |more: &[&str]| folder.absint(&[&[verb], &subject[..], more].concat());
+            let outcome = match verb {
+                "options" => {
+                    subject.extend(rest.split(' '));
+                    continue;
+                }
+                "check" => ask(&["datum"]),
+                "prove" => ask(&rest.split(' ').chain(["--witness-steps=0"]).collect::<Vec<_>>()),
+                _ => ask(&[]),
+            };
+            assert_eq!(
+                outcome.code,
+                i32::from(answer == "not a member"),
+                "{name}: {line}\n{outcome}"
+            );
+            if let Some((how @ ("shows" | "hides"), words)) = answer.split_once(' ') {
+                let is_right = |word| outcome.out.contains(word) == (how == "shows");
+                assert!(words.split(' ').all(is_right), "{name}: {line}\n{outcome}");
+            }
+            count += 1;
+        }
+    }
+    assert!(count >= 40, "only {count} checks were found");
+}
+
+fn prove_never_debug(program: &str) -> crate::Outcome {
+    Folder::new().with("g.scm", program).absint(&[
+        "prove",
+        "g.scm",
+        "--never=debug",
+        "--witness-steps=0",
+    ])
+}
+
+#[test]
+fn refinement_proves_a_claim_through_any_number_of_wrappers_or_clauses() {
+    let wrappers: String = (0..700).map(|i| format!("(define (f{} x) (f{i} x))", i + 1)).collect();
+    let skips: String =
+        (0..60).map(|i| format!("((eq? (car l) 'skip{i}) (each f (cdr l)))")).collect();
+    for program in [
+        format!("(define (f0 x) (list x)) {wrappers} (define (main e) (f700 'debug) (f700 'ok))"),
+        format!("(define (f0 x) x) {wrappers} (define (main e) (f700 'debug) (list (f700 'ok)))"),
+        format!(
+            "(define (each f l) (cond ((null? l) '()) {skips} (else (cons (f (car l)) (each f (cdr l))))))
+             (define (main l) (each (lambda (x) '(debug)) l) (each (lambda (x) '(ok)) l))"
+        ),
+    ] {
+        let outcome = prove_never_debug(&program);
+        assert_eq!(outcome.code, 0, "{outcome}");
+    }
+}
+
+#[test]
+fn a_claim_that_stays_unknown_shows_where_precision_is_lost() {
+    let program = "(define state (vector 'debug))
+(define (main e)
+  (vector-set! state 0 'release)
+  (list (vector-ref state 0) 1))";
+    insta::assert_snapshot!(prove_never_debug(program));
+}
 
 #[test]
 fn tests_narrow_their_operands() {

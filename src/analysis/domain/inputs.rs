@@ -29,7 +29,9 @@ impl Store {
                 self.values.sort(kinds::EOF)
             }
             Leaf::Atom(atom) if !atom.is_written() => self.values.sort(kinds::UNSPECIFIED),
-            Leaf::Atom(Atom::String(_)) | Leaf::Text { .. } if self.strings_change => {
+            Leaf::Atom(Atom::String(_)) | Leaf::Text { .. } | Leaf::Generated(kinds::STRING)
+                if self.strings_change =>
+            {
                 self.values.sort(kinds::STRING)
             }
             _ => self.values.leaf(leaf),
@@ -122,6 +124,7 @@ impl Store {
     fn given_leaf(&mut self, shape: &Shape) -> Set {
         let kinds = match shape {
             Shape::Atom(atom) => return self.atom(atom.clone()),
+            _ if *shape == Shape::generated() => return self.leaf(Leaf::Generated(kinds::SYMBOL)),
             Shape::Stem(stem) => return self.leaf(Leaf::stem(stem.as_str())),
             Shape::Sort(Sort::Any) => return self.unknown.datum,
             Shape::Sort(Sort::Symbol) => kinds::SYMBOL,

@@ -19,4 +19,4 @@ pub use contexts::{CallString, Cases, Context, ContextId, Contexts, Position, Si
 pub use pools::Pools;
 pub use producers::{CellId, Class, Leaf, Lineage, Object, Producer, ProducerId};
 pub use sets::{Set, Values};
-pub use state::{Flag, State, Widening};
+pub use state::{Flag, Name, State, Widening};

@@ -37,6 +37,8 @@ pub enum Leaf {
         stem: Symbol,
         complete: bool,
     },
+    /// The symbols, or the strings, that end in a digit: generated names of unknown stem.
+    Generated(Kinds),
     /// The strings whose content was never known. Changing one invalidates nothing.
     Buffer,
 }
@@ -131,7 +133,7 @@ impl Producers {
         }
         let kind = match &leaf {
             Leaf::Atom(atom) => kinds::kind_of(atom),
-            Leaf::Sort(kind) => *kind,
+            Leaf::Sort(kind) | Leaf::Generated(kind) => *kind,
             Leaf::Stem(_) => kinds::SYMBOL,
             Leaf::Text { .. } | Leaf::Buffer => kinds::STRING,
         };
@@ -163,7 +165,7 @@ impl Producer {
     /// Whether it may share values with another such producer of its kind, neither being wider.
     pub fn overlaps_others(&self) -> bool {
         match self {
-            Self::Leaf(leaf) => matches!(leaf, Leaf::Text { .. }),
+            Self::Leaf(leaf) => matches!(leaf, Leaf::Text { .. } | Leaf::Generated(kinds::STRING)),
             Self::Object(object) => object.is_input(),
         }
     }
@@ -197,6 +199,9 @@ impl Leaf {
         {
             return Vec::new();
         }
+        if let Self::Generated(_) = self {
+            return vec![Self::Sort(kind)];
+        }
         let text = self.text();
         let ends_in_digit = match self {
             Self::Stem(_) => true,
@@ -205,6 +210,7 @@ impl Leaf {
         };
         let shortest = text.trim_end_matches(|c: char| c.is_ascii_digit() || is_name_separator(c));
         let mut wider = vec![Self::Sort(kind)];
+        wider.extend(ends_in_digit.then_some(Self::Generated(kind)));
         for stem in (shortest.len()..=text.len()).map(|length| &text[..length]) {
             let is_numbered = ends_in_digit && stem.len() < text.len();
             if kind == kinds::STRING {
@@ -224,7 +230,7 @@ impl Leaf {
         let stem = prefix.trim_end_matches(is_name_separator);
         let is_plain = |c: char| c.is_alphanumeric() || "!$%&*+-./:<=>?@^_~".contains(c);
         if !stem.chars().all(is_plain) {
-            return Self::Sort(kinds::SYMBOL);
+            return Self::Generated(kinds::SYMBOL);
         }
         Self::Stem(Symbol::new(stem))
     }

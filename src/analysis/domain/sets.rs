@@ -104,6 +104,12 @@ impl Values {
         }
     }
 
+    /// Whether this is a known symbol that does not look generated.
+    pub fn is_keyword(&self, id: ProducerId) -> bool {
+        let is_plain = |name: &str| !name.ends_with(|c: char| c.is_ascii_digit());
+        matches!(self.as_atom(id), Some(Atom::Symbol(name)) if is_plain(name.as_str()))
+    }
+
     pub fn add_object(&mut self, object: Object, wider: &[ProducerId]) -> ProducerId {
         self.producers.object(object, wider)
     }

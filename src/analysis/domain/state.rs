@@ -5,10 +5,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::kinds::TRUE;
 use super::store::Store;
-use super::{Activation, ActivationId, Body, CellId, ContextId, Event, ProducerId, Set, Site};
+use super::{
+    Activation, ActivationId, Body, CellId, Class, ContextId, Event, Object, ProducerId, Set, Site,
+};
 use crate::ir::GlobalId;
 use crate::semantics::{Code, Label, ProcedureId};
 use crate::support::arenas;
+use crate::syntax::Atom;
 
 #[derive(Clone)]
 pub struct State {
@@ -18,6 +21,11 @@ pub struct State {
     pub computed: Quotas<Site>,
     /// The atoms for which each procedure has a case.
     pub tags: Quotas<ProcedureId>,
+    /// The symbols for which each site has a pair of its own, and the variables that are threaded.
+    pub heads: Quotas<Label>,
+    pub threaded: Quotas<()>,
+    /// What each procedure gave when it was run on known atoms.
+    pub answers: FxHashMap<GlobalId, FxHashMap<Vec<Atom>, Option<Atom>>>,
     /// The uses of a global that had no value at the time.
     pub unbound: IndexSet<(GlobalId, Site), FxBuildHasher>,
     /// The results that no one activation holds: of calls split into cases, or evaluated in place.
@@ -29,7 +37,9 @@ pub struct State {
     pub constants: Vec<Option<Set>>,
     by_key: FxHashMap<Key, ActivationId>,
     globals: CellId,
-    flags: FxHashMap<Flag, CellId>,
+    named: FxHashMap<Name, CellId>,
+    firsts: FxHashMap<Name, ActivationId>,
+    global_boxes: FxHashMap<GlobalId, Set>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +62,32 @@ pub enum Flag {
     Summarized(Label),
     /// `string-set!` reaches a string that is known by its content.
     StringChanged,
+    /// A store may reach a quoted constant.
+    ConstantChanged,
+    /// The activation is one of the roots.
+    Entry(ActivationId),
+    Signal(ActivationId),
+    /// The activation may stand for more than one call of a run.
+    Repeated(ActivationId),
+    /// The variable is not threaded: it may be several, or is not worth it.
+    Weak(ProducerId),
+}
+
+/// A cell that is made when it is first needed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Name {
+    Flag(Flag),
+    /// What one store gives to a global that is redefined.
+    Definition(Label),
+    /// The threaded variables that an activation uses, and that it changes. `#t` among the changes
+    /// says that it takes a continuation.
+    Uses(ActivationId),
+    Changes(ActivationId),
+    /// A threaded variable's value when an activation is called, when it returns, and once the
+    /// program is loaded.
+    Before(ActivationId, ProducerId),
+    After(ActivationId, ProducerId),
+    Loaded(ProducerId),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -92,7 +128,12 @@ impl State {
             unsplit: IndexSet::default(),
             constants: vec![None; code.constants.len()],
             by_key: FxHashMap::default(),
-            flags: FxHashMap::default(),
+            named: FxHashMap::default(),
+            firsts: FxHashMap::default(),
+            global_boxes: FxHashMap::default(),
+            heads: Quotas(FxHashMap::default()),
+            threaded: Quotas(FxHashMap::default()),
+            answers: FxHashMap::default(),
         }
     }
 
@@ -125,22 +166,54 @@ impl State {
         id
     }
 
+    pub fn read(&mut self, name: Name) -> Set {
+        let cell = self.cell(name);
+        self.store.read(cell)
+    }
+
+    pub fn join(&mut self, name: Name, set: Set) {
+        let cell = self.cell(name);
+        self.store.join(cell, set);
+    }
+
+    fn cell(&mut self, name: Name) -> CellId {
+        *self.named.entry(name).or_insert_with(|| self.store.cells.add(1))
+    }
+
     pub fn is_raised(&mut self, flag: Flag) -> bool {
-        let cell = self.flag_cell(flag);
-        self.store.read(cell) != Set::EMPTY
+        self.read(Name::Flag(flag)) != Set::EMPTY
     }
 
     pub fn raise(&mut self, flag: Flag) {
-        let (cell, mark) = (self.flag_cell(flag), self.store.values.sort(TRUE));
-        self.store.join(cell, mark);
-    }
-
-    fn flag_cell(&mut self, flag: Flag) -> CellId {
-        *self.flags.entry(flag).or_insert_with(|| self.store.cells.add(1))
+        let mark = self.store.values.sort(TRUE);
+        self.join(Name::Flag(flag), mark);
     }
 
     pub fn raised(&self) -> impl Iterator<Item = Flag> {
-        let is_raised = |&(_, &cell): &(_, &CellId)| self.store.cells.peek(cell).0 != Set::EMPTY;
-        self.flags.iter().filter(is_raised).map(|(&flag, _)| flag)
+        self.named.iter().filter_map(|(name, &cell)| match name {
+            &Name::Flag(flag) if self.store.cells.peek(cell).0 != Set::EMPTY => Some(flag),
+            _ => None,
+        })
+    }
+
+    /// Whether no other activation has asked this before about the same name.
+    pub fn is_first(&mut self, name: Name, activation: ActivationId) -> bool {
+        *self.firsts.entry(name).or_insert(activation) == activation
+    }
+
+    /// A box whose content is the global's own cell.
+    pub fn global_box(&mut self, global: GlobalId) -> Set {
+        let object =
+            Object { class: Class::Box, first: self.global_cell(global), fields: 1, site: None };
+        *self.global_boxes.entry(global).or_insert_with(|| {
+            let id = self.store.values.add_object(object, &[]);
+            self.store.values.single(id)
+        })
+    }
+
+    /// Whether some variable is followed from call to call.
+    pub fn threads_variables(&self) -> bool {
+        let weak: FxHashSet<_> = self.raised().collect();
+        self.threaded.0.values().flatten().any(|&id| !weak.contains(&Flag::Weak(id)))
     }
 }

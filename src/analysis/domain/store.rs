@@ -29,6 +29,8 @@ pub struct Store {
     overwritten: CellId,
     /// Likewise of any other pair, if input pairs may stand for those.
     overwritten_elsewhere: CellId,
+    /// The sites whose pairs a test of the head could have told apart.
+    pub tested_heads: FxHashSet<Label>,
     /// Where the user wrote a constant, or made up a name.
     pub places: FxHashMap<ProducerId, Vec<Span>>,
     /// Whether `string-set!` may change a string that would otherwise be known by its content.
@@ -52,6 +54,8 @@ pub enum Which {
     Only,
     /// The pair that holds this element of a list.
     Nth(u32),
+    /// The pairs that this symbol heads.
+    Headed(ProducerId),
     CopyOf(ProducerId),
     Summary,
     /// The closure of a top-level form.
@@ -90,6 +94,7 @@ impl Store {
             representatives: FxHashMap::default(),
             pools: policy.pools.clone(),
             initial: Vec::new(),
+            tested_heads: FxHashSet::default(),
             places: FxHashMap::default(),
             strings_change,
         };
@@ -222,7 +227,19 @@ impl Store {
         let mut kept = self.values.members(set).to_vec();
         kept.retain(|&id| {
             let (field, _) = self.field(id, index);
-            self.values.overlap(field, wanted)
+            let is_kept = self.values.overlap(field, wanted);
+            let is_ruled_out =
+                |&head: &_| self.values.is_keyword(head) && !self.values.covers(wanted, head);
+            if is_kept
+                && index == CAR
+                && self.lineage(id) == Some(Lineage::Made)
+                && self.values.len(field) <= self.values.limits.heads
+                && self.values.peek(field).iter().any(is_ruled_out)
+            {
+                self.tested_heads
+                    .extend(self.values.as_object(id).and_then(|it| Some(it.site?.at)));
+            }
+            is_kept
         });
         self.values.set(kept)
     }

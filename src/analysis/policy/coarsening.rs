@@ -49,13 +49,20 @@ impl Coarsening {
         let (limits, spent) = (old.limits, profile.state.store.values.effort);
         let mut policy = old.clone();
         let costs = costs(problem.code, &profile);
-        if pool_lists(problem.code, &mut policy, profile.state, profile.entries) {
+        // An extension passes code along in lists, which reach the result only late.
+        if !problem.is_extension
+            && pool_lists(problem.code, &mut policy, profile.state, profile.entries)
+        {
             return Some(policy);
         }
 
         let is_given = !problem.given.is_empty();
         let share = if is_given { limits.share_for_given_cases } else { limits.share_for_cases };
         if spent >= problem.effort / share {
+            if policy.tracks_variables && profile.state.threads_variables() {
+                policy.tracks_variables = false;
+                return Some(policy);
+            }
             let all = self.case_rounds >= LOCAL_ROUNDS;
             let split = costs.iter().map(|cost| cost.in_cases).sum::<u64>();
             if 4 * split > spent {
@@ -64,6 +71,7 @@ impl Coarsening {
                     policy.sensitivity[id.index()].partitioning = Partitioning::Off;
                 }
                 self.case_rounds += 1;
+                policy.split_heads.clear();
                 if policy.sensitivity != old.sensitivity {
                     let has_cases = |id: &&ProcedureId| is_given && costs[id.index()].in_cases > 0;
                     self.blurred.extend(costly.iter().filter(has_cases));
@@ -99,9 +107,9 @@ impl Coarsening {
         let mut policy = old.clone();
         self.blurred.extend((0..code.procedures.len()).map(ProcedureId::from));
         policy.sensitivity.fill(Sensitivity::of_depth(0));
-        policy.input_absorbs = true;
+        (policy.input_absorbs, policy.tracks_variables) = (true, false);
         policy.summarized.extend((0..code.instructions.len()).map(Label::from));
-        policy.limits.distinct_atoms = 0;
+        (policy.limits.distinct_atoms, policy.limits.heads) = (0, 0);
         if pools_all {
             policy.pools.is_total = true;
             (policy.limits.computed_atoms, policy.limits.deepest_part) = (0, 0);

@@ -60,6 +60,16 @@ pub struct Limits {
     pub longest_vector: i64,
     /// A list of more producers is copied as one, which forgets its length and order.
     pub longest_copy: usize,
+    /// A pair has a producer for each symbol that may head it, if there are at most this many.
+    pub heads: usize,
+    /// Where at most this many paths meet, what each knew of the parts of some input is kept.
+    pub joined_views: usize,
+    /// The most assigned variables whose values are followed from call to call.
+    pub threaded_variables: usize,
+    /// A pure procedure is run on at most this many choices of known atoms for one call, and each
+    /// run may take so many steps. A scan of a name takes a few hundred.
+    pub concrete_runs: usize,
+    pub concrete_steps: u64,
 
     // Coarsening.
     /// A set or a list of more producers than this is a *crowd*, whose visits are counted.
@@ -102,6 +112,11 @@ impl Default for Limits {
             computed_atoms: 256,
             longest_vector: 32,
             longest_copy: 300,
+            heads: 16,
+            joined_views: 8,
+            threaded_variables: 16,
+            concrete_runs: 128,
+            concrete_steps: 10_000,
             crowd: 40,
             input_crowd: 200,
             first_review: 100_000,

@@ -5,6 +5,7 @@
 //! make the next one from what a solve found.
 
 pub mod coarsening;
+mod definitions;
 mod limits;
 mod partitioning;
 mod pooling;
@@ -14,14 +15,16 @@ mod sensitivity;
 
 use std::sync::Arc;
 
+use definitions::Definitions;
 pub use limits::Limits;
 pub use procedures::Traits;
 use rustc_hash::FxHashSet;
 pub use sensitivity::{Partitioning, Sensitivity};
 
 use super::Problem;
-use super::domain::Pools;
-use crate::semantics::{Label, ProcedureId};
+use super::domain::{Flag, Pools, State};
+use crate::ir::Program;
+use crate::semantics::{Code, Label, ProcedureId};
 
 #[derive(Clone)]
 pub struct Policy {
@@ -35,7 +38,12 @@ pub struct Policy {
     pub input_absorbs: bool,
     /// The sites that copy a list as one producer from the start.
     pub summarized: FxHashSet<Label>,
+    /// The sites whose pairs have a producer for each symbol that heads them.
+    pub split_heads: FxHashSet<Label>,
     pub pools: Pools,
+    /// Whether an assignment replaces a variable's value, where it can be known to.
+    pub tracks_variables: bool,
+    pub definitions: Arc<Definitions>,
 }
 
 /// How a call of a known procedure is evaluated.
@@ -52,6 +60,9 @@ impl Policy {
     /// The policy that a program is first analysed under.
     pub fn usual(problem: &Problem, limits: Limits) -> Self {
         let traits = Traits::of_all(problem.program, problem.code);
+        let Program { variables, globals, .. } = problem.program;
+        let assigns = variables.iter().any(|it| it.assigned && it.span.is_known())
+            || globals.iter().any(|it| it.assigned && it.span.is_known());
         let partitioning =
             if problem.is_extension { Partitioning::Lists } else { Partitioning::Usual };
         let usual = Sensitivity { partitioning, ..Sensitivity::of_depth(limits.call_depth) };
@@ -61,8 +72,26 @@ impl Policy {
             traits: traits.into(),
             input_absorbs: false,
             summarized: FxHashSet::default(),
+            split_heads: FxHashSet::default(),
             pools: Pools::default(),
+            tracks_variables: assigns && !problem.is_extension,
+            definitions: Arc::new(Definitions::of(problem.program, problem.code)),
         }
+    }
+
+    /// Takes in what a solve found out too late to act on, and tells whether there was anything.
+    /// Its solution is sound as it is, but has the producers from before, too.
+    pub fn learn(&mut self, code: &Code, state: &State) -> bool {
+        let before = self.summarized.len() + self.split_heads.len();
+        self.summarized.extend(state.raised().filter_map(|flag| match flag {
+            Flag::Summarized(at) => Some(at),
+            _ => None,
+        }));
+        self.split_heads.extend(state.store.tested_heads.iter().filter(|&&at| {
+            let own = self.sensitivity[code.procedure_id_at(at).index()];
+            code.spans[at.index()].is_known() && own.partitioning >= Partitioning::Usual
+        }));
+        self.summarized.len() + self.split_heads.len() > before
     }
 
     pub fn traits(&self, procedure: ProcedureId) -> &Traits {
@@ -70,10 +99,12 @@ impl Policy {
     }
 
     /// A selector or a local test is evaluated in place, so that `(lambda-body e)` is the same term
-    /// each time, and a matching macro's tests narrow its subject.
+    /// each time, and a matching macro's tests narrow its subject. So is `apply`.
     pub fn inlining(&self, procedure: ProcedureId) -> Inlining {
         let traits = self.traits(procedure);
-        if !traits.only_looks || traits.recursion > 0 {
+        if traits.applies {
+            Inlining::Always
+        } else if !traits.only_looks || traits.recursion > 0 {
             Inlining::Never
         } else if traits.is_path && traits.operations <= self.limits.largest_selector {
             Inlining::Always

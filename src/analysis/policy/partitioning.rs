@@ -99,7 +99,7 @@ impl Policy {
             } else {
                 continue;
             };
-            let mut groups = self.groups(state, id, set, by);
+            let mut groups = self.groups(code, state, id, set, by);
             // The library's first round is kept apart if that keeps a list from seeming empty.
             if let (By::Position, [(case @ None, _)]) = (by, &mut groups[..])
                 && !is_user
@@ -120,6 +120,7 @@ impl Policy {
 
     fn groups(
         &self,
+        code: &Code,
         state: &mut State,
         procedure: ProcedureId,
         set: Set,
@@ -133,9 +134,19 @@ impl Policy {
         // Unknown input may be either boolean, which says nothing of how it is meant.
         let has_few_tags = !state.store.values.covers(set, state.store.unknown.vector)
             && members.iter().filter(|&&id| is_tag(state, id)).count() <= self.limits.atom_cases;
+        // What a walk has itself found out about its input is no reason to walk it again.
+        let component = |id| self.traits(id).component;
+        let is_own_view = |state: &State, id| {
+            let view = state.store.values.as_object(id).filter(|it| it.is_input());
+            let site = view.and_then(|view| view.site);
+            site.is_some_and(|site| {
+                component(code.procedure_id_at(site.at)) == component(procedure)
+            }) && given(state, id).is_none()
+        };
         let mut groups = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
         for &id in members.iter() {
             let case = match by {
+                By::Position if is_own_view(state, id) => None,
                 By::Position => position(state, id),
                 _ if is_tag(state, id) => Some(id).filter(|&id| {
                     has_few_tags && state.tags.admit(procedure, id, self.limits.distinct_atoms)
@@ -152,38 +163,43 @@ impl Policy {
     }
 }
 
+/// The pair of a `--given` grammar that this is, or is a view of.
+fn given(state: &State, id: ProducerId) -> Option<ProducerId> {
+    let base = match state.store.lineage(id)? {
+        Lineage::Input => id,
+        Lineage::View(base) => base,
+        _ => return None,
+    };
+    (base != state.store.unknown.pair && base != state.store.unknown.list_pair).then_some(base)
+}
+
 /// A form is a pair of a `--given` grammar, a record, or a pair that is headed by a symbol.
 fn form(state: &mut State, id: ProducerId) -> Option<ProducerId> {
-    let (unknown, store) = (state.store.unknown, &mut state.store);
-    let given = |base| (base != unknown.pair && base != unknown.list_pair).then_some(base);
-    let is_form = match store.values.as_object(id)?.class {
-        Class::Pair(Lineage::Input) => return given(id),
-        Class::Pair(Lineage::View(base)) => return given(base),
+    let is_form = match state.store.values.as_object(id)?.class {
+        Class::Pair(Lineage::Input | Lineage::View(_)) => return given(state, id),
         Class::Pair(_) => {
-            let (head, _) = store.field(id, CAR);
-            store.values.kinds(head) == SYMBOL
+            let (head, _) = state.store.field(id, CAR);
+            state.store.values.kinds(head) == SYMBOL
         }
         class => matches!(class, Class::Record(_)),
     };
-    is_form.then(|| store.representative(id))
+    is_form.then(|| state.store.representative(id))
 }
 
 /// A pair that repeats along its list has no one position.
 fn position(state: &mut State, id: ProducerId) -> Option<ProducerId> {
-    let (unknown, store) = (state.store.unknown, &mut state.store);
-    if store.values.kind(id) != PAIR {
-        return None;
-    }
+    let store = &mut state.store;
+    let (lineage, site) = (store.lineage(id)?, store.values.as_object(id)?.site);
     let (rest, _) = store.field(id, CDR);
-    if id == unknown.pair || store.spine(rest).pairs.contains(&id) {
+    if id == store.unknown.pair || store.spine(rest).pairs.contains(&id) {
         return None;
     }
-    match store.lineage(id) {
-        Some(Lineage::View(base)) if base != unknown.pair && base != unknown.list_pair => {
-            Some(base)
-        }
-        _ => Some(store.representative(id)),
+    // Only a context that holds no position may be part of one, or there would be no end.
+    let is_plain = |site: Site| store.contexts[site.context].cases.position.pairs.is_empty();
+    if lineage == Lineage::Made && site.is_none_or(is_plain) {
+        return Some(id);
     }
+    given(state, id).or(Some(state.store.representative(id)))
 }
 
 impl Partition {

@@ -5,9 +5,8 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Policy;
-use crate::analysis::domain::kinds::PAIR;
 use crate::analysis::domain::store::{CAR, CDR, Store};
-use crate::analysis::domain::{ActivationId, Pools, ProducerId, Set, Site, State};
+use crate::analysis::domain::{ActivationId, Class, Lineage, Pools, ProducerId, Set, Site, State};
 use crate::semantics::Code;
 use crate::syntax::Atom;
 
@@ -72,10 +71,10 @@ fn variables(code: &Code, policy: &Policy, state: &State) -> Vec<FxHashSet<Set>>
 
 /// The site of a pair that the program makes, unless it is a form that is headed by a known symbol.
 fn plain_pair(store: &mut Store, id: ProducerId) -> Option<Site> {
-    let object = store.values.as_object(id).filter(|it| !it.is_input())?;
+    let object = store.values.as_object(id).filter(|it| it.class == Class::Pair(Lineage::Made))?;
     let (head, _) = store.field(id, CAR);
     let is_form = matches!(store.values.only_atom(head), Some(Atom::Symbol(_)));
-    object.site.filter(|_| store.values.kind(id) == PAIR && !is_form)
+    object.site.filter(|_| !is_form)
 }
 
 /// A pair is in one group with the pairs of its `cdr`, and the elements of one pool are too.

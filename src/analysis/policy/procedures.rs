@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::builtins::primitives::Primitive;
+use crate::builtins::primitives::{Control, Primitive};
 use crate::ir::{
     ExpressionId, ExpressionKind, GlobalId, Lambda, LambdaId, Program, VariableId, VariableUses,
 };
@@ -24,6 +24,8 @@ pub struct Traits {
     pub only_looks: bool,
     /// It goes from its one parameter to its result with no test, as `cadr` does.
     pub is_path: bool,
+    /// All that it does is apply a procedure to a list.
+    pub applies: bool,
     /// The parameter that it walks, if it is a pass: a recursion of the user's that branches.
     pub subject: Option<usize>,
     pub parameters: Vec<Parameter>,
@@ -122,6 +124,9 @@ impl Traits {
                 recursion: if is_cycle { sizes[component as usize].max(1) } else { 0 },
                 parent: body.parent.and_then(|parent| procedures.get(&parent).copied()),
                 only_looks: !body.acts && !procedure.has_rest,
+                applies: program.lambdas.get(index).is_some_and(|lambda| {
+                    matches!(program[lambda.body].kind, ExpressionKind::Control(Control::Apply, _))
+                }),
                 is_path: !body.branches && parameters.len() == 1,
                 subject: (subject.map(|(.., index)| index)).filter(|&index| {
                     is_pass && (procedure.name.is_some() || parameters[index].is_descended)

@@ -114,6 +114,10 @@ fn longer(limits: Limits) -> Limits {
         longest_constant_list: limits.longest_constant_list * growth,
         tried_atoms: limits.tried_atoms * growth,
         longest_vector: limits.longest_vector * i64::from(GROWTH),
+        heads: limits.heads * growth,
+        joined_views: limits.joined_views * growth,
+        threaded_variables: limits.threaded_variables * growth,
+        concrete_runs: limits.concrete_runs * growth,
         longest_copy: limits.longest_copy * growth,
         ..limits
     }

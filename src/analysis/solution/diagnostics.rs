@@ -81,8 +81,7 @@ impl Solution {
         mut blurred: FxHashSet<ProcedureId>,
     ) -> Option<Diagnostic> {
         let (code, store) = (problem.code, &self.state.store);
-        let pools = store.pooled_producers();
-        if !pools.is_empty() && self.reachable(self.result).iter().any(|id| pools.contains(id)) {
+        if self.has_pool_in_result() {
             let sites =
                 store.pooled_sites().filter_map(|site| store.contexts.user_site(code, site));
             blurred.extend(sites.map(|at| code.procedure_id_at(at)));

@@ -126,6 +126,11 @@ impl Solution {
         self.state.store.reachable(vec![set])
     }
 
+    pub fn has_pool_in_result(&self) -> bool {
+        let pools = self.state.store.pooled_producers();
+        !pools.is_empty() && self.reachable(self.result).iter().any(|id| pools.contains(id))
+    }
+
     pub fn site(&self, id: ProducerId) -> Option<Site> {
         self.values().as_object(id)?.site
     }

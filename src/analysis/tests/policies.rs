@@ -57,6 +57,11 @@ pub fn random(problem: &Problem, random: &mut Rng) -> Policy {
         computed_atoms: either(usual.computed_atoms),
         longest_vector: either(32) as i64,
         longest_copy: either(usual.longest_copy),
+        heads: either(usual.heads),
+        joined_views: either(usual.joined_views),
+        threaded_variables: either(usual.threaded_variables),
+        concrete_runs: either(usual.concrete_runs),
+        concrete_steps: either(10_000) as u64,
         crowd: either(usual.crowd),
         first_review: either(200_000) as u64 + 100,
         effort_per_operation: either(20) as u64,
@@ -85,10 +90,12 @@ pub fn random(problem: &Problem, random: &mut Rng) -> Policy {
         }
     }
     policy.traits = traits.into();
+    policy.tracks_variables &= random.u8(..4) > 0;
     policy.input_absorbs = random.u8(..4) == 0;
     let pools = pick(random, &[0, 0, 1, 3]);
     for at in (0..problem.code.instructions.len()).map(Label::from) {
         policy.summarized.extend((random.u8(..8) == 0).then_some(at));
+        policy.split_heads.extend(random.bool().then_some(at));
         if pools > 0 && random.u8(..4) == 0 {
             policy.pools.by_place.insert((at, None), random.u32(..pools));
         }

@@ -20,8 +20,37 @@ pub enum Arguments<'a> {
 }
 
 impl Evaluation<'_> {
-    /// Calls by way of activations. `frame` is the callee's term followed by those of its operands.
-    pub fn call_activations(&mut self, callees: Set, direct: bool, frame: &[Term]) -> Step<Term> {
+    /// `frame` is the callee's term followed by those of its operands.
+    pub fn call_terms(&mut self, callees: Set, direct: bool, frame: &[Term]) -> Step<Term> {
+        if let Some(result) = self.call_in_place(callees, direct, frame) {
+            return result;
+        }
+        let result = self.call_activations(callees, direct, frame)?;
+        self.run_on_atoms(frame, result)
+    }
+
+    /// The frame of an `apply`, if the callee takes a fixed number of operands. They are then parts
+    /// of the list, and what the callee finds out about them is known of the list.
+    pub fn spread(
+        &mut self,
+        callees: Set,
+        callee: Term,
+        mut list: Term,
+    ) -> Option<Step<Vec<Term>>> {
+        let only = self.values().only(callees)?;
+        let procedure = &self.code().procedures[self.values().as_closure(only)?.0.index()];
+        (!procedure.has_rest).then(|| {
+            let mut frame = vec![callee];
+            for _ in 0..procedure.required {
+                self.require(list, PAIR)?;
+                frame.push(self.part(list, CAR)?);
+                list = self.part(list, CDR)?;
+            }
+            self.require(list, NULL).map(|_| frame)
+        })
+    }
+
+    fn call_activations(&mut self, callees: Set, direct: bool, frame: &[Term]) -> Step<Term> {
         let operands = &frame[1..];
         let callees = self.as_now_known(frame[0], operands.len()).unwrap_or(callees);
         let arguments = self.export_all(operands);
@@ -88,8 +117,9 @@ impl Evaluation<'_> {
     }
 
     fn answer(&mut self, entered: &[ActivationId]) -> Set {
-        let answers =
-            entered.iter().map(|&callee| self.engine.answer(self.state, callee)).collect();
+        let answers: Vec<_> = entered.iter().map(|&callee| self.answer_of(callee)).collect();
+        let returned = entered.iter().zip(&answers).filter(|(_, answer)| **answer != Set::EMPTY);
+        self.take_changes(&returned.map(|(&callee, _)| callee).collect::<Entered>());
         self.values().union_all(answers)
     }
 
@@ -155,6 +185,7 @@ impl Evaluation<'_> {
     pub fn give_result(&mut self, value: Term) {
         let (cell, set) = (self.state[self.activation].result, self.export(value, 0));
         self.state.store.join(cell, set);
+        self.give_changes();
         if self.state[self.activation].summarized == 0 {
             return;
         }

@@ -2,7 +2,7 @@
 //!
 //! One `Evaluation` takes the core once through one procedure's body, along every path.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Arguments;
 use super::facts::{Facts, Origin, Term, Terms};
@@ -36,7 +36,10 @@ pub struct Evaluation<'a> {
     pub context: ContextId,
     pub parameters: Vec<Term>,
     /// The terms of the globals that never change, so that tests of them narrow too.
-    globals: FxHashMap<GlobalId, Term>,
+    pub globals: FxHashMap<GlobalId, Term>,
+    pub names: FxHashMap<Term, GlobalId>,
+    /// The activations that it has called so far.
+    pub called: FxHashSet<ActivationId>,
     /// The closures that this body has made, each with its instruction and its variables.
     pub closures: FxHashMap<Term, (ProcedureId, Label, Vec<Term>)>,
     /// For each callee that is being evaluated in place, the paths that have returned from it.
@@ -59,10 +62,12 @@ pub fn evaluate(setting: Setting, state: &mut State, engine: &mut dyn Engine, id
         state,
         engine,
         terms: Terms::default(),
-        facts: Facts { known: im::OrdMap::new(), at },
+        facts: Facts { known: im::OrdMap::new(), variables: Default::default(), at },
         activation: id,
         parameters: Vec::new(),
         globals: FxHashMap::default(),
+        names: FxHashMap::default(),
+        called: FxHashSet::default(),
         closures: FxHashMap::default(),
         returns: Vec::new(),
     };
@@ -112,6 +117,12 @@ impl<'a> Evaluation<'a> {
 
     /// Stores into a field of each target, which goes on holding its earlier values too.
     pub fn assign(&mut self, targets: Set, index: u32, value: Set) {
+        let values = &self.state.store.values;
+        let mut objects = values.peek(targets).iter().filter_map(|&id| values.as_object(id));
+        // A large constant is described as input is.
+        if objects.any(|it| it.class != Class::Box && (it.site.is_none() || it.is_input())) {
+            self.state.raise(Flag::ConstantChanged);
+        }
         let (site, cells) = (self.site(), self.state.store.assign(targets, index, value));
         self.state.widened.extend(cells.into_iter().map(|cell| (Widening::Store(cell), site)));
     }
@@ -136,32 +147,18 @@ impl Interpretation for Evaluation<'_> {
     }
 
     fn global(&mut self, at: Label, global: GlobalId) -> Step<Term> {
-        if let Some(&term) = self.globals.get(&global) {
-            return Ok(term);
-        }
-        let set = self.state.store.read(self.state.global_cell(global));
-        if set == Set::EMPTY {
-            self.state.unbound.insert((global, Site { at, context: self.context }));
-        }
-        let term = self.value(set)?;
-        // A continuation can run a definition again.
-        if !self.code().globals[global.index()].assigned && !self.state.is_raised(Flag::Reentry) {
-            self.globals.insert(global, term);
-        }
-        Ok(term)
+        self.facts.at = at;
+        self.read_global(global)
     }
 
     fn set_global(&mut self, at: Label, global: GlobalId, value: Term) {
         self.facts.at = at;
-        let (cell, set) = (self.state.global_cell(global), self.export(value, 0));
-        self.state.store.join(cell, set);
-        if self.code().globals[global.index()].assigned {
-            self.state.widened.insert((Widening::Store(cell), self.site()));
-        }
+        self.write_global(global, value);
     }
 
     fn closure(&mut self, at: Label, procedure: ProcedureId, captured: &[Term]) -> Term {
         self.facts.at = at;
+        captured.iter().for_each(|&variable| self.share_variable(variable));
         let closure = self.make(Class::Closure(procedure), captured);
         self.closures.insert(closure, (procedure, at, captured.to_vec()));
         closure
@@ -205,15 +202,15 @@ impl Interpretation for Evaluation<'_> {
         self.facts.at = at;
         let frame = &stack.values[callee..][..=count as usize];
         let callees = self.require(frame[0], PROCEDURE)?;
-        let in_place = self.call_in_place(callees, direct, frame);
-        in_place
-            .unwrap_or_else(|| self.call_activations(callees, direct, frame))
-            .map(Callee::Result)
+        self.call_terms(callees, direct, frame).map(Callee::Result)
     }
 
     fn apply(&mut self, at: Label, stack: &mut Stack<Term>, callee: usize) -> Step<Callee<Term>> {
         self.facts.at = at;
         let callees = self.require(stack.values[callee], PROCEDURE)?;
+        if let Some(frame) = self.spread(callees, stack.values[callee], stack.values[callee + 1]) {
+            return self.call_terms(callees, false, &frame?).map(Callee::Result);
+        }
         let list = self.export(stack.values[callee + 1], 0);
         let (set, _) = self.call_each(callees, false, Arguments::List(list));
         self.value(set).map(Callee::Result)
@@ -223,6 +220,7 @@ impl Interpretation for Evaluation<'_> {
         if self.state.store.contexts.is_loading(self.context) {
             self.state.raise(Flag::Reentry);
         }
+        self.note_continuation();
         self.own_continuation()
     }
 

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::variables::Variables;
 use crate::analysis::domain::kinds::{BOOLEAN, FALSE, Kinds, NULL, PAIR, TRUE};
 use crate::analysis::domain::store::{CAR, CDR, Which};
 use crate::analysis::domain::{Class, Lineage, Set};
@@ -22,6 +23,7 @@ id!(Term);
 pub struct Facts {
     /// A term is here once it has been tested, even if that ruled nothing out.
     pub known: im::OrdMap<Term, Set>,
+    pub variables: Variables,
     /// The latest instruction on the path.
     pub at: Label,
 }

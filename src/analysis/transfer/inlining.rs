@@ -5,11 +5,12 @@
 //! continuation before the tests that lead to it.
 
 use crate::analysis::domain::Site;
+use crate::analysis::domain::kinds::NULL;
 use crate::analysis::domain::store::Which;
 use crate::analysis::domain::{Class, Set};
 use crate::analysis::policy::{Inlining, Policy};
 use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
-use crate::analysis::transfer::facts::Term;
+use crate::analysis::transfer::facts::{Origin, Term};
 use crate::semantics::{self, Procedure, Stack};
 
 impl Evaluation<'_> {
@@ -43,7 +44,12 @@ impl Evaluation<'_> {
         let context = policy.context(code, contexts, (call, direct), (id, home), sensitivity);
         self.context = contexts.intern(context);
         self.returns.push(Vec::new());
-        self.evaluate(procedure, frame.to_vec());
+        let mut slots = frame.to_vec();
+        if procedure.has_rest {
+            let none = self.values().sort(NULL);
+            slots.push(self.term(none, Origin::Unknown));
+        }
+        self.evaluate(procedure, slots);
         let result = self.returns.pop().and_then(|paths| self.merge(paths));
         (self.facts.at, self.context) = (call.at, call.context);
         if let Some(term) = result {

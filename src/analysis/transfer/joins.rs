@@ -8,6 +8,9 @@ use crate::analysis::domain::kinds::FALSE;
 use crate::analysis::transfer::evaluation::Evaluation;
 use crate::analysis::transfer::facts::{Facts, Origin, Term};
 
+/// Tells the views that a join makes from those of an instruction's operands.
+const JOINED: usize = 1 << 11;
+
 type Path = (Facts, Option<Term>);
 
 impl Evaluation<'_> {
@@ -18,14 +21,64 @@ impl Evaluation<'_> {
             self.facts = facts;
             return value;
         }
+        let mut each: Vec<_> = paths.iter_mut().map(|(facts, _)| facts).collect();
+        let variables = self.merge_variables(each.get_mut(..).filter(|all| !all.is_empty())?);
+        self.keep_parts(&mut each);
         let known =
             self.common(&paths.iter().map(|(facts, _)| facts.known.clone()).collect::<Vec<_>>());
         let mut value = paths.first()?.1;
         if paths.iter().any(|&(_, other)| other != value) {
             value = Some(self.merge_values(&paths, &known));
         }
-        self.facts.known = known;
+        (self.facts.known, self.facts.variables) = (known, variables);
         value
+    }
+
+    /// Does something on each path, whose facts it may add to.
+    pub fn on_each<T>(
+        &mut self,
+        paths: &mut [&mut Facts],
+        work: impl Fn(&mut Self) -> T,
+    ) -> Vec<T> {
+        let on_one = |path: &mut &mut Facts| {
+            std::mem::swap(&mut self.facts, path);
+            let result = work(self);
+            std::mem::swap(&mut self.facts, path);
+            result
+        };
+        paths.iter_mut().map(on_one).collect()
+    }
+
+    /// A fact about `(car e)` that only some paths have would be lost. So each path first says it of
+    /// `e` itself, by a view: after `(or (symbol? e) (equal? e '(skip)))`, `e` is one of the two.
+    fn keep_parts(&mut self, paths: &mut [&mut Facts]) {
+        if paths.len() > self.limits().joined_views {
+            return;
+        }
+        let mut wholes = Vec::new();
+        for pair in paths.windows(2) {
+            for difference in pair[0].known.diff(&pair[1].known) {
+                let (DiffItem::Add(&part, _)
+                | DiffItem::Remove(&part, _)
+                | DiffItem::Update { old: (&part, _), .. }) = difference;
+                let mut term = part;
+                while let Origin::Part { whole, .. } = self.origin(term) {
+                    term = whole;
+                }
+                wholes.extend((term != part).then_some(term));
+            }
+        }
+        wholes.sort_unstable();
+        wholes.dedup();
+        for (index, whole) in wholes.into_iter().enumerate() {
+            if paths.iter().all(|path| path.known.contains_key(&whole)) {
+                let sets = self.on_each(paths, |this| this.export(whole, JOINED + index));
+                paths
+                    .iter_mut()
+                    .zip(sets)
+                    .for_each(|(path, set)| _ = path.known.insert(whole, set));
+            }
+        }
     }
 
     fn merge_values(&mut self, paths: &[Path], known: &OrdMap<Term, Set>) -> Term {

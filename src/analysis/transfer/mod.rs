@@ -4,12 +4,15 @@
 //! When and how often is for an [`Engine`] to say.
 
 mod calls;
+mod concrete;
 mod evaluation;
 mod facts;
+mod globals;
 mod inlining;
 mod joins;
 mod primitives;
 mod roots;
+mod variables;
 
 pub use evaluation::evaluate;
 pub use roots::Roots;

@@ -4,7 +4,7 @@ use super::Setting;
 use crate::analysis::domain::kinds::STRING;
 use crate::analysis::domain::store::Which;
 use crate::analysis::domain::{
-    ActivationId, Body, Class, Context, ContextId, ProducerId, Set, Site, State,
+    ActivationId, Body, Class, Context, ContextId, Flag, ProducerId, Set, Site, State,
 };
 use crate::ir::GlobalId;
 use crate::semantics::ProcedureId;
@@ -33,16 +33,21 @@ impl Setting<'_> {
     /// Any primitive may fail, and hand its message to whichever handler is installed.
     pub fn start_signal(self, state: &mut State) -> Vec<ActivationId> {
         let message = state.store.values.sort(STRING);
-        let closures = self.problem.code.signal.map(|signal| closures(state, signal));
+        let closures = self.problem.code.signal.map(|signal| self.closures(state, signal, None));
         let start = |closure| self.activate(state, closure, ContextId::LOADING, &[message]);
-        closures.into_iter().flatten().map(start).collect()
+        let signals: Vec<_> = closures.into_iter().flatten().map(start).collect();
+        for &id in &signals {
+            state.raise(Flag::Signal(id));
+            state.raise(Flag::Repeated(id));
+        }
+        signals
     }
 
-    /// Calls each of `closures`, which the entry's name has once the program is loaded.
+    /// Calls each closure that the entry's name may have once the program is loaded.
     pub fn start_entry(self, state: &mut State, given: &[Set]) -> Vec<ActivationId> {
         let (code, unknown) = (self.problem.code, state.store.unknown);
         let mut entries = Vec::new();
-        for (closure, id) in closures(state, self.problem.entry) {
+        for (closure, id) in self.closures(state, self.problem.entry, Some(usize::MAX)) {
             let procedure = &code.procedures[id.index()];
             let inputs = (0..).zip(&procedure.parameters).map(|(index, name)| {
                 let default = if index < procedure.required { unknown.datum } else { unknown.list };
@@ -60,6 +65,7 @@ impl Setting<'_> {
                 entries.push(self.activate(state, (closure, id), context, &inputs));
             }
         }
+        entries.iter().for_each(|&id| state.raise(Flag::Entry(id)));
         entries
     }
 
@@ -74,10 +80,15 @@ impl Setting<'_> {
         let summarized = if self.policy.summarizes(procedure) { required } else { 0 };
         state.activate(Body::Procedure { procedure, closure, context }, arguments, summarized)
     }
-}
 
-fn closures(state: &mut State, global: GlobalId) -> Vec<(ProducerId, ProcedureId)> {
-    let set = state.store.read(state.global_cell(global));
-    let members = state.store.values.members(set);
-    members.iter().filter_map(|&id| Some((id, state.store.values.as_closure(id)?.0))).collect()
+    fn closures(
+        self,
+        state: &mut State,
+        global: GlobalId,
+        form: Option<usize>,
+    ) -> Vec<(ProducerId, ProcedureId)> {
+        let set = self.global(state, global, form);
+        let members = state.store.values.members(set);
+        members.iter().filter_map(|&id| Some((id, state.store.values.as_closure(id)?.0))).collect()
+    }
 }

@@ -1,6 +1,6 @@
 //! The expressions of random programs, by type.
 
-use super::{residuals, themes};
+use super::{idioms, residuals};
 
 /// `a` any value, `l` list, `p` pair, `n` integer, `y` symbol, `s` string, `t` test, `f` procedure
 /// of one parameter, `v` vector, `r` record, `h` hash table, `k` continuation, `e` effect, `q` a
@@ -345,6 +345,6 @@ pub fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "%a",
         ],
         ('o' | 'c' | 'm', _) => residuals::templates(kind, is_leaf),
-        _ => themes::templates(kind, is_leaf),
+        _ => idioms::templates(kind, is_leaf),
     }
 }

@@ -1,6 +1,7 @@
 //! Random code generators over the whole language, and random inputs for them.
 
 mod expressions;
+mod idioms;
 mod residuals;
 mod themes;
 
@@ -75,12 +76,14 @@ fn program(random: &mut Rng, gives_code: bool) -> String {
     let mut writer = Writer::new(random, expressions::templates, "");
     writer.taste = taste;
     writer.scope.extend(["x", "y"].map(|name| ('a', name.to_owned())));
-    match writer.random.u32(..10) {
+    match writer.random.u32(..14) {
         _ if gives_code => with_helpers(&mut writer, &["%o"]),
         0 | 1 => writer.fill("(define (main x y) %H)\n", 4),
         2 => writer.fill("(define (main x y) (call/cc (lambda (!k) {%J})))\n", 3),
         3 => writer.fill("(define (main x y) (if (pair? x) %y %y))\n", 2),
         4 => themes::twins(&mut writer),
+        5 | 6 => idioms::assignments(&mut writer),
+        7 | 8 => writer.fill("(define (main x y) %W)\n", 3),
         _ => with_helpers(&mut writer, &["%a", "%a", "(list %a %a)", "%e %a"]),
     }
     with_prelude(writer.text)
@@ -106,7 +109,7 @@ fn with_helpers(writer: &mut Writer, bodies: &[&str]) {
 
 /// Adds only the definitions that the text mentions, since the others would take most of the time.
 fn with_prelude(mut text: String) -> String {
-    for definition in PRELUDE.lines().rev() {
+    for definition in PRELUDE.lines().chain(idioms::PRELUDE.lines()).rev() {
         let name = definition.split(' ').nth(1).unwrap().trim_start_matches('(');
         if text.contains(name) {
             text = format!("{definition}\n{text}");

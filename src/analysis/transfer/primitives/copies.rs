@@ -11,7 +11,8 @@ use crate::analysis::transfer::evaluation::Evaluation;
 /// The lists that are a copy of one of `list`, followed by `tail`.
 ///
 /// Pair by pair, this keeps lengths and order. A site that copies its own copies would never be
-/// done, so it makes one pair that stands for them all: `X X ... . tail`.
+/// done, so it makes one pair that stands for them all, `X X ... . tail`, after one for a known
+/// keyword or opcode that comes first.
 pub fn copy(e: &mut Evaluation, list: Set, tail: Set) -> Set {
     let site = e.site();
     let (policy, store) = (e.setting.policy, &mut e.state.store);
@@ -56,7 +57,15 @@ pub fn copy(e: &mut Evaluation, list: Set, tail: Set) -> Set {
         let rest = copy_of(store, rest);
         store.fill(copies[&id], &[first, rest]);
     }
-    copy_of(store, list)
+    let first = if is_summary { store.of_pairs(list, CAR) } else { Set::EMPTY };
+    if store.values.atoms(first, policy.limits.heads).is_none_or(|atoms| atoms.is_empty()) {
+        return copy_of(store, list);
+    }
+    let rest = store.of_pairs(list, CDR);
+    let (rest, empty) = (copy_of(store, rest), store.values.select(list, NULL));
+    let pair = store.make(site, Which::Nth(0), Class::Pair(Lineage::Made), &[first, rest]);
+    let empty = copy_of(store, empty);
+    store.values.union(pair, empty)
 }
 
 fn descends_from(store: &Store, mut id: ProducerId, site: Site) -> bool {

@@ -2,6 +2,7 @@
 
 use super::scalars::decide;
 use crate::analysis::domain::kinds::{FLOAT, INTEGER, NUMBER, SCALAR, STRING};
+use crate::analysis::domain::store::{CAR, CDR};
 use crate::analysis::domain::{Leaf, Set, Values};
 use crate::analysis::transfer::evaluation::{Evaluation, Step};
 use crate::analysis::transfer::facts::{Implied, Origin, Term};
@@ -55,7 +56,29 @@ impl Sameness {
         let mut implied = Implied::default();
         self.learn(e, operands[0], operands[1], &mut implied);
         self.learn(e, operands[1], operands[0], &mut implied);
+        for (own, other) in [(0, 1), (1, 0)].into_iter().filter(|_| self == Self::Equal) {
+            let constant = e.current(operands[other]);
+            match_parts(e, (operands[own], constant), e.limits().deepest_part, &mut implied[1]);
+        }
         e.test(implied)
+    }
+}
+
+/// Adds what being equal to a quoted list shows of a value's parts.
+fn match_parts(
+    e: &mut Evaluation,
+    (own, list): (Term, Set),
+    depth: u32,
+    facts: &mut Vec<(Term, Set)>,
+) {
+    let only = e.values().only(list).filter(|&id| depth > 0 && e.state.store.is_constant_pair(id));
+    let Some(pair) = only else { return };
+    for field in [CAR, CDR] {
+        let (wanted, _) = e.state.store.field(pair, field);
+        let Ok(part) = e.part(own, field) else { return };
+        let set = e.current(part);
+        facts.push((part, Sameness::Equal.alike(e.values(), set, wanted)));
+        match_parts(e, (part, wanted), depth - 1, facts);
     }
 }
 

@@ -12,7 +12,18 @@ use crate::builtins::primitives::Primitive;
 
 pub fn is_list(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let set = e.current(operands[0]);
-    let implied = split_lists(&mut e.state.store, set).map(|set| vec![(operands[0], set)]);
+    let mut outcomes = split_lists(&mut e.state.store, set);
+    // Some of a few pairs may be sure to start a list, though others are not.
+    let pairs = e.values().select(outcomes[0], PAIR);
+    if (2..=e.limits().positions).contains(&e.values().len(pairs)) {
+        for &id in e.values().members(pairs).iter() {
+            let one = e.values().single(id);
+            if split_lists(&mut e.state.store, one)[0] == Set::EMPTY {
+                outcomes[0] = e.values().without(outcomes[0], id);
+            }
+        }
+    }
+    let implied = outcomes.map(|set| vec![(operands[0], set)]);
     e.test(implied)
 }
 

@@ -16,6 +16,7 @@ use crate::analysis::transfer::evaluation::{Evaluation, Step};
 use crate::analysis::transfer::facts::Term;
 use crate::builtins::primitives::{Primitive, table};
 use Meaning::*;
+pub use scalars::computed;
 
 enum Meaning {
     Native(fn(&mut Evaluation, &[Term]) -> Step<Term>),

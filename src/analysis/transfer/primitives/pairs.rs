@@ -3,12 +3,32 @@
 use super::scalars::fresh;
 use crate::analysis::domain::kinds::{EOF, INTEGER, PAIR, UNSPECIFIED};
 use crate::analysis::domain::store::{CAR, CDR, Which};
-use crate::analysis::domain::{Class, Lineage};
+use crate::analysis::domain::{Class, Lineage, Set};
 use crate::analysis::transfer::evaluation::{Evaluation, Step};
 use crate::analysis::transfer::facts::Term;
 
+/// If its head is tested later, `(list op x)` has a producer for each known `op`, so that the test
+/// can rule one out.
 pub fn cons(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
-    Ok(e.make(Class::Pair(Lineage::Made), operands))
+    let (class, site, most) = (Class::Pair(Lineage::Made), e.site(), e.limits().heads);
+    let heads = e.current(operands[0]);
+    if !e.setting.policy.split_heads.contains(&site.at) || e.values().len(heads) > most {
+        return Ok(e.make(class, operands));
+    }
+    let (mut others, rest) = (e.export(operands[0], 0), e.export(operands[1], 1));
+    let mut pairs = Vec::new();
+    for &id in e.values().members(others).iter() {
+        if e.values().is_keyword(id) && e.state.heads.admit(site.at, id, most) {
+            let head = e.values().single(id);
+            pairs.push(e.state.store.make(site, Which::Headed(id), class, &[head, rest]));
+            others = e.values().without(others, id);
+        }
+    }
+    if others != Set::EMPTY {
+        pairs.push(e.state.store.make(site, Which::Only, class, &[others, rest]));
+    }
+    let set = e.values().union_all(pairs);
+    e.value(set)
 }
 
 pub fn car(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {

@@ -150,20 +150,14 @@ pub fn arity(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
 }
 
 pub fn new_box(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
-    let (site, content) =
-        (e.site(), operands.first().map_or(Set::EMPTY, |&term| e.export(term, 0)));
-    let set = e.state.store.make(site, Which::Only, Class::Box, &[content]);
-    e.value(set)
+    Ok(e.new_variable(operands.first().copied()))
 }
 
 pub fn unbox(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
-    let boxes = e.current(operands[0]);
-    let (set, _) = e.state.store.fields(boxes, 0);
-    e.value(set)
+    e.read_variable(operands[0])
 }
 
 pub fn set_box(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
-    let (boxes, value) = (e.current(operands[0]), e.export(operands[1], 1));
-    e.assign(boxes, 0, value);
+    e.write_variable(operands[0], operands[1]);
     fresh(e, UNSPECIFIED)
 }

@@ -20,6 +20,8 @@ enum Text {
         prefix: String,
         complete: bool,
     },
+    /// Anything that ends in a digit.
+    Generated,
     Unknown,
 }
 
@@ -34,6 +36,7 @@ impl Text {
             Leaf::Atom(Atom::Char(character)) => Self::Known(character.to_string()),
             Leaf::Atom(Atom::Number(number)) => Self::Known(number_text(number, 10, dialect)),
             Leaf::Sort(INTEGER) => numbered("", true),
+            Leaf::Generated(_) => Self::Generated,
             Leaf::Stem(stem) => numbered(stem.as_str(), true),
             Leaf::Text { stem, complete } => numbered(stem.as_str(), *complete),
             _ => Self::Unknown,
@@ -58,6 +61,10 @@ impl Text {
             {
                 Self::Numbered { prefix: prefix.clone(), complete }
             }
+            (_, Self::Numbered { complete: true, .. } | Self::Generated) => Self::Generated,
+            (_, Self::Known(text)) if text.ends_with(|c: char| c.is_ascii_digit()) => {
+                Self::Generated
+            }
             _ => Self::Unknown,
         }
     }
@@ -68,6 +75,7 @@ impl Text {
             Self::Numbered { ref prefix, complete } => {
                 Leaf::Text { stem: Symbol::new(prefix), complete }
             }
+            Self::Generated => Leaf::Generated(STRING),
             Self::Unknown => Leaf::Sort(STRING),
         }
     }
@@ -76,6 +84,7 @@ impl Text {
         match self {
             Self::Known(text) => Leaf::Atom(Atom::Symbol(Symbol::new(text))),
             Self::Numbered { prefix, complete: true } => Leaf::stem(prefix),
+            Self::Generated => Leaf::Generated(SYMBOL),
             _ => Leaf::Sort(SYMBOL),
         }
     }
