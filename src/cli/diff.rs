@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use super::arguments::{Choice, Given, Output};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
-use crate::driver::{Subject, Workspace, file_name};
+use crate::driver::{Subject, WITNESS_STEPS, Workspace, file_name};
 use crate::grammar::surplus;
 use crate::report::{self, Comparison, Findings, Shown, Side};
 
@@ -37,6 +37,10 @@ pub struct Diff {
     #[arg(short = 'n', long, value_name = "N", default_value_t = 3)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     examples: usize,
+
+    /// The steps to spend on each search for an input that gives an example; 0 turns it off
+    #[arg(long, value_name = "N", default_value_t = WITNESS_STEPS / 5)]
+    witness_steps: u64,
 
     /// The form of the answer
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -74,13 +78,23 @@ impl Diff {
         let subjects = [old, new];
         let (old, new) = (workspace.grammar(&subjects[0])?, workspace.grammar(&subjects[1])?);
         terminal.working_on("comparing");
-        let side = |path: &PathBuf, own, other| {
-            let surplus = surplus(own, other, self.examples, workspace.limits.effort);
-            surplus.map(|surplus| Side { file: file_name(path), surplus })
+        let side = |path: &PathBuf, subject: &Subject, own, other| -> Result<Side> {
+            let mut surplus = surplus(own, other, self.examples, workspace.limits.effort)?;
+            let inputs = match subject {
+                Subject::Generator(generator) => Some(workspace.prefer_real_outputs(
+                    generator,
+                    [own, other],
+                    &mut surplus,
+                    self.examples,
+                    self.witness_steps,
+                )),
+                Subject::Grammar(_) => None,
+            };
+            Ok(Side { file: file_name(path), surplus, inputs })
         };
         let comparison = Comparison {
-            old: side(&self.old, &old, &new)?,
-            new: side(&self.new, &new, &old)?,
+            old: side(&self.old, &subjects[0], &old, &new)?,
+            new: side(&self.new, &subjects[1], &new, &old)?,
             is_exact,
         };
         let answer = match self.format {

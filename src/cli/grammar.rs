@@ -4,21 +4,35 @@ use clap::{Args, ValueEnum};
 
 use super::arguments::{Output, Subject};
 use super::{Exit, Terminal};
-use crate::diagnostic::Result;
-use crate::driver::Workspace;
-use crate::grammar;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::driver::{self, WITNESS_STEPS, Workspace};
+use crate::grammar::{self, Notation, Pattern, Sort};
 use crate::report::{self, Findings, Shown};
+use crate::syntax::{Datum, Span};
 
 /// Print the grammar of everything that a generator can return (the default)
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   absint samples/figure-6.scm
+  absint samples/stack-code.scm --witnessed
   absint samples/cps.scm --entry cps-program -o cps.bnf
   absint samples/sources/while-lang.scm --bt s,d --format html -o while.html")]
 pub struct Grammar {
     #[command(flatten)]
     subject: Subject,
+
+    /// Merge similar rules until the grammar fits in 40 lines; it gains members, but no operator
+    #[arg(long)]
+    brief: bool,
+
+    /// Search for an input for each alternative, and mark those for which none is found
+    #[arg(long, conflicts_with = "brief")]
+    witnessed: bool,
+
+    /// The steps to spend on that search
+    #[arg(long, value_name = "N", default_value_t = 3 * WITNESS_STEPS, requires = "witnessed")]
+    witness_steps: u64,
 
     /// The form of the answer
     #[arg(long, value_enum, default_value_t = Format::Bnf)]
@@ -40,18 +54,70 @@ enum Format {
 
 impl Grammar {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
+        self.check_format()?;
         let (subject, own) = self.subject.analyse(workspace, terminal)?;
         terminal.working_on("printing the grammar");
-        let answer = match self.format {
-            Format::Bnf => report::grammar(&grammar::present(&own)),
-            Format::Json => report::json::grammar(&grammar::present(&own), &workspace.sources),
-            Format::Dot => report::dot(&grammar::present(&own)),
-            Format::Html => {
-                let shown = Shown::new(self.subject.name(), &own, workspace.conditions(&subject));
-                report::page(&[shown], Findings::None, &workspace.sources)
+        if let Format::Html = self.format {
+            let shown = Shown::new(self.subject.name(), &own, workspace.conditions(&subject));
+            let page = report::page(&[shown], Findings::None, &workspace.sources);
+            return terminal.answer(&page, &self.output).map(|()| Exit::Yes);
+        }
+        let brief = self.brief.then(|| grammar::brief(&own));
+        let notation =
+            brief.as_ref().map_or_else(|| grammar::present(&own), |it| it.notation.clone());
+        let inputs = self.witnessed.then(|| self.inputs(&subject, &notation, workspace, terminal));
+        let answer = match (self.format, brief, inputs.transpose()?) {
+            (Format::Json, _, inputs) => {
+                report::json::grammar(&notation, inputs.as_deref(), &workspace.sources)
             }
+            (Format::Dot, ..) => report::dot(&notation),
+            (_, Some(brief), _) => report::brief_grammar(&brief),
+            (_, _, Some(inputs)) => report::witnessed_grammar(&notation, &inputs),
+            _ => report::grammar(&notation),
         };
         terminal.answer(&answer, &self.output)?;
+        given_hint(&subject, &notation).inspect(|hint| terminal.remark(hint));
         Ok(Exit::Yes)
     }
+
+    fn check_format(&self) -> Result<()> {
+        let (flag, formats) = match self.format {
+            Format::Html | Format::Dot if self.witnessed => ("--witnessed", "`bnf` or `json`"),
+            Format::Html if self.brief => ("--brief", "`bnf`, `json` or `dot`"),
+            _ => return Ok(()),
+        };
+        Err(Diagnostic::error(Span::NONE, format!("with `{flag}`, the format must be {formats}")))
+    }
+
+    fn inputs(
+        &self,
+        subject: &driver::Subject,
+        notation: &Notation,
+        workspace: &Workspace,
+        terminal: &Terminal,
+    ) -> Result<Vec<Vec<Option<Vec<Datum>>>>> {
+        let driver::Subject::Generator(generator) = subject else {
+            let error = Diagnostic::error(Span::NONE, "a grammar has no input to search for");
+            return Err(error.help("give `--witnessed` the program that the grammar is of"));
+        };
+        terminal.working_on("searching for inputs");
+        let total: usize = notation.productions.iter().map(|rule| rule.choices.len()).sum();
+        let progress = |found| terminal.got_to(format!("{found} of {total} alternatives"));
+        Ok(workspace.target(generator).inputs_for(notation, self.witness_steps, &progress))
+    }
+}
+
+/// If a whole rule is swallowed by input, says how to narrow that.
+fn given_hint(subject: &driver::Subject, notation: &Notation) -> Option<String> {
+    let driver::Subject::Generator(generator) = subject else { return None };
+    let is_any = |&index: &usize| notation.choices(index).eq([&Pattern::Sort(Sort::Any)]);
+    // A program of several parameters that builds nothing is told of `--bt` instead.
+    let first = usize::from(generator.required > 1);
+    let rule = notation.name_text((first..notation.productions.len()).find(is_any)?.into());
+    let mut parameters = generator.parameters.iter().zip(&generator.given);
+    let (parameter, _) = parameters.find(|(_, given)| given.is_none())?;
+    Some(format!(
+        "hint: `{rule}` may be anything, so a rule that has it rejects nothing and proves nothing\n      \
+         a grammar of the input, as in `--given {parameter}=FILE.bnf`, would narrow it\n"
+    ))
 }

@@ -73,6 +73,11 @@ impl Terminal {
         self.progress.iter().for_each(|progress| progress.set_prefix(task));
     }
 
+    /// Says how far it has got, beside what is being done.
+    pub fn got_to(&self, stage: String) {
+        self.progress.iter().for_each(|progress| progress.set_message(format!(", {stage}")));
+    }
+
     /// The error for a task that has used up the command's effort.
     pub fn out_of_effort(&self) -> Box<Diagnostic> {
         self.task.takes("too long", "--max-effort")

@@ -13,6 +13,7 @@ mod source;
 mod tests;
 mod trial;
 mod validation;
+mod witnesses;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;

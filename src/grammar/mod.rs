@@ -6,6 +6,7 @@
 
 mod attributes;
 mod automaton;
+mod brief;
 mod difference;
 pub(crate) mod inclusion;
 mod membership;
@@ -20,6 +21,7 @@ mod smallest;
 mod tests;
 
 pub use attributes::{Bound, Extent, Operator, attributes, operators};
+pub use brief::{Brief, brief};
 pub use difference::{Surplus, surplus};
 pub use inclusion::{Counterexample, Exhausted, counterexample};
 pub use membership::{Coverage, Matcher, Rejection, Step};

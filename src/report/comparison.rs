@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::grammar::FAINT;
 use crate::grammar::{Counterexample, Surplus};
-use crate::syntax::{Sources, Span, pretty};
+use crate::syntax::{Datum, Sources, Span, pretty};
 
 const WIDTH: usize = 96;
 /// The places that are shown for one thing. JSON has them all.
@@ -28,6 +28,26 @@ pub struct Comparison {
 pub struct Side {
     pub file: String,
     pub surplus: Surplus,
+    /// For a program, the inputs that give its first examples. The others may not be real outputs.
+    pub inputs: Option<Vec<Vec<Datum>>>,
+}
+
+impl Side {
+    /// The arguments that give an example, if any are known.
+    pub fn input(&self, example: usize) -> Option<&[Datum]> {
+        Some(self.inputs.as_ref()?.get(example)?)
+    }
+
+    /// What is known of whether an example is a real output. Nothing is said of a grammar's.
+    pub fn evidence(&self, example: usize) -> Option<String> {
+        self.inputs.as_ref()?;
+        let words = |input: &[Datum]| input.iter().map(|it| format!(" {it}")).collect::<String>();
+        Some(match self.input(example) {
+            Some([]) => "a real output".into(),
+            Some(input) => format!("a real output, for the input{}", words(input)),
+            None => "only a member of the grammar: no input was found that gives it".into(),
+        })
+    }
 }
 
 impl Comparison {
@@ -73,14 +93,15 @@ pub fn comparison(comparison: &Comparison, sources: &Sources) -> String {
         let rows: String = rows.collect();
         parts.push(format!("{HEADING}Operators that went (-) and came (+):{HEADING:#}\n{rows}"));
     }
-    for (Side { file, surplus }, sign, style) in sides {
+    for (side @ Side { file, surplus, .. }, sign, style) in sides {
         let mut text = match surplus.examples.is_empty() {
             true => format!("{HEADING}Only in {file}:{HEADING:#} nothing\n"),
             false => format!("{HEADING}Only in {file}:{HEADING:#}\n"),
         };
-        for Counterexample { datum, places } in &surplus.examples {
+        for (index, Counterexample { datum, places }) in surplus.examples.iter().enumerate() {
             let lines = pretty(datum, WIDTH);
             text.extend(lines.lines().map(|line| format!("{style}{sign} {line}{style:#}\n")));
+            text.extend(side.evidence(index).map(|evidence| format!("    {evidence}\n")));
             text.extend(place_lines(places, sources).iter().map(|line| format!("    {line}\n")));
         }
         if surplus.has_more {

@@ -2,11 +2,14 @@
 
 use anstyle::{AnsiColor, Style};
 
-use crate::grammar::{self, Notation, Piece, Rejection, Step};
+use crate::grammar::{self, Brief, Notation, Piece, Rejection, Step, WIDTH};
+use crate::syntax::Datum;
 
-const WIDTH: usize = 100;
 /// A derivation's steps are indented no deeper than this, so that its text stays linear.
 const DEEPEST_INDENT: usize = 16;
+
+/// For each choice of each production, the arguments of a run that uses it, if any were found.
+pub type Inputs = [Vec<Option<Vec<Datum>>>];
 
 const DEFINED: Style = AnsiColor::Cyan.on_default().bold();
 pub const NAME: Style = AnsiColor::Cyan.on_default();
@@ -16,6 +19,31 @@ const YES: Style = AnsiColor::Green.on_default().bold();
 const NO: Style = AnsiColor::Red.on_default().bold();
 
 pub fn grammar(notation: &Notation) -> String {
+    painted(notation.pieces(WIDTH))
+}
+
+/// With a comment on each alternative that has no input, and a count at the end.
+pub fn witnessed_grammar(notation: &Notation, inputs: &Inputs) -> String {
+    let remark =
+        |rule: usize, choice: usize| inputs[rule][choice].is_none().then_some("no input found");
+    let (found, all) = (inputs.iter().flatten().flatten().count(), inputs.iter().flatten().count());
+    let count = format!("An input was found for {found} of {all} alternatives.");
+    painted(notation.remarked_pieces(WIDTH, &remark)) + &comment(&count)
+}
+
+pub fn brief_grammar(brief: &Brief) -> String {
+    let heading = match brief.is_wider {
+        true => "Wider than the full grammar: similar rules are merged, but no operator is added.",
+        false => "The full grammar, since it is brief already.",
+    };
+    comment(heading) + &painted(brief.notation.pieces(brief.width))
+}
+
+fn comment(text: &str) -> String {
+    format!("{FAINT}; {text}{FAINT:#}\n")
+}
+
+fn painted(pieces: Vec<Piece>) -> String {
     let painted = |Piece { style, text }| {
         let style = match style {
             grammar::Style::Plain => return text,
@@ -26,7 +54,7 @@ pub fn grammar(notation: &Notation) -> String {
         };
         format!("{style}{text}{style:#}")
     };
-    notation.pieces(WIDTH).into_iter().map(painted).collect()
+    pieces.into_iter().map(painted).collect()
 }
 
 /// Whether a file is a member, with its derivation if one was asked for.
@@ -51,7 +79,7 @@ pub fn verdicts(verdicts: &[Verdict]) -> String {
 }
 
 fn step_line(step: &Step, notation: &Notation) -> String {
-    let Step { depth, production, choice, part } = *step;
+    let Step { depth, production, choice, part, .. } = *step;
     let indent = "  ".repeat(1 + depth.min(DEEPEST_INDENT));
     let level = if depth > DEEPEST_INDENT { format!("[{depth}] ") } else { String::new() };
     let name = notation.name_text(production);

@@ -22,7 +22,7 @@ pub use comparison::{Comparison, Side, comparison};
 pub use coverage::coverage;
 pub use diagnostics::{diagnostic, note};
 pub use dot::dot;
-pub use grammar::{Verdict, grammar, verdicts};
+pub use grammar::{Verdict, brief_grammar, grammar, verdicts, witnessed_grammar};
 pub use page::{Findings, Shown, page};
 pub use proofs::proofs;
 pub use run::{program, result, statistics};

@@ -16,8 +16,8 @@ impl Sources {
                 return Err(refusal("is in UTF-32, which is not supported").help(SAVE_AS_UTF_8));
             }
             // With no byte-order mark, UTF-16 shows in the first character, which is ASCII.
-            [1..=0x7f, 0, ..] => UTF_16LE,
-            [0, 1..=0x7f, ..] => UTF_16BE,
+            [b'\t'..=b'~', 0, ..] => UTF_16LE,
+            [0, b'\t'..=b'~', ..] => UTF_16BE,
             _ if bytes.utf8_chunks().all(|chunk| chunk.valid().is_ascii()) => WINDOWS_1252,
             _ => UTF_8,
         };

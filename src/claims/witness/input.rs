@@ -27,7 +27,7 @@ pub struct Space {
     /// The alternatives of `<any>`, spelt out.
     anything: Vec<Shape>,
     /// The values to try for each sort.
-    atoms: Vec<Atom>,
+    pub atoms: Vec<Atom>,
     blanks: Vec<Symbol>,
     indices: FxHashMap<Symbol, usize>,
 }

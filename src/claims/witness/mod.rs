@@ -6,7 +6,9 @@
 //! From each, a short depth-first search looks for a way to finish without an error.
 
 mod arithmetic;
+mod coverage;
 mod input;
+mod mutation;
 mod shrink;
 mod watcher;
 
@@ -18,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 use self::input::{Input, Space};
 use self::watcher::{Gaps, Watcher};
-use crate::grammar::{self, Grammar, Matcher, Smallest};
+use crate::grammar::{self, Grammar, Matcher, Notation, Smallest};
 use crate::ir::GlobalId;
 use crate::semantics::{Code, Label};
 use crate::standard::{Blanks, ConcolicRun, Options, Runner, Silent};
@@ -79,31 +81,23 @@ pub fn search(target: &Target, goal: &mut Goal, steps: u64) -> Option<Witness> {
 }
 
 fn search_with(target: &Target, more: usize, goal: &mut Goal, steps: u64) -> Option<Witness> {
-    let space = Space::new(target.code, &[&target.given[..], &vec![None; more]].concat());
-    let given = target.given.iter().chain([&target.more]);
-    let notations: Vec<_> = given.map(|given| given.map(grammar::present)).collect();
-    let mut judge = Judge {
-        target,
-        is_broken: &mut *goal.is_met,
-        allowed: notations.iter().map(|notation| notation.as_ref().map(Matcher::new)).collect(),
-        steps,
-        steps_per_run: FIRST_STEPS_PER_RUN,
-        was_slow: false,
-    };
-    let found = Search {
-        judge: &mut judge,
-        space: &space,
-        smallest: Smallest::new(&space.grammar),
-        fillers: goal.fillers.clone(),
-        waiting: IndexMap::new(),
-        count: 0,
-        found: None,
-        keys: RefCell::default(),
-        solved: FxHashMap::default(),
-    }
-    .run()?;
+    let (space, notations) = (target.space(more), target.notations());
+    let mut judge = Judge::new(target, &notations, &mut *goal.is_met, steps);
+    let found = Search::new(&mut judge, &space, goal.fillers.clone()).run()?;
     judge.steps = STEPS_TO_SHRINK;
     Some(shrink::shrink(found, &mut |input| judge.confirm(input)))
+}
+
+impl Target<'_> {
+    /// With `more` arguments than the entry requires.
+    fn space(&self, more: usize) -> Space {
+        Space::new(self.code, &[&self.given[..], &vec![None; more]].concat())
+    }
+
+    /// Of each parameter's grammar, and then that of the further arguments.
+    fn notations(&self) -> Vec<Option<Notation>> {
+        self.given.iter().chain([&self.more]).map(|given| given.map(grammar::present)).collect()
+    }
 }
 
 /// Runs the generator for real.
@@ -118,7 +112,18 @@ struct Judge<'a> {
     was_slow: bool,
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    fn new(
+        target: &'a Target<'a>,
+        notations: &'a [Option<Notation>],
+        is_broken: &'a mut Test<'a>,
+        steps: u64,
+    ) -> Self {
+        let allowed = notations.iter().map(|given| given.as_ref().map(Matcher::new)).collect();
+        let steps_per_run = FIRST_STEPS_PER_RUN;
+        Self { target, is_broken, allowed, steps, steps_per_run, was_slow: false }
+    }
+
     /// Does something with the program freshly loaded, unless the budget is spent.
     fn with_runner<T>(
         &mut self,
@@ -172,6 +177,8 @@ struct Search<'s, 'j, 'a> {
     /// The least committed first, then oldest.
     waiting: IndexMap<Split, BTreeMap<(usize, usize), Input<'s>>>,
     count: usize,
+    /// The group that had the last turn.
+    turn: usize,
     found: Option<(Merit, Witness)>,
     /// What the program's hash tables hold.
     keys: RefCell<IndexSet<Atom>>,
@@ -182,22 +189,35 @@ struct Search<'s, 'j, 'a> {
 /// that merely names a variable `car` shows less than input for which the generator calls it.
 type Merit = (bool, bool);
 
-impl<'s> Search<'s, '_, '_> {
+impl<'s, 'j, 'a> Search<'s, 'j, 'a> {
+    fn new(judge: &'j mut Judge<'a>, space: &'s Space, fillers: Vec<Datum>) -> Self {
+        let (waiting, keys, solved) = Default::default();
+        let smallest = Smallest::new(&space.grammar);
+        let (count, turn, found) = (0, 0, None);
+        let mut search =
+            Self { judge, space, smallest, fillers, waiting, count, turn, found, keys, solved };
+        search.finish(Input::new(space));
+        search
+    }
+
     fn run(mut self) -> Option<Witness> {
-        self.finish(Input::new(self.space));
-        let (mut turn, mut idle) = (0, 0);
-        while idle < self.waiting.len() && !self.is_over() {
-            turn = (turn + 1) % self.waiting.len();
-            idle += 1;
-            if let Some((_, input)) = self.waiting[turn].pop_first() {
-                if self.waiting.get_index_of(&SLOW) == Some(turn) {
+        while !self.is_over() && self.take_turn() {}
+        self.found.map(|(_, witness)| witness)
+    }
+
+    /// Finishes an input of the next group that has one. Returns whether there was any.
+    fn take_turn(&mut self) -> bool {
+        for _ in 0..self.waiting.len() {
+            self.turn = (self.turn + 1) % self.waiting.len();
+            if let Some((_, input)) = self.waiting[self.turn].pop_first() {
+                if self.waiting.get_index_of(&SLOW) == Some(self.turn) {
                     self.judge.steps_per_run += self.judge.steps_per_run / 4;
                 }
                 self.finish(input);
-                idle = 0;
+                return true;
             }
         }
-        self.found.map(|(_, witness)| witness)
+        false
     }
 
     fn is_over(&self) -> bool {

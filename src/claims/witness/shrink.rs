@@ -23,19 +23,25 @@ pub fn shrink(
     }
 }
 
-fn replaced(items: &[Datum], index: usize, item: Option<Datum>) -> Vec<Datum> {
+pub fn replaced(items: &[Datum], index: usize, item: Option<Datum>) -> Vec<Datum> {
     items[..index].iter().cloned().chain(item).chain(items[index + 1..].iter().cloned()).collect()
+}
+
+/// A list or vector like `datum`, with other children.
+pub fn rebuilt(datum: &Datum, mut items: Vec<Datum>) -> Datum {
+    let span = Span::NONE;
+    match (&datum.kind, items.pop()) {
+        (Kind::Dotted(_), Some(tail)) => Datum::dotted(items, tail, span),
+        (Kind::Vector(_), last) => Datum::vector(items.into_iter().chain(last).collect(), span),
+        (_, last) => Datum::list(items.into_iter().chain(last).collect(), span),
+    }
 }
 
 /// Data that are each a step simpler, the boldest steps first.
 fn smaller(datum: &Datum) -> Vec<Datum> {
     let (items, span) = (datum.children(), Span::NONE);
     let atom = |atom| Datum::atom(atom, span);
-    let rebuilt = |mut items: Vec<Datum>| match (&datum.kind, items.pop()) {
-        (Kind::Dotted(_), Some(tail)) => Datum::dotted(items, tail, span),
-        (Kind::Vector(_), last) => Datum::vector(items.into_iter().chain(last).collect(), span),
-        (_, last) => Datum::list(items.into_iter().chain(last).collect(), span),
-    };
+    let rebuilt = |items| rebuilt(datum, items);
     match &datum.kind {
         Kind::Atom(Atom::Number(Number::Small(number))) => {
             let nearer = [0, number / 2, number - number.signum()]

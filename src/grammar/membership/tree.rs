@@ -135,7 +135,12 @@ impl<'d> Tree<'d> {
     }
 }
 
-impl Part<'_> {
+impl<'d> Part<'d> {
+    /// `None` for the rest of a list.
+    pub fn datum(self) -> Option<&'d Datum> {
+        (!self.is_rest()).then_some(self.datum)
+    }
+
     /// Whether this is the rest of a list or vector, with no parentheses of its own.
     pub fn is_rest(self) -> bool {
         self.skipped.is_some()

@@ -26,12 +26,14 @@ pub enum Style {
     Name,
     /// `C`, `ID-x`, `<symbol>` and the other predefined classes.
     Class,
-    /// `::=`, `|` and `...`
+    /// `::=`, `|`, `...` and comments
     Mark,
 }
 
 type Doc<'a> = DocBuilder<'a, Arena<'a, Style>, Style>;
 
+/// The usual width of a grammar. More is asked for only to save lines.
+pub const WIDTH: usize = 100;
 /// A longer name does not push the other rules' `::=` to the right.
 const LONGEST_ALIGNED_NAME: usize = 28;
 /// Operands line up after an operator of at most this length; after a longer one they are indented.
@@ -59,13 +61,25 @@ impl Notation {
 
     /// Every rule, cut up for colouring, in lines of at most `width` characters where atoms allow.
     pub fn pieces(&self, width: usize) -> Vec<Piece> {
+        self.remarked_pieces(width, &|_, _| None)
+    }
+
+    /// `remark` gives the comment, if any, on each choice of each production.
+    pub fn remarked_pieces(
+        &self,
+        width: usize,
+        remark: &dyn Fn(usize, usize) -> Option<&'static str>,
+    ) -> Vec<Piece> {
         let lengths = self.productions.iter().map(|rule| rule.name.as_str().chars().count());
         let column = lengths.filter(|&length| length <= LONGEST_ALIGNED_NAME).max().unwrap_or(0);
         let mut pieces = Pieces::default();
-        for production in &self.productions {
+        for (index, production) in self.productions.iter().enumerate() {
             let arena = Arena::new();
             let layout = Layout { notation: self, arena: &arena };
-            let Ok(()) = layout.production(production, column).render_raw(width, &mut pieces);
+            let remarks: Vec<_> =
+                (0..production.choices.len()).map(|at| remark(index, at)).collect();
+            let doc = layout.production(production, &remarks, column, width > WIDTH);
+            let Ok(()) = doc.render_raw(width, &mut pieces);
         }
         pieces.done
     }
@@ -102,21 +116,32 @@ impl<'a> Layout<'a> {
         self.arena.text(text.into()).annotate(style)
     }
 
-    fn production(&self, production: &Production, column: usize) -> Doc<'a> {
+    /// If it `is_packed`, lists run on as words do.
+    fn production(
+        &self,
+        production: &Production,
+        remarks: &[Option<&str>],
+        column: usize,
+        is_packed: bool,
+    ) -> Doc<'a> {
         let arena = self.arena;
         let length = production.name.as_str().chars().count();
         // Words run on, as in `+ | - | *`, unless they are one or two among lists.
         let words = production.choices.iter().take_while(|c| self.is_word(c.pattern)).count();
         let running = if words > 2 || words == production.choices.len() { words } else { 0 };
+        let running = if is_packed { production.choices.len() } else { running };
         let mut choices = arena.nil();
         for (index, choice) in production.choices.iter().enumerate() {
             let pattern = self.pattern(choice.pattern);
             let bar = self.styled(Style::Mark, "|") + " ";
             choices += match index {
                 0 => pattern,
-                _ if index < running => (arena.line() + bar + pattern).group(),
+                _ if index < running && remarks[index - 1].or(remarks[index]).is_none() => {
+                    (arena.line() + bar + pattern).group()
+                }
                 _ => arena.hardline() + bar + pattern,
             };
+            choices += remarks[index].map(|text| self.styled(Style::Mark, format!("  ; {text}")));
         }
         self.styled(Style::Defined, format!("<{}>", production.name))
             + arena.text(" ".repeat(column.saturating_sub(length) + 1))

@@ -5,7 +5,7 @@ mod lower;
 mod marks;
 mod read;
 
-pub use layout::{Piece, Style};
+pub use layout::{Piece, Style, WIDTH};
 pub(super) use lower::Lowered;
 pub(super) use marks::{GENERATED, is_predefined, is_writable_stem};
 pub use read::parse;

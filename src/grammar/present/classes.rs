@@ -65,7 +65,7 @@ fn copied_lines(draft: &Draft, rule: RuleId) -> Option<(&'static str, Vec<Line>)
         return any.places.is_empty().then(|| ("input", vec![any.clone()]));
     }
     // Together, these two tell input from whatever a generator would build.
-    let bytes = lines.iter().find(|line| matches!(draft[line.form], Form::Bytes(_)))?;
+    let bytes = lines.iter().find(|line| is_any_bytevector(draft, line.form))?;
     let vector = lines.iter().find(|line| is_any_vector(draft, line.form))?;
     let is_atom = |line: &&Line| {
         matches!(draft[line.form], Form::Leaf(Pattern::Sort(_) | Pattern::Atom(Atom::Null)))
@@ -79,4 +79,9 @@ fn copied_lines(draft: &Draft, rule: RuleId) -> Option<(&'static str, Vec<Line>)
 fn is_any_vector(draft: &Draft, form: FormId) -> bool {
     let Form::Vector(items) = draft[form] else { return false };
     draft.mentions(items).map(|rule| draft.only_leaf(rule)).eq([Some(&Pattern::Sort(Sort::Any))])
+}
+
+fn is_any_bytevector(draft: &Draft, form: FormId) -> bool {
+    let Form::Bytes(items) = draft[form] else { return false };
+    draft.elements(items).map(|(element, _)| element.is_repeated).eq([true])
 }

@@ -173,6 +173,9 @@ impl<'g> Simulation<'g> {
             return !self.vocabulary.is_hidden_by(narrow, wide);
         }
         deeper(|| match (narrow, wide) {
+            (&Shape::Pair(a, b), &Shape::Pair(c, d)) if a == c && self.quotes_anything(c, d) => {
+                self.only_element(b).is_some() || self.within(b, d)
+            }
             (&Shape::Pair(a, b), &Shape::Pair(c, d)) => {
                 !self.buries_keyword(a, c) && self.within(a, c) && self.within(b, d)
             }
@@ -185,6 +188,19 @@ impl<'g> Simulation<'g> {
             (_, &Shape::Rule(rule)) => self.shape_in_rule(narrow, rule),
             _ => false,
         })
+    }
+
+    /// Whether a pair of these is `(quote <any>)`, which may hide words, since they are only data.
+    fn quotes_anything(&self, first: RuleId, rest: RuleId) -> bool {
+        let only = |rule: RuleId| self.grammar[rule].only_shape();
+        self.only_element(rest).and_then(only) == Some(&Shape::Sort(Sort::Any))
+            && matches!(only(first), Some(Shape::Atom(Atom::Symbol(head))) if head.as_str() == "quote")
+    }
+
+    /// The `X` of a rule that is just `(X)`.
+    fn only_element(&self, list: RuleId) -> Option<RuleId> {
+        let &Shape::Pair(first, rest) = self.grammar[list].only_shape()? else { return None };
+        (self.grammar[rest].only_shape() == Some(&Shape::Atom(Atom::Null))).then_some(first)
     }
 
     /// Whether `narrow` is a keyword, which would be only one of many things that `wide` can be.

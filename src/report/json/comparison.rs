@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Place, Text, answer, places};
+use super::{Place, Text, answer, places, texts};
 use crate::report::{self, Comparison};
 use crate::syntax::{Datum, Sources};
 
@@ -25,6 +25,9 @@ struct Side<'a> {
 #[derive(Serialize)]
 struct Example<'a> {
     datum: Text<&'a Datum>,
+    /// Present only for a program.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input: Option<Option<Vec<Text<&'a Datum>>>>,
     places: Vec<Place<'a>>,
 }
 
@@ -43,9 +46,11 @@ pub fn comparison(comparison: &Comparison, sources: &Sources) -> String {
     })
 }
 
-fn side<'a>(report::Side { file, surplus }: &'a report::Side, sources: &'a Sources) -> Side<'a> {
-    let examples = surplus.examples.iter().map(|example| Example {
+fn side<'a>(own: &'a report::Side, sources: &'a Sources) -> Side<'a> {
+    let report::Side { file, surplus, inputs } = own;
+    let examples = surplus.examples.iter().enumerate().map(|(index, example)| Example {
         datum: Text(&example.datum),
+        input: inputs.as_ref().map(|_| own.input(index).map(texts)),
         places: places(&example.places, sources),
     });
     let operators = surplus.operators.iter().map(|(operator, spans)| Operator {

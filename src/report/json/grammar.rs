@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Place, answer, places};
-use crate::grammar::{Choice, Notation};
-use crate::syntax::Sources;
+use super::{Place, Text, answer, places, texts};
+use crate::grammar::Notation;
+use crate::report::grammar::Inputs;
+use crate::syntax::{Datum, Sources};
 
 #[derive(Serialize)]
 struct Answer<'a> {
@@ -20,18 +21,21 @@ struct Rule<'a> {
 
 #[derive(Serialize)]
 struct Alternative<'a> {
+    /// Present only if inputs were searched for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input: Option<Option<Vec<Text<&'a Datum>>>>,
     pattern: String,
     places: Vec<Place<'a>>,
 }
 
-pub fn grammar(notation: &Notation, sources: &Sources) -> String {
-    let alternative = |choice: &Choice| Alternative {
-        pattern: notation.pattern_text(choice.pattern),
-        places: places(&choice.places, sources),
-    };
-    let rules = notation.productions.iter().map(|rule| Rule {
-        alternatives: rule.choices.iter().map(alternative).collect(),
-        name: rule.name.as_str(),
+pub fn grammar(notation: &Notation, inputs: Option<&Inputs>, sources: &Sources) -> String {
+    let rules = notation.productions.iter().enumerate().map(|(index, rule)| {
+        let alternatives = rule.choices.iter().enumerate().map(|(position, choice)| Alternative {
+            input: inputs.map(|inputs| inputs[index][position].as_deref().map(texts)),
+            pattern: notation.pattern_text(choice.pattern),
+            places: places(&choice.places, sources),
+        });
+        Rule { alternatives: alternatives.collect(), name: rule.name.as_str() }
     });
     answer(Answer { rules: rules.collect() })
 }

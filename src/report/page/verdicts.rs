@@ -67,7 +67,7 @@ pub fn comparison(comparison: &Comparison, conditions: &Markup, places: &Places)
     }
 }
 
-fn side(Side { file, surplus }: &Side, places: &Places) -> Markup {
+fn side(side @ Side { file, surplus, .. }: &Side, places: &Places) -> Markup {
     html! {
         article.card {
             h3 { "Only in " (file) @if surplus.examples.is_empty() { ": nothing" } }
@@ -75,8 +75,9 @@ fn side(Side { file, surplus }: &Side, places: &Places) -> Markup {
                 @for (operator, spans) in &surplus.operators {
                     (places.choice(html! { span { "the operator " code { (operator) } } }, spans))
                 }
-                @for example in &surplus.examples {
+                @for (index, example) in surplus.examples.iter().enumerate() {
                     (places.choice(html! { code { (result(&example.datum).trim_end()) } }, &example.places))
+                    @if let Some(evidence) = side.evidence(index) { li.hint { (evidence) } }
                 }
             }
             @if surplus.has_more { p.hint { "… " (prose(HAS_MORE)) } }
