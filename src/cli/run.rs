@@ -49,20 +49,31 @@ pub struct Call {
 impl Run {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
         let generator = workspace.generator(&self.file, &self.choice.selection())?;
-        self.call.execute(&generator, workspace, terminal)
+        let selection = self.choice.selection();
+        self.call.execute(
+            &generator,
+            selection.levels.is_none().then_some(&self.file),
+            workspace,
+            terminal,
+        )
     }
 }
 
 impl Call {
+    /// `path` is that of the generator, unless it was made from a source program.
     pub fn execute(
         self,
         generator: &Generator,
+        path: Option<&PathBuf>,
         workspace: &mut Workspace,
         terminal: &Terminal,
     ) -> Result<Exit> {
         let arguments = arguments::data(workspace, &self.arguments, generator.folds_case)?;
         terminal.working_on("running");
-        let (result, statistics) = workspace.run(generator, &arguments);
+        let rehearsed = path.map(|path| workspace.rehearsed(generator, path, &arguments));
+        let rehearsed = rehearsed.transpose()?.flatten();
+        let (result, statistics) =
+            workspace.run(rehearsed.as_ref().unwrap_or(generator), &arguments);
         if self.stats {
             terminal.remark(&report::statistics(&statistics, &workspace.limits.run));
         }

@@ -29,6 +29,6 @@ impl Specialize {
         let generator = workspace.generator(&self.source.file, &selection)?;
         self.source.check_statics(self.call.arguments.len())?;
         workspace.limits.run.max_steps.get_or_insert(Options::SPECIALIZING_STEPS);
-        self.call.execute(&generator, workspace, terminal)
+        self.call.execute(&generator, None, workspace, terminal)
     }
 }

@@ -156,6 +156,10 @@ impl expand::Host for Loader<'_, '_> {
         self.holding(at).is_some_and(|file| file.path.extension().is_some_and(|end| end == "sim"))
     }
 
+    fn arguments(&self) -> Option<Vec<Datum>> {
+        self.workspace.rehearsed.clone()
+    }
+
     fn evaluator(&self) -> Option<Box<dyn Evaluator>> {
         let mut options = self.workspace.limits.run;
         options.max_steps.get_or_insert(MACRO_STEPS);

@@ -46,6 +46,8 @@ pub struct Workspace<'a> {
     pub dialect: Option<Dialect>,
     /// Where imported libraries are looked for, after the program's own folder.
     pub library_folders: Vec<PathBuf>,
+    /// The arguments for which a program's calls of `eval` are being compiled.
+    rehearsed: Option<Vec<Datum>>,
     /// Whether verdicts ignore what absint could not run.
     pub trusts_skipped: bool,
     /// Those given so far, by place and message.
@@ -186,6 +188,7 @@ impl<'a> Workspace<'a> {
             limits,
             dialect: None,
             library_folders,
+            rehearsed: None,
             trusts_skipped: false,
             warnings,
             outside,

@@ -12,7 +12,7 @@ use crate::cogen::{self, Extension};
 use crate::diagnostic::Result;
 use crate::expand;
 use crate::grammar::Grammar;
-use crate::ir::{GlobalId, Program};
+use crate::ir::{GlobalId, Origin, Program};
 use crate::semantics;
 use crate::similix::{self, implied_loads};
 use crate::syntax::{self, Datum, FileId, Span};
@@ -39,6 +39,27 @@ impl Workspace<'_> {
         let levels = selection.levels.as_deref().unwrap_or_default();
         let made = self.cogen(text, selection.entry.as_deref(), levels, standalone);
         Ok(made.map_err(|error| error.within(file))?.0)
+    }
+
+    /// If the program may call `eval`: the same, with the code that it evaluates on these arguments.
+    pub fn rehearsed(
+        &mut self,
+        generator: &Generator,
+        path: &Path,
+        arguments: &[Datum],
+    ) -> Result<Option<Generator>> {
+        let program = &generator.program;
+        let mut defined = program.forms.iter().filter_map(|form| Some(&program[form.defines?]));
+        if !defined.any(|own| own.origin == Origin::Library && own.name.as_str() == "eval") {
+            return Ok(None);
+        }
+        let entry = program.entry.filter(|own| own.1 == generator.entry).map(|own| own.0);
+        let entry = Some(entry.unwrap_or(program[generator.entry].name).to_string());
+        self.rehearsed = Some(arguments.to_vec());
+        let again =
+            self.compile(generator.file, path, &Selection { entry, ..Selection::default() });
+        self.rehearsed = None;
+        again.map(Some)
     }
 
     pub(super) fn compile(

@@ -2,13 +2,18 @@
 
 use super::expander::Expander;
 use super::keywords::Phrase;
+use crate::builtins::dialect::Dialect;
 use crate::builtins::library;
 use crate::diagnostic::Result;
 use crate::syntax::Datum;
 
 impl Expander<'_> {
     pub fn cond_expand(&mut self, phrase: Phrase) -> Result<Vec<Datum>> {
-        let own = self.chosen_clause(phrase, "absint")?;
+        let system = match phrase.dialect {
+            Dialect::Mixed | Dialect::R7rs => "absint",
+            named => named.name(),
+        };
+        let own = self.chosen_clause(phrase, system)?;
         // A portable program that knows only other Schemes gets the clause of the nearest one.
         if self.is_refusal(own) {
             for system in ["guile", "chez", "chicken", "gambit"] {
@@ -41,7 +46,8 @@ impl Expander<'_> {
 
     fn holds(&mut self, phrase: Phrase, requirement: &Datum, system: &str) -> Result<bool> {
         if let Some(feature) = self.spelling(requirement) {
-            return Ok(feature == "else" || feature == system || library::has_feature(feature));
+            let is_system = feature == system || (feature, system) == ("chezscheme", "chez");
+            return Ok(feature == "else" || is_system || library::has_feature(feature));
         }
         let wrong = || phrase.expected(requirement, "a feature, `and`, `or`, `not` or `library`");
         let Some([head, operands @ ..]) = requirement.as_list() else { return Err(wrong()) };

@@ -24,6 +24,12 @@ pub struct Mark {
     pub maker: Maker,
 }
 
+impl Mark {
+    pub fn made_by(self, maker: Maker) -> Self {
+        Self { maker, ..self }
+    }
+}
+
 /// What a mark is for. One that is not a macro's stands only for a scope, so it stops telling
 /// identifiers apart once a macro has introduced them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,6 +39,9 @@ pub enum Maker {
     Module,
     /// It keeps the macros of a `let-syntax` to its body, whose definitions shed it.
     Splice,
+    /// A macro has kept the identifier from the input of an earlier step, and put it in the scope
+    /// with this number. Only the bindings from there on can capture it, as if it were input again.
+    Keeper(usize),
 }
 
 /// An identifier's layers: 0 for none, or else the number of the outermost.
@@ -96,12 +105,16 @@ impl Identifiers {
     }
 
     pub fn wrap(&mut self, layer: Layer) -> Wrap {
+        let is_kept = matches!(layer.mark.maker, Maker::Keeper(_));
         let (is_macro, of_macros) =
             (layer.mark.maker == Maker::Macro, self.macro_marks(layer.inner));
         let inner = if is_macro { of_macros } else { self.marks(layer.inner) };
         *self.wraps.entry(layer).or_insert_with(|| {
             let fresh = self.sequences.len() as u32 + 1;
-            let marks = *self.sequences.entry((inner, layer.mark)).or_insert(fresh);
+            let marks = match is_kept {
+                true => of_macros,
+                false => *self.sequences.entry((inner, layer.mark)).or_insert(fresh),
+            };
             self.layers.push((layer, marks, if is_macro { marks } else { of_macros }));
             Wrap(self.layers.len() as u32)
         })

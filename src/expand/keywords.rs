@@ -82,7 +82,7 @@ keywords! {
         MatchLetStar "match-let*" => "((pattern value) ...) body ...",
         MatchDefine "match-define" => "pattern value",
         Include "include" | "include-ci" | "load" | "loads" | "load-relative"
-            | "include-library-declarations" => "\"file\"",
+            | "include-library-declarations" | "include-from-path" | "load-from-path" => "\"file\"",
         Import "import" | "use-modules" | "require" | "require-extension" | "use"
             => "library ...",
         DefineModule "define-module" => "(name ...) option ...",

@@ -8,6 +8,7 @@ mod declarations;
 mod definitions;
 mod emit;
 mod entry;
+mod evaluations;
 mod expander;
 mod exports;
 mod expressions;
@@ -97,6 +98,11 @@ pub trait Host {
 
     /// The name that the user has given for the entry, which may be that of a macro.
     fn entry(&self) -> Option<Symbol> {
+        None
+    }
+
+    /// The arguments that the entry is about to be run on.
+    fn arguments(&self) -> Option<Vec<Datum>> {
         None
     }
 

@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut, Range};
 
 use rustc_hash::FxHashMap;
 
+use super::Search;
 use super::definitions::Item;
 use super::expander::Expander;
 use super::identifiers::{Key, Maker};
@@ -115,7 +116,16 @@ impl Expander<'_> {
         items: &mut Vec<Item>,
     ) -> Result<()> {
         for operand in phrase.operands {
-            let forms = self.host.load(&self.file_name(phrase, operand)?, operand.span)?;
+            let (name, at) = (self.file_name(phrase, operand)?, operand.span);
+            let forms = if phrase.name.as_str().ends_with("-from-path") {
+                let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, "scm"));
+                let importer = &self.modules[self.context.scope.module].path;
+                let search =
+                    Search { path: &[stem.into()], extensions: &[extension], importer, at };
+                self.host.find(search).and_then(|file| self.host.load_found(&file, at))?
+            } else {
+                self.host.load(&name, at)?
+            };
             let mut forms = Datum::list(forms, operand.span);
             let folds = phrase.name.as_str() == "include-ci";
             if folds || keyword != phrase.name && !phrase.name.as_str().starts_with("load") {

@@ -5,6 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::evaluations::Evaluation;
 use super::expander::Expander;
 use super::modules::ModuleId;
 use super::scope::{Binding, Context};
@@ -22,6 +23,7 @@ pub struct Phase {
     pub properties: FxHashMap<(Binding, Binding), Transformer>,
     pub origins: Origins,
     pub conversations: usize,
+    pub evaluations: Vec<Evaluation>,
     /// The outermost procedural macro that was used at each place.
     pub uses: FxHashMap<Span, Symbol>,
     /// For each module, the index in `Expander::definitions` before which all its forms have run.
@@ -93,6 +95,12 @@ impl Expander<'_> {
             }
             _ => Ok(changes),
         }
+    }
+
+    pub fn run_all(&mut self, forms: Vec<usize>) -> Result<()> {
+        self.evaluator(Span::NONE)?;
+        let reach = self.reach(forms)?;
+        self.load(reach, Span::NONE)
     }
 
     /// Whether the user's own code in a definition assigns or changes anything.
@@ -221,6 +229,14 @@ impl Expander<'_> {
 
     /// A form that fails is passed over. It runs again with the whole program, and warns then.
     fn run(&mut self, definitions: Vec<usize>, at: Span) -> Result<()> {
+        let installs = |&index: &usize| {
+            let global = self.definitions[index].global;
+            global.is_some_and(|own| self.program[own].name.as_str() == "with-exception-handler")
+        };
+        if self.program.signal.is_none() && definitions.iter().any(installs) {
+            self.program.signal = Some(self.library_procedure("%signal")?);
+            self.loaded("%signal", at)?;
+        }
         let mut forms: Vec<(usize, Form)> = Vec::new();
         for index in definitions {
             let Definition { global, span, progress, ref state, .. } = self.definitions[index];
@@ -249,12 +265,6 @@ impl Expander<'_> {
                 Err(error) => drop(self.phase.failures.insert(index, error)),
                 Ok(_) => {}
             }
-        }
-        let installs =
-            |global: GlobalId| self.program[global].name.as_str() == "with-exception-handler";
-        if forms.iter().filter_map(|form| form.defines).any(installs) {
-            self.program.signal = Some(self.library_procedure("%signal")?);
-            self.loaded("%signal", at)?;
         }
         Ok(())
     }
@@ -294,6 +304,7 @@ impl Expander<'_> {
         let procedure = self.loaded("%for-effect", span)?;
         let talk = |this: &mut Self| {
             let mut conversation = Conversation::new(this, scope, span, true);
+            conversation.is_program = !is_for_macro;
             this.converse(&mut conversation, procedure, vec![thunk.datum()])
         };
         if is_for_macro { talk(self) } else { self.within(Context::of(self, index), talk) }

@@ -127,11 +127,23 @@ impl Expander<'_> {
         let (name, mut wrap) = self.identifiers.split(identifier);
         loop {
             let key = Key(name, self.identifiers.marks(wrap));
-            if let Some((_, binding)) = self.context.local(key, scope) {
+            let layer = self.identifiers.outermost(wrap);
+            // The outermost scope whose bindings of the macros' marks alone can capture it.
+            let (first, is_kept) = match layer.map(|layer| (layer.mark.maker, layer.scope)) {
+                Some((Maker::Keeper(number), _)) => (number, true),
+                Some((Maker::Module | Maker::Splice, around)) => (around.number + 1, false),
+                _ => (0, false),
+            };
+            let local = self.context.local(Key(name, self.identifiers.macro_marks(wrap)), scope);
+            let own = || self.context.local(key, scope).filter(|_| first > 0 && !is_kept);
+            if let Some((_, binding)) = local.filter(|own| own.0 >= first).or_else(own) {
                 return Home::Local(binding);
             }
-            match self.identifiers.outermost(wrap) {
-                Some(layer) if !self.names.top_level.contains_key(&(scope.module, key)) => {
+            let is_defined = || {
+                !(is_kept && first > 0) && self.names.top_level.contains_key(&(scope.module, key))
+            };
+            match layer {
+                Some(layer) if !is_defined() => {
                     (wrap, scope) = (layer.inner, layer.scope);
                 }
                 _ if scope.in_library => return Home::Library(name),
@@ -179,13 +191,14 @@ impl Expander<'_> {
         }
     }
 
-    /// What a definition of the identifier binds. It sheds the marks of each `let-syntax` that is
-    /// spliced into this scope.
+    /// What a binding of the identifier captures. Of the marks that stand only for scopes, it keeps
+    /// just that of a module whose body this scope is.
     pub fn defined_key(&self, identifier: Symbol) -> Key {
         let (name, mut wrap) = self.identifiers.split(identifier);
         while let Some(layer) = self.identifiers.outermost(wrap)
-            && layer.mark.maker == Maker::Splice
-            && layer.scope.number == self.context.scope.number
+            && (layer.mark.maker == Maker::Splice
+                || layer.mark.maker == Maker::Module
+                    && layer.scope.number != self.context.scope.number)
         {
             wrap = layer.inner;
         }

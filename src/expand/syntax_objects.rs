@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::emit::{integer, with_children};
 use super::expander::Expander;
-use super::identifiers::{Layer, Wrap};
+use super::identifiers::{Layer, Maker, Wrap};
 use super::scope::Scope;
 use super::transformers::Conversation;
 use crate::diagnostic::Result;
@@ -87,11 +87,11 @@ impl Expander<'_> {
                 scope: talk.scope,
                 input_of: 0,
             });
+            let keeper = Maker::Keeper(self.context.scope.number);
+            let mark = if input_of == 0 { talk.mark } else { talk.mark.made_by(keeper) };
             let (wrap, places) = match input_of == talk.number {
                 true => (wrap, count(place).and_then(|index| talk.places.get(index))),
-                false => {
-                    (self.identifiers.wrap(Layer { mark: talk.mark, scope, inner: wrap }), None)
-                }
+                false => (self.identifiers.wrap(Layer { mark, scope, inner: wrap }), None),
             };
             let [own, heads] = places.copied().unwrap_or([talk.span, Span::NONE]);
             return (Datum::symbol(self.identifiers.join(name, wrap), own), heads);

@@ -99,8 +99,12 @@ impl Expander<'_> {
         self.program.dialect = self.host.dialect().or(Dialect::named_by(forms)).unwrap_or_default();
         self.context.scope.dialect = self.program.dialect;
         self.scan_file(forms, None, Span::NONE, &mut Vec::new())?;
-        self.expand_all()?;
-        let entry = self.find_entry()?;
+        let forms = self.expand_all()?;
+        let mut entry = self.find_entry()?;
+        self.rehearse(&forms)?;
+        if self.program.entry.is_none() {
+            entry = self.find_entry()?;
+        }
         let mut roots = self.expand_all()?;
         self.fatal.take().map_or(Ok(()), Err)?;
         for index in 0..self.definitions.len() {

@@ -10,7 +10,7 @@ use super::emit::integer;
 use super::expander::Expander;
 use super::identifiers::{Maker, Mark};
 use super::macros::Macro;
-use super::scope::{Binding, Context, Scope};
+use super::scope::{Binding, Scope};
 use super::syntax_objects::with_places;
 use super::top_level::{Definition, Source};
 use crate::builtins::dialect::Dialect;
@@ -56,6 +56,8 @@ pub struct Conversation {
     pub number: usize,
     /// Whether identifiers cross as syntax objects, rather than as symbols.
     is_wrapped: bool,
+    /// Whether the code is a form of the program, rather than a macro's.
+    pub is_program: bool,
     /// For what the macro introduces from `scope`.
     pub mark: Mark,
     pub scope: Scope,
@@ -75,7 +77,18 @@ impl Conversation {
         let (number, marker) = (expander.phase.conversations, Object::Identifier.datum());
         let [mark, injected] = [Maker::Macro; 2].map(|maker| expander.identifiers.mark(maker));
         let places = Vec::new();
-        Self { number, is_wrapped, mark, scope, injected, span, places, nodes: 0, marker }
+        Self {
+            number,
+            is_wrapped,
+            is_program: false,
+            mark,
+            scope,
+            injected,
+            span,
+            places,
+            nodes: 0,
+            marker,
+        }
     }
 }
 
@@ -152,8 +165,10 @@ impl Expander<'_> {
         operands: Vec<Datum>,
     ) -> Result<Datum> {
         let span = talk.span;
-        let [number, is_wrapped] = [integer(talk.number), Atom::Boolean(talk.is_wrapped)]
-            .map(|atom| Datum::atom(atom, span));
+        let program = talk.is_program.then(|| Atom::Symbol(Symbol::new("program")));
+        let [number, is_wrapped] =
+            [integer(talk.number), program.unwrap_or(Atom::Boolean(talk.is_wrapped))]
+                .map(|atom| Datum::atom(atom, span));
         let operands = [vec![number.clone(), is_wrapped, procedure.datum()], operands].concat();
         let mut reply = self.call_evaluator("%converse", &operands, span)?;
         loop {
@@ -197,7 +212,7 @@ impl Expander<'_> {
                 }
             }),
             ("strip", [_, form]) => self.plain(form),
-            ("eval", [_, form]) => self.evaluate(form, span),
+            ("eval", [_, form]) => self.evaluate(form, talk),
             ("violation", [_, who, message, forms]) => Err(self.violation(who, message, forms)?),
             _ => Err(Diagnostic::error(span, "a transformer left through a continuation")),
         }
@@ -221,32 +236,6 @@ impl Expander<'_> {
         value
             .map(|value| self.instantiate(value.index, at).map(|_| Object::Global(value.global)))
             .transpose()
-    }
-
-    /// `eval` puts its operand at top level, before the form that is being expanded, and runs it.
-    fn evaluate(&mut self, form: &Datum, span: Span) -> Result<Datum> {
-        let Context { scope, position, anchor, form: current, .. } = self.context;
-        let mut context = Context::at(scope.top_level(), position, anchor);
-        context.form = current;
-        self.within(context, |this| {
-            let first = this.definitions.len();
-            this.scan(form, &mut Vec::new())?;
-            let mut forms: Vec<_> = (first..this.definitions.len()).collect();
-            forms.retain(|&index| this.definitions[index].is_users());
-            let mut result = Datum::atom(Atom::Opaque(Symbol::new("unspecified")), span);
-            if let Some(&last) = forms.last()
-                && this.definitions[last].global.is_none()
-            {
-                let global = this.global(Symbol::new("eval"), span, crate::ir::Origin::Library);
-                this.definitions[last].global = Some(global);
-                result = Object::Global(global).datum();
-            }
-            let ran = forms.iter().try_for_each(|&index| this.instantiate(index, span).map(drop));
-            if let (Some(&last), Some(_)) = (forms.last(), Object::of(&result)) {
-                this.definitions[last].global = None;
-            }
-            ran.map(|()| result)
-        })
     }
 
     /// The error of `syntax-violation`, at the smallest of its forms.

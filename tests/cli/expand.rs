@@ -51,6 +51,15 @@ fn a_transformer_that_fails_is_blamed_at_its_use() {
 }
 
 #[test]
+fn the_entry_can_evaluate_in_a_run_but_not_in_the_analysis() {
+    let folder =
+        Folder::new().with("a.scm", "(define (main e) (if e (list 'value (eval e)) '(none)))");
+    insta::assert_snapshot!(
+        folder.transcript(&[&["run", "a.scm", "(let* ((x 2)) (* x x))"], &["a.scm"]])
+    );
+}
+
+#[test]
 fn any_macro_can_be_the_entry() {
     let programs = [
         "(define-syntax m (syntax-rules (=>) ((_) #f) ((_ (a => b) c ...) (if a b (m c ...)))))",
@@ -107,7 +116,6 @@ fn an_unknown_name_gets_advice() {
     let programs = [
         "(define (main) (let ((count 1)) cuont))",
         "(define (main) (revrese '()))",
-        "(define (main) (eval 1))",
         "(define (main) (pmatch 1 (,x x)))",
         "(define (main) (system \"ls\"))",
         "(define (main) (%append '() '()))",

@@ -26,6 +26,8 @@ impl Solution {
             let in_loading = self.contexts().is_loading(site.context)
                 && self.unbound_in_loading.contains(&site.at);
             match (reported.insert((site.at, in_loading)), in_loading) {
+                // The expander has compiled all that loading evaluates.
+                (true, true) if code.globals[global.index()].name.as_str() == "eval" => {}
                 (true, true) => warnings.push(problem.into_warning()),
                 (true, false) => dead_ends.push(problem),
                 (false, _) => {}

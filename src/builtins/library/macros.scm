@@ -7,14 +7,16 @@
 
 ;; The number of the conversation with the expander that is under way, or #f.
 (define %conversation #f)
-;; Whether identifiers are records.
+;; Whether identifiers are records. It is `program` while a form of the program runs.
 (define %wrapped? #f)
 ;; Where a reply or a question goes.
 (define %expander #f)
 ;; The conversations that wait for an answer, each with its continuation.
 (define %waiting '())
 
-;; Keeps what is made during expansion apart from what the program makes when it runs.
+;; Macros count their generated names apart from the program's forms. This is the count of whichever
+;; is not running.
+(define %other-gensym-count 1000)
 (define (%start-expanding) (set! %gensym-count 1000000))
 
 (define (%converse number wrapped? procedure . operands)
@@ -23,6 +25,10 @@
   (list 'done (apply procedure operands)))
 
 (define (%set-conversation! number wrapped? handler winds)
+  (if (not (eq? (eq? wrapped? 'program) (eq? %wrapped? 'program)))
+      (let ((count %gensym-count))
+        (set! %gensym-count %other-gensym-count)
+        (set! %other-gensym-count count)))
   (set! %conversation number)
   (set! %wrapped? wrapped?)
   (set! %handler handler)
@@ -247,10 +253,17 @@
 
 ;;; `eval`. Every environment is the top level of the module that is being expanded.
 
+;; For each call to come: a thunk for its operand, and one for that operand's value.
+(define %evaluations '())
+(define (%expect-evaluations all) (set! %evaluations all))
+
 (define (eval form . environment)
-  (if %conversation
-      (%ask 'eval form)
-      (%unknown eval "`eval` is not supported once the program is loaded")))
+  (let ((expected %evaluations))
+    (cond (%conversation ((%ask 'eval form)))
+          ((and (pair? expected) (equal? form ((car (car expected)))))
+           (set! %evaluations (cdr expected))
+           ((cdr (car expected))))
+          (else (%unknown eval "`eval` is not supported on a form that depends on unknown input")))))
 (define primitive-eval eval)
 (define (interaction-environment) 'environment)
 (define (environment . imports) 'environment)

@@ -20,7 +20,10 @@ impl Expander<'_> {
             return Err(phrase.malformed());
         };
         let (literals, mut rules) = (literal_names(phrase, literals)?, Rules::new(scope));
-        for clause in clauses {
+        // Guile allows a string of documentation.
+        for clause in
+            clauses.iter().skip_while(|own| matches!(own.as_atom(), Some(Atom::String(_))))
+        {
             let Some([source, template]) = clause.as_list() else {
                 return Err(phrase.expected(clause, "a rule `(pattern template)`"));
             };

@@ -156,3 +156,28 @@
 (define-macro (minus e) (list '+ (eval '(* 2 5)) (negate e)))
 (define (main) (minus 3))
 ;=> 7
+
+;;; eval defines and calls while the file is loaded
+(define log '())
+(for-each (lambda (name)
+            (set! log (cons name log))
+            (eval `(define (,name ,(gensym)) (cons ',name log)) (interaction-environment)))
+          '(push pop))
+(define answer (guard (e (#t (eval '(push 1) (interaction-environment)))) (eval '(car '()) (interaction-environment))))
+(define (main) (list answer (pop 2)))
+;=> ((push pop push) (pop pop push))
+
+;;; an identifier that a macro keeps can bind the user's names in a later step
+(import (chezscheme))
+(define-syntax (with-rebinder x)
+  (syntax-case x ()
+    ((k body ...)
+     (let ((it (datum->syntax #'k 'it)))
+       #`(let-syntax ((#,(datum->syntax #'k 'rebind)
+                       '#,(lambda (y) (syntax-case y () ((_ value e) #`(let ((#,it value)) e))))))
+           body ...)))))
+(define (main)
+  (define it 'outer)
+  (with-rebinder (define inner (rebind 'inner it)))
+  (list it inner))
+;=> (outer inner)
