@@ -62,3 +62,17 @@ fn each_module_uses_only_what_is_beneath_it() {
         }
     }
 }
+
+/// The verifier's worth is that it shares nothing with the solver but the transfer functions.
+#[test]
+fn no_part_of_the_analysis_uses_its_engine_and_only_two_evaluate() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/analysis");
+    for part in ["domain", "transfer", "policy", "solution", "verify", "extract"] {
+        for file in files(&root.join(part)) {
+            let text = fs::read_to_string(&file).unwrap();
+            assert!(!text.contains("engine::"), "{file:?} uses the engine");
+            let may_evaluate = matches!(part, "transfer" | "verify");
+            assert!(may_evaluate || !text.contains("Setting"), "{file:?} evaluates");
+        }
+    }
+}
