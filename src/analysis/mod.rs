@@ -147,10 +147,10 @@ fn solve(
         }
         *fuel = fuel.saturating_sub(solver.effort());
         let misjudged = solver.misjudged_strings();
-        strings_change |= misjudged;
         let Solver { state, roots, unbound_in_loading, .. } = solver;
         let is_done = coarser.is_none() && !misjudged;
         let mut next = coarser.unwrap_or_else(|| policy.clone());
+        strings_change |= misjudged && !std::mem::take(&mut next.computes_strings);
         let is_cluttered = next.learn(problem.code, &state) && state.store.values.effort < *fuel;
         if is_done && !(std::mem::take(&mut may_tidy) && is_cluttered) {
             return Some(Solution::new(policy.clone(), state, roots, unbound_in_loading?));

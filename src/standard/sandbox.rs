@@ -13,21 +13,17 @@ use crate::syntax::{Atom, Datum, Span};
 
 pub struct Sandbox {
     code: Code,
-    /// Whether the program has code that changes a string.
-    pub changes_strings: bool,
 }
 
 impl Sandbox {
     pub fn new(program: &Program, code: &Code) -> Self {
         use Instruction as I;
         let mut pure = Code { signal: None, ..code.clone() };
-        let mut changes_strings = false;
         for (at, instruction) in pure.instructions.iter_mut().enumerate() {
             let has_effect = match *instruction {
                 I::Unary { primitive, .. }
                 | I::Binary { primitive, .. }
                 | I::Primitive { primitive, .. } => {
-                    changes_strings |= primitive == Primitive::StringSet;
                     // Every box that such a call can reach is its own. A hash may differ by run.
                     primitive != Primitive::SetBox
                         && matches!(primitive.row().action, Action::Changes(_) | Action::Acts)
@@ -52,7 +48,7 @@ impl Sandbox {
             }
             _ => true,
         });
-        Self { code: pure, changes_strings }
+        Self { code: pure }
     }
 
     /// What each call gives, if it gives an atom within `steps`, and the work that they all took.

@@ -47,6 +47,15 @@ const CASES: &[(&str, &str)] = &[
          (emit! 'enter) (when e (emit! 'body)) (emit! 'leave) (reverse code)",
         "(enter body leave) | (enter leave)",
     ),
+    ("(case e ((#\\+ #\\*) (list (string->symbol (string e)))) (else 0))", "0 | (+) | (*)"),
+    ("(let ((s (string #\\a))) (string-set! s 0 #\\b) (list s \"kept\"))", "(<string> \"kept\")"),
+    (
+        "(define (renamer seen)
+           (lambda (name)
+             (cond ((assq name seen) => cdr) (else (set! seen (cons (list name name) seen)) (list name)))))
+         (let ((rename (renamer '()))) (list (rename 'if) (rename 'begin) (rename 'if)))",
+        "((if) (begin) (if))",
+    ),
     ("(map list '(a b c d e f))", "((a) (b) (c) (d) (e) (f))"),
     ("(if (or (symbol? e) (equal? e '(skip 1))) e 0)", "0 | <symbol> | (skip 1)"),
     (

@@ -110,6 +110,7 @@ impl Coarsening {
         (policy.input_absorbs, policy.tracks_variables) = (true, false);
         policy.summarized.extend((0..code.instructions.len()).map(Label::from));
         (policy.limits.distinct_atoms, policy.limits.heads) = (0, 0);
+        policy.limits.concrete_runs = 0;
         if pools_all {
             policy.pools.is_total = true;
             (policy.limits.computed_atoms, policy.limits.deepest_part) = (0, 0);

@@ -43,6 +43,9 @@ pub struct Policy {
     pub pools: Pools,
     /// Whether an assignment replaces a variable's value, where it can be known to.
     pub tracks_variables: bool,
+    /// Whether a string that a pure procedure makes is known by its content. It is not worth it if
+    /// such a string is then changed, since that loses the content of all.
+    pub computes_strings: bool,
     pub definitions: Arc<Definitions>,
 }
 
@@ -75,6 +78,7 @@ impl Policy {
             split_heads: FxHashSet::default(),
             pools: Pools::default(),
             tracks_variables: assigns && !problem.is_extension,
+            computes_strings: true,
             definitions: Arc::new(Definitions::of(problem.program, problem.code)),
         }
     }

@@ -34,7 +34,7 @@ pub struct Traits {
 /// What a procedure, with the lambdas inside it, does with a parameter.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Parameter {
-    /// It compares it with a constant, as an object does its message.
+    /// It compares it with a constant, as an object does its message, or looks it up.
     pub is_compared: bool,
     /// It hands a part of it on within its recursion.
     pub is_descended: bool,
@@ -210,6 +210,11 @@ impl<'a> Walk<'a> {
                 {
                     self.comparison(left, right);
                     self.comparison(right, left);
+                }
+                if let (Assq | Assv, &[key, _]) = (primitive, &operands[..])
+                    && let Some(parameter) = self.whole(key)
+                {
+                    parameter.is_compared = true;
                 }
             }
             Kind::Control(_, operands) => {

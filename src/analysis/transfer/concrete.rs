@@ -8,7 +8,6 @@ use super::facts::{Implied, Term};
 use super::primitives::computed;
 use crate::analysis::domain::kinds::{BOOLEAN, CHAR, FALSE, NULL, NUMBER, SCALAR, STRING, SYMBOL};
 use crate::analysis::domain::{Flag, Leaf, Producer, Set};
-use crate::analysis::policy::Partitioning;
 use crate::ir::GlobalId;
 use crate::standard::Sandbox;
 use crate::syntax::Atom;
@@ -17,9 +16,9 @@ impl Evaluation<'_> {
     /// The result of a call, sharpened. `frame` is the callee followed by its operands.
     pub fn run_on_atoms(&mut self, frame: &[Term], result: Term) -> Step<Term> {
         let (set, operands) = (self.current(result), &frame[1..]);
-        let (caller, policy) = (self.code().procedure_id_at(self.facts.at), self.setting.policy);
+        let policy = self.setting.policy;
         let Some(&global) = self.names.get(&frame[0]) else { return Ok(result) };
-        if policy.sensitivity[caller.index()].partitioning < Partitioning::Usual
+        if self.setting.problem.is_extension
             || !self.code().spans[self.facts.at.index()].is_known()
             || !self.is_vague(set)
         {
@@ -48,8 +47,10 @@ impl Evaluation<'_> {
             }
         }
         let is_fresh = |answer: &Atom| matches!(answer, Atom::String(_) | Atom::Bytes(_));
+        // A string that is made from a number is most likely a buffer of that length.
+        let is_buffer = choices.iter().flatten().any(|operand| matches!(operand, Atom::Number(_)));
         let is_exact =
-            is_whole && !(answers.iter().any(is_fresh) && self.sandbox().changes_strings);
+            is_whole && !(answers.iter().any(is_fresh) && (is_buffer || !policy.computes_strings));
         let sets =
             answers.into_iter().filter(|_| is_exact).map(|it| computed(self, Leaf::Atom(it)));
         let sets: Vec<_> = sets.collect();
@@ -104,7 +105,10 @@ impl Evaluation<'_> {
 
     /// What the procedure gives for each choice, if that is always an atom.
     fn answers(&mut self, global: GlobalId, choices: &[Vec<Atom>]) -> Option<Vec<Atom>> {
-        if self.state.store.strings_change || self.state.is_raised(Flag::ConstantChanged) {
+        // The library does not hand out its own constants.
+        let is_user = self.code().globals[global.index()].span.is_known();
+        if self.state.store.strings_change || is_user && self.state.is_raised(Flag::ConstantChanged)
+        {
             return None;
         }
         let (sandbox, steps) = (self.sandbox(), self.limits().concrete_steps);
