@@ -3,7 +3,7 @@
 //! The outputs call `max`, which absint takes for the built-in. The judge binds that name to a
 //! monitor, which ends the run with the name of a claim as soon as it sees that claim broken.
 
-use absint::{Claim, Generator, Program, Verdict};
+use absint::{Claim, Program, Verdict};
 use fastrand::Rng;
 
 use crate::judges::{Batch, Judge, tell};
@@ -99,53 +99,60 @@ fn generator(forms: &[&str], random: &mut Rng) -> String {
     )
 }
 
-fn proves(generator: &Generator, claim: Claim) -> bool {
-    generator.prove(&claim).unwrap() == Verdict::Proved
+/// An output to run, and the claims of its generator that together say that it is not broken.
+#[derive(Clone)]
+struct Case {
+    generator: String,
+    claims: Vec<Claim>,
+    run: String,
 }
 
-/// Runs the cases, each of which comes with whether absint has proved that it is not broken.
-fn judge_cases(judge: Judge, test: &str, cases: Vec<(bool, String)>) {
-    let (proved, cases): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
-    let batch = Batch { judge, header: header(judge), cases };
-    let answers = batch.by_judge();
-    let broken = |wanted: bool| -> Vec<_> {
-        let rows = batch.cases.iter().zip(&answers).zip(&proved);
-        let rows = rows.filter(|((_, answer), proved)| *answer == "broken" && **proved == wanted);
-        rows.map(|((case, _), _)| case.as_str()).collect()
+impl Case {
+    fn is_proved(&self) -> bool {
+        let generator = Program::new(&self.generator).load().unwrap();
+        self.claims.iter().all(|claim| generator.prove(claim).unwrap() == Verdict::Proved)
+    }
+}
+
+/// Running is quicker than proving, so absint is asked only about the cases that are broken.
+fn judge_cases(judge: Judge, test: &str, cases: &[Case]) {
+    let runs = cases.iter().map(|case| case.run.clone()).collect();
+    let answers = Batch { judge, header: header(judge), cases: runs }.by_judge();
+    let answered = |wanted: &'static str| {
+        cases.iter().zip(&answers).filter(move |(_, answer)| *answer == wanted).map(|it| it.0)
     };
-    let (faults, found) = (broken(true), broken(false).len());
-    let count = proved.iter().filter(|&&proved| proved).count();
-    tell(&format!(
-        "{test}: {judge:?} saw {} cases; {count} were proved, and {found} others are really broken",
-        answers.len()
-    ));
+    let (broken, held) = (answered("broken").count(), answered("held").count());
+    tell(&format!("{test}: {judge:?} saw {} cases: {broken} broken, {held} held", cases.len()));
+    let faults: Vec<_> =
+        answered("broken").filter(|it| it.is_proved()).map(|it| &*it.run).collect();
     assert!(faults.is_empty(), "{judge:?} breaks {} proofs:\n{}", faults.len(), faults.join("\n"));
-    assert!(count > 0 && found > 0, "the cases show nothing");
+    assert!(broken > 0 && answered("held").any(Case::is_proved), "the cases show nothing");
 }
 
 #[test]
 fn a_proved_claim_holds_when_the_outputs_run() {
+    let claims = [
+        ("never", vec![Claim::Never("assoc".into())]),
+        ("first-order", vec![Claim::FirstOrder]),
+        ("no-recursion", vec![Claim::NoRecursion]),
+        // An operator may call back from any position, but not in a first-order program.
+        ("tail-calls", vec![Claim::FirstOrder, Claim::TailCalls]),
+    ];
     for judge in Judge::installed("claims") {
         let forms: Vec<_> = COMMON.split('|').chain(own_forms(judge).split('|')).collect();
         let (random, mut cases) = (&mut crate::random(), Vec::new());
         for _ in 0..crate::widened(25) {
-            let generator = Program::new(generator(&forms, random)).load().unwrap();
-            let is_first_order = proves(&generator, Claim::FirstOrder);
-            let claims = [
-                ("never", proves(&generator, Claim::Never("assoc".into()))),
-                ("first-order", is_first_order),
-                ("no-recursion", proves(&generator, Claim::NoRecursion)),
-                // An operator may call back from any position, but not in a first-order program.
-                ("tail-calls", is_first_order && proves(&generator, Claim::TailCalls)),
-            ];
-            for input in ["#t", "#f"] {
-                let body = generator.run(&[input]).unwrap();
-                cases.extend(claims.map(|(claim, is_proved)| {
-                    (is_proved, format!("(monitored '{claim} (lambda (max assoc) {body}))"))
+            let generator = generator(&forms, random);
+            let loaded = Program::new(&generator).load().unwrap();
+            for output in ["#t", "#f"].map(|input| loaded.run(&[input]).unwrap()) {
+                cases.extend(claims.iter().map(|(name, claims)| Case {
+                    generator: generator.clone(),
+                    claims: claims.clone(),
+                    run: format!("(monitored '{name} (lambda (max assoc) {output}))"),
                 }));
             }
         }
-        judge_cases(judge, "claims", cases);
+        judge_cases(judge, "claims", &cases);
     }
 }
 
@@ -177,20 +184,20 @@ fn a_built_in_calls_no_operand_that_absint_says_it_does_not() {
         "(vector 1 2)",
         "(make-hash-table)",
     ];
-    let (judges, names) = (Judge::installed("called operands"), library_procedures());
-    let (random, mut cases) = (&mut crate::random(), Vec::new());
-    for index in 0..if judges.is_empty() { 0 } else { crate::widened(150) } {
+    let (names, random, mut cases) = (library_procedures(), &mut crate::random(), Vec::new());
+    for name in names.iter().cycle().take(crate::widened(names.len())) {
         let mut operands: Vec<_> =
             (0..random.usize(1..5)).map(|_| OPERANDS[random.usize(..OPERANDS.len())]).collect();
         let position = random.usize(..operands.len());
         operands[position] = "x";
-        let call = match index {
-            0 => "(map x '(1))".to_owned(),
-            _ => format!("({} {})", names[random.usize(..names.len())], operands.join(" ")),
-        };
-        let program = Program::new(format!("(define (main) '(define (f x) {call}))"));
-        let run = format!("(call/cc (lambda (k) (let ((x (lambda _ (k 'broken)))) {call} 'held)))");
-        cases.push((proves(&program.load().unwrap(), Claim::FirstOrder), run));
+        let call = format!("({name} {})", operands.join(" "));
+        cases.push(Case {
+            generator: format!("(define (main) '(define (f x) {call}))"),
+            claims: vec![Claim::FirstOrder],
+            run: format!("(call/cc (lambda (k) (let ((x (lambda _ (k 'broken)))) {call} 'held)))"),
+        });
     }
-    judges.into_iter().for_each(|judge| judge_cases(judge, "called operands", cases.clone()));
+    for judge in Judge::installed("called operands") {
+        judge_cases(judge, "called operands", &cases);
+    }
 }
