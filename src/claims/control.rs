@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Suspect;
 use super::name::Name;
-use super::syntax::{Occurrence, Syntax, Use, is_keyword, is_lambda, of_value};
+use super::syntax::{Occurrence, Syntax, Use, is_keyword, is_lambda, signature_of};
 use crate::effort;
 use crate::expand::built_in_names;
 use crate::grammar::has_stem;
@@ -120,9 +120,9 @@ pub fn no_recursion(syntax: &Syntax, filler: &Datum) -> Vec<Suspect> {
     let components = Components::of(syntax.occurrences.iter().flat_map(edges));
     let has_procedure_values = syntax.occurrences.iter().any(|occurrence| match occurrence.what {
         Use::Keyword(name) => is_lambda(name) && !occurrence.is_whole,
-        Use::Call(name) => of_value(name).is_some_and(|own| own.jumps),
+        Use::Call(name) => signature_of(name).is_some_and(|own| own.jumps),
         Use::Value(name) => {
-            syntax.is_defined(name) || of_value(name).is_some_and(|own| !own.calls.is_empty())
+            syntax.is_defined(name) || signature_of(name).is_some_and(|own| !own.calls.is_empty())
         }
         _ => false,
     });

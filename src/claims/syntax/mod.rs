@@ -5,11 +5,9 @@ mod keywords;
 mod operands;
 mod scopes;
 
-use std::cell::RefCell;
-
 use indexmap::{IndexMap, IndexSet};
 pub use keywords::{UNQUOTES, is_keyword, is_lambda};
-pub use operands::of_value;
+pub use operands::signature_of;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use scopes::with_distinct_names;
 
@@ -146,7 +144,7 @@ pub struct Syntax<'g> {
     has_exact_names: bool,
     /// The keywords that head a form.
     pub keywords: FxHashSet<Symbol>,
-    known_operands: RefCell<FxHashMap<RuleId, operands::Operand>>,
+    indirect_operands: FxHashMap<RuleId, bool>,
     paths: Paths<'g, State>,
     /// What builds the form around each way's end. Input has no place of its own.
     builders: FxHashMap<PathId, &'g [Span]>,
@@ -171,7 +169,7 @@ impl<'g> Syntax<'g> {
             procedures,
             has_exact_names: true,
             keywords: FxHashSet::default(),
-            known_operands: RefCell::default(),
+            indirect_operands: FxHashMap::default(),
             builders: FxHashMap::default(),
             paths: Paths::new(grammar, start),
         };

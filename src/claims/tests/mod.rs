@@ -172,6 +172,7 @@ puuu (guard (e (#t '(assoc 1))) 1)
 puuu (define (f if) (if (car 1) 2 3))
 pppp (define (f test then else) (cond (test then) (#t else)))
 pupp (f ID-add)
+pupp (define (f x) (string-count y x 1 2 3))
 ruru (<symbol> f () (f))
 rrrr (f <any>)";
 
