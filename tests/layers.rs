@@ -8,13 +8,13 @@ const BASE: [&str; 7] = ["support", "effort", "places", "diagnostic", "syntax", 
 
 /// Each other module, and what it may use besides.
 const LAYERS: [(&str, &str); 13] = [
-    ("expand", ""),
+    ("expand", "similix"),
     ("semantics", ""),
     ("standard", "semantics"),
     ("grammar", ""),
     ("analysis", "semantics standard grammar"),
     ("similix", "grammar"),
-    ("cogen", "expand"),
+    ("cogen", "similix expand"),
     ("claims", "expand semantics standard grammar"),
     ("normalize", "standard"),
     ("validate", "standard"),
@@ -22,7 +22,7 @@ const LAYERS: [(&str, &str); 13] = [
         "driver",
         "expand semantics standard grammar analysis similix cogen claims normalize validate",
     ),
-    ("report", "standard grammar cogen claims driver"),
+    ("report", "similix standard grammar cogen claims driver"),
     ("api", "standard grammar claims driver report"),
 ];
 

@@ -7,8 +7,9 @@ use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::{self, Search};
 use crate::ir::Evaluator;
+use crate::similix;
 use crate::standard::{Session, Silent};
-use crate::syntax::{self, Datum, FileId, Span, Symbol};
+use crate::syntax::{self, Atom, Datum, FileId, Span, Symbol};
 
 /// The steps that one use of a macro may take when no limit is given. A run may go on
 /// for ever, but reading a program must not.
@@ -152,8 +153,8 @@ impl expand::Host for Loader<'_, '_> {
         Some(self.dialect)
     }
 
-    fn is_similix(&self, at: Span) -> bool {
-        self.holding(at).is_some_and(|file| file.path.extension().is_some_and(|end| end == "sim"))
+    fn missing_value(&self, keyword: Symbol, at: Span) -> Option<Atom> {
+        similix::forms::missing_value(&self.holding(at)?.path, keyword)
     }
 
     fn arguments(&self) -> Option<Vec<Datum>> {

@@ -11,11 +11,10 @@ use crate::builtins::dialect::Dialect;
 use crate::cogen::{self, Extension};
 use crate::diagnostic::Result;
 use crate::expand;
-use crate::grammar::Grammar;
 use crate::ir::{GlobalId, Origin, Program};
 use crate::semantics;
 use crate::similix::{self, implied_loads};
-use crate::syntax::{self, Datum, FileId, Span};
+use crate::syntax::{self, Datum, FileId};
 
 /// A file's forms, as they were read.
 pub struct Text<'a> {
@@ -94,9 +93,7 @@ impl Workspace<'_> {
         let parameters: Vec<_> = variables.map(|&variable| program[variable].name).collect();
         let (required, mut given) =
             (lambda.map_or(0, |lambda| lambda.parameters.len()), vec![None; parameters.len()]);
-        if let (Some(_), [_, residual_goal]) = (&similix, &mut given[..]) {
-            *residual_goal = Some(Grammar::of_datum(&Datum::list(Vec::new(), Span::NONE)));
-        }
+        similix.iter().for_each(|extension| extension.restrict(&mut given));
         Ok(Generator {
             file,
             code,

@@ -54,7 +54,7 @@ impl Expander<'_> {
 /// The names that a program can use without defining them.
 pub fn built_in_names() -> impl Iterator<Item = &'static str> {
     let primitives = Primitive::ALL.iter().map(|primitive| primitive.name());
-    (library::names().chain(Keyword::NAMES.iter().copied()))
+    (library::names().chain(Keyword::names()))
         .chain(primitives.filter(|name| !name.starts_with('%')))
 }
 

@@ -5,7 +5,7 @@ use super::keywords::{Keyword, Phrase};
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
 use crate::ir::{ExpressionId, VariableId};
-use crate::syntax::{Atom, Datum, Span, Symbol};
+use crate::syntax::{Atom, Datum, Span};
 
 /// One clause of a chain of tests.
 pub struct Arm {
@@ -20,7 +20,7 @@ impl Expander<'_> {
     pub fn conditional(&mut self, phrase: Phrase) -> Result<ExpressionId> {
         match *self.expressions(phrase.operands)? {
             [test, yes] => {
-                let no = self.missing(Atom::Symbol(Symbol::new("undefined")), phrase.span);
+                let no = self.missing(phrase);
                 Ok(self.branch(test, yes, no, phrase.span))
             }
             [test, yes, no] => Ok(self.branch(test, yes, no, phrase.span)),
@@ -66,16 +66,15 @@ impl Expander<'_> {
                 span,
             });
         }
-        let otherwise = self.missing(Atom::Boolean(false), phrase.span);
+        let otherwise = self.missing(phrase);
         Ok(self.chain(arms, otherwise))
     }
 
-    /// The value of a branch that is left out, which only Similix specifies.
-    fn missing(&mut self, in_similix: Atom, span: Span) -> ExpressionId {
-        if self.host.is_similix(span) {
-            self.atom(in_similix, span)
-        } else {
-            self.unspecified(span)
+    /// The value of a branch that is left out.
+    fn missing(&mut self, phrase: Phrase) -> ExpressionId {
+        match self.host.missing_value(phrase.name, phrase.span) {
+            Some(value) => self.atom(value, phrase.span),
+            None => self.unspecified(phrase.span),
         }
     }
 

@@ -118,7 +118,7 @@ impl Expander<'_> {
             Begin => phrase.operands.to_vec(),
             DefineValues => self.define_values(phrase)?,
             MatchDefine => self.match_define(phrase)?,
-            DefineRecordType | Struct | DefineStruct | Loadt | Defprim | Defconstr => {
+            _ if phrase.keyword.declares_operators() => {
                 let first = self.modules[module].definitions.len();
                 self.declare(phrase, &form, items)?;
                 let name = phrase.operands.iter().flat_map(Datum::parts).find_map(Datum::as_symbol);

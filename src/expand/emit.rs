@@ -9,6 +9,7 @@ use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
 use crate::ir::{Expression, ExpressionId, ExpressionKind, Lambda, LambdaId, VariableId};
 use crate::syntax::{Atom, Datum, FileId, Kind, Number, Span, Symbol, read_all};
+pub use crate::syntax::{elements, joined};
 
 /// Variables with their values, each in the scope of those before it.
 pub type Lets = Vec<(VariableId, ExpressionId)>;
@@ -197,23 +198,6 @@ impl Expander<'_> {
 
 pub fn integer(value: usize) -> Atom {
     Atom::Number(Number::Small(value as i64))
-}
-
-/// The elements of a list, and its tail if it is dotted. Anything else is all tail.
-pub fn elements(datum: &Datum) -> (&[Datum], Option<&Datum>) {
-    match (&datum.kind, datum.as_list()) {
-        (_, Some(items)) => (items, None),
-        (Kind::Dotted(items), _) => (&items[..items.len() - 1], items.last()),
-        _ => (&[], Some(datum)),
-    }
-}
-
-/// The list of these elements and tail: the inverse of [`elements`].
-pub fn joined(items: &[Datum], tail: Option<&Datum>, span: Span) -> Datum {
-    match tail {
-        Some(tail) => Datum::dotted(items.to_vec(), tail.clone(), span),
-        None => Datum::list(items.to_vec(), span),
-    }
 }
 
 /// A datum of the same kind and place, with other data inside it.

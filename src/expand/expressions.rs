@@ -108,8 +108,8 @@ impl Expander<'_> {
                 let rewritten = self.as_match(phrase)?;
                 self.expression(&rewritten)
             }
-            (Casematch, _) => {
-                let rewritten = self.similix_match(phrase)?;
+            (Guest(form), _) if !form.is_declaration() => {
+                let rewritten = form.expression(self, phrase)?;
                 self.expression(&rewritten)
             }
             (Begin | CondExpand | Include | EvalWhen, _) => {
@@ -124,8 +124,8 @@ impl Expander<'_> {
             }
             (
                 Define | DefineValues | DefineRecordType | DefineSyntax | DefineSyntaxRule
-                | DefineMacro | Defmacro | Struct | DefineStruct | MatchDefine | Loadt | Defprim
-                | Defconstr | DefineProperty,
+                | DefineMacro | Defmacro | Struct | DefineStruct | MatchDefine | Guest(_)
+                | DefineProperty,
                 _,
             ) => Err(misplaced("stands where an expression is needed")
                 .help("a definition belongs at top level or in a body; is a `)` missing above?")),

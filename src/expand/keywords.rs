@@ -1,5 +1,6 @@
 //! The forms that the expander knows itself: their names and the shapes that errors show.
 
+use super::guest;
 use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::{Datum, Span, Symbol};
@@ -7,24 +8,29 @@ use crate::syntax::{Datum, Span, Symbol};
 macro_rules! keywords {
     ($($standard:literal: { $($variant:ident $($name:literal)|+ => $shape:literal,)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Keyword { $($($variant),*),* }
+        pub enum Keyword { $($($variant,)*)* Guest(guest::Form) }
 
         impl Keyword {
-            pub const NAMES: &[&str] = &[$($($($name),+),*),*];
+            pub fn names() -> impl Iterator<Item = &'static str> {
+                [$($($($name),+),*),*].into_iter().chain(guest::Form::names())
+            }
 
             pub fn named(name: &str) -> Option<Self> {
-                match name { $($($($name)|+ => Some(Self::$variant),)*)* _ => None }
+                match name {
+                    $($($($name)|+ => Some(Self::$variant),)*)*
+                    _ => guest::Form::named(name).map(Self::Guest),
+                }
             }
 
             /// Whether every Scheme has it. A program that defines any other keyword's name
             /// means its own definition, even in the procedures that come before it.
             pub fn is_standard(self) -> bool {
-                match self { $($(Self::$variant)|* => $standard),* }
+                match self { $($(Self::$variant)|* => $standard,)* Self::Guest(_) => false }
             }
 
             /// What follows the keyword.
             fn shape(self) -> &'static str {
-                match self { $($(Self::$variant => $shape),*),* }
+                match self { $($(Self::$variant => $shape,)*)* Self::Guest(form) => form.shape() }
             }
         }
     };
@@ -90,13 +96,16 @@ keywords! {
         Export "export" | "provide" | "export-syntax" | "re-export" => "name ...",
         Library "define-library" | "library" => "(name ...) declaration ...",
         Module "module" => "[name] (export ...) form ...)` or `(module name language form ...",
-        Loadt "loadt" => "\"file\"",
-        Defprim "defprim" | "defprim-transparent" | "defprim-tin" | "defprim-dynamic"
-            | "defprim-opaque" | "defprim-abort" | "defprim-abort-eoi"
-            => "(name parameter ...) body)` or `(defprim [arity] name procedure",
-        Defconstr "defconstr" => "(constructor field ...) ...",
-        Casematch "casematch" | "caseconstr" => "value (pattern body ...) ...",
         EvalWhen "eval-when" => "(situation ...) form ...",
+    }
+}
+
+impl Keyword {
+    pub fn declares_operators(self) -> bool {
+        match self {
+            Self::Guest(form) => form.is_declaration(),
+            _ => matches!(self, Self::DefineRecordType | Self::Struct | Self::DefineStruct),
+        }
     }
 }
 

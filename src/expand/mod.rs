@@ -13,6 +13,7 @@ mod expander;
 mod exports;
 mod expressions;
 mod features;
+mod guest;
 mod identifiers;
 mod imports;
 mod keywords;
@@ -41,7 +42,7 @@ use std::path::{Path, PathBuf};
 use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Evaluator, Program};
-use crate::syntax::{Datum, Span, Symbol};
+use crate::syntax::{Atom, Datum, Span, Symbol};
 
 /// The program that the forms make, and a warning for each top-level form that was left out.
 pub fn expand(
@@ -76,9 +77,9 @@ pub trait Host {
         None
     }
 
-    /// Whether this place is in Similix's source language, where `if` and `cond` always have a value.
-    fn is_similix(&self, _at: Span) -> bool {
-        false
+    /// The value of this conditional when it takes no branch, if its file's language gives it one.
+    fn missing_value(&self, _keyword: Symbol, _at: Span) -> Option<Atom> {
+        None
     }
 
     /// The one name that such a file has, however it is reached. Fails if it is being loaded.

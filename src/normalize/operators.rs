@@ -42,6 +42,9 @@ impl Machine<'_> {
             Operator::Global(global) => self.program[global].role.is_none() && !is_variant,
             Operator::Primitive(_) => true,
         };
+        if signature.is_identity() {
+            return self.force(operands[0]).map(Outcome::Value);
+        }
         if is_plain && let Some(outcome) = self.structural(name, &operands, span)? {
             return Ok(outcome);
         }
@@ -113,7 +116,6 @@ impl Machine<'_> {
         let thunk = match (name, operands, library::selector_path(name)) {
             ("cons", &[first, rest], _) => self.list(&[first], Some(rest), span),
             ("list", ..) => self.list(operands, None, span),
-            ("_sim-memoize" | "_sim-generalize", &[value], _) => value,
             (_, &[pair], Some(path)) => path.bytes().rev().try_fold(pair, |pair, letter| {
                 self.select(pair, usize::from(letter == b'd'), span)
             })?,

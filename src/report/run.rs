@@ -2,6 +2,7 @@
 
 use indicatif::{HumanBytes, HumanCount};
 
+use crate::similix::forms::Form;
 use crate::standard::{Options, Statistics};
 
 use crate::syntax::{Datum, pretty, with_local_labels};
@@ -35,11 +36,8 @@ pub fn program(forms: &[Datum]) -> String {
 fn is_program(forms: &[Datum]) -> bool {
     let keyword = |form: &Datum| Some(form.as_list()?.first()?.as_symbol()?.as_str());
     let starts_program = |keyword: &str| {
-        matches!(
-            keyword,
-            "define" | "load" | "loadt" | "import" | "use-modules" | "require" | "struct"
-        ) || keyword.starts_with("defprim")
-            || keyword == "defconstr"
+        matches!(keyword, "define" | "load" | "import" | "use-modules" | "require" | "struct")
+            || Form::named(keyword).is_some_and(Form::is_declaration)
             || keyword.starts_with("define-")
     };
     forms.first().and_then(keyword).is_some_and(starts_program)

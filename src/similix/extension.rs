@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
+use crate::grammar::Grammar;
 use crate::ir::{Origin, Program};
 use crate::support::deeper;
 use crate::syntax::{Datum, Kind, Span, Symbol};
@@ -17,8 +18,8 @@ pub struct Extension {
     pub roles: FxHashMap<Symbol, crate::ir::Role>,
     /// What its residual programs call their goal, unless they are given another name.
     goal: Option<Symbol>,
-    /// Each helper's text, by where it starts, and the source procedure that it specializes.
-    helpers: BTreeMap<Span, Symbol>,
+    /// Each memoizing procedure's text, by where it starts, and the source procedure that it specializes.
+    memoizers: BTreeMap<Span, Symbol>,
 }
 
 impl Extension {
@@ -28,9 +29,9 @@ impl Extension {
         library.find(|global| global.name.as_str() == "_sim-postprocess!")?;
         let roles = program.globals.iter().filter_map(|global| Some((global.name, global.role?)));
         let mut extension = Self { roles: roles.collect(), ..Self::default() };
-        // An extension announces a source procedure, and then calls the helper that stands for it.
+        // An extension announces a source procedure, and then calls the memoizer that stands for it.
         let (mut announced, mut votes) = (None, IndexMap::<_, usize>::new());
-        let mut helpers = Vec::new();
+        let mut memoizers = Vec::new();
         for form in forms.iter().flat_map(Datum::parts) {
             let head = form.children().first().and_then(Datum::as_symbol);
             match (head.map(Symbol::as_str), form.children()) {
@@ -50,11 +51,11 @@ impl Extension {
                 }
                 (Some("define"), [_, header, ..]) => {
                     announced = None;
-                    helpers.extend(
+                    memoizers.extend(
                         header.children().first().and_then(Datum::as_symbol).zip(Some(form.span)),
                     );
                 }
-                (Some(helper), _) if helper.starts_with("proc-e-memo") => {
+                (Some(memoizer), _) if memoizer.starts_with("proc-e-memo") => {
                     if let Some(vote) = head.zip(announced.take()) {
                         *votes.entry(vote).or_default() += 1;
                     }
@@ -62,13 +63,20 @@ impl Extension {
                 _ => {}
             }
         }
-        for (helper, span) in helpers {
-            let own = votes.iter().rev().filter(|((name, _), _)| *name == helper);
+        for (memoizer, span) in memoizers {
+            let own = votes.iter().rev().filter(|((name, _), _)| *name == memoizer);
             extension
-                .helpers
+                .memoizers
                 .extend(own.max_by_key(|&(_, count)| count).map(|(&(_, name), _)| (span, name)));
         }
         Some(extension)
+    }
+
+    /// An extension's second parameter can name the residual goal. Its grammar is that of the default.
+    pub fn restrict(&self, given: &mut [Option<Grammar>]) {
+        if let [_, residual_goal] = given {
+            *residual_goal = Some(Grammar::of_datum(&Datum::list(Vec::new(), Span::NONE)));
+        }
     }
 
     /// Gives the goal of a residual program its default name, which is the one in the grammar.
@@ -82,8 +90,8 @@ impl Extension {
 
     /// The source procedure whose specialization builds the code at this place.
     pub fn builder(&self, place: Span) -> Option<Symbol> {
-        let (helper, &name) = self.helpers.range(..=place).next_back()?;
-        (helper.file == place.file && place.end <= helper.end).then_some(name)
+        let (memoizer, &name) = self.memoizers.range(..=place).next_back()?;
+        (memoizer.file == place.file && place.end <= memoizer.end).then_some(name)
     }
 }
 

@@ -1,8 +1,9 @@
-//! Similix's generating extensions: what their text tells, and the programs that its
-//! post-processor makes of their raw output. Their primitives are in the library.
+//! All that knows Similix: the forms of its source language, what the text of a generating
+//! extension tells, and the programs that its post-processor makes of the raw output.
 
 mod extension;
 mod finished;
+pub mod forms;
 mod names;
 mod raw;
 mod scope;

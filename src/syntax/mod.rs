@@ -6,6 +6,7 @@ mod encoding;
 mod labels;
 mod layout;
 mod lexer;
+mod lists;
 mod number;
 mod numeral;
 mod reader;
@@ -19,6 +20,7 @@ pub use datum::{Atom, Datum, Kind};
 pub use labels::{check as check_labels, with_local_labels};
 pub use layout::pretty;
 pub use lexer::{Lexer, Mode, Token};
+pub use lists::{elements, joined};
 pub use number::Number;
 #[cfg(test)]
 pub use reader::bytevector;

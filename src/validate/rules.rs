@@ -13,18 +13,8 @@ use crate::standard::Calculated;
 use crate::syntax::{Atom, Number, Symbol};
 
 /// The library procedures that are only other ways to write what has a rule.
-const OPENED: &[&str] = &[
-    "_sim-memoize",
-    "_sim-generalize",
-    "apply",
-    "values",
-    "void",
-    "acons",
-    "alist-cons",
-    "cons*",
-    "%list->values",
-    "%spread",
-];
+const OPENED: &[&str] =
+    &["apply", "values", "void", "acons", "alist-cons", "cons*", "%list->values", "%spread"];
 
 impl Machine<'_> {
     pub fn operate(
@@ -64,6 +54,7 @@ impl Machine<'_> {
             matches!(terms[operand].head, Head::Closure(..) | Head::Operator(_))
         };
         let is_opened = OPENED.contains(&built_in)
+            || is_built_in && signature.is_identity()
             || library::selector_path(built_in).is_some()
             || matches!(built_in, "list-ref" | "list-tail") && is_known
             || is_built_in

@@ -164,6 +164,12 @@ impl Signature {
         self.returns == sorts::BOOLEAN && is_shallow && !self.may_fail && self.is_pure()
     }
 
+    /// Whether all that it does is give its first operand back.
+    pub fn is_identity(self) -> bool {
+        let (shares, returns) = (Operands::only(0), self.returns);
+        self == Self { shares, returns, returns_itself: true, ..Self::default() }
+    }
+
     /// Whether it returns only by a tail call of another procedure, as `apply` does.
     pub fn passes_control_on(self) -> bool {
         self.relays && !self.returns_itself && !self.calls.is_empty()

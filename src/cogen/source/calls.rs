@@ -8,6 +8,7 @@ use crate::builtins::primitives::Primitive;
 use crate::builtins::signature::sorts;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{self, ExpressionId, ExpressionKind, GlobalId, Origin, Role, sort_of};
+use crate::similix::forms::Annotation;
 use crate::syntax::{Atom, Datum, Number, Span, Symbol};
 
 impl Lowering<'_> {
@@ -158,8 +159,13 @@ impl Lowering<'_> {
         }
         let name = if operator.is_declared { "" } else { operator.name.as_str() };
         match (name, operands.len()) {
-            ("_sim-memoize", 1) => return self.term(Kind::Memoize, operands, span),
-            ("_sim-generalize", 1) => return self.term(Kind::Generalize, operands, span),
+            (name, 1) if let Some(annotation) = Annotation::named(name) => {
+                let kind = match annotation {
+                    Annotation::Memoize => Kind::Memoize,
+                    Annotation::Generalize => Kind::Generalize,
+                };
+                return self.term(kind, operands, span);
+            }
             ("values", 1) => return operands[0],
             ("values", count) => {
                 operator.class = Class::Construct(Operator::values(count));

@@ -5,7 +5,6 @@
 
 mod compile;
 mod pattern;
-mod similix;
 
 use super::conditionals::Arm;
 use super::expander::Expander;

@@ -65,7 +65,7 @@ fn derive(name: Symbol, operands: Option<&[Sorts]>) -> Result<Option<Meaning>> {
             expander.assemble(needed)?;
             Operator::Global(global)
         }
-        Some(Binding::Keyword(keyword)) => return Ok(Some(of_keyword(keyword, name))),
+        Some(Binding::Keyword(keyword)) => return Ok(Some(of_keyword(keyword))),
         Some(_) => return Ok(Some(Meaning::Syntax)),
     };
     let mut signatures = Signatures::new(&expander.program);
@@ -75,12 +75,11 @@ fn derive(name: Symbol, operands: Option<&[Sorts]>) -> Result<Option<Meaning>> {
     })))
 }
 
-fn of_keyword(keyword: Keyword, name: Symbol) -> Meaning {
+fn of_keyword(keyword: Keyword) -> Meaning {
     use Keyword::*;
     match keyword {
-        // It holds code, which absint does not run.
-        Export if name.as_str() == "module+" => Meaning::Syntax,
-        Import | Export | Include | Loadt | Defprim | Defconstr => Meaning::Declaration,
+        Import | Export | DefineModule | Include => Meaning::Declaration,
+        Guest(form) if form.is_declaration() => Meaning::Declaration,
         DefineRecordType | Struct => Meaning::RecordType,
         _ => Meaning::Syntax,
     }

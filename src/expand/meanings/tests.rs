@@ -22,6 +22,7 @@ fn described(name: &str, count: usize) -> String {
         (own.acts(), "acts"),
         (own.aborts(), "aborts"),
         (own.is_test(), "tests"),
+        (own.is_identity(), "gives it back"),
         (own.passes_control_on(), "passes control on"),
     ];
     let flags = flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1.to_owned());
@@ -53,6 +54,7 @@ fn a_signature_is_read_off_the_code() {
         ("error", 2, "aborts"),
         ("exit", 0, "acts"),
         ("atom?", 1, "tests"),
+        ("identity", 1, "gives it back"),
     ] {
         assert_eq!(described(name, count), expected, "{name}");
     }
