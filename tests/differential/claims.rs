@@ -6,7 +6,7 @@
 use absint::{Claim, Program, Verdict};
 use fastrand::Rng;
 
-use crate::judges::{Batch, Judge, tell};
+use crate::judges::{Batch, ERROR, Judge, tell};
 
 /// `(max 'enter owner x)` starts each named procedure, and `(max 'in owner x)` is elsewhere in it.
 /// Each mark costs a unit of fuel, of which no output without a loop comes near to using up.
@@ -100,7 +100,6 @@ fn generator(forms: &[&str], random: &mut Rng) -> String {
 }
 
 /// An output to run, and the claims of its generator that together say that it is not broken.
-#[derive(Clone)]
 struct Case {
     generator: String,
     claims: Vec<Claim>,
@@ -109,20 +108,24 @@ struct Case {
 
 impl Case {
     fn is_proved(&self) -> bool {
-        let generator = Program::new(&self.generator).load().unwrap();
-        self.claims.iter().all(|claim| generator.prove(claim).unwrap() == Verdict::Proved)
+        is_proved(&self.generator, &self.claims)
     }
 }
 
+fn is_proved(generator: &str, claims: &[Claim]) -> bool {
+    let generator = Program::new(generator).load().unwrap();
+    claims.iter().all(|claim| generator.prove(claim).unwrap() == Verdict::Proved)
+}
+
 /// Running is quicker than proving, so absint is asked only about the cases that are broken.
-fn judge_cases(judge: Judge, test: &str, cases: &[Case]) {
+fn judge_cases(judge: Judge, cases: &[Case]) {
     let runs = cases.iter().map(|case| case.run.clone()).collect();
     let answers = Batch { judge, header: header(judge), cases: runs }.by_judge();
     let answered = |wanted: &'static str| {
         cases.iter().zip(&answers).filter(move |(_, answer)| *answer == wanted).map(|it| it.0)
     };
     let (broken, held) = (answered("broken").count(), answered("held").count());
-    tell(&format!("{test}: {judge:?} saw {} cases: {broken} broken, {held} held", cases.len()));
+    tell(&format!("claims: {judge:?} saw {} cases: {broken} broken, {held} held", cases.len()));
     let faults: Vec<_> =
         answered("broken").filter(|it| it.is_proved()).map(|it| &*it.run).collect();
     assert!(faults.is_empty(), "{judge:?} breaks {} proofs:\n{}", faults.len(), faults.join("\n"));
@@ -152,7 +155,7 @@ fn a_proved_claim_holds_when_the_outputs_run() {
                 }));
             }
         }
-        judge_cases(judge, "claims", &cases);
+        judge_cases(judge, &cases);
     }
 }
 
@@ -172,32 +175,66 @@ fn library_procedures() -> Vec<String> {
     names
 }
 
-/// If `(define (f x) (NAME ... x ...))` is first-order, the real `NAME` does not call `x`.
+/// What the judge tries as operands, after the spy, which is number 0.
+const OPERANDS: [&str; 6] =
+    ["(list 1 2)", "(list (cons 1 2))", "1", "(string #\\a)", "(vector 1 2)", "(table)"];
+
+/// `(spied-calls f)` tries each call of up to three operands with one spy among them. For each
+/// length and position, it gives the first call in which the spy is called, as 9 and then a digit
+/// for each operand.
+const SPY: &str = "
+(define (is-called? f digits)
+  (call/cc
+   (lambda (k)
+     (define (operand digit) (if (= digit 0) (lambda _ (k #t)) ((list-ref operands (- digit 1)))))
+     (handling (lambda (e) (k #f)) (lambda () (apply f (map operand digits)) #f)))))
+(define (first-call f digits length spy)
+  (cond ((= length 0)
+         (if (is-called? f digits)
+             (list (let more ((n 9) (rest digits))
+                     (if (null? rest) n (more (+ (* n 10) (car rest)) (cdr rest)))))
+             '()))
+        ((= length spy) (first-call f (cons 0 digits) (- length 1) spy))
+        (else (let try ((digit 1))
+                (let ((found (first-call f (cons digit digits) (- length 1) spy)))
+                  (if (or (pair? found) (= digit 6)) found (try (+ digit 1))))))))
+(define (spied-calls f)
+  (apply append (map (lambda (length spy) (first-call f '() length spy))
+                     '(1 2 2 3 3 3) '(1 1 2 1 2 3))))";
+
+/// If a real Scheme's `NAME` calls `x`, then `(define (f x) (NAME ... x ...))` is not first-order.
 #[test]
-fn a_built_in_calls_no_operand_that_absint_says_it_does_not() {
-    const OPERANDS: [&str; 7] = [
-        "'(1 2)",
-        "'(1 2)",
-        "'((1 . 2) (3 . 4))",
-        "1",
-        "\"ab\"",
-        "(vector 1 2)",
-        "(make-hash-table)",
-    ];
-    let (names, random, mut cases) = (library_procedures(), &mut crate::random(), Vec::new());
-    for name in names.iter().cycle().take(crate::widened(names.len())) {
-        let mut operands: Vec<_> =
-            (0..random.usize(1..5)).map(|_| OPERANDS[random.usize(..OPERANDS.len())]).collect();
-        let position = random.usize(..operands.len());
-        operands[position] = "x";
-        let call = format!("({name} {})", operands.join(" "));
-        cases.push(Case {
-            generator: format!("(define (main) '(define (f x) {call}))"),
-            claims: vec![Claim::FirstOrder],
-            run: format!("(call/cc (lambda (k) (let ((x (lambda _ (k 'broken)))) {call} 'held)))"),
-        });
-    }
+fn absint_knows_each_operand_that_a_built_in_calls() {
+    let mut names = library_procedures();
+    crate::random().shuffle(&mut names);
+    names.truncate(crate::widened(150));
+    names.push("map".into());
     for judge in Judge::installed("called operands") {
-        judge_cases(judge, "called operands", &cases);
+        let (handling, table) = match judge {
+            Judge::Guile => ("with-exception-handler", "make-hash-table"),
+            Judge::Chez => ("with-exception-handler", "make-eq-hashtable"),
+            Judge::Racket => ("call-with-exception-handler", "make-hash"),
+        };
+        let operands = OPERANDS.map(|operand| format!("(lambda () {operand})")).join(" ");
+        let header = format!(
+            "{} (define handling {handling}) (define table {table})
+             (define operands (list {operands})) {SPY}",
+            header(judge)
+        );
+        let cases = names.iter().map(|name| format!("(spied-calls {name})")).collect();
+        let answers = Batch { judge, header, cases }.by_judge();
+        let mut calls = Vec::new();
+        for (name, answer) in names.iter().zip(&answers) {
+            for digits in answer.split(['(', ' ', ')']).filter_map(|it| it.strip_prefix('9')) {
+                let operands = digits.chars().map(|digit| if digit == '0' { " x" } else { " 1" });
+                calls.push(format!("({name}{})", operands.collect::<String>()));
+            }
+        }
+        let (known, count) = (answers.iter().filter(|it| *it != ERROR).count(), calls.len());
+        tell(&format!("called operands: {judge:?} has {known} of the names, with {count} calls"));
+        calls.retain(|call| {
+            is_proved(&format!("(define (main) '(define (f x) {call}))"), &[Claim::FirstOrder])
+        });
+        assert!(count > 0 && calls.is_empty(), "{judge:?} calls `x` in {calls:#?}");
     }
 }
