@@ -96,8 +96,8 @@ pub fn has_feature(feature: &str) -> bool {
 }
 
 macro_rules! files {
-    ($($topic:literal),*) => {
-        &[$(($topic, include_str!(concat!("library/", $topic, ".scm")))),*]
+    ($($topic:literal $(in $folder:literal)?),*) => {
+        &[$(($topic, include_str!(concat!($($folder,)? "library/", $topic, ".scm")))),*]
     };
 }
 
@@ -125,8 +125,8 @@ const FILES: &[(&str, &str)] = files![
     "racket",
     "records",
     "searches",
-    "similix",
-    "similix-programs",
+    "similix" in "../similix/",
+    "similix-programs" in "../similix/",
     "sorting",
     "staging",
     "staging-host",

@@ -162,16 +162,22 @@ fn a_proved_claim_holds_when_the_outputs_run() {
 /// The public procedures of the library, bar those that stand for the outside world.
 fn library_procedures() -> Vec<String> {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/builtins/library");
-    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let folders = [folder.join("dialects"), folder];
+    let files = folders.iter().flat_map(|it| std::fs::read_dir(it).unwrap());
+    let files = files.map(|entry| entry.unwrap().path());
     let files =
         files.filter(|path| path.is_file() && !path.to_string_lossy().ends_with("system.scm"));
     let mut names = Vec::new();
     for text in files.map(|path| std::fs::read_to_string(path).unwrap()) {
         let headers = text.lines().filter_map(|line| line.strip_prefix("(define "));
         let own = headers.filter_map(|it| it.trim_start_matches('(').split([' ', ')']).next());
+        let own = own.map(|name| {
+            name.split_once(':').filter(|_| name.starts_with('%')).map_or(name, |it| it.1)
+        });
         names.extend(own.filter(|name| !name.starts_with(['%', '_'])).map(str::to_owned));
     }
     names.sort();
+    names.dedup();
     names
 }
 

@@ -51,3 +51,6 @@
   (let ((text (get-string-all port))) (if (string-null? text) (eof-object) text)))
 
 (define %chez:pretty-print %guile:pretty-print)
+
+;; Chez's promises are thunks, so it forces any procedure.
+(define (%chez:force promise) (if (procedure? promise) (promise) (force promise)))
