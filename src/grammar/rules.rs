@@ -287,6 +287,11 @@ impl Sort {
     }
 }
 
+/// A name or a stem without what could be a suffix. Two stems overlap only if their roots are equal.
+pub fn root_of(name: Symbol) -> &'static str {
+    name.as_str().trim_end_matches(is_suffix_char)
+}
+
 fn is_suffix_char(c: char) -> bool {
     c.is_ascii_digit() || is_name_separator(c)
 }

@@ -58,3 +58,16 @@ fn data_nested_a_million_deep_are_read_run_printed_and_checked() {
     assert!(printed.len() < 20 * depth);
     assert_eq!(folder.with("out", printed).absint(&["check", "a.scm", "out"]).code, 0);
 }
+
+#[test]
+fn work_that_has_no_budget_of_its_own_counts_against_the_effort() {
+    // Each rule includes all the later ones, so a match of the last is a match of them all.
+    let rules = (0..3000).map(|at| format!("<r{at}> ::= (f{at} <r0>) | <r{}>\n", at + 1));
+    let calls = (0..3000).fold("x".to_owned(), |inner, at| format!("(f{at} {inner})"));
+    let folder = Folder::new()
+        .with("a.bnf", rules.collect::<String>() + "<r3000> ::= x")
+        .with("a.scm", calls);
+    let stopped = folder.absint(&["check", "a.bnf", "a.scm", "--max-effort=1"]);
+    assert!(stopped.code == 3 && stopped.err.contains("checking takes too long"), "{stopped}");
+    assert!(stopped.err.contains("--max-effort") && stopped.out.is_empty(), "{stopped}");
+}

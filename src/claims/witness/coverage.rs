@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashSet;
 
 use super::mutation::{self, Mutator};
-use super::{Judge, MORE_ARGUMENTS, Search, Target, Witness, shrink};
+use super::{Judge, MORE_ARGUMENTS, Search, Target, Witness, shrink, within};
 use crate::grammar::{Matcher, Notation, Step};
 use crate::syntax::{Datum, Span};
 
@@ -35,24 +35,34 @@ impl Target<'_> {
     ) -> Vec<Vec<Option<Vec<Datum>>>> {
         let (tally, given) = (RefCell::new(Tally::new(notation)), self.notations());
         let most = if self.takes_more { MORE_ARGUMENTS } else { 0 };
-        for more in 0..=most {
-            self.cover(&tally, &given, more, steps / (most as u64 + 1), progress);
-        }
-        let mut tally = tally.into_inner();
-        let mut found = std::mem::take(&mut tally.inputs);
+        let share = steps / (most as u64 + 1);
+        within(steps, || {
+            (0..=most).for_each(|more| self.cover(&tally, &given, more, share, progress))
+        });
+        let mut found = tally.into_inner().inputs;
+        within(steps, || self.shrink_all(&mut found, notation, &given));
+        found
+    }
+
+    fn shrink_all(
+        &self,
+        found: &mut [Vec<Option<Vec<Datum>>>],
+        notation: &Notation,
+        given: &[Option<Notation>],
+    ) {
+        let mut tally = Tally::new(notation);
         for (production, inputs) in found.iter_mut().enumerate() {
             for (choice, slot) in inputs.iter_mut().enumerate() {
-                let Some(input) = slot.take() else { continue };
+                let Some(input) = slot.clone() else { continue };
                 let mut uses = |input: &[Datum], output: &Datum| {
                     tally.uses(input, output).iter().any(|used| used.0 == (production, choice))
                 };
-                let mut judge = Judge::new(self, &given, &mut uses, STEPS_TO_SHRINK);
+                let mut judge = Judge::new(self, given, &mut uses, STEPS_TO_SHRINK);
                 let output = Datum::list(Vec::new(), Span::NONE);
                 let first = Witness { input, output, is_clean: false };
                 *slot = Some(shrink::shrink(first, &mut |input| judge.confirm(input)).input);
             }
         }
-        found
     }
 
     fn cover(

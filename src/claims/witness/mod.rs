@@ -20,6 +20,7 @@ use rustc_hash::FxHashMap;
 
 use self::input::{Input, Space};
 use self::watcher::{Gaps, Watcher};
+use crate::effort;
 use crate::grammar::{self, Grammar, Matcher, Notation, Smallest};
 use crate::ir::GlobalId;
 use crate::semantics::{Code, Label};
@@ -62,6 +63,8 @@ const HEAP_PER_RUN: usize = 1 << 24;
 const RUNS_PER_TURN: usize = 60;
 /// The steps for shrinking, which do not count against the search's.
 const STEPS_TO_SHRINK: u64 = 5_000_000;
+/// The work that may go into judging outputs, for each step of the runs that make them.
+const EFFORT_PER_STEP: u64 = 10;
 /// How many arguments are tried beyond those that the entry requires.
 const MORE_ARGUMENTS: usize = 3;
 
@@ -77,7 +80,14 @@ type Test<'a> = dyn FnMut(&[Datum], &Datum) -> bool + 'a;
 
 pub fn search(target: &Target, goal: &mut Goal, steps: u64) -> Option<Witness> {
     let most = if target.takes_more { MORE_ARGUMENTS } else { 0 };
-    (0..=most).find_map(|more| search_with(target, more, goal, steps / (most as u64 + 1)))
+    let share = steps / (most as u64 + 1);
+    (0..=most).find_map(|more| within(share, || search_with(target, more, goal, share))?)
+}
+
+/// Judging outputs is work too. If that runs short, it is the search that ends, not the command.
+fn within<T>(steps: u64, search: impl FnOnce() -> T) -> Option<T> {
+    let steps = steps.saturating_add(STEPS_TO_SHRINK);
+    effort::bounded(steps.saturating_mul(EFFORT_PER_STEP), search).ok()
 }
 
 fn search_with(target: &Target, more: usize, goal: &mut Goal, steps: u64) -> Option<Witness> {

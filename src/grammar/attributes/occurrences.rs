@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 use super::forms::{Form, Forms};
 use super::{Bound, Operator};
 use crate::effort;
-use crate::grammar::{Shape, Sort, stems_of};
+use crate::grammar::{Shape, Sort, root_of, stems_of};
 use crate::support::deeper;
-use crate::syntax::Symbol;
+use crate::syntax::{Atom, Symbol};
 
 /// Forms, each with the component that it is in.
 type Sites<'f> = Vec<(usize, &'f Form)>;
@@ -21,6 +21,8 @@ type Sites<'f> = Vec<(usize, &'f Form)>;
 pub struct Occurrences<'f> {
     component_of: Vec<usize>,
     heads: FxHashMap<&'f Shape, Sites<'f>>,
+    /// The heads that are symbols or stems, by their roots.
+    names: FxHashMap<&'static str, Vec<&'f Shape>>,
     /// For each component, the forms outside it that have a part in it.
     users: Vec<Sites<'f>>,
     /// Whether a form of the component has two parts in it.
@@ -36,6 +38,7 @@ impl<'f> Occurrences<'f> {
         let mut this = Self {
             component_of: vec![0; forms.nodes.len()],
             heads: FxHashMap::default(),
+            names: FxHashMap::default(),
             users: vec![Vec::new(); count],
             doubles: vec![false; count],
             factors: vec![None; count],
@@ -54,6 +57,11 @@ impl<'f> Occurrences<'f> {
                 }
             }
         }
+        for &head in this.heads.keys() {
+            if let Shape::Atom(Atom::Symbol(name)) | Shape::Stem(name) = *head {
+                this.names.entry(root_of(name)).or_default().push(head);
+            }
+        }
         this.factors[this.component_of[0]] = Some(Bound::Finite(1));
         this
     }
@@ -69,10 +77,14 @@ impl<'f> Occurrences<'f> {
                 let stems = stems_of(name.as_str()).map(|stem| Shape::Stem(Symbol::new(stem)));
                 heads.extend(stems.chain([own]));
             }
-            Operator::Stem(_) => {
-                effort::spend(self.heads.len());
-                let meets = |head: &&&Shape| head.covers(&own) || own.covers(head);
-                heads = self.heads.keys().filter(meets).map(|&head| head.clone()).collect();
+            Operator::Stem(_) if own == Shape::generated() => {
+                heads.extend(self.heads.keys().filter(|it| own.covers(it)).map(|&it| it.clone()));
+            }
+            Operator::Stem(stem) => {
+                let similar = self.names.get(root_of(stem)).map_or(&[][..], Vec::as_slice);
+                effort::spend(similar.len());
+                let meeting = similar.iter().filter(|head| head.covers(&own) || own.covers(head));
+                heads.extend(meeting.map(|&head| head.clone()).chain([Shape::generated()]));
             }
         }
         let sites = heads.iter().filter_map(|head| self.heads.get(head)).flatten();

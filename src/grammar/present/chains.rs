@@ -117,7 +117,7 @@ impl Chains<'_> {
     }
 
     fn ends_in(&self, form: FormId, rule: RuleId) -> bool {
-        self.draft.elements(form).last().is_some_and(|(_, end)| self.draft[end] == Form::Rule(rule))
+        self.draft.length(form) > 0 && self.draft[self.draft.end(form)] == Form::Rule(rule)
     }
 
     /// Rewrites `(a b) | (a X X ... b)` to `(a X ... b)`, for as long as that applies.

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::effort;
 use crate::grammar::{Hint, Pattern, Role, RuleId, unite};
 use crate::support::{arenas, id};
 use crate::syntax::{Atom, Span, Symbol};
@@ -17,6 +18,8 @@ pub struct Draft {
     forms: IndexSet<Form, FxBuildHasher>,
     /// The number of elements in each form.
     lengths: Vec<usize>,
+    /// What follows the last element of each form.
+    ends: Vec<FormId>,
 }
 
 #[derive(Clone, Default)]
@@ -60,7 +63,7 @@ impl Element {
 
 impl Draft {
     pub fn new(start: RuleId, rules: Vec<DraftRule>) -> Self {
-        Self { start, rules, forms: IndexSet::default(), lengths: Vec::new() }
+        Self { start, rules, forms: IndexSet::default(), lengths: Vec::new(), ends: Vec::new() }
     }
 
     pub fn form(&mut self, form: Form) -> FormId {
@@ -68,15 +71,21 @@ impl Draft {
             Form::Leaf(_) | Form::Rule(_) => 0,
             Form::Cons(_, rest) | Form::Vector(rest) | Form::Bytes(rest) => self.length(rest) + 1,
         };
+        let end = if let Form::Cons(_, rest) = form { Some(self.end(rest)) } else { None };
         let (index, is_new) = self.forms.insert_full(form);
         if is_new {
             self.lengths.push(length);
+            self.ends.push(end.unwrap_or(index.into()));
         }
         index.into()
     }
 
     pub fn length(&self, form: FormId) -> usize {
         self.lengths[form.index()]
+    }
+
+    pub fn end(&self, form: FormId) -> FormId {
+        self.ends[form.index()]
     }
 
     /// `element` before `rest`, with `X ... X` as `X X ...`, and `X ... X ...` as `X ...`.
@@ -176,6 +185,7 @@ pub fn merge_equal(lines: &mut Vec<Line>) {
 
 /// Replaces the lines that are `taken` by one line of `form`, which inherits their places.
 pub fn replace(lines: &mut Vec<Line>, taken: impl Fn(FormId) -> bool, form: FormId) {
+    effort::spend(lines.len());
     let position = lines.iter().position(|line| taken(line.form)).unwrap_or(lines.len());
     let gone = lines.extract_if(.., |line| taken(line.form));
     let mut places: Vec<_> = gone.flat_map(|line| line.places).collect();

@@ -70,7 +70,7 @@ impl Namer<'_> {
         let Hint { role, name } = self.hints[index]?;
         // The entry builds much, so its name says nothing of a part.
         let is_telling = Some(name.as_str()) != self.name_of(0)
-            && !LOOP_NAMES.contains(&name.as_str())
+            && !LOOP_NAMES.contains(&name.as_str().trim_end_matches(|c: char| !c.is_alphabetic()))
             && (role != Role::Variable || name.as_str().len() >= SHORTEST_VARIABLE);
         (roles.contains(&role) && is_telling).then(|| name.to_string())
     }
