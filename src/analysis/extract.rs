@@ -8,11 +8,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Solution;
 use super::domain::store::{CAR, CDR};
-use super::domain::{Cases, Class, Leaf, Producer, ProducerId, Set, kinds};
+use super::domain::{Cases, Class, Leaf, Object, Producer, ProducerId, Set, kinds};
+use crate::builtins::record_types::type_name;
 use crate::grammar::{Alternative, Grammar, Hint, Role, Rule, RuleId, Shape, Sort};
 use crate::ir::GlobalId;
 use crate::semantics::{Code, ProcedureId};
-use crate::syntax::Atom;
+use crate::syntax::{Atom, Symbol};
 
 pub fn grammar(code: &Code, entry: GlobalId, solution: &Solution) -> Grammar {
     let (mut hints, result) = (hints(code, solution), solution.result());
@@ -26,6 +27,14 @@ pub fn grammar(code: &Code, entry: GlobalId, solution: &Solution) -> Grammar {
                 hint: hints.get(&set).copied().or_else(|| reading.builder(set)),
                 alternatives: reading.alternatives(set),
             },
+            Source::Record(id, tag) => {
+                let name = reading.rule(Source::Name(tag));
+                Rule::of(&[Shape::Pair(name, reading.rule(Source::Fields(id, 0)))])
+            }
+            Source::Name(tag) => {
+                Rule::of(&[Shape::Atom(Atom::Symbol(Symbol::new(type_name(tag))))])
+            }
+            Source::Fields(id, index) => Rule::of(&[reading.fields(id, index)]),
             Source::Byte => Rule::of(&[Shape::Sort(Sort::Integer)]),
             Source::Bytes => {
                 let more = Shape::Pair(reading.rule(Source::Byte), reading.rule(Source::Bytes));
@@ -46,6 +55,10 @@ enum Source {
     /// The elements of any bytevector.
     Bytes,
     Byte,
+    /// A record with this tag, as a list; its type's name; and its fields from this one on.
+    Record(ProducerId, Symbol),
+    Name(Symbol),
+    Fields(ProducerId, u32),
 }
 
 struct Reading<'a> {
@@ -82,6 +95,7 @@ impl Reading<'_> {
                             | Leaf::Generated(kinds::SYMBOL)
                     )
             }
+            Producer::Object(Object { class: Class::Record(_), site: None, .. }) => !is_anything,
             _ => !is_anything || values.as_object(id).is_some_and(|it| !it.is_input()),
         };
         let members: Vec<_> = members.iter().copied().filter(is_shown).collect();
@@ -97,6 +111,11 @@ impl Reading<'_> {
             (Producer::Leaf(Leaf::Atom(atom)), _) => return Shape::Atom(atom.clone()),
             (Producer::Leaf(Leaf::Stem(stem)), _) => return Shape::Stem(*stem),
             (Producer::Leaf(Leaf::Generated(_)), kinds::SYMBOL) => return Shape::generated(),
+            (&Producer::Object(Object { class: Class::Record(tag), .. }), _)
+                if self.code.record_types.iter().any(|it| it.tag == tag) =>
+            {
+                return Shape::Record(self.rule(Source::Record(id, tag)));
+            }
             (_, kinds::PAIR) => return Shape::Pair(self.field(id, CAR), self.field(id, CDR)),
             (_, kinds::VECTOR) => return Shape::Vector(self.field(id, 0)),
             (_, kinds::BYTES) => return Shape::Bytes(self.rule(Source::Bytes)),
@@ -109,6 +128,13 @@ impl Reading<'_> {
             _ => Sort::Opaque,
         };
         Shape::Sort(sort)
+    }
+
+    fn fields(&mut self, id: ProducerId, index: u32) -> Shape {
+        match self.solution.values().as_object(id).and_then(|record| record.field(index)) {
+            Some(_) => Shape::Pair(self.field(id, index), self.rule(Source::Fields(id, index + 1))),
+            None => Shape::Atom(Atom::Null),
+        }
     }
 
     fn field(&mut self, id: ProducerId, index: u32) -> RuleId {

@@ -52,6 +52,8 @@ pub enum DatumKind<'a> {
     Dotted(Vec<Datum>, Datum),
     /// A vector.
     Vector(Vec<Datum>),
+    /// `#s(Name field ...)`: the type's name, then the fields.
+    Record(Vec<Datum>),
     /// `#0=datum`, which is part of a cycle.
     Labelled(u32, Datum),
     /// `#0#`, which leads back to its label.
@@ -95,6 +97,7 @@ impl Datum {
                 DatumKind::Dotted(wrapped(first), Self(tail.clone()))
             }
             Kind::Vector(items) => DatumKind::Vector(wrapped(items)),
+            Kind::Record(items) => DatumKind::Record(wrapped(items)),
             Kind::Labelled(label, only) => DatumKind::Labelled(*label, Self(only[0].clone())),
             &Kind::Reference(label) => DatumKind::Reference(label),
         }

@@ -42,6 +42,8 @@ pub enum PatternKind<'g> {
     List(Vec<Element<'g>>, Option<Pattern<'g>>),
     /// A vector's elements, and a pattern for the list of any others.
     Vector(Vec<Element<'g>>, Option<Pattern<'g>>),
+    /// A record's type name and fields, and a pattern for the list of any others.
+    Record(Vec<Element<'g>>, Option<Pattern<'g>>),
     /// A bytevector's elements, and a pattern for the list of any others.
     Bytes(Vec<Element<'g>>, Option<Pattern<'g>>),
 }
@@ -104,6 +106,7 @@ impl<'g> Pattern<'g> {
             &grammar::Pattern::Production(id) => PatternKind::Rule(Rule { grammar, id }),
             grammar::Pattern::List(own) => PatternKind::List(elements(own), own.tail.map(part)),
             grammar::Pattern::Vector(own) => PatternKind::Vector(elements(own), own.tail.map(part)),
+            grammar::Pattern::Record(own) => PatternKind::Record(elements(own), own.tail.map(part)),
             grammar::Pattern::Bytes(own) => PatternKind::Bytes(elements(own), own.tail.map(part)),
         }
     }

@@ -139,8 +139,9 @@ macro_rules! table {
             ConsoleWrite "%console-write" 1 => ports::console_write, Fresh(UNSPECIFIED);
             // All that is left of the console's input.
             ConsoleRead "%console-read" 0 => ports::console_read, Fresh(STRING);
-            // (%file-text name) fails in a run, and (%elsewhere?) is false: see `library/system.scm`.
-            FileText "%file-text" 1 => ports::file_text, Fresh(STRING);
+            // (%file-access name), the text of a file, fails in a run, and
+            // (%elsewhere?) is false: see `library/system.scm`.
+            FileText "%file-access" 1 => ports::file_text, Fresh(STRING);
             Elsewhere "%elsewhere?" 0 => ports::elsewhere, Fresh(BOOLEAN);
             // (%abort message irritants): ends the run with an error that no handler sees.
             Abort "%abort" 2 => ports::abort, Fresh(NOTHING);

@@ -36,8 +36,10 @@ pub struct Traits {
     pub is_sealed: bool,
     /// Whether R6RS's `record?` denies its records.
     pub is_opaque: bool,
-    /// Whether the program says how its records are printed.
-    pub has_printer: bool,
+    /// Whether it is made as the program runs, and not declared.
+    pub is_made: bool,
+    /// Whether each call of the procedure that declares it gives a new type.
+    pub is_local: bool,
 }
 
 /// A type with its tag.
@@ -57,7 +59,7 @@ impl RecordType {
         if let Some(parent) = self.parent.map(|parent| parent.own.traits) {
             self.traits.is_transparent &= parent.is_transparent;
             self.traits.is_opaque |= parent.is_opaque;
-            self.traits.has_printer |= parent.has_printer;
+            self.traits.is_local |= parent.is_local;
         }
         let Self { name, uid, parent, fields, traits } = &self;
         let text = format!("{:?}", (name, uid, parent.map(|it| it.tag), fields, traits));
@@ -77,6 +79,11 @@ impl RecordType {
 impl Interned {
     pub fn of(tag: Symbol) -> Option<Self> {
         TYPES.read().unwrap_or_else(PoisonError::into_inner).get(&tag).copied()
+    }
+
+    /// Whether a program's input may hold records of this type.
+    pub fn is_input(self) -> bool {
+        !self.own.traits.is_made
     }
 
     /// This type, its parent, and so on.

@@ -138,6 +138,11 @@ impl<'g> Search<'g> {
         let around = alternative.places.first().or(self.builders.get(&path)).copied();
         let (first, rest) = match alternative.shape {
             Shape::Pair(first, rest) => (first, rest),
+            // A pass's records are its forms.
+            Shape::Record(items) => {
+                let path = self.paths.step(path, Beside::Record);
+                return self.visit(path, items, position, around);
+            }
             // As code it would be a constant, but a generator that returns one means its elements.
             Shape::Vector(items)
                 if position == Position::Template || path == Paths::<()>::START =>

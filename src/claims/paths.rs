@@ -26,6 +26,8 @@ pub enum Beside {
     First(Shape),
     /// The way goes on into the elements of a vector.
     Vector,
+    /// The way goes on into a record's name and fields.
+    Record,
 }
 
 struct Step {
@@ -86,7 +88,7 @@ impl<'g, State: Copy + Eq + Hash> Paths<'g, State> {
         effort::spend(EFFORT_OF_STEP);
         let own = match &beside {
             Beside::Rest(shape) | Beside::First(shape) => self.smallest.size(shape).unwrap_or(0),
-            Beside::Vector => 0,
+            Beside::Vector | Beside::Record => 0,
         };
         let size = self.size(parent).saturating_add(1).saturating_add(own);
         self.steps.push(Some(Step { parent, beside, size }));
@@ -123,6 +125,7 @@ impl<'g, State: Copy + Eq + Hash> Paths<'g, State> {
                 Beside::Vector => {
                     part = Datum::vector(close(&mut before, part).children().to_vec(), Span::NONE)
                 }
+                Beside::Record => part = Datum::record(&close(&mut before, part)),
                 Beside::Rest(rest) => {
                     let element = close(&mut before, part);
                     before.push(element);

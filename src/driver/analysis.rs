@@ -13,16 +13,19 @@ use crate::syntax::Span;
 /// The most losses that an unknown verdict shows, and the most calls of each.
 const SHOWN: usize = 3;
 
+pub(super) fn is_extension(code: &crate::semantics::Code) -> bool {
+    code.globals.iter().any(|global| {
+        let topic = library::topic(global.name.as_str());
+        global.origin == Origin::Library && matches!(topic, Some("staging" | "similix"))
+    })
+}
+
 impl Generator {
     pub fn problem(&self, effort: u64) -> Problem<'_> {
         let given = self.parameters.iter().zip(&self.given);
-        let is_extension = self.code.globals.iter().any(|global| {
-            let topic = library::topic(global.name.as_str());
-            global.origin == Origin::Library && matches!(topic, Some("staging" | "similix"))
-        });
         Problem {
             given: given.filter_map(|(&name, grammar)| Some((name, grammar.as_ref()?))).collect(),
-            is_extension,
+            is_extension: is_extension(&self.code),
             effort,
             ..Problem::new(&self.program, &self.code, self.entry)
         }

@@ -279,7 +279,7 @@ impl<'a> Workspace<'a> {
 
     /// Loads the program and calls its entry under the standard interpretation.
     pub fn run(&self, generator: &Generator, arguments: &[Datum]) -> (Result<Datum>, Statistics) {
-        if let Some(part) = arguments.iter().find_map(Datum::unwritten_part) {
+        if let Some(part) = arguments.iter().flat_map(Datum::parts).find(|part| part.is_opaque()) {
             let error = Diagnostic::error(part.span, "this is not data, so it cannot be input");
             return (Err(error), Statistics::default());
         }

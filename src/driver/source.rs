@@ -85,8 +85,12 @@ impl Workspace<'_> {
         for lambda in program.lambdas.iter_mut().filter(|lambda| lambda.span.is_known()) {
             lambda.name = lambda.name.map(|name| *renamed.get(&name).unwrap_or(&name));
         }
-        let (code, similix) =
+        let (mut code, similix) =
             (semantics::lower(&program), similix::Extension::of(&forms, &program));
+        // An extension holds static records in its own way, so it can take none from outside.
+        if !super::analysis::is_extension(&code) {
+            code.show_records();
+        }
         let lambda = program.lambda_of(entry).map(|lambda| &program[lambda]);
         let variables =
             lambda.iter().flat_map(|lambda| lambda.parameters.iter().chain(&lambda.rest));

@@ -207,6 +207,7 @@ pub fn with_children(datum: &Datum, items: Vec<Datum>) -> Datum {
         Kind::List(_) => Kind::List(items.into()),
         Kind::Dotted(_) => Kind::Dotted(items.into()),
         Kind::Vector(_) => Kind::Vector(items.into()),
+        Kind::Record(_) => Kind::Record(items.into()),
         Kind::Labelled(label, _) => Kind::Labelled(label, items.into()),
     };
     Datum { kind, span: datum.span }

@@ -25,7 +25,7 @@ impl Expander<'_> {
             &Kind::Atom(Atom::Symbol(name)) => self.reference(name, span),
             Kind::Atom(Atom::Null) => Err(Diagnostic::error(span, "`()` is not an expression")
                 .help("the empty list is written `'()`")),
-            Kind::Atom(_) | Kind::Vector(_) => self.constant(form, span),
+            Kind::Atom(_) | Kind::Vector(_) | Kind::Record(_) => self.constant(form, span),
             Kind::List(items) => {
                 if let Some(reordered) = self.with_keywords_last(items, span)? {
                     return self.expression(&reordered);

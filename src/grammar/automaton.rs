@@ -39,6 +39,7 @@ enum Input {
     Sorts(u16),
     Vector(StateId),
     Bytes(StateId),
+    Record(StateId),
 }
 
 impl Automaton {
@@ -132,6 +133,13 @@ impl Automaton {
 
     pub fn bytes(&mut self, items: StateId) -> StateId {
         self.next(Input::Bytes(items), |this| this.wrapping(items, Shape::Bytes))
+    }
+
+    pub fn record(&mut self, items: StateId) -> StateId {
+        self.next(Input::Record(items), |this| {
+            let opaque = this.owners(&Shape::Sort(Sort::Opaque));
+            opaque.chain(this.wrapping(items, Shape::Record)).collect()
+        })
     }
 
     fn wrapping(&self, items: StateId, wrap: fn(RuleId) -> Shape) -> Vec<RuleId> {

@@ -21,7 +21,9 @@ enum Only {
 /// An equivalent, trimmed grammar whose vectors hold proper lists, and bytevectors lists of bytes.
 pub fn proper(grammar: &Grammar) -> Grammar {
     let mut alternatives = grammar.rules.iter().flat_map(|rule| &rule.alternatives);
-    if !alternatives.any(|a| matches!(a.shape, Shape::Vector(_) | Shape::Bytes(_))) {
+    if !alternatives
+        .any(|a| matches!(a.shape, Shape::Vector(_) | Shape::Bytes(_) | Shape::Record(_)))
+    {
         return trim(grammar);
     }
     let mut grammar = grammar.clone();
@@ -56,6 +58,7 @@ fn restrict(
         }
         (&Shape::Pair(first, rest), _) => vec![Shape::Pair(part(first, element), part(rest, only))],
         (&Shape::Vector(items), Only::Data) => vec![Shape::Vector(part(items, Only::Lists))],
+        (&Shape::Record(items), Only::Data) => vec![Shape::Record(part(items, Only::Lists))],
         (&Shape::Bytes(items), Only::Data) => vec![Shape::Bytes(part(items, Only::ByteLists))],
         (_, Only::Data) => vec![shape.clone()],
         (Shape::Sort(Sort::Any), _) => vec![null, Shape::Pair(part(any, element), part(any, only))],

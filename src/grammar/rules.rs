@@ -71,6 +71,8 @@ pub enum Shape {
     Vector(RuleId),
     /// A bytevector, likewise.
     Bytes(RuleId),
+    /// A record, as the list of its type's name and its fields.
+    Record(RuleId),
     /// Whatever another rule matches.
     Rule(RuleId),
 }
@@ -153,10 +155,10 @@ impl Grammar {
         let list = parts
             .into_iter()
             .rfold(tail, |rest, first| self.add(Rule::of(&[Shape::Pair(first, rest)])));
-        if let Kind::Vector(_) = datum.kind {
-            self.add(Rule::of(&[Shape::Vector(list)]))
-        } else {
-            list
+        match datum.kind {
+            Kind::Vector(_) => self.add(Rule::of(&[Shape::Vector(list)])),
+            Kind::Record(_) => self.add(Rule::of(&[Shape::Record(list)])),
+            _ => list,
         }
     }
 
@@ -233,7 +235,9 @@ impl Shape {
         let rules = match *self {
             Self::Atom(_) | Self::Sort(_) | Self::Stem(_) => [None, None],
             Self::Pair(first, rest) => [Some(first), Some(rest)],
-            Self::Vector(rule) | Self::Bytes(rule) | Self::Rule(rule) => [Some(rule), None],
+            Self::Vector(rule) | Self::Bytes(rule) | Self::Record(rule) | Self::Rule(rule) => {
+                [Some(rule), None]
+            }
         };
         rules.into_iter().flatten()
     }
@@ -245,6 +249,7 @@ impl Shape {
             Self::Pair(first, rest) => Self::Pair(rename(first), rename(rest)),
             Self::Vector(items) => Self::Vector(rename(items)),
             Self::Bytes(items) => Self::Bytes(rename(items)),
+            Self::Record(items) => Self::Record(rename(items)),
             Self::Rule(rule) => Self::Rule(rename(rule)),
         }
     }
@@ -255,6 +260,7 @@ impl Shape {
         match (self, other) {
             (Self::Sort(Sort::Any), _)
             | (Self::Sort(Sort::Number), Self::Sort(Sort::Integer))
+            | (Self::Sort(Sort::Opaque), Self::Record(_))
             | (Self::Sort(Sort::Symbol), Self::Stem(_)) => true,
             (Self::Sort(sort), Self::Atom(atom)) => sort.contains(atom),
             (Self::Stem(stem), Self::Atom(Atom::Symbol(name))) => {

@@ -87,6 +87,9 @@ impl Sampler {
                     let list = deeper(|| self.member(grammar, list, allowance, true));
                     break Datum::vector(list.children().to_vec(), span);
                 }
+                Shape::Record(list) => {
+                    break Datum::record(&deeper(|| self.member(grammar, list, allowance, true)));
+                }
                 Shape::Bytes(list) => {
                     break Datum::atom(
                         bytes_of(&self.member(grammar, list, allowance, true)),

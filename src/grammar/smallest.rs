@@ -81,6 +81,9 @@ impl<'g> Smallest<'g> {
                         span,
                     );
                 }
+                Shape::Record(list) => {
+                    break Datum::record(&deeper(|| self.tail(&Shape::Rule(list)))?);
+                }
                 Shape::Bytes(list) => {
                     break Datum::atom(bytes_of(&self.tail(&Shape::Rule(list))?), span);
                 }

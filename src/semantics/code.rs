@@ -10,6 +10,7 @@
 
 use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::Primitive;
+use crate::builtins::record_types::Interned;
 use crate::diagnostic::{Diagnostic, Doubt};
 use crate::ir::{Global, GlobalId, LambdaId, Origin};
 use crate::support::id;
@@ -40,6 +41,8 @@ pub struct Code {
     /// See [`crate::ir::Program::signal`].
     pub signal: Option<GlobalId>,
     pub dialect: Dialect,
+    /// The types whose records are written out in results. Others are opaque.
+    pub record_types: Vec<Interned>,
 }
 
 #[derive(Clone, Debug)]
@@ -174,6 +177,13 @@ impl Procedure {
 }
 
 impl Code {
+    /// Writes out the records of each type that the code names, unless that is new in each call.
+    pub fn show_records(&mut self) {
+        let types = self.constants.iter().filter_map(|datum| Interned::of(datum.as_symbol()?));
+        let types: indexmap::IndexMap<_, _> = types.map(|it| (it.tag, it)).collect();
+        self.record_types = types.into_values().filter(|it| !it.own.traits.is_local).collect();
+    }
+
     /// The procedure that an instruction belongs to.
     pub fn procedure_at(&self, at: Label) -> &Procedure {
         &self.procedures[self.procedure_id_at(at).index()]

@@ -12,6 +12,7 @@ use super::instance::{Standard, Stop};
 use super::primitives;
 use super::value::Value;
 use crate::builtins::primitives::Primitive;
+use crate::builtins::record_types::Interned;
 use crate::builtins::signature::{Action, Comparison, Sorts, sorts};
 use crate::ir::GlobalId;
 use crate::semantics::{Branch, Callee, ConstantId, Interpretation, Label, ProcedureId, Stack};
@@ -51,6 +52,7 @@ pub enum Type {
     Char,
     Boolean,
     Vector,
+    Record,
     Any,
 }
 
@@ -121,6 +123,13 @@ impl Concolic<'_, '_> {
     fn inspect(&mut self, primitive: Primitive, operands: &[Value]) -> Known<Option<Value>> {
         let first = operands.first().copied().unwrap_or(Value::NULL);
         let row = primitive.row();
+        // Input holds only records of the program's own types.
+        if let (Primitive::IsRecord | Primitive::RecordRef, Some(blank)) =
+            (primitive, self.blank(first))
+            && operands[1].as_symbol().and_then(Interned::of).is_some()
+        {
+            return self.open(blank, Type::Record).map(|()| None);
+        }
         match row.action {
             Action::Tests(accepted, is_sure) => return self.test(first, accepted, is_sure),
             Action::Compares(how) => match *operands {

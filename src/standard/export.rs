@@ -65,18 +65,23 @@ struct Open<'a> {
 enum Rest<'a> {
     Start(Value),
     Vector(&'a [Value]),
+    Record(&'a [Value]),
     List(Value),
     /// The last item is the tail.
     Dotted,
 }
 
 impl<'a> Open<'a> {
-    fn advance(&mut self, heap: &'a Heap, is_labelled: impl Fn(Value) -> bool) -> Option<Value> {
+    fn advance(&mut self, heap: &'a World, is_labelled: impl Fn(Value) -> bool) -> Option<Value> {
         let list = match self.rest {
             Rest::Dotted | Rest::List(Value::NULL) => return None,
             Rest::Vector(items) => {
                 self.rest = Rest::Vector(items.get(1..)?);
                 return Some(items[0]);
+            }
+            Rest::Record(fields) => {
+                self.rest = Rest::Record(fields.get(1..)?);
+                return Some(fields[0]);
             }
             Rest::List(tail) if !tail.is_pair() || is_labelled(tail) => {
                 self.rest = Rest::Dotted;
@@ -84,6 +89,10 @@ impl<'a> Open<'a> {
             }
             Rest::Start(vector) if !vector.is_pair() => {
                 self.rest = Rest::Vector(parts(heap, vector)?);
+                if let View::Record(tag, fields) = heap.view(vector) {
+                    self.items.push(Datum::symbol(Symbol::new(type_name(tag)), Span::NONE));
+                    self.rest = Rest::Record(fields);
+                }
                 return self.advance(heap, is_labelled);
             }
             Rest::Start(list) | Rest::List(list) => list,
@@ -97,6 +106,7 @@ impl<'a> Open<'a> {
         let kind = match self.rest {
             Rest::Dotted => Kind::Dotted,
             Rest::List(_) => Kind::List,
+            Rest::Record(_) => Kind::Record,
             Rest::Vector(_) | Rest::Start(_) => Kind::Vector,
         };
         let datum = Datum { kind: kind(self.items.into()), span: Span::NONE };
@@ -111,7 +121,7 @@ impl<'a> Open<'a> {
 
 /// The objects that need a label, none numbered yet. Fails if the datum would not fit the heap.
 fn find_labels(
-    heap: &Heap,
+    heap: &World,
     value: Value,
     label_shared: bool,
 ) -> Outcome<FxHashMap<Value, Option<u32>>> {
@@ -146,9 +156,12 @@ fn find_labels(
     }
 }
 
-fn parts(heap: &Heap, value: Value) -> Option<&[Value]> {
+fn parts<'a>(heap: &'a World, value: Value) -> Option<&'a [Value]> {
     match heap.view(value) {
         View::Vector(items) => Some(items),
+        View::Record(tag, fields) if heap.record_types.iter().any(|it| it.tag == tag) => {
+            Some(fields)
+        }
         _ => heap.pair_fields(value),
     }
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::fault::{Outcome, refused};
 use super::heap::Heap;
 use super::value::Value;
+use crate::builtins::record_types::{Interned, type_name};
 use crate::syntax::{Atom, Datum, Kind};
 
 pub fn import(heap: &mut Heap, datum: &Datum) -> Outcome {
@@ -15,13 +16,23 @@ pub fn import(heap: &mut Heap, datum: &Datum) -> Outcome {
 pub type Special<'a> = &'a dyn Fn(&mut Heap, &Datum) -> Option<Value>;
 
 pub fn import_with(heap: &mut Heap, datum: &Datum, special: Special) -> Outcome {
-    let mut import = Import { heap, special, labels: FxHashMap::default(), pending: Vec::new() };
+    import_all(heap, datum, &[], special)
+}
+
+fn import_all(heap: &mut Heap, datum: &Datum, types: &[Interned], special: Special) -> Outcome {
+    let mut import =
+        Import { heap, types, special, labels: FxHashMap::default(), pending: Vec::new() };
     let value = import.shell(datum)?;
     while let Some((datum, object, index)) = import.pending.pop() {
         let part = import.shell(datum)?;
         import.heap.store(object, index, part);
     }
     Ok(value)
+}
+
+/// Like [`import`], where the datum may hold records of these types.
+pub fn import_input(heap: &mut Heap, datum: &Datum, types: &[Interned]) -> Outcome {
+    import_all(heap, datum, types, &|_, _| None)
 }
 
 pub fn import_atom(heap: &mut Heap, atom: &Atom) -> Value {
@@ -40,6 +51,7 @@ pub fn import_atom(heap: &mut Heap, atom: &Atom) -> Value {
 
 struct Import<'a> {
     heap: &'a mut Heap,
+    types: &'a [Interned],
     special: Special<'a>,
     labels: FxHashMap<u32, Value>,
     /// The fields that are still to be filled, the leftmost on top.
@@ -71,11 +83,26 @@ impl<'a> Import<'a> {
                 self.pending.extend(fields.map(|(index, item)| (item, vector, index)));
                 vector
             }
+            Kind::Record(_) => self.record(datum)?,
             Kind::Dotted(_) => self.spine(&items[..items.len() - 1], items.last()),
             Kind::List(_) | Kind::Labelled(..) => self.spine(items, None),
         };
         self.labels.extend(labels.into_iter().map(|label| (label, value)));
         Ok(value)
+    }
+
+    fn record(&mut self, datum: &'a Datum) -> Outcome {
+        let (name, fields) = (datum.keyword(), datum.children().get(1..).unwrap_or_default());
+        let fits = |it: &&Interned| it.size == fields.len() && type_name(it.tag) == name;
+        let Some(found) = self.types.iter().filter(|it| it.is_input()).find(fits) else {
+            let count = fields.len();
+            return Err(refused(format!(
+                "has a record `{name}` of {count} fields, but no such type can be input"
+            )));
+        };
+        let record = self.heap.record(found.tag, &vec![Value::FALSE; fields.len()]);
+        self.pending.extend(fields.iter().enumerate().rev().map(|(at, item)| (item, record, at)));
+        Ok(record)
     }
 
     fn spine(&mut self, items: &'a [Datum], mut tail: Option<&'a Datum>) -> Value {

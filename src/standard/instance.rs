@@ -62,6 +62,7 @@ impl<'a> Standard<'a> {
                 console,
                 max_procedures: options.max_procedures,
                 dialect: code.dialect,
+                record_types: &code.record_types,
             },
             globals: Vec::new(),
             constants: Vec::new(),
@@ -94,7 +95,14 @@ impl<'a> Standard<'a> {
     pub fn with_console<'b>(self, console: &'b mut dyn Console) -> Standard<'b> {
         let World { heap, max_procedures, dialect, .. } = self.world;
         Standard {
-            world: World { heap, procedures: &[], console, max_procedures, dialect },
+            world: World {
+                heap,
+                procedures: &[],
+                console,
+                max_procedures,
+                dialect,
+                record_types: &[],
+            },
             globals: self.globals,
             constants: self.constants,
             failed_at: self.failed_at,

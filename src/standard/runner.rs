@@ -4,7 +4,7 @@ use super::concolic::{Asked, Blanks, Concolic};
 use super::explain::Scene;
 use super::export::export;
 use super::fault::{Fault, Outcome};
-use super::import::import;
+use super::import::{import, import_input};
 use super::instance::Standard;
 use super::value::Value;
 use super::{Console, Options, Silent, Statistics};
@@ -129,7 +129,8 @@ impl<'a> Runner<'a> {
             return Err(self.code.unbound(entry, span));
         }
         for argument in arguments {
-            let value = import(&mut self.standard.world, argument);
+            let types = self.standard.world.record_types;
+            let value = import_input(&mut self.standard.world, argument, types);
             frame.push(self.outside(value, argument.span)?);
         }
         self.standard.sharing.form = None;

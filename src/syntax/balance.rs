@@ -57,7 +57,7 @@ struct Placed {
 
 impl Placed {
     fn opens(&self) -> bool {
-        matches!(self.token, Token::Open | Token::OpenVector | Token::OpenBytes)
+        matches!(self.token, Token::Open | Token::OpenVector | Token::OpenBytes | Token::OpenRecord)
     }
 
     fn begins_line(&self) -> bool {

@@ -21,6 +21,8 @@ pub enum Kind {
     /// An improper list: at least two items, of which the last is the tail and is not a list.
     Dotted(Items),
     Vector(Items),
+    /// `#s(Name field ...)`, with the type's name as the first item.
+    Record(Items),
     /// `#n=datum`, with the datum as the only item.
     Labelled(u32, Items),
     /// `#n#`
@@ -91,6 +93,11 @@ impl Datum {
         Self { kind: Kind::Vector(items.into()), span }
     }
 
+    /// The record of a list of its type's name and its fields.
+    pub fn record(list: &Self) -> Self {
+        Self { kind: Kind::Record(list.children().to_vec().into()), span: list.span }
+    }
+
     pub fn as_atom(&self) -> Option<&Atom> {
         match &self.kind {
             Kind::Atom(atom) => Some(atom),
@@ -129,9 +136,18 @@ impl Datum {
         })
     }
 
-    /// The first part that is no data, such as `#!eof`.
+    /// The first part that no program could quote, such as `#!eof` or a record.
     pub fn unwritten_part(&self) -> Option<&Self> {
-        self.parts().find(|part| part.as_atom().is_some_and(|atom| !atom.is_written()))
+        self.parts().find(|part| part.is_record() || part.is_opaque())
+    }
+
+    pub fn is_record(&self) -> bool {
+        matches!(self.kind, Kind::Record(_))
+    }
+
+    /// Whether it is a value with no written form.
+    pub fn is_opaque(&self) -> bool {
+        self.as_atom().is_some_and(|atom| !atom.is_written())
     }
 
     /// The data directly inside this one, a dotted tail included.
@@ -141,6 +157,7 @@ impl Datum {
             Kind::List(items)
             | Kind::Dotted(items)
             | Kind::Vector(items)
+            | Kind::Record(items)
             | Kind::Labelled(_, items) => items,
         }
     }
@@ -192,6 +209,7 @@ impl Items {
             if let Kind::List(items)
             | Kind::Dotted(items)
             | Kind::Vector(items)
+            | Kind::Record(items)
             | Kind::Labelled(_, items) = std::mem::replace(&mut item.kind, Kind::Reference(0))
             {
                 orphans.push(items);

@@ -65,6 +65,7 @@ impl Copier<'_> {
             Kind::List(_) => Kind::List(parts(is_code)),
             Kind::Dotted(_) => Kind::Dotted(parts(is_code)),
             Kind::Vector(_) => Kind::Vector(parts(false)),
+            Kind::Record(_) => Kind::Record(parts(false)),
             Kind::Atom(_) => datum.kind.clone(),
             Kind::Labelled(old, _) | Kind::Reference(old) => match scope.get(&old) {
                 Some(&new) => Kind::Reference(new),

@@ -43,6 +43,7 @@ impl<'a> Layout<'a> {
                 return self.after(format!("#{label}="), column, labelled);
             }
             Kind::Vector(_) => self.after("#(".into(), column, |column| self.stack(items, column)),
+            Kind::Record(_) => self.after("#s".into(), column, |column| self.form(items, column)),
             Kind::Dotted(_) => self.after("(".into(), column, |column| self.dotted(items, column)),
             _ => self.form(items, column),
         };

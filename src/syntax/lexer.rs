@@ -32,6 +32,7 @@ pub enum Token {
     Open,
     OpenVector,
     OpenBytes,
+    OpenRecord,
     /// `)` or `]`, whichever matches.
     Close,
     Dot,
@@ -61,6 +62,8 @@ enum Lexeme {
     OpenVector,
     #[regex(r"#v?[uU]8\(")]
     OpenBytes,
+    #[token("#s(")]
+    OpenRecord,
     #[regex(r"[)\]]")]
     Close,
     #[regex(r"#?('|`|,|,@)")]
@@ -120,6 +123,7 @@ impl<'text> Lexer<'text> {
             Lexeme::Open => self.opened(Token::Open),
             Lexeme::OpenVector => self.opened(Token::OpenVector),
             Lexeme::OpenBytes => self.opened(Token::OpenBytes),
+            Lexeme::OpenRecord => self.opened(Token::OpenRecord),
             Lexeme::Close => self.closed()?,
             Lexeme::Prefix => Token::Prefix(spelling::abbreviated(self.lexemes.slice())),
             Lexeme::DatumComment => Token::Comment,

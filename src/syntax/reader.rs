@@ -23,6 +23,10 @@ pub fn read_folded(text: &str, file: FileId) -> Result<Vec<Datum>> {
 /// `define` only with capitals, as was usual when Scheme ignored case.
 pub fn read_program(text: &str, file: FileId) -> Result<(Vec<Datum>, bool)> {
     let mut forms = read_all(text, file)?;
+    let suspects = if text.contains("#s(") { &forms[..] } else { &[] };
+    if let Some(record) = suspects.iter().flat_map(Datum::parts).find(|part| part.is_record()) {
+        return Err(Diagnostic::error(record.span, "a record as a constant is not supported"));
+    }
     if let Some(form) = language_form(text) {
         forms.splice(..0, read_all(form, FileId::NONE)?);
     }
@@ -83,26 +87,28 @@ fn parse(
     let mut has_references = false;
     let tokens =
         tokens.inspect(|next| has_references |= matches!(next, Ok((_, Token::Reference(_), _))));
-    let data = parser::DataParser::new().parse(file, tokens).map_err(|error| match error {
-        ParseError::User { error } => error,
-        ParseError::UnrecognizedEof { location, .. } | ParseError::InvalidToken { location } => {
-            let span = Span::new(file, location, location);
-            Diagnostic::error(span, "expected a datum, but the text ends here")
-        }
-        ParseError::UnrecognizedToken { token: (start, token, end), .. }
-        | ParseError::ExtraToken { token: (start, token, end) } => {
-            let span = Span::new(file, start, end);
-            match token {
-                Token::Close => {
-                    let found = &text[start..end];
-                    Diagnostic::error(span, format!("expected a datum, found `{found}`"))
-                }
-                Token::Dot => misplaced_dot(span),
-                _ => Diagnostic::error(span, "more than one datum follows the dot")
-                    .help("a dotted list ends with exactly one tail, as in `(a b . c)`"),
+    let data =
+        parser::DataParser::new().parse(file, text, tokens).map_err(|error| match error {
+            ParseError::User { error } => error,
+            ParseError::UnrecognizedEof { location, .. }
+            | ParseError::InvalidToken { location } => {
+                let span = Span::new(file, location, location);
+                Diagnostic::error(span, "expected a datum, but the text ends here")
             }
-        }
-    })?;
+            ParseError::UnrecognizedToken { token: (start, token, end), .. }
+            | ParseError::ExtraToken { token: (start, token, end) } => {
+                let span = Span::new(file, start, end);
+                match token {
+                    Token::Close => {
+                        let found = &text[start..end];
+                        Diagnostic::error(span, format!("expected a datum, found `{found}`"))
+                    }
+                    Token::Dot => misplaced_dot(span),
+                    _ => Diagnostic::error(span, "more than one datum follows the dot")
+                        .help("a dotted list ends with exactly one tail, as in `(a b . c)`"),
+                }
+            }
+        })?;
     if has_references {
         data.iter().try_for_each(labels::check)?;
     }
@@ -112,6 +118,14 @@ fn parse(
 fn misplaced_dot(span: Span) -> Box<Diagnostic> {
     Diagnostic::error(span, "unexpected `.`")
         .help("a dot stands before the tail of a list, as in `(a b . c)`")
+}
+
+/// Racket's `(a . < . b)`, which is `(< a b)`. `dot` is the second.
+pub fn infix(text: &str, sides: [Vec<Datum>; 2], head: Datum, dot: Span) -> Result<Chain> {
+    if language_form(text) != Some("(require racket)") || sides.iter().any(Vec::is_empty) {
+        return Err(misplaced_dot(dot));
+    }
+    Ok(Chain::proper([head].into_iter().chain(sides.into_iter().flatten()).collect()))
 }
 
 /// A list that can still grow at the front, so that `(a . (b . (c ...)))` is read in linear time.

@@ -68,8 +68,15 @@ fn write_datum<W: Write>(
                 datum = &items[0];
                 continue;
             }
-            kind @ (Kind::List(items) | Kind::Dotted(items) | Kind::Vector(items)) => {
-                out.write_str(if matches!(kind, Kind::Vector(_)) { "#(" } else { "(" })?;
+            kind @ (Kind::List(items)
+            | Kind::Dotted(items)
+            | Kind::Vector(items)
+            | Kind::Record(items)) => {
+                out.write_str(match kind {
+                    Kind::Vector(_) => "#(",
+                    Kind::Record(_) => "#s(",
+                    _ => "(",
+                })?;
                 if let Some((first, rest)) = items.split_first() {
                     open.push((rest, matches!(kind, Kind::Dotted(_))));
                     datum = first;

@@ -126,6 +126,7 @@ impl Terms {
                 self.list(&parts, tail)
             }
             Kind::Vector(_) => self.make(Head::Vector, parts),
+            Kind::Record(_) => return None,
         })
     }
 

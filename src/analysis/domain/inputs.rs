@@ -2,14 +2,15 @@
 
 use crate::analysis::domain::kinds::{self, NULL};
 use crate::analysis::domain::store::Store;
-use crate::analysis::domain::{Class, Leaf, Lineage, ProducerId, Set};
-use crate::grammar::{Grammar, Shape, Sort};
+use crate::analysis::domain::{Class, Leaf, Lineage, Object, ProducerId, Set};
+use crate::builtins::record_types::type_name;
+use crate::grammar::{Grammar, RuleId, Shape, Sort};
 use crate::support::deeper;
-use crate::syntax::{Atom, Datum, Kind, Span};
+use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
 impl Store {
     pub(super) fn fill_initially(&mut self, id: ProducerId, fields: &[Set]) {
-        self.initial.push((id, [0, 1].map(|index| *fields.get(index).unwrap_or(&Set::EMPTY))));
+        self.initial.push((id, fields.to_vec()));
         self.fill(id, fields);
     }
 
@@ -68,7 +69,7 @@ impl Store {
                 self.fill_initially(vector, &[items]);
                 self.values.single(vector)
             }
-            Kind::Labelled(..) | Kind::Reference(_) => self.unknown.datum,
+            Kind::Labelled(..) | Kind::Reference(_) | Kind::Record(_) => self.unknown.datum,
         });
         if let Some(only) = self.values.only(set) {
             self.note_place(only, datum.span);
@@ -100,8 +101,17 @@ impl Store {
             let mut sets = Vec::new();
             for shape in rule.alternatives.iter().map(|alternative| &alternative.shape) {
                 let (class, fields) = match *shape {
-                    Shape::Pair(first, rest) => (Class::Pair(Lineage::Input), vec![first, rest]),
-                    Shape::Vector(items) => (Class::Vector(Lineage::Input), vec![items]),
+                    Shape::Pair(first, rest) => {
+                        (Class::Pair(Lineage::Input), vec![vec![first], vec![rest]])
+                    }
+                    Shape::Vector(items) => (Class::Vector(Lineage::Input), vec![vec![items]]),
+                    Shape::Record(items) => {
+                        for (record, fields) in self.given_records(grammar, items) {
+                            sets.push(self.values.single(record));
+                            unfilled.push((record, fields));
+                        }
+                        continue;
+                    }
                     _ => {
                         sets.push(self.given_leaf(shape));
                         continue;
@@ -115,10 +125,48 @@ impl Store {
         }
         let whole = self.with_included_rules(grammar, own);
         for (object, fields) in unfilled {
-            let fields: Vec<_> = fields.iter().map(|rule| whole[rule.index()]).collect();
+            let sets = |rules: &Vec<RuleId>| rules.iter().map(|rule| whole[rule.index()]).collect();
+            let fields: Vec<_> = fields.iter().map(|it| self.values.union_all(sets(it))).collect();
             self.fill_initially(object, &fields);
         }
         whole[grammar.start.index()]
+    }
+
+    /// A producer for each type that the list `items` can name, with the rules of its fields. If
+    /// the rules do not tell those, or the type can change, it is the type's unknown one.
+    fn given_records(
+        &mut self,
+        grammar: &Grammar,
+        items: RuleId,
+    ) -> Vec<(ProducerId, Vec<Vec<RuleId>>)> {
+        let mut records = Vec::new();
+        for (interned, unknown) in self.input_records.clone() {
+            let name = Shape::Atom(Atom::Symbol(Symbol::new(type_name(interned.tag))));
+            let (mut rests, mut fields, mut is_open) = (vec![items], Vec::new(), false);
+            for index in 0..=interned.size {
+                let shapes: Vec<_> = rests.iter().flat_map(|&rule| grammar.shapes(rule)).collect();
+                is_open |= shapes.contains(&&Shape::Sort(Sort::Any));
+                let is_named = |rule| grammar.shapes(rule).iter().any(|shape| shape.covers(&name));
+                let pairs = shapes.into_iter().filter_map(|shape| match *shape {
+                    Shape::Pair(first, rest) if index > 0 || is_named(first) => Some((first, rest)),
+                    _ => None,
+                });
+                let (firsts, later): (Vec<_>, indexmap::IndexSet<_>) = pairs.unzip();
+                fields.extend((index > 0).then_some(firsts));
+                rests = later.into_iter().collect();
+            }
+            let can_change =
+                interned.lineage().any(|it| it.own.fields.iter().any(|f| f.is_mutable));
+            if is_open || can_change && !rests.is_empty() {
+                records.push((unknown, Vec::new()));
+            } else if !rests.is_empty() {
+                let (class, size) = (Class::Record(interned.tag), interned.size as u32);
+                let object =
+                    Object { class, first: self.cells.add(size), fields: size, site: None };
+                records.push((self.values.add_object(object, &[unknown]), fields));
+            }
+        }
+        records
     }
 
     fn given_leaf(&mut self, shape: &Shape) -> Set {
@@ -127,6 +175,9 @@ impl Store {
             _ if *shape == Shape::generated() => return self.leaf(Leaf::Generated(kinds::SYMBOL)),
             Shape::Stem(stem) => return self.leaf(Leaf::stem(stem.as_str())),
             Shape::Sort(Sort::Any) => return self.unknown.datum,
+            Shape::Sort(Sort::Opaque) => {
+                return self.values.set(self.input_records.iter().map(|it| it.1).collect());
+            }
             Shape::Sort(Sort::Symbol) => kinds::SYMBOL,
             Shape::Sort(Sort::Number) => kinds::NUMBER,
             Shape::Sort(Sort::Integer) => kinds::INTEGER,
@@ -134,7 +185,7 @@ impl Store {
             Shape::Sort(Sort::Char) => kinds::CHAR,
             Shape::Sort(Sort::Boolean) => kinds::BOOLEAN,
             Shape::Bytes(_) => kinds::BYTES,
-            // An input is written data, so it holds no procedure or opaque value.
+            // An input is written data, so it holds no procedure.
             _ => kinds::NOTHING,
         };
         self.values.sort(kinds)

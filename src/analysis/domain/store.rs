@@ -6,6 +6,7 @@ use super::cells::Cells;
 use super::kinds::{NULL, PAIR, SCALAR};
 use super::{CellId, Class, Contexts, Lineage, Object, Pools, ProducerId, Set, Site, Values};
 use crate::analysis::policy::Policy;
+use crate::builtins::record_types::Interned;
 use crate::semantics::Label;
 use crate::syntax::Span;
 
@@ -24,7 +25,9 @@ pub struct Store {
     representatives: FxHashMap<ProducerId, ProducerId>,
     pub(super) pools: Pools,
     /// The fields of constants and input, as they are before the program runs.
-    pub(super) initial: Vec<(ProducerId, [Set; 2])>,
+    pub(super) initial: Vec<(ProducerId, Vec<Set>)>,
+    /// The unknown records of each type that input may hold.
+    pub(super) input_records: Vec<(Interned, ProducerId)>,
     /// What has been stored in the `car`, and in the next cell the `cdr`, of any input pair.
     overwritten: CellId,
     /// Likewise of any other pair, if input pairs may stand for those.
@@ -67,7 +70,7 @@ pub enum Which {
 }
 
 impl Store {
-    pub fn new(policy: &Policy, strings_change: bool) -> Self {
+    pub fn new(policy: &Policy, strings_change: bool, record_types: &[Interned]) -> Self {
         let mut values = Values::new(policy.limits, policy.input_absorbs);
         let mut cells = Cells::default();
         let mut input = |class, fields, wider: &[ProducerId]| {
@@ -77,8 +80,12 @@ impl Store {
         let pair = input(Class::Pair(Lineage::Input), 2, &[]);
         let list_pair = input(Class::Pair(Lineage::Input), 2, &[pair]);
         let vector = input(Class::Vector(Lineage::Input), 1, &[]);
+        let types = record_types.iter().filter(|it| it.is_input());
+        let input_records: Vec<_> =
+            types.map(|&it| (it, input(Class::Record(it.tag), it.size as u32, &[]))).collect();
+        let objects = [pair, vector].into_iter().chain(input_records.iter().map(|it| it.1));
         let [datum, list] =
-            [(SCALAR, vec![pair, vector]), (NULL, vec![list_pair])].map(|(kinds, objects)| {
+            [(SCALAR, objects.collect()), (NULL, vec![list_pair])].map(|(kinds, objects)| {
                 let (atoms, objects) = (values.sort(kinds), values.set(objects));
                 values.union(atoms, objects)
             });
@@ -95,12 +102,16 @@ impl Store {
             pools: policy.pools.clone(),
             initial: Vec::new(),
             tested_heads: FxHashSet::default(),
+            input_records: input_records.clone(),
             places: FxHashMap::default(),
             strings_change,
         };
         store.fill_initially(pair, &[datum, datum]);
         store.fill_initially(list_pair, &[datum, list]);
         store.fill_initially(vector, &[list]);
+        for (interned, record) in input_records {
+            store.fill_initially(record, &vec![datum; interned.size]);
+        }
         store
     }
 

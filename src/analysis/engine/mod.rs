@@ -45,7 +45,10 @@ impl<'a> Solver<'a> {
     pub fn new(setting: Setting<'a>, strings_change: bool) -> Self {
         let (worklist, is_running, efforts) = Default::default();
         Self {
-            state: State::new(setting.problem.code, Store::new(setting.policy, strings_change)),
+            state: State::new(
+                setting.problem.code,
+                Store::new(setting.policy, strings_change, &setting.problem.code.record_types),
+            ),
             roots: Roots::default(),
             unbound_in_loading: None,
             has_signal: false,

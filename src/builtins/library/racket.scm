@@ -5,6 +5,9 @@
 (define (bytes? x) (bytevector? x))
 (define bytes->list bytevector->u8-list)
 (define bytes bytevector)
+;; A file is named by a string, as nothing here makes a path.
+(define (path? x) #f)
+(define (path-string? x) (non-empty-string? x))
 (define eof (eof-object))
 (define (exact-round x) (exact (round x)))
 (define (exact-floor x) (exact (floor x)))

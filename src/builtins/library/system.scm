@@ -9,7 +9,7 @@
     srfi-69 srfi-87))
 
 (define (features) (list-copy %features))
-(define (%any-text) (%file-text ""))
+(define (%any-text) (%file-access ""))
 (define (%any-list make) (if (%elsewhere?) (cons (make) (%any-list make)) '()))
 (define (command-line) (cons (if (%elsewhere?) (%any-text) "absint") (%any-list %any-text)))
 (define (current-command-line-arguments) (list->vector (%any-list %any-text)))

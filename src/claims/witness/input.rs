@@ -6,6 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use crate::builtins::record_types::type_name;
 use crate::grammar::{Grammar, Rule, RuleId, Shape, Smallest, Sort};
 use crate::semantics::Code;
 use crate::standard::{Question, Type};
@@ -50,9 +51,18 @@ impl Space {
         }
         let sorts =
             [Sort::Symbol, Sort::Number, Sort::String, Sort::Boolean, Sort::Char].map(Shape::Sort);
-        let anything =
+        let mut anything =
             [&sorts[..], &[Shape::Atom(Atom::Null), Shape::Pair(any, any), Shape::Vector(any)]]
                 .concat();
+        for own in code.record_types.iter().filter(|own| own.is_input()) {
+            let name = Shape::Atom(Atom::Symbol(Symbol::new(type_name(own.tag))));
+            let [name, end] =
+                [name, Shape::Atom(Atom::Null)].map(|it| grammar.add(Rule::of(&[it])));
+            let items = std::iter::once(name).chain(std::iter::repeat_n(any, own.size));
+            let list =
+                items.rfold(end, |rest, first| grammar.add(Rule::of(&[Shape::Pair(first, rest)])));
+            anything.push(Shape::Record(list));
+        }
         let blanks: Vec<_> =
             (0..MOST_PARTS + 8).map(|index| Symbol::new(&format!("\0blank {index}\0"))).collect();
         let indices = blanks.iter().copied().zip(0..).collect();
@@ -154,6 +164,8 @@ enum Part {
     /// The first of two parts in a row.
     Pair(usize),
     Vector(std::ops::Range<usize>),
+    /// With its type's name.
+    Record(Datum, std::ops::Range<usize>),
 }
 
 /// The atoms that a blank is known not to be.
@@ -165,6 +177,7 @@ fn has_type(shape: &Shape, wanted: Type) -> bool {
         Type::Pair => return matches!(shape, Shape::Pair(..)),
         Type::List => return matches!(shape, Shape::Pair(..) | Shape::Atom(Atom::Null)),
         Type::Vector => return matches!(shape, Shape::Vector(_)),
+        Type::Record => return matches!(shape, Shape::Record(_)),
         Type::Symbol => Sort::Symbol,
         Type::Number => Sort::Number,
         Type::String => Sort::String,
@@ -285,6 +298,14 @@ impl<'s> Input<'s> {
                                 }),
                             );
                         }
+                        Shape::Record(items) => {
+                            let lists = self.space.short_lists(items).into_iter().take(most);
+                            inputs.extend(lists.filter_map(|rules| {
+                                let (&name, fields) = rules.split_first()?;
+                                let name = smallest.member(&Shape::Rule(name))?;
+                                Some(with(Part::Record(name, next..next + fields.len()), fields))
+                            }));
+                        }
                         Shape::Sort(_) => {
                             let atoms = self.space.atoms.iter();
                             let allowed = atoms
@@ -351,6 +372,13 @@ impl<'s> Input<'s> {
             Part::Fixed(datum) => datum.clone(),
             &Part::Pair(first) => {
                 Datum::dotted(vec![part(first, false)], part(first + 1, true), Span::NONE)
+            }
+            Part::Record(name, fields) => {
+                let fields = fields.clone().map(|field| part(field, false));
+                Datum::record(&Datum::list(
+                    [name.clone()].into_iter().chain(fields).collect(),
+                    Span::NONE,
+                ))
             }
             Part::Vector(items) => {
                 Datum::vector(items.clone().map(|item| part(item, false)).collect(), Span::NONE)

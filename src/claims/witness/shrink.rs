@@ -33,6 +33,9 @@ pub fn rebuilt(datum: &Datum, mut items: Vec<Datum>) -> Datum {
     match (&datum.kind, items.pop()) {
         (Kind::Dotted(_), Some(tail)) => Datum::dotted(items, tail, span),
         (Kind::Vector(_), last) => Datum::vector(items.into_iter().chain(last).collect(), span),
+        (Kind::Record(_), last) => {
+            Datum::record(&Datum::list(items.into_iter().chain(last).collect(), Span::NONE))
+        }
         (_, last) => Datum::list(items.into_iter().chain(last).collect(), span),
     }
 }

@@ -191,6 +191,7 @@ impl Expander<'_> {
         let (mut forms, own) = (Vec::new(), record.fields.len());
         // Each record of a type that a procedure defines holds a token of the call that made it.
         let is_new_each_time = self.context.in_lambda && record.uid.is_none();
+        record.traits.is_local = is_new_each_time;
         let token = is_new_each_time.then(|| self.library_name("%evaluation", span));
         if let Some(token) = &token {
             forms.push(self.rewrite("(define $0 (%record 'evaluation))", &[token], span)?);

@@ -80,10 +80,11 @@ impl Expander<'_> {
                     }
                     count = 1;
                 }
+                // These say how to print it, and absint prints all records in its own way.
                 ("#:methods" | "#:property", [_, _, ..])
                     if subject.is_some_and(|it| it.contains(":custom-")) =>
                 {
-                    (traits.has_printer, count) = (true, 2);
+                    count = 2;
                 }
                 _ => return Err(unsupported(phrase, option)),
             }

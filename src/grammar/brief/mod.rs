@@ -160,7 +160,10 @@ impl Merger<'_, '_> {
         let parts = self.zones.parts(&pattern, zone).into_iter();
         let mut parts = parts.map(|(part, zone)| deeper(|| self.nested(part, zone, places)));
         match &mut pattern {
-            Pattern::List(list) | Pattern::Vector(list) | Pattern::Bytes(list) => {
+            Pattern::List(list)
+            | Pattern::Vector(list)
+            | Pattern::Bytes(list)
+            | Pattern::Record(list) => {
                 let slots = list.items.iter_mut().map(|item| &mut item.pattern);
                 slots.chain(&mut list.tail).zip(&mut parts).for_each(|(slot, part)| *slot = part);
             }

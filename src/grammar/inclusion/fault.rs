@@ -19,6 +19,7 @@ impl Search<'_> {
                 }
                 Parts::Atom(index) => break Datum::atom(self.atoms[index as usize].clone(), span),
                 Parts::Vector(list) => break Datum::vector(of(list).children().to_vec(), span),
+                Parts::Record(list) => break Datum::record(&of(list)),
                 Parts::Bytes(list) => break Datum::atom(bytes_of(&of(list)), span),
             };
         };
@@ -64,6 +65,10 @@ impl Search<'_> {
                 Parts::Vector(items) => {
                     let vectors = shapes.filter(|shape| matches!(shape, Shape::Vector(_)));
                     (items, vectors.flat_map(Shape::rules).collect::<Vec<RuleId>>(), false)
+                }
+                Parts::Record(items) => {
+                    let records = shapes.filter(|shape| matches!(shape, Shape::Record(_)));
+                    (items, records.flat_map(Shape::rules).collect(), true)
                 }
                 _ => break,
             };

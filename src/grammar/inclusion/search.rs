@@ -35,6 +35,7 @@ pub enum Parts {
     Pair(MemberId, MemberId),
     Vector(MemberId),
     Bytes(MemberId),
+    Record(MemberId),
     /// The same datum, as a member of another rule.
     Same(MemberId),
 }
@@ -134,6 +135,7 @@ impl<'g> Search<'g> {
                 Ok(())
             }
             Shape::Vector(_) => self.offer(user, Parts::Vector(new)),
+            Shape::Record(_) => self.offer(user, Parts::Record(new)),
             Shape::Bytes(_) => self.offer(user, Parts::Bytes(new)),
             _ => self.offer(user, Parts::Same(new)),
         }
@@ -152,6 +154,7 @@ impl<'g> Search<'g> {
             ),
             Parts::Vector(items) => (automaton.vector(of(items).state), around(items)),
             Parts::Bytes(items) => (automaton.bytes(of(items).state), around(items)),
+            Parts::Record(items) => (automaton.record(of(items).state), around(items)),
             Parts::Same(inner) => (of(inner).state, of(inner).size),
         };
         self.spend(1 + self.automaton.work() - before)?;

@@ -64,8 +64,8 @@ impl<'d> Run<'_, 'd> {
                     pending.extend([(rest, cdr, depth), (first, car, depth)]);
                 }
                 (
-                    &(Shape::Vector(inner) | Shape::Bytes(inner)),
-                    Node::Vector(items) | Node::Bytes(items),
+                    &(Shape::Vector(inner) | Shape::Bytes(inner) | Shape::Record(inner)),
+                    Node::Vector(items) | Node::Bytes(items) | Node::Record(items),
                 ) => pending.push((inner, items, depth)),
                 _ => {}
             }
@@ -109,6 +109,7 @@ impl<'d> Run<'_, 'd> {
                 self.matches(first, car) && self.matches(rest, cdr)
             }
             (&Shape::Vector(rule), Node::Vector(items))
+            | (&Shape::Record(rule), Node::Record(items))
             | (&Shape::Bytes(rule), Node::Bytes(items)) => self.matches(rule, items),
             _ => false,
         }

@@ -54,7 +54,10 @@ impl<'n> Matcher<'n> {
         let (mut open, mut datum) = (Vec::new(), root);
         loop {
             let mut state = match &datum.kind {
-                Kind::Atom(Atom::Bytes(_)) | Kind::Labelled(..) | Kind::Reference(_) => {
+                Kind::Atom(Atom::Bytes(_))
+                | Kind::Record(_)
+                | Kind::Labelled(..)
+                | Kind::Reference(_) => {
                     return None;
                 }
                 Kind::Atom(atom) => Some(self.automaton.atom(atom)),
@@ -109,6 +112,7 @@ impl<'n> Matcher<'n> {
                 self.automaton.pair(states[first.index()], states[rest.index()])
             }
             Node::Vector(items) => self.automaton.vector(states[items.index()]),
+            Node::Record(items) => self.automaton.record(states[items.index()]),
             Node::Bytes(items) => self.automaton.bytes(states[items.index()]),
             Node::Reference(target) => states[target.index()],
         }

@@ -89,9 +89,10 @@ impl Run<'_, '_> {
             Node::Reference(node) => {
                 followed.insert(fault.node).then(|| Fault { node, ..fault.clone() })
             }
-            node @ (Node::Vector(items) | Node::Bytes(items)) => {
+            node @ (Node::Vector(items) | Node::Bytes(items) | Node::Record(items)) => {
                 let rules = shapes.iter().filter_map(|shape| match (shape, node) {
                     (Shape::Vector(rule), Node::Vector(_))
+                    | (Shape::Record(rule), Node::Record(_))
                     | (Shape::Bytes(rule), Node::Bytes(_)) => Some(*rule),
                     _ => None,
                 });

@@ -24,6 +24,7 @@ pub enum Node<'d> {
     Pair(NodeId, NodeId),
     Vector(NodeId),
     Bytes(NodeId),
+    Record(NodeId),
     /// `#n#`. Only this may name a later node.
     Reference(NodeId),
 }
@@ -92,7 +93,10 @@ impl<'d> Tree<'d> {
             match *node {
                 Node::Atom(_) | Node::Byte(_) => {}
                 Node::Pair(first, rest) => [first, rest].into_iter().for_each(uses),
-                Node::Vector(part) | Node::Bytes(part) | Node::Reference(part) => uses(part),
+                Node::Vector(part)
+                | Node::Bytes(part)
+                | Node::Record(part)
+                | Node::Reference(part) => uses(part),
             }
         }
         users
@@ -115,6 +119,7 @@ impl<'d> Tree<'d> {
             Kind::Reference(_) => Node::Atom(&Atom::Procedure(None)),
             Kind::Labelled(..) => return children[0],
             Kind::Vector(_) => Node::Vector(self.add_chain(datum, children, None)),
+            Kind::Record(_) => Node::Record(self.add_chain(datum, children, None)),
             Kind::List(_) | Kind::Dotted(_) => {
                 let count = children.len() - usize::from(matches!(datum.kind, Kind::Dotted(_)));
                 let list = self.add_chain(datum, &children[..count], children.get(count).copied());

@@ -171,6 +171,7 @@ impl<'a> Layout<'a> {
                 None => self.sequence("(", sequence),
             },
             Pattern::Vector(sequence) => self.sequence("#(", sequence),
+            Pattern::Record(sequence) => self.sequence("#s(", sequence),
             Pattern::Bytes(sequence) => self.sequence("#u8(", sequence),
         })
     }

@@ -52,6 +52,7 @@ impl Lowered {
             Pattern::Stem(stem) => vec![Shape::Stem(*stem)],
             Pattern::Nothing => Vec::new(),
             Pattern::Vector(sequence) => vec![Shape::Vector(self.sequence(sequence, rules))],
+            Pattern::Record(sequence) => vec![Shape::Record(self.sequence(sequence, rules))],
             Pattern::Bytes(sequence) => vec![Shape::Bytes(self.sequence(sequence, rules))],
             Pattern::Constant => {
                 let quote = Shape::Atom(Atom::Symbol(Symbol::new("quote")));

@@ -56,6 +56,7 @@ pub enum Pattern {
     List(Sequence),
     Vector(Sequence),
     Bytes(Sequence),
+    Record(Sequence),
 }
 
 /// What stands between a pattern's parentheses.

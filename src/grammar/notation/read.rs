@@ -49,6 +49,7 @@ pub enum Word {
     Open,
     OpenVector,
     OpenBytes,
+    OpenRecord,
     Close,
     Dot,
     Bar,
@@ -64,6 +65,7 @@ fn word(token: Token, span: Span) -> Result<Word> {
         Token::Open => Word::Open,
         Token::OpenVector => Word::OpenVector,
         Token::OpenBytes => Word::OpenBytes,
+        Token::OpenRecord => Word::OpenRecord,
         Token::Close => Word::Close,
         Token::Dot => Word::Dot,
         Token::Bar => Word::Bar,
@@ -226,7 +228,9 @@ impl Context {
     fn note(&mut self, word: &Word, span: Span) {
         // The depth is the one that the latest word was met at.
         match self.word(0) {
-            Some(Word::Open | Word::OpenVector | Word::OpenBytes) => self.depth += 1,
+            Some(Word::Open | Word::OpenVector | Word::OpenBytes | Word::OpenRecord) => {
+                self.depth += 1
+            }
             Some(Word::Close) => self.depth -= 1,
             Some(Word::Defines) => self.has_rule = true,
             _ => {}

@@ -78,6 +78,7 @@ impl Chains<'_> {
                 return tails.map(|tail| self.draft.cons(Element::once(first), tail)).collect();
             }
             Shape::Vector(items) => return self.wrapped(items, Form::Vector),
+            Shape::Record(items) => return self.wrapped(items, Form::Record),
             Shape::Bytes(items) => return self.wrapped(items, Form::Bytes),
         };
         vec![self.draft.form(form)]

@@ -43,6 +43,7 @@ pub enum Form {
     Cons(Element, FormId),
     Vector(FormId),
     Bytes(FormId),
+    Record(FormId),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -69,7 +70,9 @@ impl Draft {
     pub fn form(&mut self, form: Form) -> FormId {
         let length = match form {
             Form::Leaf(_) | Form::Rule(_) => 0,
-            Form::Cons(_, rest) | Form::Vector(rest) | Form::Bytes(rest) => self.length(rest) + 1,
+            Form::Cons(_, rest) | Form::Vector(rest) | Form::Bytes(rest) | Form::Record(rest) => {
+                self.length(rest) + 1
+            }
         };
         let end = if let Form::Cons(_, rest) = form { Some(self.end(rest)) } else { None };
         let (index, is_new) = self.forms.insert_full(form);
@@ -114,7 +117,9 @@ impl Draft {
     pub fn mentions(&self, form: FormId) -> impl Iterator<Item = RuleId> {
         let forms = std::iter::successors(Some(&self[form]), |form| match **form {
             Form::Leaf(_) | Form::Rule(_) => None,
-            Form::Cons(_, rest) | Form::Vector(rest) | Form::Bytes(rest) => Some(&self[rest]),
+            Form::Cons(_, rest) | Form::Vector(rest) | Form::Bytes(rest) | Form::Record(rest) => {
+                Some(&self[rest])
+            }
         });
         forms.filter_map(|form| match *form {
             Form::Rule(rule) | Form::Cons(Element { rule, .. }, _) => Some(rule),

@@ -173,6 +173,7 @@ impl Writer<'_> {
             Form::Rule(rule) => return self.mention(rule),
             Form::Cons(..) => Pattern::List(self.sequence(form)),
             Form::Vector(items) => Pattern::Vector(self.sequence(items)),
+            Form::Record(items) => Pattern::Record(self.sequence(items)),
             Form::Bytes(items) => Pattern::Bytes(self.sequence(items)),
         };
         self.notation.add(pattern)

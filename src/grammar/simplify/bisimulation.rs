@@ -85,6 +85,7 @@ impl Partition {
                 Shape::Vector(items) => Some((1, class(items), 0)),
                 Shape::Bytes(items) => Some((2, class(items), 0)),
                 Shape::Rule(other) => Some((3, class(other), 0)),
+                Shape::Record(items) => Some((4, class(items), 0)),
                 Shape::Atom(_) | Shape::Sort(_) | Shape::Stem(_) => None,
             })
             .collect();

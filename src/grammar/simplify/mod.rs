@@ -84,6 +84,7 @@ fn positions(grammar: &Grammar) -> (Vec<bool>, Vec<bool>) {
                 is_tail[rest.index()] = true;
             }
             Shape::Vector(items) | Shape::Bytes(items) => is_tail[items.index()] = true,
+            Shape::Record(items) => is_element[items.index()] = true,
             _ => {}
         }
     }

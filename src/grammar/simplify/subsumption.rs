@@ -181,6 +181,7 @@ impl<'g> Simulation<'g> {
             }
             (&Shape::Vector(a), &Shape::Vector(b))
             | (&Shape::Bytes(a), &Shape::Bytes(b))
+            | (&Shape::Record(a), &Shape::Record(b))
             | (&Shape::Rule(a), &Shape::Rule(b)) => self.within(a, b),
             (&Shape::Rule(rule), _) => {
                 self.grammar[rule].alternatives.iter().all(|a| self.shape_within(&a.shape, wide))

@@ -71,6 +71,7 @@ impl Words {
                         _ = words.all.insert(shape.clone())
                     }
                     Shape::Rule(other) => pending.push((other, is_element)),
+                    Shape::Record(items) => pending.push((items, true)),
                     Shape::Vector(items) | Shape::Bytes(items) => pending.push((items, false)),
                     Shape::Pair(first, rest) => {
                         let head = grammar[first].only_shape().filter(|_| is_element);

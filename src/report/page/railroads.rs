@@ -72,6 +72,7 @@ impl Row<'_> {
             _ if depth > DEEPEST => return self.word("…"),
             Pattern::List(sequence) => ("(", sequence),
             Pattern::Vector(sequence) => ("#(", sequence),
+            Pattern::Record(sequence) => ("#s(", sequence),
             Pattern::Bytes(sequence) => ("#u8(", sequence),
             Pattern::Atom(_) => return self.word(&notation.pattern_text(id)),
             &Pattern::Production(rule) => {

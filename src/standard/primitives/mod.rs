@@ -28,6 +28,7 @@ use super::value::Value;
 use super::{Console, Options, Silent};
 use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::{Primitive, table};
+use crate::builtins::record_types::Interned;
 use crate::semantics::Procedure;
 
 /// All that a primitive can touch. Most need only the heap, to which it dereferences.
@@ -38,6 +39,8 @@ pub struct World<'a> {
     pub console: &'a mut dyn Console,
     pub max_procedures: usize,
     pub dialect: Dialect,
+    /// See [`crate::semantics::Code::record_types`].
+    pub record_types: &'a [Interned],
 }
 
 impl World<'static> {
@@ -45,7 +48,14 @@ impl World<'static> {
     pub fn detached(options: Options, dialect: Dialect) -> Self {
         // `Silent` takes no memory, so nothing is leaked.
         let console = Box::leak(Box::new(Silent));
-        Self { heap: Heap::new(options), procedures: &[], console, max_procedures: 0, dialect }
+        Self {
+            heap: Heap::new(options),
+            procedures: &[],
+            console,
+            max_procedures: 0,
+            dialect,
+            record_types: &[],
+        }
     }
 }
 

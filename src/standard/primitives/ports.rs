@@ -55,7 +55,7 @@ pub fn console_read(world: &mut World) -> Outcome {
 }
 
 pub fn file_text(_: &Heap, _name: Value) -> Outcome {
-    Err(refused("needs a file, and files are not supported in a run; pass the data with `@FILE`"))
+    Err(refused("is not supported in a run; pass the data as an argument, with `@FILE`"))
 }
 
 pub fn elsewhere(_: &Heap) -> Outcome {
