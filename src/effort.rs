@@ -24,8 +24,13 @@ pub struct Exhausted;
 pub fn spend(units: usize) {
     match LEFT.get().checked_sub(units as u64) {
         Some(left) => LEFT.set(left),
-        None => panic::resume_unwind(Box::new(Exhausted)),
+        None => give_up(),
     }
+}
+
+/// Ends the enclosing [`bounded`] as if its effort had run out.
+pub fn give_up() -> ! {
+    panic::resume_unwind(Box::new(Exhausted))
 }
 
 /// Runs `work` with an allowance of its own, which an enclosing one is not charged for.

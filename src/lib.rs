@@ -32,6 +32,7 @@ mod places;
 mod report;
 mod semantics;
 mod similix;
+mod size;
 mod standard;
 mod support;
 mod syntax;

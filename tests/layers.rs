@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 const BASE: [&str; 7] = ["support", "effort", "places", "diagnostic", "syntax", "builtins", "ir"];
 
 /// Each other module, and what it may use besides.
-const LAYERS: [(&str, &str); 13] = [
+const LAYERS: [(&str, &str); 14] = [
     ("expand", "similix"),
     ("semantics", ""),
     ("standard", "semantics"),
@@ -16,13 +16,14 @@ const LAYERS: [(&str, &str); 13] = [
     ("similix", "grammar"),
     ("cogen", "similix expand"),
     ("claims", "expand semantics standard grammar"),
+    ("size", "semantics standard grammar analysis claims"),
     ("normalize", "standard"),
     ("validate", "standard"),
     (
         "driver",
-        "expand semantics standard grammar analysis similix cogen claims normalize validate",
+        "expand semantics standard grammar analysis similix cogen claims size normalize validate",
     ),
-    ("report", "similix standard grammar cogen claims driver"),
+    ("report", "similix standard grammar cogen claims size driver"),
     ("api", "standard grammar claims driver report"),
 ];
 

@@ -14,10 +14,11 @@
 pub mod domain;
 mod engine;
 mod extract;
+mod observations;
 pub mod policy;
 mod solution;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod transfer;
 mod verify;
 
@@ -25,6 +26,7 @@ use std::cell::OnceCell;
 
 use engine::Solver;
 pub use extract::grammar;
+pub use observations::{Description, Observations, Observed};
 use policy::coarsening::{self, Coarsening, Profile};
 use policy::refinement::Refinement;
 use policy::{Limits, Policy};

@@ -166,7 +166,7 @@ impl Claim {
 
     fn goal(&self) -> Goal<'_> {
         let mut is_broken = self.test();
-        Goal { is_met: Box::new(move |_, output| is_broken(output)), fillers: self.fillers() }
+        Goal::new(Box::new(move |_, output| is_broken(output)), self.fillers())
     }
 
     /// Tells whether one output breaks the claim.

@@ -13,6 +13,7 @@ mod normalize;
 mod prove;
 mod run;
 mod sample;
+mod size;
 mod specialize;
 mod summary;
 mod terminal;
@@ -68,6 +69,7 @@ enum Command {
     Specialize(specialize::Specialize),
     Prove(prove::Prove),
     Summary(summary::Summary),
+    Size(size::Size),
     Validate(validate::Validate),
     Normalize(normalize::Normalize),
     Completions(completions::Completions),
@@ -84,6 +86,7 @@ impl Command {
             Self::Specialize(command) => command.execute(workspace, terminal),
             Self::Prove(command) => command.execute(workspace, terminal),
             Self::Summary(command) => command.execute(workspace, terminal),
+            Self::Size(command) => command.execute(workspace, terminal),
             Self::Validate(command) => command.execute(workspace, terminal),
             Self::Normalize(command) => command.execute(workspace, terminal),
             Self::Completions(command) => command.execute(terminal),

@@ -10,6 +10,7 @@ use crate::claims::{Claim, Verdict};
 use crate::diagnostic::Result;
 use crate::driver::{WITNESS_STEPS, Workspace};
 use crate::report::{self, Findings, Shown};
+use crate::size::Class;
 use crate::syntax::Symbol;
 
 /// Prove claims about every output, or find an input that breaks them
@@ -44,6 +45,14 @@ pub struct Prove {
     /// Claim that no procedure of an output can call itself
     #[arg(long, group = "claims")]
     no_recursion: bool,
+
+    /// Claim that the output's size grows no faster than this with the input's
+    #[arg(long, value_name = "CLASS", group = "claims")]
+    growth: Option<Class>,
+
+    /// Claim that the generator ends on every input
+    #[arg(long, group = "claims")]
+    terminates: bool,
 
     /// Take it that the top-level forms which absint could not run change nothing, and that reaching an unknown name is an error
     #[arg(long)]
@@ -84,8 +93,14 @@ impl Prove {
         claims.extend(self.tail_calls.then(|| Claim::TailCalls(subject.operators())));
         claims.extend(self.no_recursion.then_some(Claim::NoRecursion));
         terminal.working_on("proving");
-        let (proofs, conditions) =
-            workspace.prove(&subject, &grammar, &claims, self.witness_steps)?;
+        let (mut proofs, _) = workspace.prove(&subject, &grammar, &claims, self.witness_steps)?;
+        if let Some(class) = self.growth {
+            proofs.push(workspace.prove_growth(&subject, class, self.witness_steps)?);
+        }
+        if self.terminates {
+            proofs.push(workspace.prove_termination(&subject, self.witness_steps)?);
+        }
+        let conditions = workspace.conditions(&subject);
         let answer = match self.format {
             Format::Text => report::proofs(&proofs, &conditions, &workspace.sources),
             Format::Html => {

@@ -21,6 +21,8 @@ pub struct Conditions {
     /// Each parameter that is restricted, with the name of its grammar.
     pub given: Vec<(Symbol, String)>,
     pub trusts_skipped: bool,
+    /// What the claims assume of their own.
+    pub assumed: Vec<&'static str>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -72,7 +74,16 @@ impl Workspace<'_> {
             entry: generator.map(|generator| generator.written_entry.clone()),
             given: generator.map(|generator| generator.given_names.clone()).unwrap_or_default(),
             trusts_skipped: self.trusts_skipped,
+            assumed: self.assumed.borrow().clone(),
             warnings: self.warnings(),
+        }
+    }
+
+    /// Adds a sentence to the conditions of the answer.
+    pub(super) fn assume(&self, assumption: &'static str) {
+        let mut assumed = self.assumed.borrow_mut();
+        if !assumed.contains(&assumption) {
+            assumed.push(assumption);
         }
     }
 

@@ -8,6 +8,7 @@ mod loader;
 mod normal_form;
 mod proof;
 mod residual;
+mod size;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ use std::sync::OnceLock;
 pub use conditions::{Conditions, Entry};
 pub use proof::{Proof, WITNESS_STEPS};
 pub use residual::Residual;
+pub use size::Growth;
 pub use trial::Behaviour;
 pub use validation::Validation;
 
@@ -52,6 +54,8 @@ pub struct Workspace<'a> {
     pub trusts_skipped: bool,
     /// Those given so far, by place and message.
     warnings: RefCell<BTreeMap<(Option<Span>, String), Diagnostic>>,
+    /// What the claims so far have assumed.
+    assumed: RefCell<Vec<&'static str>>,
     outside: &'a dyn Outside,
 }
 
@@ -182,7 +186,7 @@ pub struct Selection {
 
 impl<'a> Workspace<'a> {
     pub fn new(outside: &'a dyn Outside, limits: Limits) -> Self {
-        let (sources, library_folders, warnings) = Default::default();
+        let (sources, library_folders, warnings, assumed) = Default::default();
         Self {
             sources,
             limits,
@@ -191,6 +195,7 @@ impl<'a> Workspace<'a> {
             rehearsed: None,
             trusts_skipped: false,
             warnings,
+            assumed,
             outside,
         }
     }

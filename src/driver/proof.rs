@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::{Conditions, Subject, Workspace, file_name};
-use crate::claims::{Budget, Claim, Operators, Specification, Suspect, Target, Verdict};
+use crate::claims::{Budget, Claim, Operators, Specification, Suspect, Verdict};
 use crate::diagnostic::{Diagnostic, Doubt, Result};
 use crate::grammar::{self, Grammar, Matcher};
 use crate::syntax::{Datum, Span, pretty, read_all};
@@ -21,6 +21,14 @@ pub struct Proof {
     pub example: Option<Datum>,
     /// Whether the verdict is unknown only because of what absint could not run.
     pub is_withheld: bool,
+    /// What an unknown verdict means, for a claim that is not judged on the grammar.
+    pub doubt: Option<&'static str>,
+}
+
+impl Proof {
+    pub(super) fn new(claim: String, verdict: Verdict, explanations: Vec<Diagnostic>) -> Self {
+        Self { claim, verdict, explanations, example: None, is_withheld: false, doubt: None }
+    }
 }
 
 impl Subject {
@@ -57,14 +65,7 @@ impl Workspace<'_> {
         let grammars: Vec<_> = [grammar].into_iter().chain(&finished).collect();
         let generator =
             if let Subject::Generator(generator) = subject { Some(generator) } else { None };
-        let target = generator.map(|generator| Target {
-            code: &generator.code,
-            entry: generator.entry,
-            given: generator.given[..generator.required].iter().map(Option::as_ref).collect(),
-            takes_more: generator.required == 0 || generator.required < generator.given.len(),
-            more: generator.given.get(generator.required).and_then(Option::as_ref),
-            options: self.limits.run,
-        });
+        let target = generator.map(|generator| self.target(generator));
         if let Some(generator) = generator {
             self.try_loading(&generator.code);
         }
@@ -96,7 +97,7 @@ impl Workspace<'_> {
                 self.check_spelling(name, generator.is_some_and(|own| own.folds_case));
             }
             let (claim, verdict) = (claim.to_string(), judgement.verdict);
-            let proof = Proof { claim, verdict, explanations, example, is_withheld: false };
+            let proof = Proof { example, ..Proof::new(claim, verdict, explanations) };
             proofs.push(self.with_doubts(proof));
         }
         Ok((proofs, self.conditions(subject)))
@@ -104,7 +105,7 @@ impl Workspace<'_> {
 
     /// A proof is about every run, so any doubt spoils it. A refutation is about one run, which
     /// got to its end, so only a doubt about the whole program does.
-    fn with_doubts(&self, proof: Proof) -> Proof {
+    pub(super) fn with_doubts(&self, proof: Proof) -> Proof {
         let (mut doubts, example) = match &proof.verdict {
             Verdict::Proved => (self.doubts(Doubt::Path), None),
             Verdict::Refuted { output, .. } => (self.doubts(Doubt::Program), Some(output.clone())),

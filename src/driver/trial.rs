@@ -78,7 +78,7 @@ impl Trial<'_> {
             more: None,
             options: self.options,
         };
-        let found = claims::search(&target, &mut Goal { is_met, fillers: Vec::new() }, steps)?;
+        let found = claims::search(&target, &mut Goal::new(is_met, Vec::new()), steps)?;
         Some(dynamic_part(&found.input))
     }
 

@@ -87,6 +87,7 @@ impl Workspace<'_> {
     ) -> Result<(Validation, Conditions)> {
         let validation = self.compare(both, arguments, witness_steps, most_patterns)?;
         let conditions = Conditions {
+            assumed: Vec::new(),
             dialect: Some(both[0].program.dialect),
             entry: Some(Entry::new(&both[0].program, both[0].entry, None)),
             given: Vec::new(),

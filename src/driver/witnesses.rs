@@ -43,7 +43,7 @@ impl Workspace<'_> {
             });
             let fillers = read_all("0 (a) \"\" #t ()", FileId::NONE).unwrap_or_default();
             let found =
-                claims::search(&self.target(generator), &mut Goal { is_met, fillers }, steps);
+                claims::search(&self.target(generator), &mut Goal::new(is_met, fillers), steps);
             let Some(found) = found else { break };
             let places = blame.places(&found.output).unwrap_or_default();
             real.push(Counterexample { datum: found.output, places });

@@ -10,7 +10,7 @@ pub(super) type Row = (&'static str, String);
 
 /// All but the warnings. The dialect of a program that names none is no condition.
 pub(super) fn assumptions(conditions: &Conditions) -> Vec<Row> {
-    let Conditions { dialect, entry: _, given, trusts_skipped, warnings: _ } = conditions;
+    let Conditions { dialect, entry: _, given, trusts_skipped, assumed, warnings: _ } = conditions;
     let dialect = dialect.filter(|&dialect| dialect != Dialect::Mixed);
     let mut rows = Vec::from_iter(dialect.map(|dialect| ("dialect", dialect.to_string())));
     rows.extend(given.iter().map(|(name, file)| ("given", format!("{name} is in {file}"))));
@@ -18,6 +18,7 @@ pub(super) fn assumptions(conditions: &Conditions) -> Vec<Row> {
         let text = "--trust-skipped: skipped forms change nothing, and unknown names are errors";
         rows.push(("assumed", text.into()));
     }
+    rows.extend(assumed.iter().map(|&text| ("assumed", text.into())));
     rows
 }
 

@@ -49,7 +49,8 @@ pub(super) fn evidence(proof: &Proof) -> Evidence<'_> {
                 .push((if input.is_some() { "output" } else { "example" }, result(output)));
         }
         Verdict::Unknown => {
-            evidence.doubt = Some(if proof.is_withheld { WITHHELD } else { NO_WITNESS });
+            evidence.doubt =
+                Some(if proof.is_withheld { WITHHELD } else { proof.doubt.unwrap_or(NO_WITNESS) });
             evidence.rows.extend(proof.example.iter().map(|example| ("possible", result(example))));
         }
     }

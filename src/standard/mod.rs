@@ -18,6 +18,7 @@ mod primitives;
 mod runner;
 mod sandbox;
 mod session;
+mod trace;
 mod value;
 
 pub use calculator::{Calculated, Calculator};
@@ -27,3 +28,4 @@ pub use options::{Console, Options, Silent, Statistics};
 pub use runner::{ConcolicRun, Runner};
 pub use sandbox::Sandbox;
 pub use session::Session;
+pub use trace::Trace;

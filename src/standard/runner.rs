@@ -6,6 +6,7 @@ use super::export::export;
 use super::fault::{Fault, Outcome};
 use super::import::{import, import_input};
 use super::instance::Standard;
+use super::trace::{Trace, Traced, tree_size};
 use super::value::Value;
 use super::{Console, Options, Silent, Statistics};
 use crate::diagnostic::{Diagnostic, Doubt, Result, Severity};
@@ -23,6 +24,8 @@ pub struct Runner<'a> {
     pub warnings: Vec<Diagnostic>,
     /// Why the last concolic run stopped.
     asked: Option<ConcolicRun>,
+    /// Present during a traced call.
+    trace: Option<Trace>,
 }
 
 /// How far a run gets on input with blanks, unless it fails.
@@ -51,7 +54,7 @@ impl<'a> Runner<'a> {
             Some((standard, stack)) => (standard.with_console(console).with_code(code), stack),
             None => (Standard::new(code, options, console), Stack::new(Vec::new())),
         };
-        Self { code, options, standard, stack, warnings: Vec::new(), asked: None }
+        Self { code, options, standard, stack, warnings: Vec::new(), asked: None, trace: None }
     }
 
     pub(super) fn pause(self) -> (Standard<'static>, Stack<Value>) {
@@ -107,6 +110,14 @@ impl<'a> Runner<'a> {
             .or(self.asked.take())
     }
 
+    /// The size of the result as a tree, unless the call fails or gives a cycle, and what it did.
+    pub fn call_traced(&mut self, entry: GlobalId, arguments: &[Datum]) -> (Option<f64>, Trace) {
+        self.trace = Some(Trace::new(self.code));
+        let result = self.value_of_call(entry, arguments, None).ok();
+        let size = result.and_then(|result| tree_size(&self.standard.world, result));
+        (size, self.trace.take().unwrap_or_default())
+    }
+
     pub fn is_bound(&self, global: GlobalId) -> bool {
         self.standard.globals[global.index()] != Value::ABSENT
     }
@@ -122,6 +133,17 @@ impl<'a> Runner<'a> {
         arguments: &[Datum],
         blanks: Option<&dyn Blanks>,
     ) -> Result<Datum> {
+        let result = self.value_of_call(entry, arguments, blanks)?;
+        let span = self.code.globals[entry.index()].span;
+        self.outside(export(&self.standard.world, result, false), span)
+    }
+
+    fn value_of_call(
+        &mut self,
+        entry: GlobalId,
+        arguments: &[Datum],
+        blanks: Option<&dyn Blanks>,
+    ) -> Result<Value> {
         self.prepare()?;
         let span = self.code.globals[entry.index()].span;
         let mut frame = vec![self.standard.globals[entry.index()]];
@@ -138,7 +160,7 @@ impl<'a> Runner<'a> {
         if let Some(form) = self.standard.sharing.form {
             return Err(never_returned(span, self.code.procedures[form.index()].span));
         }
-        self.outside(export(&self.standard.world, result, false), span)
+        Ok(result)
     }
 
     pub fn statistics(&self) -> Statistics {
@@ -167,15 +189,19 @@ impl<'a> Runner<'a> {
         let mut signalled: Option<Box<Diagnostic>> = None;
         loop {
             let (standard, stack) = (&mut self.standard, &mut self.stack);
-            let stop = match blanks {
-                Some(blanks) => semantics::run(
+            let stop = match (blanks, &mut self.trace) {
+                (Some(blanks), _) => semantics::run(
                     self.code,
                     &mut Concolic { standard, blanks },
                     stack,
                     entry,
                     base,
                 ),
-                None => semantics::run(self.code, standard, stack, entry, base),
+                (None, Some(trace)) => {
+                    let traced = &mut Traced::resuming(self.code, standard, trace);
+                    semantics::run(self.code, traced, stack, entry, base)
+                }
+                (None, None) => semantics::run(self.code, standard, stack, entry, base),
             };
             let Some(fault) = stop else { return Ok(self.standard.result) };
             let scene = self.scene(Some(self.standard.failed_at), origin);

@@ -24,6 +24,7 @@ mod sample;
 mod samples;
 mod sarif;
 mod similix;
+mod size;
 mod skipped;
 mod sources;
 mod validate;

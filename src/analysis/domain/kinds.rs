@@ -23,6 +23,7 @@ pub const RECORD: Kinds = 1 << 13;
 pub const EOF: Kinds = 1 << 14;
 pub const UNSPECIFIED: Kinds = 1 << 15;
 
+pub const ANY: Kinds = (UNSPECIFIED << 1) - 1;
 pub const BOOLEAN: Kinds = FALSE | TRUE;
 pub const EXACT: Kinds = INTEGER | RATIO;
 pub const NUMBER: Kinds = EXACT | FLOAT;

@@ -5,7 +5,7 @@ mod hunt;
 mod passes;
 mod policies;
 mod primitives;
-mod programs;
+pub mod programs;
 mod verifier;
 
 use super::policy::Policy;

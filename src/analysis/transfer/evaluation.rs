@@ -108,6 +108,24 @@ impl<'a> Evaluation<'a> {
         Site { at: self.facts.at, context: self.context }
     }
 
+    /// Carries out an instruction, and shows its operands and result to an engine that asks.
+    fn observed(
+        &mut self,
+        at: Label,
+        operands: &[Term],
+        step: impl FnOnce(&mut Self) -> Step<Term>,
+    ) -> Step<Term> {
+        self.facts.at = at;
+        if !self.engine.observes() {
+            return step(self);
+        }
+        let operands: Vec<_> = operands.iter().map(|&term| self.current(term)).collect();
+        let result = step(self);
+        let set = result.as_ref().map_or(Set::EMPTY, |&term| self.current(term));
+        self.engine.observe(at, &operands, set);
+        result
+    }
+
     /// The one object that this site makes, from these terms.
     pub fn make(&mut self, class: Class, fields: &[Term]) -> Term {
         let (site, fields) = (self.site(), self.export_all(fields));
@@ -147,8 +165,7 @@ impl Interpretation for Evaluation<'_> {
     }
 
     fn global(&mut self, at: Label, global: GlobalId) -> Step<Term> {
-        self.facts.at = at;
-        self.read_global(global)
+        self.observed(at, &[], |this| this.read_global(global))
     }
 
     fn set_global(&mut self, at: Label, global: GlobalId, value: Term) {
@@ -172,8 +189,7 @@ impl Interpretation for Evaluation<'_> {
     }
 
     fn primitive(&mut self, at: Label, primitive: Primitive, operands: &[Term]) -> Step<Term> {
-        self.facts.at = at;
-        primitives::apply(self, primitive, operands)
+        self.observed(at, operands, |this| primitives::apply(this, primitive, operands))
     }
 
     fn cond(&mut self, test: Term, expected: bool) -> Step<Branch<Facts>> {
@@ -199,21 +215,26 @@ impl Interpretation for Evaluation<'_> {
         count: u32,
         direct: bool,
     ) -> Step<Callee<Term>> {
-        self.facts.at = at;
         let frame = &stack.values[callee..][..=count as usize];
-        let callees = self.require(frame[0], PROCEDURE)?;
-        self.call_terms(callees, direct, frame).map(Callee::Result)
+        let result = self.observed(at, frame, |this| {
+            let callees = this.require(frame[0], PROCEDURE)?;
+            this.call_terms(callees, direct, frame)
+        });
+        result.map(Callee::Result)
     }
 
     fn apply(&mut self, at: Label, stack: &mut Stack<Term>, callee: usize) -> Step<Callee<Term>> {
-        self.facts.at = at;
-        let callees = self.require(stack.values[callee], PROCEDURE)?;
-        if let Some(frame) = self.spread(callees, stack.values[callee], stack.values[callee + 1]) {
-            return self.call_terms(callees, false, &frame?).map(Callee::Result);
-        }
-        let list = self.export(stack.values[callee + 1], 0);
-        let (set, _) = self.call_each(callees, false, Arguments::List(list));
-        self.value(set).map(Callee::Result)
+        let (operator, list) = (stack.values[callee], stack.values[callee + 1]);
+        let result = self.observed(at, &[operator, list], |this| {
+            let callees = this.require(operator, PROCEDURE)?;
+            if let Some(frame) = this.spread(callees, operator, list) {
+                return this.call_terms(callees, false, &frame?);
+            }
+            let list = this.export(list, 0);
+            let (set, _) = this.call_each(callees, false, Arguments::List(list));
+            this.value(set)
+        });
+        result.map(Callee::Result)
     }
 
     fn continuation(&mut self, _: &Stack<Term>, _: usize) -> Term {

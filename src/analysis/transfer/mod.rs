@@ -20,6 +20,7 @@ pub use roots::Roots;
 use super::Problem;
 use super::domain::{ActivationId, Set, State};
 use super::policy::Policy;
+use crate::semantics::Label;
 
 /// What does not change during a solve.
 #[derive(Clone, Copy)]
@@ -33,4 +34,12 @@ pub trait Engine {
     /// nonterminal. An engine may bring it up to date first. If it gives less than the cell holds,
     /// it must see to it that the caller is evaluated again.
     fn answer(&mut self, state: &mut State, callee: ActivationId) -> Set;
+
+    /// Whether it wants to [`Self::observe`].
+    fn observes(&self) -> bool {
+        false
+    }
+
+    /// Is shown each primitive, call and global, those of bodies that are evaluated in place too.
+    fn observe(&mut self, _at: Label, _operands: &[Set], _result: Set) {}
 }

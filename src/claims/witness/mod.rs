@@ -73,7 +73,17 @@ pub struct Goal<'a> {
     pub is_met: Box<Test<'a>>,
     /// Input that may meet it, if that is copied to the output.
     pub fillers: Vec<Datum>,
+    /// Is shown each input on which a run was stopped, and says whether to end the search.
+    pub ends_at_slow: Option<Box<SlowTest<'a>>>,
 }
+
+impl<'a> Goal<'a> {
+    pub fn new(is_met: Box<Test<'a>>, fillers: Vec<Datum>) -> Self {
+        Self { is_met, fillers, ends_at_slow: None }
+    }
+}
+
+type SlowTest<'a> = dyn FnMut(&[Datum]) -> bool + 'a;
 
 /// Of an input and its output.
 type Test<'a> = dyn FnMut(&[Datum], &Datum) -> bool + 'a;
@@ -93,6 +103,7 @@ fn within<T>(steps: u64, search: impl FnOnce() -> T) -> Option<T> {
 fn search_with(target: &Target, more: usize, goal: &mut Goal, steps: u64) -> Option<Witness> {
     let (space, notations) = (target.space(more), target.notations());
     let mut judge = Judge::new(target, &notations, &mut *goal.is_met, steps);
+    judge.ends_at_slow = goal.ends_at_slow.as_mut().map(|test| &mut **test as _);
     let found = Search::new(&mut judge, &space, goal.fillers.clone()).run()?;
     judge.steps = STEPS_TO_SHRINK;
     Some(shrink::shrink(found, &mut |input| judge.confirm(input)))
@@ -105,7 +116,7 @@ impl Target<'_> {
     }
 
     /// Of each parameter's grammar, and then that of the further arguments.
-    fn notations(&self) -> Vec<Option<Notation>> {
+    pub fn notations(&self) -> Vec<Option<Notation>> {
         self.given.iter().chain([&self.more]).map(|given| given.map(grammar::present)).collect()
     }
 }
@@ -114,6 +125,7 @@ impl Target<'_> {
 struct Judge<'a> {
     target: &'a Target<'a>,
     is_broken: &'a mut Test<'a>,
+    ends_at_slow: Option<&'a mut SlowTest<'a>>,
     allowed: Vec<Option<Matcher<'a>>>,
     /// What is left of the budget.
     steps: u64,
@@ -131,7 +143,15 @@ impl<'a> Judge<'a> {
     ) -> Self {
         let allowed = notations.iter().map(|given| given.as_ref().map(Matcher::new)).collect();
         let steps_per_run = FIRST_STEPS_PER_RUN;
-        Self { target, is_broken, allowed, steps, steps_per_run, was_slow: false }
+        Self {
+            target,
+            is_broken,
+            ends_at_slow: None,
+            allowed,
+            steps,
+            steps_per_run,
+            was_slow: false,
+        }
     }
 
     /// Does something with the program freshly loaded, unless the budget is spent.
@@ -268,6 +288,10 @@ impl<'s, 'j, 'a> Search<'s, 'j, 'a> {
                     break;
                 }
                 None if was_slow => {
+                    let completed = || input.completed(&[], None, &self.smallest);
+                    if self.judge.ends_at_slow.as_mut().is_some_and(|ends| ends(&completed())) {
+                        self.judge.steps = 0;
+                    }
                     stack.push((Some(SLOW), input));
                     break;
                 }

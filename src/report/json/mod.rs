@@ -3,6 +3,7 @@
 mod annotations;
 mod comparison;
 mod grammar;
+mod growth;
 mod membership;
 mod proofs;
 mod summary;
@@ -13,6 +14,7 @@ use std::fmt::Display;
 pub use annotations::annotations;
 pub use comparison::comparison;
 pub use grammar::grammar;
+pub use growth::growth;
 pub use membership::verdicts;
 pub use proofs::proofs;
 use serde::{Serialize, Serializer};

@@ -28,7 +28,7 @@ struct Claim<'a> {
 }
 
 #[derive(Serialize)]
-struct Explanation<'a> {
+pub(super) struct Explanation<'a> {
     places: Vec<Place<'a>>,
     reasons: Vec<Remark<'a>>,
     text: &'a str,
@@ -36,6 +36,7 @@ struct Explanation<'a> {
 
 #[derive(Serialize)]
 pub(super) struct Conditions<'a> {
+    assumed: &'a [&'static str],
     dialect: Option<&'a str>,
     given: Vec<Given<'a>>,
     trust_skipped: bool,
@@ -77,7 +78,7 @@ fn claim<'a>(proof: &'a Proof, sources: &'a Sources) -> Claim<'a> {
     }
 }
 
-fn explanation<'a>(note: &'a Diagnostic, sources: &'a Sources) -> Explanation<'a> {
+pub(super) fn explanation<'a>(note: &'a Diagnostic, sources: &'a Sources) -> Explanation<'a> {
     let reasons = note.notes.iter().filter_map(|step| match step {
         Note::At(span, text) => Some(remark(*span, text, sources)),
         _ => None,
@@ -100,6 +101,7 @@ pub(super) fn conditions<'a>(
         text: &warning.message,
     });
     Conditions {
+        assumed: &under.assumed,
         dialect: under.dialect.map(|dialect| dialect.name()),
         given: given.collect(),
         trust_skipped: under.trusts_skipped,

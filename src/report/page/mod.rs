@@ -5,6 +5,7 @@
 //! terminal's, and it lists what they cut short.
 
 mod calls;
+mod growth;
 mod notes;
 mod places;
 mod railroads;
@@ -19,7 +20,7 @@ use places::Places;
 use super::Comparison;
 use super::visible::visible;
 use crate::claims::summarize;
-use crate::driver::{Conditions, Proof};
+use crate::driver::{Conditions, Growth, Proof};
 use crate::grammar::{self, Grammar};
 use crate::syntax::Sources;
 
@@ -41,6 +42,7 @@ pub enum Findings<'a> {
     None,
     Proofs(&'a [Proof]),
     Comparison(&'a Comparison),
+    Growth(&'a Growth),
 }
 
 /// The page needs nothing from anywhere, and says so to the browser.
@@ -57,6 +59,7 @@ pub fn page(subjects: &[Shown], findings: Findings, sources: &Sources) -> String
             let entry = subjects[0].conditions.entry.as_ref();
             Some(verdicts::proofs(proofs, entry, &conditions, &places))
         }
+        Findings::Growth(own) => Some(growth::growth(own, &conditions, &places)),
         Findings::Comparison(own) => Some(verdicts::comparison(own, &conditions, &places)),
     };
     let markup = html! {

@@ -1,0 +1,189 @@
+//! The size of a generator's output and its termination: proved on its solution, measured by runs.
+
+use std::time::{Duration, Instant};
+
+use super::{Generator, Proof, Subject, WITNESS_STEPS, Workspace};
+use crate::analysis::Observations;
+use crate::claims::Verdict;
+use crate::diagnostic::{Diagnostic, Doubt, Result};
+use crate::size::{self, Class, Endless, Measurement};
+use crate::standard::{Console, Options, Runner};
+use crate::syntax::{Atom, Datum, Span, Symbol, clipped};
+
+/// On a slow machine, measuring stops after this long for each [`WITNESS_STEPS`].
+const PATIENCE: Duration = Duration::from_secs(9);
+/// A proof gets this fraction of `--max-effort`.
+const SHARE: u64 = 8;
+
+const SIZES: &str = "an atom has size 1, but in the input integers and strings count in full";
+const RETURNS: &str = "the input is not circular, and the bound is on the runs that return";
+const INTEGERS: &str = "an argument that is a number is an exact integer";
+const ENDS: &str = "the input is not circular, memory is not limited, and an error ends a run";
+
+/// The answer of `absint size`.
+pub struct Growth {
+    pub proved: Option<Class>,
+    /// Absent if no input was found for which the generator returns.
+    pub measured: Option<Measurement>,
+    /// What makes the output grow, likeliest first.
+    pub blame: Vec<Diagnostic>,
+    /// What else stands in the way, if nothing is proved.
+    pub obstacles: Vec<Diagnostic>,
+}
+
+impl Subject {
+    fn with_input(&self) -> Result<&Generator> {
+        let Self::Generator(generator) = self else {
+            return Err(Diagnostic::error(Span::NONE, "a grammar has no input, and does not run")
+                .help("`absint summary` bounds the size of a grammar's members"));
+        };
+        Ok(generator)
+    }
+}
+
+impl Workspace<'_> {
+    /// The lowest class that is proved, and a measurement, before which `measuring` is called.
+    /// If a class is `wanted`, no higher one is tried, and a proof makes the measurement needless.
+    pub fn growth(
+        &mut self,
+        subject: &Subject,
+        wanted: Option<Class>,
+        steps: u64,
+        measuring: impl FnOnce(),
+    ) -> Result<Growth> {
+        let generator = subject.with_input()?;
+        let (code, observations) = (&generator.code, self.observations(generator)?);
+        let highest = wanted.unwrap_or(Class::Exponential);
+        let mut bound = size::bound(code, &observations, highest, self.limits.effort / SHARE);
+        let doubts = [self.doubts(Doubt::Path), self.doubts_of_loading(generator, false)].concat();
+        if !doubts.is_empty() {
+            bound.class = None;
+            bound.obstacles.splice(..0, doubts);
+        }
+        if bound.class.is_some() {
+            self.assume(RETURNS);
+            bound.needs_integers.then(|| self.assume(INTEGERS));
+        }
+        self.assume(SIZES);
+        let mut measured = None;
+        if wanted.is_none() || bound.class.is_none() {
+            measuring();
+            let patience = PATIENCE.mul_f64((steps as f64 / WITNESS_STEPS as f64).clamp(1.0, 1e6));
+            let (target, ceiling) =
+                (self.target(generator), bound.class.unwrap_or(Class::Exponential));
+            measured = size::measure(&target, ceiling, steps, Some(Instant::now() + patience));
+        }
+        let blame = size::blame(code, &bound, measured.as_ref());
+        Ok(Growth { proved: bound.class, measured, blame, obstacles: bound.obstacles })
+    }
+
+    /// A measurement is only evidence, so the claim is never refuted.
+    pub fn prove_growth(&mut self, subject: &Subject, class: Class, steps: u64) -> Result<Proof> {
+        let Growth { proved, measured, blame, obstacles } =
+            self.growth(subject, Some(class), steps, || {})?;
+        let claim = format!("growth {class}");
+        if proved.is_some() {
+            return Ok(Proof::new(claim, Verdict::Proved, Vec::new()));
+        }
+        let place = subject.with_input()?.place();
+        let faster = measured.filter(|measured| measured.class > class);
+        let doubt = match faster {
+            Some(_) => "No bound was proved, and a family of inputs was measured to grow faster.",
+            None => "No bound was proved, though no input was found that grows faster.",
+        };
+        let mut explanations = Vec::from_iter(faster.map(|measured| evidence(&measured, place)));
+        explanations.extend(blame.into_iter().chain(obstacles));
+        if explanations.is_empty() {
+            let message = "what this builds was not found to be paid for by its input";
+            explanations.push(*Diagnostic::warning(place, message));
+        }
+        Ok(Proof { doubt: Some(doubt), ..Proof::new(claim, Verdict::Unknown, explanations) })
+    }
+
+    pub fn prove_termination(&mut self, subject: &Subject, steps: u64) -> Result<Proof> {
+        let generator = subject.with_input()?;
+        let (code, observations) = (&generator.code, self.observations(generator)?);
+        let mut explanations = self.doubts_of_loading(generator, true);
+        explanations.extend(size::obstacles_to_termination(
+            code,
+            &observations,
+            self.limits.effort / SHARE,
+        ));
+        let endless = match explanations.is_empty() {
+            true => None,
+            false => size::endless_input(&self.target(generator), steps),
+        };
+        let mut verdict = if explanations.is_empty() { Verdict::Proved } else { Verdict::Unknown };
+        if let Some(Endless { input, repeats, calls, at }) = endless {
+            let place = at.map_or(generator.place(), |at| code.spans[at.index()]);
+            if repeats {
+                let message = "a call is made again before it returns, with the same operands and nothing changed";
+                explanations = vec![*Diagnostic::warning(place, message)];
+                let output = Datum::atom(Atom::Opaque(Symbol::new("none")), Span::NONE);
+                verdict = Verdict::Refuted { input: Some(input), output };
+            } else {
+                let message = format!(
+                    "on the input {}, the run had not ended after {calls} calls",
+                    written(&input)
+                );
+                explanations.insert(0, *Diagnostic::warning(place, message));
+            }
+        }
+        self.assume(ENDS);
+        let doubt = Some("It was not proved, and no run was found that provably repeats itself.");
+        Ok(self
+            .with_doubts(Proof { doubt, ..Proof::new("terminates".into(), verdict, explanations) }))
+    }
+
+    fn observations(&self, generator: &Generator) -> Result<Observations> {
+        let solution = self.solution(generator)?;
+        self.verify(generator, solution)?;
+        self.try_loading(&generator.code);
+        Ok(Observations::of(&generator.problem(self.limits.effort), solution))
+    }
+
+    /// Loading takes no input, so one run shows whether it ends, unless it reads the console.
+    fn doubts_of_loading(&self, generator: &Generator, must_end: bool) -> Vec<Diagnostic> {
+        struct Listener(bool);
+        impl Console for Listener {
+            fn write(&mut self, _: &str) {}
+
+            fn read(&mut self) -> String {
+                self.0 = true;
+                String::new()
+            }
+        }
+        let max_steps = self.limits.run.max_steps.or(Some(WITNESS_STEPS));
+        let (options, mut console) = (Options { max_steps, ..self.limits.run }, Listener(false));
+        let stopped = Runner::new(&generator.code, options, &mut console).load().err();
+        let stopped = stopped
+            .filter(|_| must_end)
+            .map(|limit| limit.note("loading did not end").into_warning());
+        let message = "while it is loaded, the program reads input of unknown size";
+        stopped
+            .into_iter()
+            .chain(console.0.then(|| *Diagnostic::warning(generator.place(), message)))
+            .collect()
+    }
+}
+
+fn written(arguments: &[Datum]) -> String {
+    arguments
+        .iter()
+        .map(|own| format!("`{}`", clipped(&own.to_string())))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+fn evidence(measured: &Measurement, place: Span) -> Diagnostic {
+    let last = &measured.points[measured.points.len().saturating_sub(3)..];
+    let list =
+        |text: fn(&size::Point) -> String| last.iter().map(text).collect::<Vec<_>>().join(", ");
+    let (inputs, outputs) =
+        (list(|point| point.input.to_string()), list(size::Point::written_output));
+    let message = format!("measured as {}: inputs of size {inputs} give {outputs}", measured.class);
+    let members = measured.members.iter().take(3);
+    *members.fold(Diagnostic::warning(place, message), |all, own| {
+        all.at(place, format!("on {}", written(own)))
+    })
+}
