@@ -8,6 +8,7 @@
 //! - Jumps go forward only, and a slot in scope at a jump's target is not written on the way
 //!   there, the jump's own `result` aside. Branches can therefore share one frame.
 
+use super::fused::Fused;
 use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::Primitive;
 use crate::builtins::record_types::Interned;
@@ -29,6 +30,8 @@ pub type Slot = u32;
 #[derive(Clone, Debug, Default)]
 pub struct Code {
     pub instructions: Vec<Instruction>,
+    /// The superinstruction that starts at each of them.
+    pub fused: Vec<Fused>,
     /// The place of each instruction; unknown in the library.
     pub spans: Vec<Span>,
     /// In the order of their entries, each one's instructions being contiguous.

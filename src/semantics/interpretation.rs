@@ -20,6 +20,10 @@ pub trait Interpretation {
     /// Whether `cond` ever answers [`Branch::Both`]. If not, joins cost nothing.
     const FORKS: bool;
 
+    /// Whether the machine uses [superinstructions](super::fused), which make the same calls of
+    /// the combinators in less time and more machine code. One that forks must not.
+    const FUSES: bool = false;
+
     fn constant(&mut self, at: Label, constant: ConstantId) -> Self::Value;
 
     /// Looks a name up in the procedure environment that `mk-penv` builds.

@@ -42,6 +42,7 @@ impl Code {
             }
             self.instructions.push(instruction);
         }
+        self.fuse();
         self.spans.extend(more.spans);
         self.constants.extend(more.constants);
         self.procedures.extend(more.procedures.into_iter().map(|procedure| Procedure {

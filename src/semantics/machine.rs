@@ -3,7 +3,7 @@
 //! The stack is explicit, which gives proper tail calls, recursion bounded only by memory,
 //! continuations, and roots for a collector.
 //!
-//! | Figure 2's case | Here, in [`evaluate`] | Combinator |
+//! | Figure 2's case | Here, in [`Body::step`] | Combinator |
 //! |---|---|---|
 //! | A constant, a variable | [`value`]; `Captured` and `Global` | `constant`, `captured`, `global` |
 //! | `let` | `Move`, or any result left in a slot | |
@@ -17,7 +17,9 @@
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 
-use super::{Branch, Callee, Capture, Code, Instruction, Interpretation, Label, Operand, Slot};
+use super::{
+    Branch, Callee, Capture, Code, Instruction, Interpretation, Label, Operand, Slot, fused,
+};
 
 /// The frames of the calls in progress.
 #[derive(Clone, Debug)]
@@ -64,7 +66,7 @@ pub fn run<I: Interpretation>(
 }
 
 /// What a procedure does that needs more of the stack than its own frame.
-enum Transfer<Value> {
+pub(super) enum Transfer<Value> {
     Call { at: Label, callee: Slot, count: u32, direct: bool },
     TailCall { at: Label, callee: Slot, count: u32, direct: bool },
     Apply { at: Label, callee: Slot },
@@ -82,40 +84,42 @@ fn follow<I: Interpretation>(
     mut next: Label,
     mut base: usize,
 ) -> Result<Infallible, I::Stop> {
-    let mut captured = Vec::new();
+    let captured = &mut Vec::new();
     loop {
         let frame = &mut stack.values[base..];
-        let outcome =
-            match evaluate(code, interpretation, frame, postponed, &mut captured, &mut next)? {
-                Transfer::Call { at, callee, count, direct } => {
-                    let callee = base + callee as usize;
-                    match interpretation.call(at, stack, callee, count, direct)? {
-                        Callee::Enter(entry) => {
-                            stack.frames.push(Frame { resume: next, base: base as u32 });
-                            (next, base) = (entry, callee);
-                        }
-                        Callee::Result(value) => stack.values[callee] = value,
+        let mut body = Body { code, interpretation, postponed, captured, next, result: None };
+        let transfer = body.evaluate(frame)?;
+        next = body.next;
+        let outcome = match transfer {
+            Transfer::Call { at, callee, count, direct } => {
+                let callee = base + callee as usize;
+                match interpretation.call(at, stack, callee, count, direct)? {
+                    Callee::Enter(entry) => {
+                        stack.frames.push(Frame { resume: next, base: base as u32 });
+                        (next, base) = (entry, callee);
                     }
-                    continue;
+                    Callee::Result(value) => stack.values[callee] = value,
                 }
-                Transfer::TailCall { at, callee, count, direct } => {
-                    let callee = base + take_over::<I>(frame, callee, count);
-                    interpretation.call(at, stack, callee, count, direct)?
-                }
-                Transfer::Apply { at, callee } => {
-                    let callee = base + take_over::<I>(frame, callee, 1);
-                    interpretation.apply(at, stack, callee)?
-                }
-                Transfer::Return(value) => Callee::Result(value),
-                Transfer::Continuation { to } => {
-                    stack.values[base + to as usize] = interpretation.continuation(stack, base);
-                    continue;
-                }
-                Transfer::Throw { continuation, value } => {
-                    base = interpretation.throw(stack, continuation, value)?;
-                    Callee::Result(value)
-                }
-            };
+                continue;
+            }
+            Transfer::TailCall { at, callee, count, direct } => {
+                let callee = base + take_over::<I>(frame, callee, count);
+                interpretation.call(at, stack, callee, count, direct)?
+            }
+            Transfer::Apply { at, callee } => {
+                let callee = base + take_over::<I>(frame, callee, 1);
+                interpretation.apply(at, stack, callee)?
+            }
+            Transfer::Return(value) => Callee::Result(value),
+            Transfer::Continuation { to } => {
+                stack.values[base + to as usize] = interpretation.continuation(stack, base);
+                continue;
+            }
+            Transfer::Throw { continuation, value } => {
+                base = interpretation.throw(stack, continuation, value)?;
+                Callee::Result(value)
+            }
+        };
         // The running procedure is over: its tail call takes its place, or its caller goes on.
         match outcome {
             Callee::Enter(entry) => next = entry,
@@ -131,24 +135,52 @@ fn follow<I: Interpretation>(
     }
 }
 
-/// Evaluates a body in its frame, from `next` up to its next transfer of control.
-#[inline(always)]
-fn evaluate<I: Interpretation>(
-    code: &Code,
-    interpretation: &mut I,
-    frame: &mut [I::Value],
-    postponed: &mut Postponed<I>,
-    captured: &mut Vec<I::Value>,
-    next: &mut Label,
-) -> Result<Transfer<I::Value>, I::Stop> {
-    let mut result = None;
-    loop {
-        if I::FORKS {
-            *next = postponed.wait_for_others(interpretation, frame, *next, result.take());
+/// A position in a procedure's body, with all that is needed to go on from it but its frame.
+pub(super) struct Body<'a, I: Interpretation> {
+    code: &'a Code,
+    interpretation: &'a mut I,
+    postponed: &'a mut Postponed<I>,
+    /// Room in which to gather what a closure captures.
+    captured: &'a mut Vec<I::Value>,
+    pub next: Label,
+    /// Where the branch that has just been left has its value.
+    result: Option<Slot>,
+}
+
+impl<I: Interpretation> Body<'_, I> {
+    /// Evaluates it up to its next transfer of control.
+    #[inline(always)]
+    fn evaluate(&mut self, frame: &mut [I::Value]) -> Result<Transfer<I::Value>, I::Stop> {
+        let (instructions, superinstructions) = (&self.code.instructions, &self.code.fused);
+        loop {
+            if I::FORKS {
+                let (next, result) = (self.next, self.result.take());
+                self.next =
+                    self.postponed.wait_for_others(self.interpretation, frame, next, result);
+            }
+            if I::FUSES
+                && let Some(near) = frame.first_chunk_mut()
+                && let Some(transfer) = fused::run(superinstructions, self, near)?
+            {
+                return Ok(transfer);
+            }
+            if let Some(transfer) = self.step(instructions[self.next.index()], frame)? {
+                return Ok(transfer);
+            }
         }
-        let at = *next;
-        next.0 += 1;
-        match code.instructions[at.index()] {
+    }
+
+    /// Carries out the next instruction. Unoptimized, a copy of this in each superinstruction
+    /// would only make the build slow.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn step(
+        &mut self,
+        instruction: Instruction,
+        frame: &mut [I::Value],
+    ) -> Result<Option<Transfer<I::Value>>, I::Stop> {
+        let (interpretation, at) = (&mut *self.interpretation, self.next);
+        self.next.0 += 1;
+        match instruction {
             Instruction::Move { to, from } => {
                 frame[to as usize] = value(interpretation, frame, at, from)
             }
@@ -163,11 +195,11 @@ fn evaluate<I: Interpretation>(
                 let test = value(interpretation, frame, at, test);
                 match interpretation.cond(test, expected)? {
                     Branch::Then => {}
-                    Branch::Else => *next = otherwise,
-                    Branch::Both(facts) => postponed.add(otherwise, facts, None),
+                    Branch::Else => self.next = otherwise,
+                    Branch::Both(facts) => self.postponed.add(otherwise, facts, None),
                 }
             }
-            Instruction::Jump { to, result: slot } => (*next, result) = (to, slot),
+            Instruction::Jump { to, result } => (self.next, self.result) = (to, result),
 
             Instruction::Unary { primitive, to, operand } => {
                 let operands = [value(interpretation, frame, at, operand)];
@@ -184,38 +216,39 @@ fn evaluate<I: Interpretation>(
             }
 
             Instruction::Call { callee, count, direct } => {
-                return Ok(Transfer::Call { at, callee, count, direct });
+                return Ok(Some(Transfer::Call { at, callee, count, direct }));
             }
             Instruction::TailCall { callee, count, direct } => {
-                return Ok(Transfer::TailCall { at, callee, count, direct });
+                return Ok(Some(Transfer::TailCall { at, callee, count, direct }));
             }
-            Instruction::Apply { callee } => return Ok(Transfer::Apply { at, callee }),
+            Instruction::Apply { callee } => return Ok(Some(Transfer::Apply { at, callee })),
             Instruction::Return { from } => {
-                return Ok(Transfer::Return(value(interpretation, frame, at, from)));
+                return Ok(Some(Transfer::Return(value(interpretation, frame, at, from))));
             }
 
             Instruction::Closure { to, procedure } => {
-                captured.clear();
-                for &capture in &code.procedures[procedure.index()].captures {
-                    captured.push(match capture {
+                self.captured.clear();
+                for &capture in &self.code.procedures[procedure.index()].captures {
+                    self.captured.push(match capture {
                         Capture::Local(slot) => frame[slot as usize],
                         Capture::Captured(index) => interpretation.captured(frame[0], index),
                     });
                 }
-                frame[to as usize] = interpretation.closure(at, procedure, captured);
+                frame[to as usize] = interpretation.closure(at, procedure, self.captured);
             }
             Instruction::SetGlobal { global, from } => {
                 let value = value(interpretation, frame, at, from);
                 interpretation.set_global(at, global, value);
             }
 
-            Instruction::Continuation { to } => return Ok(Transfer::Continuation { to }),
+            Instruction::Continuation { to } => return Ok(Some(Transfer::Continuation { to })),
             Instruction::Throw { continuation, value: thrown } => {
                 let continuation = value(interpretation, frame, at, continuation);
                 let value = value(interpretation, frame, at, thrown);
-                return Ok(Transfer::Throw { continuation, value });
+                return Ok(Some(Transfer::Throw { continuation, value }));
             }
         }
+        Ok(None)
     }
 }
 

@@ -4,12 +4,14 @@
 //! Neither knows an instance.
 
 mod code;
+mod fused;
 mod interpretation;
 mod link;
 mod lower;
 mod machine;
 
 pub use code::*;
+pub use fused::NEAR_SLOTS;
 pub use interpretation::{Branch, Callee, Interpretation};
 pub use lower::lower;
 pub use machine::{Frame, Stack, run};

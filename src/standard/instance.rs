@@ -11,7 +11,8 @@ use super::{Console, Options};
 use crate::builtins::primitives::Primitive;
 use crate::ir::GlobalId;
 use crate::semantics::{
-    Branch, Callee, Code, ConstantId, Frame, Interpretation, Label, ProcedureId, Stack,
+    Branch, Callee, Code, ConstantId, Frame, Interpretation, Label, NEAR_SLOTS, Procedure,
+    ProcedureId, Stack,
 };
 
 /// The most steps between two looks at the limits.
@@ -45,9 +46,14 @@ pub struct Standard<'a> {
 #[derive(Clone, Copy)]
 struct Entry {
     label: Label,
-    frame_size: u32,
+    room: u32,
     /// The number of arguments; no call has that of a procedure with a rest parameter.
     count: u32,
+}
+
+/// The slots that a call must have: its frame, and enough for superinstructions.
+fn room(procedure: &Procedure) -> u32 {
+    procedure.frame_size.max(NEAR_SLOTS as u32)
 }
 
 /// Why a run failed, if it did. It is one word, so that results come back in registers.
@@ -83,7 +89,7 @@ impl<'a> Standard<'a> {
         let fresh = &code.procedures[self.entries.len()..];
         self.entries.extend(fresh.iter().map(|procedure| Entry {
             label: procedure.entry,
-            frame_size: procedure.frame_size,
+            room: room(procedure),
             count: if procedure.has_rest { u32::MAX } else { procedure.required },
         }));
         self.globals.resize(code.globals.len(), Value::ABSENT);
@@ -143,7 +149,7 @@ impl<'a> Standard<'a> {
         }
         self.step()?;
         let top = callee + 1 + given as usize;
-        self.make_room(stack, callee + procedure.frame_size as usize)?;
+        self.make_room(stack, callee + room(procedure) as usize)?;
         let stack_bytes = top * size_of::<Value>() + stack.frames.len() * size_of::<Frame>();
         self.take_low_water(stack, callee);
         if self.world.is_due() || self.world.is_over_limit(stack_bytes) {
@@ -220,6 +226,7 @@ impl Interpretation for Standard<'_> {
     type Stop = Stop;
 
     const FORKS: bool = false;
+    const FUSES: bool = true;
 
     #[inline(always)]
     fn constant(&mut self, _: Label, constant: ConstantId) -> Value {
@@ -276,7 +283,7 @@ impl Interpretation for Standard<'_> {
     ) -> Result<Callee<Value>, Stop> {
         if let Some(procedure) = self.world.as_procedure(stack.values[callee]) {
             let entry = self.entries[procedure.index()];
-            let has_room = callee + entry.frame_size as usize <= stack.values.len();
+            let has_room = callee + entry.room as usize <= stack.values.len();
             if entry.count == count && has_room && self.fuel > 0 && !self.world.is_due() {
                 self.fuel -= 1;
                 return Ok(Callee::Enter(entry.label));

@@ -19,6 +19,26 @@ fn failures(programs: &[&str]) -> String {
     programs.iter().map(|text| Folder::new().with("a.scm", text).transcript(&[&run])).collect()
 }
 
+/// Superinstructions reach only the first slots of a frame. Each depth puts their last one at
+/// another instruction of the body.
+#[test]
+fn a_large_frame_gives_the_same_result() {
+    let body = "(if (and (pair? p) (< (car p) 9)) (cons (+ (car p) x) (id (cdr p))) 'none)";
+    let procedure = |depth: usize| {
+        format!(
+            "((lambda (x p) (let* ({}) {body})) (id 0) (id '(1 2)))",
+            "(x (+ x 1))".repeat(depth)
+        )
+    };
+    let calls: String =
+        (245..260).map(|depth| format!("(id (lambda () {}))", procedure(depth))).collect();
+    let program =
+        format!("(define (id x) x) (define (main) (map (lambda (f) (f)) (list {calls})))");
+    let expected: Vec<_> = (246..261).map(|sum| format!("({sum} 2)")).collect();
+    let printed = result(&program).split_whitespace().collect::<Vec<_>>().join(" ");
+    assert_eq!(printed, format!("({})", expected.join(" ")));
+}
+
 #[test]
 fn tail_calls_take_no_space() {
     let program = "

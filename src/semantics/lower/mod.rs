@@ -46,6 +46,7 @@ pub fn lower(program: &Program) -> Code {
         forms.insert(0, lowering.declare(header, Body::Lifted));
         lowering.drain();
     }
+    lowering.code.fuse();
     Code { forms, dialect: program.dialect, ..lowering.code }
 }
 

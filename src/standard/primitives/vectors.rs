@@ -27,6 +27,7 @@ pub fn length(heap: &Heap, vector: Value) -> Outcome {
     Ok(Value::count(elements(heap, vector)?.len()))
 }
 
+#[inline]
 pub fn get(heap: &Heap, vector: Value, position: Value) -> Outcome {
     let items = elements(heap, vector)?;
     Ok(items[index(position, items.len())?])
