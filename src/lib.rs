@@ -38,6 +38,7 @@ mod support;
 mod syntax;
 #[cfg(test)]
 mod testing;
+mod text;
 mod validate;
 
 pub use api::*;

@@ -7,23 +7,24 @@ use std::path::{Path, PathBuf};
 const BASE: [&str; 7] = ["support", "effort", "places", "diagnostic", "syntax", "builtins", "ir"];
 
 /// Each other module, and what it may use besides.
-const LAYERS: [(&str, &str); 14] = [
+const LAYERS: [(&str, &str); 15] = [
     ("expand", "similix"),
     ("semantics", ""),
     ("standard", "semantics"),
     ("grammar", ""),
-    ("analysis", "semantics standard grammar"),
+    ("text", "grammar"),
+    ("analysis", "semantics standard grammar text"),
     ("similix", "grammar"),
     ("cogen", "similix expand"),
-    ("claims", "expand semantics standard grammar"),
+    ("claims", "expand semantics standard grammar text"),
     ("size", "semantics standard grammar analysis claims"),
     ("normalize", "standard"),
     ("validate", "standard"),
     (
         "driver",
-        "expand semantics standard grammar analysis similix cogen claims size normalize validate",
+        "expand semantics standard grammar text analysis similix cogen claims size normalize validate",
     ),
-    ("report", "similix standard grammar cogen claims size driver"),
+    ("report", "similix standard grammar text cogen claims size driver"),
     ("api", "standard grammar claims driver report"),
 ];
 

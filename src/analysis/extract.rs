@@ -162,7 +162,7 @@ fn unplaced(shape: Shape) -> Alternative {
 }
 
 /// The best name for each set that is a result or a parameter of one of the user's procedures.
-fn hints(code: &Code, solution: &Solution) -> FxHashMap<Set, Hint> {
+pub(super) fn hints(code: &Code, solution: &Solution) -> FxHashMap<Set, Hint> {
     let is_recursive = |id| solution.policy().traits(id).recursion > 0;
     let of_result = |id: ProcedureId| {
         let procedure = Some(&code.procedures[id.index()]).filter(|it| it.span.is_known())?;

@@ -8,6 +8,7 @@
 //! | [`engine`] | The fixed point, by a worklist |
 //! | [`solution`] | The fixed point as a value, which [`verify`] checks |
 //! | [`extract`] | The grammar that is read off it |
+//! | [`text`] | The grammar of text that is read off it |
 //!
 //! This file chooses the policies that a problem is solved under.
 
@@ -19,6 +20,7 @@ pub mod policy;
 mod solution;
 #[cfg(test)]
 pub mod tests;
+mod text;
 mod transfer;
 mod verify;
 
@@ -31,6 +33,8 @@ use policy::coarsening::{self, Coarsening, Profile};
 use policy::refinement::Refinement;
 use policy::{Limits, Policy};
 pub use solution::{Loss, Solution};
+pub use text::{makes_text, may_make_text, text_grammar};
+pub use transfer::Printing;
 use transfer::Setting;
 pub use verify::verify;
 
@@ -54,6 +58,8 @@ pub struct Problem<'a> {
     pub given: Vec<(Symbol, &'a Grammar)>,
     /// Whether the program is a generating extension.
     pub is_extension: bool,
+    /// Present if a grammar of text is wanted. Strings are then ropes, and tests narrow characters.
+    pub text: Option<Printing>,
     /// The instructions and producers that may be visited.
     pub effort: u64,
     /// The program's pure part, once it is needed.
@@ -68,6 +74,7 @@ impl<'a> Problem<'a> {
             entry,
             given: Vec::new(),
             is_extension: false,
+            text: None,
             effort: EFFORT,
             sandbox: OnceCell::new(),
         }

@@ -15,7 +15,7 @@ pub struct Violation {
 }
 
 /// Answers each call from the solution.
-struct Lookup;
+pub(super) struct Lookup;
 
 impl Engine for Lookup {
     fn answer(&mut self, state: &mut State, callee: ActivationId) -> Set {

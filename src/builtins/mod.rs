@@ -7,3 +7,4 @@ pub mod primitives;
 pub mod printing;
 pub mod record_types;
 pub mod signature;
+pub mod template;

@@ -136,7 +136,8 @@ macro_rules! table {
             Format "%format" 2 => format::format, Native(text::format);
             // (%read string start): the next datum paired with the index after it, or end of file.
             Read "%read" 2 => ports::read, Native(pairs::read);
-            ConsoleWrite "%console-write" 1 => ports::console_write, Fresh(UNSPECIFIED);
+            // (%console-write text error?)
+            ConsoleWrite "%console-write" 2 => ports::console_write, Fresh(UNSPECIFIED);
             // All that is left of the console's input.
             ConsoleRead "%console-read" 0 => ports::console_read, Fresh(STRING);
             // (%file-access name), the text of a file, fails in a run, and

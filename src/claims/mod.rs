@@ -8,6 +8,7 @@ mod summary;
 mod syntax;
 #[cfg(test)]
 pub mod tests;
+mod text;
 mod witness;
 
 use std::cell::OnceCell;
@@ -17,6 +18,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 pub use summary::{ProcedureSummary, Summary, summarize};
 use syntax::Syntax;
+pub use text::search_text;
 pub use witness::{Goal, Target, search};
 
 use crate::builtins::library;

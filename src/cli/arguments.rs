@@ -42,6 +42,7 @@ impl Subject {
             && self.choice.bt.is_none()
             && generator.required > 1
             && !builds_code(&grammar)
+            && !workspace.makes_text(&subject)
         {
             let warning =
                 Diagnostic::warning(generator.place(), "what this returns does not look like code");
@@ -51,6 +52,15 @@ impl Subject {
             ))]);
         }
         Ok((subject, grammar))
+    }
+
+    /// The subject of `--text`.
+    pub fn texts(&self, workspace: &mut Workspace, terminal: &Terminal) -> Result<driver::Texts> {
+        workspace.texts(&self.file, &self.choice.selection(), |subject, workspace| {
+            self.given.restrict(subject, workspace)?;
+            terminal.working_on("analysing");
+            Ok(())
+        })
     }
 
     pub fn name(&self) -> String {

@@ -12,6 +12,7 @@ use crate::grammar::{self, Coverage, Grammar, Matcher, Notation};
 use crate::report::{self, Verdict};
 use crate::similix::{check_scope, explain};
 use crate::syntax::Span;
+use crate::text::{Network, Recognizer};
 
 /// Tell whether programs are in a generator's grammar
 #[derive(Args)]
@@ -24,16 +25,19 @@ pub struct Check {
     #[command(flatten)]
     subject: Subject,
 
+    #[command(flatten)]
+    text: super::text::Flag,
+
     /// A file whose only form, or whose list of forms, should be in the grammar
     #[arg(value_name = "RESIDUAL", required = true)]
     residuals: Vec<PathBuf>,
 
     /// Show the rules that make each member one
-    #[arg(long)]
+    #[arg(long, conflicts_with = "text")]
     derivation: bool,
 
     /// List the grammar's alternatives that no member used
-    #[arg(long)]
+    #[arg(long, conflicts_with = "text")]
     coverage: bool,
 
     /// The form of the answer
@@ -57,6 +61,9 @@ impl Check {
         if self.derivation && self.format == Format::Sarif {
             return Err(Diagnostic::error(Span::NONE, "SARIF has no place for a derivation")
                 .help("leave out `--derivation`, or use `--format json`"));
+        }
+        if self.text.is_set {
+            return self.of_text(workspace, terminal);
         }
         let (subject, raw) = self.subject.analyse(workspace, terminal)?;
         terminal.working_on("checking");
@@ -114,6 +121,46 @@ impl Check {
                 report::sarif::verdicts(&verdicts, &coverages, &errors, &name, &under, sources)
             }
             Format::Json => report::json::verdicts(&verdicts, &coverages, &workspace.sources),
+        };
+        terminal.answer(&answer, &self.output)?;
+        Ok(exit)
+    }
+
+    fn of_text(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
+        let texts = self.subject.texts(workspace, terminal)?;
+        terminal.working_on("checking");
+        let network = Network::new(&texts.presented());
+        let mut recognizer = Recognizer::new(&network);
+        let names: Vec<_> = self.residuals.iter().map(|path| file_name(path)).collect();
+        // Only a derivation speaks of a notation.
+        let notation = &Notation::default();
+        let (mut verdicts, mut errors, mut exit) = (Vec::new(), Vec::new(), Exit::Yes);
+        for (path, file) in self.residuals.iter().zip(&names) {
+            match workspace.check_text(path, &mut recognizer) {
+                Ok(rejection) => {
+                    if let Some(rejection) = &rejection {
+                        exit = exit.max(Exit::No);
+                        if self.format == Format::Text {
+                            terminal.report(&rejection.to_diagnostic(), &workspace.sources);
+                        }
+                    }
+                    let outcome = rejection.map_or(Ok(Vec::new()), Err);
+                    verdicts.push(Verdict { file, reading: None, notation, outcome });
+                }
+                Err(error) => {
+                    terminal.report(&error, &workspace.sources);
+                    exit = exit.max(Exit::from(&*error));
+                    errors.push(*error);
+                }
+            }
+        }
+        let answer = match self.format {
+            Format::Text => report::verdicts(&verdicts),
+            Format::Json => report::json::verdicts(&verdicts, &[], &workspace.sources),
+            Format::Sarif => {
+                let (name, under) = (self.subject.name(), workspace.text_conditions(&texts));
+                report::sarif::verdicts(&verdicts, &[], &errors, &name, &under, &workspace.sources)
+            }
         };
         terminal.answer(&answer, &self.output)?;
         Ok(exit)

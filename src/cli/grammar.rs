@@ -23,16 +23,19 @@ pub struct Grammar {
     subject: Subject,
 
     /// Merge similar rules until the grammar fits in 40 lines; it gains members, but no operator
-    #[arg(long)]
+    #[arg(long, conflicts_with = "text")]
     brief: bool,
 
     /// Search for an input for each alternative, and mark those for which none is found
-    #[arg(long, conflicts_with = "brief")]
+    #[arg(long, conflicts_with_all = ["brief", "text"])]
     witnessed: bool,
 
     /// The steps to spend on that search
     #[arg(long, value_name = "N", default_value_t = 3 * WITNESS_STEPS, requires = "witnessed")]
     witness_steps: u64,
+
+    #[command(flatten)]
+    text: super::text::Flag,
 
     /// The form of the answer
     #[arg(long, value_enum, default_value_t = Format::Bnf)]
@@ -54,8 +57,14 @@ enum Format {
 
 impl Grammar {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
+        if self.text.is_set {
+            return self.of_text(workspace, terminal);
+        }
         self.check_format()?;
         let (subject, own) = self.subject.analyse(workspace, terminal)?;
+        if workspace.makes_text(&subject) {
+            terminal.remark("hint: this makes text, and `--text` gives a grammar of that\n");
+        }
         terminal.working_on("printing the grammar");
         if let Format::Html = self.format {
             let shown = Shown::new(self.subject.name(), &own, workspace.conditions(&subject));
@@ -77,6 +86,24 @@ impl Grammar {
         };
         terminal.answer(&answer, &self.output)?;
         given_hint(&subject, &notation).inspect(|hint| terminal.remark(hint));
+        Ok(Exit::Yes)
+    }
+
+    fn of_text(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
+        let texts = self.subject.texts(workspace, terminal)?;
+        terminal.working_on("printing the grammar");
+        let own = texts.presented();
+        let answer = match self.format {
+            Format::Bnf => report::text_grammar(&own),
+            Format::Json => report::json::text_grammar(&own, &workspace.sources),
+            Format::Dot => report::dot(&own),
+            Format::Html => {
+                let shown =
+                    Shown::of_text(self.subject.name(), &own, workspace.text_conditions(&texts));
+                report::page(&[shown], Findings::None, &workspace.sources)
+            }
+        };
+        terminal.answer(&answer, &self.output)?;
         Ok(Exit::Yes)
     }
 

@@ -17,6 +17,7 @@ mod size;
 mod specialize;
 mod summary;
 mod terminal;
+mod text;
 mod validate;
 
 use std::ffi::OsString;

@@ -1,5 +1,6 @@
 //! `absint prove`
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, ValueEnum};
@@ -8,7 +9,7 @@ use super::arguments::{Output, Subject};
 use super::{Exit, Terminal};
 use crate::claims::{Claim, Verdict};
 use crate::diagnostic::Result;
-use crate::driver::{WITNESS_STEPS, Workspace};
+use crate::driver::{Conditions, Proof, WITNESS_STEPS, Workspace};
 use crate::report::{self, Findings, Shown};
 use crate::size::Class;
 use crate::syntax::Symbol;
@@ -27,32 +28,44 @@ pub struct Prove {
     subject: Subject,
 
     /// Claim that no output has a list headed by this name, outside quoted data
-    #[arg(long, value_name = "NAME", group = "claims", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "NAME",
+        group = "claims",
+        conflicts_with = "text",
+        allow_hyphen_values = true
+    )]
     never: Vec<String>,
 
     /// Claim that every output is in this grammar
-    #[arg(long, value_name = "SPEC.bnf", group = "claims")]
+    #[arg(long, value_name = "SPEC.bnf", group = "claims", conflicts_with = "text")]
     within: Vec<PathBuf>,
 
     /// Claim that no output uses a procedure as a value
-    #[arg(long, group = "claims")]
+    #[arg(long, group = "claims", conflicts_with = "text")]
     first_order: bool,
 
     /// Claim that every call is in tail position, other than those of primitives
-    #[arg(long, group = "claims")]
+    #[arg(long, group = "claims", conflicts_with = "text")]
     tail_calls: bool,
 
     /// Claim that no procedure of an output can call itself
-    #[arg(long, group = "claims")]
+    #[arg(long, group = "claims", conflicts_with = "text")]
     no_recursion: bool,
 
     /// Claim that the output's size grows no faster than this with the input's
-    #[arg(long, value_name = "CLASS", group = "claims")]
+    #[arg(long, value_name = "CLASS", group = "claims", conflicts_with = "text")]
     growth: Option<Class>,
 
     /// Claim that the generator ends on every input
-    #[arg(long, group = "claims")]
+    #[arg(long, group = "claims", conflicts_with = "text")]
     terminates: bool,
+
+    #[command(flatten)]
+    text: super::text::Flag,
+
+    #[command(flatten)]
+    text_claims: super::text::Claims,
 
     /// Take it that the top-level forms which absint could not run change nothing, and that reaching an unknown name is an error
     #[arg(long)]
@@ -83,6 +96,17 @@ enum Format {
 impl Prove {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
         workspace.trusts_skipped = self.trust_skipped;
+        if self.text.is_set {
+            let claims = self.text_claims.all(workspace.limits.effort)?;
+            let texts = self.subject.texts(workspace, terminal)?;
+            terminal.working_on("proving");
+            let proofs = workspace.prove_text(&texts, &claims, self.witness_steps)?;
+            let (conditions, presented) = (workspace.text_conditions(&texts), OnceCell::new());
+            let shown = |name, conditions| {
+                Shown::of_text(name, presented.get_or_init(|| texts.presented()), conditions)
+            };
+            return self.answer(&proofs, conditions, shown, workspace, terminal);
+        }
         let mut claims: Vec<_> =
             self.never.iter().map(|name| Claim::Never(Symbol::new(name))).collect();
         for path in &self.within {
@@ -101,19 +125,28 @@ impl Prove {
             proofs.push(workspace.prove_termination(&subject, self.witness_steps)?);
         }
         let conditions = workspace.conditions(&subject);
+        let shown = |name, conditions| Shown::new(name, &grammar, conditions);
+        self.answer(&proofs, conditions, shown, workspace, terminal)
+    }
+
+    fn answer<'a>(
+        &self,
+        proofs: &[Proof],
+        conditions: Conditions,
+        shown: impl FnOnce(String, Conditions) -> Shown<'a>,
+        workspace: &Workspace,
+        terminal: &Terminal,
+    ) -> Result<Exit> {
         let answer = match self.format {
-            Format::Text => report::proofs(&proofs, &conditions, &workspace.sources),
+            Format::Text => report::proofs(proofs, &conditions, &workspace.sources),
             Format::Html => {
-                let shown = Shown::new(self.subject.name(), &grammar, conditions);
-                report::page(&[shown], Findings::Proofs(&proofs), &workspace.sources)
+                let shown = shown(self.subject.name(), conditions);
+                report::page(&[shown], Findings::Proofs(proofs), &workspace.sources)
             }
-            Format::Sarif => report::sarif::proofs(
-                &proofs,
-                &self.subject.name(),
-                &conditions,
-                &workspace.sources,
-            ),
-            Format::Json => report::json::proofs(&proofs, &conditions, &workspace.sources),
+            Format::Sarif => {
+                report::sarif::proofs(proofs, &self.subject.name(), &conditions, &workspace.sources)
+            }
+            Format::Json => report::json::proofs(proofs, &conditions, &workspace.sources),
         };
         terminal.answer(&answer, &self.output)?;
         let any = |wanted: fn(&Verdict) -> bool| proofs.iter().any(|proof| wanted(&proof.verdict));

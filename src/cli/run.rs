@@ -24,6 +24,9 @@ pub struct Run {
     choice: Choice,
 
     #[command(flatten)]
+    text: super::text::Flag,
+
+    #[command(flatten)]
     call: Call,
 }
 
@@ -49,6 +52,9 @@ pub struct Call {
 impl Run {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
         let generator = workspace.generator(&self.file, &self.choice.selection())?;
+        if self.text.is_set {
+            return self.call.for_text(&generator, workspace, terminal);
+        }
         let selection = self.choice.selection();
         self.call.execute(
             &generator,
@@ -82,6 +88,25 @@ impl Call {
             Format::Json => report::json::result(&result?),
         };
         terminal.answer(&answer, &self.output)?;
+        Ok(Exit::Yes)
+    }
+
+    fn for_text(
+        self,
+        generator: &Generator,
+        workspace: &mut Workspace,
+        terminal: &Terminal,
+    ) -> Result<Exit> {
+        let arguments = arguments::data(workspace, &self.arguments, generator.folds_case)?;
+        terminal.working_on("running");
+        let (text, statistics) = workspace.run_for_text(generator, &arguments);
+        if self.stats {
+            terminal.remark(&report::statistics(&statistics, &workspace.limits.run));
+        }
+        match self.format {
+            Format::Text => terminal.answer_verbatim(&text?, &self.output)?,
+            Format::Json => terminal.answer(&report::json::text(&text?), &self.output)?,
+        }
         Ok(Exit::Yes)
     }
 }

@@ -85,12 +85,27 @@ impl Terminal {
 
     /// Prints the command's answer. A reader that has gone away is not an error.
     pub fn answer(&self, text: &str, output: &Output) -> Result<()> {
+        let plain = || anstream::adapter::strip_str(text).to_string();
+        self.deliver(output, plain, || show(anstream::stdout().lock(), text))
+    }
+
+    /// The same for a program's own text, in which nothing is taken for a colour.
+    pub fn answer_verbatim(&self, text: &str, output: &Output) -> Result<()> {
+        self.deliver(output, || text.into(), || show(io::stdout().lock(), text))
+    }
+
+    fn deliver(
+        &self,
+        output: &Output,
+        for_file: impl FnOnce() -> String,
+        show: impl FnOnce() -> io::Result<()>,
+    ) -> Result<()> {
         self.watchdog.stop();
         self.end_printed_line();
         self.progress.iter().for_each(ProgressBar::finish_and_clear);
         let (name, written) = match output.path.as_deref().filter(|&path| path != "-") {
-            Some(path) => (format!("`{}`", path.display()), self.save(path, text)),
-            None => ("the answer".into(), show(text)),
+            Some(path) => (format!("`{}`", path.display()), self.save(path, &for_file())),
+            None => ("the answer".into(), show()),
         };
         match written {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -108,7 +123,7 @@ impl Terminal {
         if self.identify(path).is_some_and(is_input) {
             return Err(io::Error::other("it is one of this command's inputs"));
         }
-        files::write(path, &anstream::adapter::strip_str(text).to_string())
+        files::write(path, text)
     }
 
     pub fn report(&self, diagnostic: &Diagnostic, sources: &Sources) {
@@ -161,8 +176,7 @@ impl Drop for Terminal {
     }
 }
 
-fn show(text: &str) -> io::Result<()> {
-    let mut stdout = anstream::stdout().lock();
+fn show(mut stdout: impl Write, text: &str) -> io::Result<()> {
     stdout.write_all(text.as_bytes())?;
     stdout.flush()
 }

@@ -60,7 +60,16 @@ impl Workspace<'_> {
 
     /// Nothing is proved from a solution until this has found it to be a fixed point.
     pub fn verify(&self, generator: &Generator, solution: &Solution) -> Result<()> {
-        analysis::verify(&generator.problem(self.limits.effort), solution).map_err(|violation| {
+        self.verify_problem(&generator.problem(self.limits.effort), generator, solution)
+    }
+
+    pub(super) fn verify_problem(
+        &self,
+        problem: &Problem,
+        generator: &Generator,
+        solution: &Solution,
+    ) -> Result<()> {
+        analysis::verify(problem, solution).map_err(|violation| {
             Diagnostic::error(violation.place, "the analysis failed its own check")
                 .note("this is a fault in absint, so no verdict is given")
                 .within(generator.file)

@@ -12,6 +12,7 @@ mod size;
 mod source;
 #[cfg(test)]
 mod tests;
+mod text;
 mod trial;
 mod validation;
 mod witnesses;
@@ -25,6 +26,7 @@ pub use conditions::{Conditions, Entry};
 pub use proof::{Proof, WITNESS_STEPS};
 pub use residual::Residual;
 pub use size::Growth;
+pub use text::Texts;
 pub use trial::Behaviour;
 pub use validation::Validation;
 
@@ -243,12 +245,21 @@ impl<'a> Workspace<'a> {
         path: &Path,
         selection: &Selection,
     ) -> Result<Subject> {
-        let subject = if !has_grammar_extension(path) && !starts_as_grammar(self.text(file)) {
+        let subject = if !self.is_grammar(file, path) {
             self.compile(file, path, selection).map(Subject::Generator)
         } else {
-            grammar::parse(self.text(file), file).map(Subject::Grammar)
+            grammar::parse(self.text(file), file).map(Subject::Grammar).map_err(|error| {
+                match crate::text::parse(self.text(file), file) {
+                    Ok(_) => error.help("this is a grammar of text, which `--text` reads"),
+                    Err(_) => error,
+                }
+            })
         };
         subject.map_err(|error| error.within(file))
+    }
+
+    fn is_grammar(&self, file: FileId, path: &Path) -> bool {
+        has_grammar_extension(path) || starts_as_grammar(self.text(file))
     }
 
     /// The program in a file, where a grammar will not do.
@@ -284,14 +295,25 @@ impl<'a> Workspace<'a> {
 
     /// Loads the program and calls its entry under the standard interpretation.
     pub fn run(&self, generator: &Generator, arguments: &[Datum]) -> (Result<Datum>, Statistics) {
+        self.run_on(&mut *self.outside.console(), generator, arguments, || ())
+    }
+
+    /// `loaded` is called between the top-level forms and the entry.
+    fn run_on(
+        &self,
+        console: &mut dyn Console,
+        generator: &Generator,
+        arguments: &[Datum],
+        loaded: impl FnOnce(),
+    ) -> (Result<Datum>, Statistics) {
         if let Some(part) = arguments.iter().flat_map(Datum::parts).find(|part| part.is_opaque()) {
             let error = Diagnostic::error(part.span, "this is not data, so it cannot be input");
             return (Err(error), Statistics::default());
         }
-        let mut console = self.outside.console();
-        let mut runner = Runner::new(&generator.code, self.limits.run, &mut *console);
+        let mut runner = Runner::new(&generator.code, self.limits.run, console);
         let result = runner.load().and_then(|warnings| {
             self.warn(&warnings);
+            loaded();
             runner.call(generator.entry, arguments)
         });
         self.warn(&runner.warnings);

@@ -26,6 +26,7 @@ pub use difference::{Surplus, surplus};
 pub use inclusion::{Counterexample, Exhausted, counterexample};
 pub use membership::{Coverage, Matcher, Rejection, Step};
 pub use notation::*;
+pub use present::LOOP_NAMES;
 pub use present::present;
 pub use rules::*;
 pub use samples::{LARGEST_SAMPLE, samples, samples_up_to};

@@ -5,22 +5,21 @@ use std::fmt::Write;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use super::listing::Listing;
 use super::visible::visible;
-use crate::grammar::{Notation, Style};
+use crate::grammar::Style;
 
 const WIDTH: usize = 60;
 
-pub fn dot(notation: &Notation) -> String {
-    let count = notation.productions.len();
-    let indices: FxHashMap<_, _> =
-        (0..count).map(|index| (notation.name_text(index.into()), index)).collect();
+pub fn dot(grammar: &impl Listing) -> String {
+    let rules = grammar.listing(WIDTH);
+    let indices: FxHashMap<_, _> = rules.iter().map(|rule| &rule.name).zip(0..).collect();
     let mut text = String::from("digraph grammar {\n  node [shape=box, fontname=\"monospace\"];\n");
-    for (index, rule) in notation.productions.iter().enumerate() {
-        let (mut label, mut used) =
-            (format!("{} ::=\n", notation.name_text(index.into())), IndexSet::new());
-        for (position, choice) in rule.choices.iter().enumerate() {
+    for (index, rule) in rules.iter().enumerate() {
+        let (mut label, mut used) = (format!("{} ::=\n", rule.name), IndexSet::new());
+        for (position, (pieces, _)) in rule.alternatives.iter().enumerate() {
             label += if position == 0 { "    " } else { "  | " };
-            for piece in notation.pattern_pieces(choice.pattern, WIDTH) {
+            for piece in pieces {
                 label += &piece.text.replace('\n', "\n    ");
                 used.extend(indices.get(&piece.text).filter(|_| piece.style == Style::Name));
             }

@@ -22,6 +22,10 @@ pub fn grammar(notation: &Notation) -> String {
     painted(notation.pieces(WIDTH))
 }
 
+pub fn text_grammar(grammar: &crate::text::Grammar) -> String {
+    painted(grammar.pieces())
+}
+
 /// With a comment on each alternative that has no input, and a count at the end.
 pub fn witnessed_grammar(notation: &Notation, inputs: &Inputs) -> String {
     let remark =

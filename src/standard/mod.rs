@@ -19,6 +19,7 @@ mod runner;
 mod sandbox;
 mod session;
 mod trace;
+mod transcript;
 mod value;
 
 pub use calculator::{Calculated, Calculator};
@@ -29,3 +30,4 @@ pub use runner::{ConcolicRun, Runner};
 pub use sandbox::Sandbox;
 pub use session::Session;
 pub use trace::Trace;
+pub use transcript::Transcript;

@@ -31,6 +31,11 @@ impl Default for Options {
 pub trait Console {
     fn write(&mut self, text: &str);
 
+    /// What is written to the error port.
+    fn write_error(&mut self, text: &str) {
+        self.write(text);
+    }
+
     /// All that is left of the input.
     fn read(&mut self) -> String;
 

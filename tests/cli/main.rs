@@ -27,6 +27,7 @@ mod similix;
 mod size;
 mod skipped;
 mod sources;
+mod text;
 mod validate;
 
 use std::io::Write;

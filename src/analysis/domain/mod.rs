@@ -8,6 +8,7 @@ mod inputs;
 pub mod kinds;
 mod pools;
 mod producers;
+pub mod ropes;
 mod sets;
 mod spines;
 mod state;

@@ -5,10 +5,12 @@ use smallvec::SmallVec;
 
 use super::Site;
 use super::kinds::{self, Kinds};
+use super::ropes::Rope;
 use crate::grammar::{is_name_separator, stems_of};
 use crate::semantics::ProcedureId;
 use crate::support::id;
 use crate::syntax::{Atom, Symbol};
+use crate::text::Chars;
 
 id!(ProducerId);
 id!(
@@ -41,6 +43,8 @@ pub enum Leaf {
     Generated(Kinds),
     /// The strings whose content was never known. Changing one invalidates nothing.
     Buffer,
+    /// An unknown character that is one of these.
+    Chars(Chars),
 }
 
 /// Values that are described by where they come from.
@@ -61,6 +65,8 @@ pub enum Class {
     Vector(Lineage),
     Record(Symbol),
     Box,
+    /// A string. No leaf describes it, and it may be equal to any other.
+    Rope(Rope),
     /// Its fields are the variables that it closes over.
     Closure(ProcedureId),
     /// Its one field is the result of the activation to which it returns.
@@ -122,6 +128,7 @@ impl Producers {
             Class::Pair(_) => kinds::PAIR,
             Class::Vector(_) => kinds::VECTOR,
             Class::Closure(_) => kinds::PROCEDURE,
+            Class::Rope(_) => kinds::STRING,
             Class::Record(_) | Class::Box | Class::Continuation => kinds::RECORD,
         };
         self.add(Entry { producer: Producer::Object(object), kind, wider: wider.into() })
@@ -135,6 +142,7 @@ impl Producers {
             Leaf::Atom(atom) => kinds::kind_of(atom),
             Leaf::Sort(kind) | Leaf::Generated(kind) => *kind,
             Leaf::Stem(_) => kinds::SYMBOL,
+            Leaf::Chars(_) => kinds::CHAR,
             Leaf::Text { .. } | Leaf::Buffer => kinds::STRING,
         };
         match leaf {

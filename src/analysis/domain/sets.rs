@@ -39,6 +39,8 @@ pub struct Values {
     pub effort: u64,
     /// Whether an input pair may also stand for any pair that the program makes.
     pub input_absorbs: bool,
+    /// Whether tests narrow unknown characters.
+    pub is_text: bool,
     pub limits: Limits,
     /// The large sets that have been visited, which is where a slow solve spends its effort.
     crowds: FxHashSet<Set>,
@@ -57,6 +59,7 @@ impl Values {
             sorts: FxHashMap::default(),
             effort: 0,
             input_absorbs,
+            is_text: false,
             limits,
             crowds: FxHashSet::default(),
         }
@@ -293,6 +296,11 @@ impl Values {
         }
         if let Some(&known) = self.meets.get(&(a, b)) {
             return known;
+        }
+        if self.is_text && self.may_be(a, kinds::CHAR & self.kinds(b)) {
+            let set = self.meet_with_chars(a, b);
+            self.meets.insert((a, b), set);
+            return set;
         }
         let mut common = Vec::new();
         let [left, right] = [(a, b), (b, a)].map(|(own, other)| {

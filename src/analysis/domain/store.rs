@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::Cells;
 use super::kinds::{NULL, PAIR, SCALAR};
+use super::ropes::Rope;
 use super::{CellId, Class, Contexts, Lineage, Object, Pools, ProducerId, Set, Site, Values};
 use crate::analysis::policy::Policy;
 use crate::builtins::record_types::Interned;
@@ -60,6 +61,9 @@ pub enum Which {
     /// The pairs that this symbol heads.
     Headed(ProducerId),
     CopyOf(ProducerId),
+    Rope(Rope),
+    /// The pair that holds the character at this offset of a known string.
+    CharOf(ProducerId, u32),
     Summary,
     /// The closure of a top-level form.
     Form,
@@ -72,6 +76,7 @@ pub enum Which {
 impl Store {
     pub fn new(policy: &Policy, strings_change: bool, record_types: &[Interned]) -> Self {
         let mut values = Values::new(policy.limits, policy.input_absorbs);
+        values.is_text = policy.is_text;
         let mut cells = Cells::default();
         let mut input = |class, fields, wider: &[ProducerId]| {
             let first = cells.add(fields);

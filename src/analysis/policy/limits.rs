@@ -50,6 +50,8 @@ pub struct Limits {
     pub largest_constant: usize,
     /// A longer string or name is described by its sort.
     pub longest_text: usize,
+    /// The same in a grammar of text, where a literal may be a whole runtime library.
+    pub longest_literal: usize,
     /// Appending strings gives any string when its operands make more combinations than this.
     pub text_choices: usize,
     /// A predicate is tried on each choice of operands that have at most this many values each.
@@ -107,6 +109,7 @@ impl Default for Limits {
             longest_constant_list: 256,
             largest_constant: 50_000,
             longest_text: 200,
+            longest_literal: 100_000,
             text_choices: 1024,
             tried_atoms: 8,
             computed_atoms: 256,

@@ -47,6 +47,8 @@ pub struct Policy {
     /// such a string is then changed, since that loses the content of all.
     pub computes_strings: bool,
     pub definitions: Arc<Definitions>,
+    /// Whether it is for a grammar of text.
+    pub is_text: bool,
 }
 
 /// How a call of a known procedure is evaluated.
@@ -69,8 +71,11 @@ impl Policy {
         let partitioning =
             if problem.is_extension { Partitioning::Lists } else { Partitioning::Usual };
         let usual = Sensitivity { partitioning, ..Sensitivity::of_depth(limits.call_depth) };
+        let is_text = problem.text.is_some();
+        let longest_text = if is_text { limits.longest_literal } else { limits.longest_text };
         Self {
-            limits,
+            limits: Limits { longest_text, ..limits },
+            is_text,
             sensitivity: vec![usual; traits.len()],
             traits: traits.into(),
             input_absorbs: false,

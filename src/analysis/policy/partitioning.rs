@@ -6,17 +6,20 @@
 //! | A short list that is iterated over | Position | `map` and `reverse` forget length and order |
 //! | A quoted tree that is descended into | Position | All the variables of an interpreted pattern merge |
 //! | One that is compared with constants | Known atom | Each message of an object gets the answers of all |
+//! | An unknown character, in a grammar of text | Character that the callee names | `(when quote? (backslash))` is not tied to the character printed next |
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::{Partitioning, Policy};
-use crate::analysis::domain::kinds::{BOOLEAN, PAIR, SYMBOL};
+use crate::analysis::domain::kinds::{BOOLEAN, CHAR, PAIR, SYMBOL};
 use crate::analysis::domain::store::{CAR, CDR};
 use crate::analysis::domain::{
-    Cases, Class, Context, Lineage, Position, ProducerId, Set, Site, State,
+    Cases, Class, Context, Leaf, Lineage, Position, ProducerId, Set, Site, State,
 };
 use crate::semantics::{Code, ProcedureId};
+use crate::syntax::{Atom, Datum};
+use crate::text::Chars;
 
 /// The parameters that a call is split on. The groups of each make up its whole set.
 #[derive(Default)]
@@ -56,6 +59,12 @@ impl Policy {
         let traits = self.traits(id);
         let mut partition = Partition::default();
         let is_sent = call.is_some_and(|(_, direct)| !direct);
+        if self.is_text && traits.recursion == 0 && level >= Partitioning::Usual {
+            partition.splits.extend(self.split_on_char(code, state, id, operands));
+            if !partition.splits.is_empty() {
+                return partition;
+            }
+        }
         if traits.recursion == 0 && !is_sent && level < Partitioning::All {
             return partition;
         }
@@ -116,6 +125,40 @@ impl Policy {
             partition.splits.push(Split { parameter: index, by, groups });
         }
         partition
+    }
+
+    /// Splits an unknown character into those that the procedure names, and the rest.
+    fn split_on_char(
+        &self,
+        code: &Code,
+        state: &mut State,
+        id: ProcedureId,
+        operands: &[Set],
+    ) -> Option<Split> {
+        let (values, span) = (&mut state.store.values, code.procedures[id.index()].span);
+        let is_unknown = |&set: &Set| {
+            values.kinds(set) == CHAR
+                && values.peek(set).iter().any(|&id| values.as_class(id).is_some())
+        };
+        let parameter = operands.iter().position(is_unknown).filter(|_| span.is_known())?;
+        let is_own = |it: &&Datum| {
+            it.span.file == span.file && (span.start..span.end).contains(&it.span.start)
+        };
+        let named =
+            code.constants.iter().filter(is_own).flat_map(Datum::parts).filter_map(|part| {
+                if let Some(&Atom::Char(c)) = part.as_atom() { Some((c, c)) } else { None }
+            });
+        let named = Some(Chars::of_ranges(named))
+            .filter(|it| (1..self.limits.cases).contains(&it.iter().count()))?;
+        let mut groups = Vec::new();
+        for c in named.iter() {
+            let set = values.with_chars_in(operands[parameter], &Chars::range(c, c));
+            groups.push((Some(values.add_leaf(Leaf::Atom(Atom::Char(c)))), set));
+        }
+        groups
+            .push((None, values.with_chars_in(operands[parameter], &Chars::all().without(&named))));
+        groups.retain(|&(_, set)| set != Set::EMPTY);
+        Some(Split { parameter, by: By::Constant, groups })
     }
 
     fn groups(

@@ -6,6 +6,7 @@ mod passes;
 mod policies;
 mod primitives;
 pub mod programs;
+mod text;
 mod verifier;
 
 use super::policy::Policy;

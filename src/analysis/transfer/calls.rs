@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::evaluation::{Evaluation, Step};
 use super::facts::{Implied, Origin, Term};
+use super::trace::Event;
 use crate::analysis::domain::kinds::{FALSE, NULL, PAIR};
 use crate::analysis::domain::store::{CAR, CDR};
 use crate::analysis::domain::{ActivationId, Body, Call, Class, Object, ProducerId, Set};
@@ -22,10 +23,11 @@ pub enum Arguments<'a> {
 impl Evaluation<'_> {
     /// `frame` is the callee's term followed by those of its operands.
     pub fn call_terms(&mut self, callees: Set, direct: bool, frame: &[Term]) -> Step<Term> {
-        if let Some(result) = self.call_in_place(callees, direct, frame) {
+        let model = self.model_of_call(callees, &frame[1..]);
+        if let Some(result) = model.or_else(|| self.call_in_place(callees, direct, frame)) {
             return result;
         }
-        let result = self.call_activations(callees, direct, frame)?;
+        let result = self.noting_call(frame, |e| e.call_activations(callees, direct, frame))?;
         self.run_on_atoms(frame, result)
     }
 
@@ -186,6 +188,7 @@ impl Evaluation<'_> {
         let (cell, set) = (self.state[self.activation].result, self.export(value, 0));
         self.state.store.join(cell, set);
         self.give_changes();
+        self.note(Event::Return(set));
         if self.state[self.activation].summarized == 0 {
             return;
         }

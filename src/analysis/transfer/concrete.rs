@@ -21,6 +21,7 @@ impl Evaluation<'_> {
         if self.setting.problem.is_extension
             || !self.code().spans[self.facts.at.index()].is_known()
             || !self.is_vague(set)
+            || self.is_text_in_the_making(set, operands)
         {
             return Ok(result);
         }
@@ -69,6 +70,16 @@ impl Evaluation<'_> {
         let is_sharp =
             |id| matches!(values.producer(id), Producer::Leaf(Leaf::Atom(_) | Leaf::Stem(_)));
         values.may_be(set, SCALAR & !NULL) && !values.only(set).is_some_and(is_sharp)
+    }
+
+    /// Whether a rope is built of numbers or strings. Their first values would stay in its grammar.
+    fn is_text_in_the_making(&mut self, result: Set, operands: &[Term]) -> bool {
+        self.setting.policy.is_text
+            && self.values().ropes(result) != Set::EMPTY
+            && operands.iter().any(|&operand| {
+                let set = self.current(operand);
+                self.values().may_be(set, NUMBER | STRING)
+            })
     }
 
     /// The operands to try, and whether they are all that there can be. They need not be for a test

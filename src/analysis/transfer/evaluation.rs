@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Arguments;
 use super::facts::{Facts, Origin, Term, Terms};
+use super::trace::{Event, Point, Trace};
 use super::{Engine, Setting, primitives};
 use crate::analysis::domain::kinds::PROCEDURE;
 use crate::analysis::domain::store::Which;
@@ -44,10 +45,31 @@ pub struct Evaluation<'a> {
     pub closures: FxHashMap<Term, (ProcedureId, Label, Vec<Term>)>,
     /// For each callee that is being evaluated in place, the paths that have returned from it.
     pub returns: Vec<Vec<(Facts, Option<Term>)>>,
+    pub trace: Option<Trace>,
 }
 
 /// Adds to the state all that an activation can do with what its parameters now hold.
 pub fn evaluate(setting: Setting, state: &mut State, engine: &mut dyn Engine, id: ActivationId) {
+    run(setting, state, engine, id, None);
+}
+
+/// The same, giving the paths that it takes.
+pub fn trace(
+    setting: Setting,
+    state: &mut State,
+    engine: &mut dyn Engine,
+    id: ActivationId,
+) -> Trace {
+    run(setting, state, engine, id, Some(Trace::default())).unwrap_or_default()
+}
+
+fn run(
+    setting: Setting,
+    state: &mut State,
+    engine: &mut dyn Engine,
+    id: ActivationId,
+    trace: Option<Trace>,
+) -> Option<Trace> {
     let (body, code) = (state[id].body, setting.problem.code);
     state.activations[id.index()].calls.clear();
     let parameters = (0..state[id].parameters).map(|i| state.store.read(state[id].parameter(i)));
@@ -62,7 +84,12 @@ pub fn evaluate(setting: Setting, state: &mut State, engine: &mut dyn Engine, id
         state,
         engine,
         terms: Terms::default(),
-        facts: Facts { known: im::OrdMap::new(), variables: Default::default(), at },
+        facts: Facts {
+            known: im::OrdMap::new(),
+            variables: Default::default(),
+            at,
+            point: Point(0),
+        },
         activation: id,
         parameters: Vec::new(),
         globals: FxHashMap::default(),
@@ -70,6 +97,7 @@ pub fn evaluate(setting: Setting, state: &mut State, engine: &mut dyn Engine, id
         called: FxHashSet::default(),
         closures: FxHashMap::default(),
         returns: Vec::new(),
+        trace,
     };
     match body {
         Body::Procedure { procedure, closure, .. } => {
@@ -79,12 +107,14 @@ pub fn evaluate(setting: Setting, state: &mut State, engine: &mut dyn Engine, id
             evaluation.evaluate(&code.procedures[procedure.index()], slots);
         }
         Body::Dispatch { callees, .. } => {
-            let (set, _) = evaluation.call_each(callees, false, Arguments::Spread(&arguments));
-            if let Ok(result) = evaluation.value(set) {
-                evaluation.give_result(result);
-            }
+            let result = evaluation.noting_call(&[], |e| {
+                let (set, _) = e.call_each(callees, false, Arguments::Spread(&arguments));
+                e.value(set)
+            });
+            result.into_iter().for_each(|result| evaluation.give_result(result));
         }
     }
+    evaluation.trace
 }
 
 impl<'a> Evaluation<'a> {
@@ -189,7 +219,10 @@ impl Interpretation for Evaluation<'_> {
     }
 
     fn primitive(&mut self, at: Label, primitive: Primitive, operands: &[Term]) -> Step<Term> {
-        self.observed(at, operands, |this| primitives::apply(this, primitive, operands))
+        self.observed(at, operands, |this| {
+            this.note_primitive(primitive, operands);
+            primitives::apply(this, primitive, operands)
+        })
     }
 
     fn cond(&mut self, test: Term, expected: bool) -> Step<Branch<Facts>> {
@@ -217,6 +250,7 @@ impl Interpretation for Evaluation<'_> {
     ) -> Step<Callee<Term>> {
         let frame = &stack.values[callee..][..=count as usize];
         let result = self.observed(at, frame, |this| {
+            this.note_operator(frame[0], Some(count));
             let callees = this.require(frame[0], PROCEDURE)?;
             this.call_terms(callees, direct, frame)
         });
@@ -226,13 +260,16 @@ impl Interpretation for Evaluation<'_> {
     fn apply(&mut self, at: Label, stack: &mut Stack<Term>, callee: usize) -> Step<Callee<Term>> {
         let (operator, list) = (stack.values[callee], stack.values[callee + 1]);
         let result = self.observed(at, &[operator, list], |this| {
+            this.note_operator(operator, None);
             let callees = this.require(operator, PROCEDURE)?;
             if let Some(frame) = this.spread(callees, operator, list) {
                 return this.call_terms(callees, false, &frame?);
             }
             let list = this.export(list, 0);
-            let (set, _) = this.call_each(callees, false, Arguments::List(list));
-            this.value(set)
+            this.noting_call(&[], |this| {
+                let (set, _) = this.call_each(callees, false, Arguments::List(list));
+                this.value(set)
+            })
         });
         result.map(Callee::Result)
     }
@@ -247,6 +284,7 @@ impl Interpretation for Evaluation<'_> {
 
     fn throw(&mut self, _: &mut Stack<Term>, continuation: Term, value: Term) -> Step<usize> {
         let (targets, value) = (self.current(continuation), self.export(value, 0));
+        self.note(Event::Throw(targets));
         for &target in self.values().members(targets).iter() {
             if self.values().as_object(target).is_some_and(|o| o.class == Class::Continuation) {
                 self.state.store.fill(target, &[value]);

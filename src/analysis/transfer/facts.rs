@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::trace::Point;
 use super::variables::Variables;
 use crate::analysis::domain::kinds::{BOOLEAN, FALSE, Kinds, NULL, PAIR, TRUE};
 use crate::analysis::domain::store::{CAR, CDR, Which};
@@ -26,6 +27,8 @@ pub struct Facts {
     pub variables: Variables,
     /// The latest instruction on the path.
     pub at: Label,
+    /// How far the trace has come, if one is being drawn.
+    pub point: Point,
 }
 
 /// What holds when a term is false, and when it is true.
@@ -59,6 +62,8 @@ pub enum Origin {
         depth: u32,
     },
     Length(Term),
+    /// `char->integer` of this.
+    Code(Term),
 }
 
 /// The bits of a view's number that hold the path to its part.

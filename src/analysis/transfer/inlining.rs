@@ -11,7 +11,7 @@ use crate::analysis::domain::{Class, Set};
 use crate::analysis::policy::{Inlining, Policy};
 use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
 use crate::analysis::transfer::facts::{Origin, Term};
-use crate::semantics::{self, Procedure, Stack};
+use crate::semantics::{self, Interpretation, Procedure, Stack};
 
 impl Evaluation<'_> {
     /// Evaluates the callee on the caller's own terms, if it is a selector or a local test.
@@ -62,6 +62,9 @@ impl Evaluation<'_> {
     /// Takes the core through a body. `slots` holds the closure and the parameters.
     pub fn evaluate(&mut self, procedure: &Procedure, mut slots: Vec<Term>) {
         self.values().effort += u64::from(procedure.size);
+        if let Some(result) = self.model(procedure, &slots[1..]) {
+            return result.into_iter().for_each(|value| _ = self.finish(value));
+        }
         slots.resize(slots.len().max(procedure.frame_size as usize), slots[0]);
         semantics::run(self.code(), self, &mut Stack::new(slots), procedure.entry, 0);
     }

@@ -31,6 +31,7 @@ impl Evaluation<'_> {
             value = Some(self.merge_values(&paths, &known));
         }
         (self.facts.known, self.facts.variables) = (known, variables);
+        self.facts.point = self.meeting(&paths);
         value
     }
 

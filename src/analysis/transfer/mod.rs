@@ -10,12 +10,16 @@ mod facts;
 mod globals;
 mod inlining;
 mod joins;
+mod models;
 mod primitives;
 mod roots;
+mod trace;
 mod variables;
 
-pub use evaluation::evaluate;
+pub use evaluation::{evaluate, trace};
+pub use models::{Printing, library_name};
 pub use roots::Roots;
+pub use trace::{Binding, Event, Point, Trace};
 
 use super::Problem;
 use super::domain::{ActivationId, Set, State};

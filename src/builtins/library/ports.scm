@@ -1,7 +1,8 @@
 ;;; Console, string and bytevector ports.
 
-;; An output port holds what was written, last first, or #f for the console; whether it is open;
-;; and whether it is binary. An input port holds its string or bytevector, or #f for a console that
+;; An output port holds what was written, last first, or for the console whether it is the error
+;; port; whether it is open; and whether it is binary.
+;; An input port holds its string or bytevector, or #f for a console that
 ;; has not been read yet; whether it is open; and its position.
 (define (open-output-string) (%record 'output-port '() #t #f))
 (define (open-output-bytevector) (%record 'output-port '() #t #t))
@@ -9,7 +10,7 @@
 (define (open-input-bytevector bytes) (%record 'input-port (bytevector-copy bytes) #t 0))
 
 (define current-output-port (make-parameter (%record 'output-port #f #t #f)))
-(define current-error-port (make-parameter (%record 'output-port #f #t #f)))
+(define current-error-port (make-parameter (%record 'output-port #t #t #f)))
 (define current-input-port (make-parameter (%record 'input-port #f #t 0)))
 
 (define (input-port? x) (%record? x 'input-port))
@@ -41,8 +42,8 @@
     (cond ((not (%record-ref port 'output-port 1)) (error "the port is closed"))
           ((not (eq? (%record-ref port 'output-port 2) (bytevector? piece)))
            (error "text goes to a textual port, and bytes to a binary one"))
-          (pieces (%record-set! port 'output-port 0 (cons piece pieces)))
-          (else (%console-write piece)))))
+          ((boolean? pieces) (%console-write piece pieces))
+          (else (%record-set! port 'output-port 0 (cons piece pieces))))))
 
 (define (display x . port) (%put (%show x 0) port))
 (define (write x . port) (%put (%show x 1) port))

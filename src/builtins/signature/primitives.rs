@@ -132,7 +132,7 @@ impl Primitive {
             Show => (&[ANY, NUMBER], Prints, STRING),
             Format => (&[STRING, LIST], Prints, STRING),
             Read => (&[STRING, NUMBER], Computes, DATUM | EOF),
-            ConsoleWrite => (&[STRING], Acts, UNSPECIFIED),
+            ConsoleWrite => (&[STRING, BOOLEAN], Acts, UNSPECIFIED),
             ConsoleRead | FileText => (&[], Acts, STRING),
             Elsewhere => (&[], Acts, BOOLEAN),
             Abort | TooManyProcedures => (&[], Prints, 0),

@@ -69,6 +69,11 @@ impl Space {
         Self { grammar, parameters, anything, atoms: atoms(code), blanks, indices }
     }
 
+    pub fn preferring(mut self, atoms: &[Atom]) -> Self {
+        self.atoms.splice(..0, atoms.iter().cloned());
+        self
+    }
+
     fn blank(&self, rule: RuleId) -> Part {
         Part::Blank { shapes: self.shapes(rule).into(), excluded: Excluded::default() }
     }

@@ -19,6 +19,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use self::input::{Input, Space};
+pub use self::shrink::rebuilt;
 use self::watcher::{Gaps, Watcher};
 use crate::effort;
 use crate::grammar::{self, Grammar, Matcher, Notation, Smallest};
@@ -75,11 +76,13 @@ pub struct Goal<'a> {
     pub fillers: Vec<Datum>,
     /// Is shown each input on which a run was stopped, and says whether to end the search.
     pub ends_at_slow: Option<Box<SlowTest<'a>>>,
+    /// The values to try first, wherever the generator needs one of their sort.
+    pub preferred: Vec<Atom>,
 }
 
 impl<'a> Goal<'a> {
     pub fn new(is_met: Box<Test<'a>>, fillers: Vec<Datum>) -> Self {
-        Self { is_met, fillers, ends_at_slow: None }
+        Self { is_met, fillers, ends_at_slow: None, preferred: Vec::new() }
     }
 }
 
@@ -101,7 +104,7 @@ fn within<T>(steps: u64, search: impl FnOnce() -> T) -> Option<T> {
 }
 
 fn search_with(target: &Target, more: usize, goal: &mut Goal, steps: u64) -> Option<Witness> {
-    let (space, notations) = (target.space(more), target.notations());
+    let (space, notations) = (target.space(more).preferring(&goal.preferred), target.notations());
     let mut judge = Judge::new(target, &notations, &mut *goal.is_met, steps);
     judge.ends_at_slow = goal.ends_at_slow.as_mut().map(|test| &mut **test as _);
     let found = Search::new(&mut judge, &space, goal.fillers.clone()).run()?;

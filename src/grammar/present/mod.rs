@@ -14,6 +14,8 @@ mod names;
 mod outline;
 mod roles;
 
+pub use names::LOOP_NAMES;
+
 use super::{Grammar, Notation, Shape, is_writable_stem, simplify};
 
 /// The grammar, simplified, as it is printed.

@@ -16,7 +16,8 @@ const SHORTEST_VARIABLE: usize = 3;
 const LONGEST_COMPOUND: usize = 24;
 
 /// What people call a loop when they do not care to name it.
-const LOOP_NAMES: [&str; 9] = ["loop", "lp", "rec", "recur", "go", "iter", "aux", "helper", "self"];
+pub const LOOP_NAMES: [&str; 9] =
+    ["loop", "lp", "rec", "recur", "go", "iter", "aux", "helper", "self"];
 
 pub fn name(notation: &mut Notation, hints: &[Option<Hint>]) {
     let roles = roles(notation);

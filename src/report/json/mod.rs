@@ -7,6 +7,7 @@ mod growth;
 mod membership;
 mod proofs;
 mod summary;
+mod text;
 mod validation;
 
 use std::fmt::Display;
@@ -19,6 +20,7 @@ pub use membership::verdicts;
 pub use proofs::proofs;
 use serde::{Serialize, Serializer};
 pub use summary::summary;
+pub use text::{text, text_grammar};
 pub use validation::validation;
 
 use crate::syntax::{Datum, Position, Sources, Span};

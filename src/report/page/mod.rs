@@ -12,6 +12,7 @@ mod railroads;
 mod rules;
 mod source;
 mod summary;
+mod text;
 mod verdicts;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -27,13 +28,26 @@ use crate::syntax::Sources;
 /// A subject, as the page shows it.
 pub struct Shown<'a> {
     name: String,
-    grammar: &'a Grammar,
+    grammar: Rules<'a>,
     conditions: Conditions,
+}
+
+enum Rules<'a> {
+    Data(&'a Grammar),
+    Text(&'a crate::text::Grammar),
 }
 
 impl<'a> Shown<'a> {
     pub fn new(name: String, grammar: &'a Grammar, conditions: Conditions) -> Self {
-        Self { name, grammar, conditions }
+        Self { name, grammar: Rules::Data(grammar), conditions }
+    }
+
+    pub fn of_text(
+        name: String,
+        grammar: &'a crate::text::Grammar,
+        conditions: Conditions,
+    ) -> Self {
+        Self { name, grammar: Rules::Text(grammar), conditions }
     }
 }
 
@@ -80,7 +94,7 @@ pub fn page(subjects: &[Shown], findings: Findings, sources: &Sources) -> String
                         @for (index, name) in names.iter().enumerate() {
                             a href={"#grammar-" (index)} { @if is_single { "Grammar" } @else { (name) } }
                         }
-                        @if is_single { a href="#summary-0" { "Summary" } }
+                        @if let [Shown { grammar: Rules::Data(_), .. }] = subjects { a href="#summary-0" { "Summary" } }
                         a href="#source" { "Source" }
                     }
                 }
@@ -107,11 +121,16 @@ fn subject(index: usize, shown: &Shown, is_single: bool, places: &Places) -> Mar
     html! {
         section id={"grammar-" (index)} tabindex="-1" {
             h2 { "Grammar" (of) }
-            (rules::rules(&grammar::present(shown.grammar), index, places))
+            @match shown.grammar {
+                Rules::Data(own) => (rules::rules(&grammar::present(own), index, places)),
+                Rules::Text(own) => (text::rules(own, index, places)),
+            }
         }
-        section id={"summary-" (index)} tabindex="-1" {
-            h2 { "Summary" (of) }
-            (summary::summary(&summarize(shown.grammar), places))
+        @if let Rules::Data(own) = shown.grammar {
+            section id={"summary-" (index)} tabindex="-1" {
+                h2 { "Summary" (of) }
+                (summary::summary(&summarize(own), places))
+            }
         }
     }
 }

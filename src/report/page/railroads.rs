@@ -9,13 +9,13 @@ use crate::grammar::{self, Notation, Pattern, PatternId, Production};
 use crate::report::visible::visible;
 
 /// A diagram is for a glance, so it leaves out what goes beyond these.
-const MOST_ALTERNATIVES: usize = 40;
-const MOST_BOXES: usize = 60;
-const DEEPEST: usize = 12;
+pub const MOST_ALTERNATIVES: usize = 40;
+pub const MOST_BOXES: usize = 60;
+pub const DEEPEST: usize = 12;
 /// In pixels, after which a row goes on below.
 const ROW: i64 = 440;
 
-type Track = Box<dyn Node>;
+pub type Track = Box<dyn Node>;
 
 /// `anchor` gives the id of a rule's element.
 pub fn diagram(notation: &Notation, rule: &Production, anchor: &dyn Fn(usize) -> String) -> String {
@@ -31,12 +31,21 @@ pub fn diagram(notation: &Notation, rule: &Production, anchor: &dyn Fn(usize) ->
             rule.choices.len() - MOST_ALTERNATIVES
         ))));
     }
-    let whole: Vec<Track> =
-        vec![Box::new(SimpleStart), Box::new(Choice::new(tracks)), Box::new(SimpleEnd)];
+    drawn(Box::new(Choice::new(tracks)))
+}
+
+pub fn drawn(track: Track) -> String {
+    let whole: Vec<Track> = vec![Box::new(SimpleStart), track, Box::new(SimpleEnd)];
     let mut diagram = Diagram::new(Sequence::new(whole));
     let width = diagram.width();
     diagram.attr("style".into()).or_insert(format!("--width: {width}px"));
     diagram.to_string()
+}
+
+pub fn link(name: String, anchor: &str) -> Track {
+    let mut link = Link::new(NonTerminal::new(name), format!("#{anchor}"));
+    link.attr("tabindex".into()).or_insert("-1".into());
+    Box::new(link)
 }
 
 struct Row<'a> {
@@ -76,12 +85,7 @@ impl Row<'_> {
             Pattern::Bytes(sequence) => ("#u8(", sequence),
             Pattern::Atom(_) => return self.word(&notation.pattern_text(id)),
             &Pattern::Production(rule) => {
-                let mut link = Link::new(
-                    NonTerminal::new(notation.name_text(rule)),
-                    format!("#{}", (self.anchor)(rule.index())),
-                );
-                link.attr("tabindex".into()).or_insert("-1".into());
-                return self.push(link);
+                return self.push(link(notation.name_text(rule), &(self.anchor)(rule.index())));
             }
             _ => return self.push(NonTerminal::new(notation.pattern_text(id))),
         };
@@ -107,18 +111,22 @@ impl Row<'_> {
 
     fn finish(mut self) -> Track {
         self.flush();
-        let (mut rows, mut width) = (vec![Vec::new()], 0);
-        let count = self.boxes.len();
-        for (index, track) in self.boxes.into_iter().enumerate() {
-            // Closers stay with what they close.
-            if width > 0 && width + track.width() > ROW && index + 1 < count {
-                rows.push(Vec::new());
-                width = 0;
-            }
-            width += track.width() + 10;
-            rows.last_mut().into_iter().zip([track]).for_each(|(row, track)| row.push(track));
-        }
-        let mut rows: Vec<_> = rows.into_iter().map(Sequence::new).collect();
-        if rows.len() == 1 { Box::new(rows.remove(0)) } else { Box::new(Stack::new(rows)) }
+        in_rows(self.boxes)
     }
+}
+
+pub fn in_rows(boxes: Vec<Track>) -> Track {
+    let (mut rows, mut width) = (vec![Vec::new()], 0);
+    let count = boxes.len();
+    for (index, track) in boxes.into_iter().enumerate() {
+        // Closers stay with what they close.
+        if width > 0 && width + track.width() > ROW && index + 1 < count {
+            rows.push(Vec::new());
+            width = 0;
+        }
+        width += track.width() + 10;
+        rows.last_mut().into_iter().zip([track]).for_each(|(row, track)| row.push(track));
+    }
+    let mut rows: Vec<_> = rows.into_iter().map(Sequence::new).collect();
+    if rows.len() == 1 { Box::new(rows.remove(0)) } else { Box::new(Stack::new(rows)) }
 }

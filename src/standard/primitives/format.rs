@@ -6,6 +6,7 @@ use super::ports::text;
 use super::{World, strings};
 use crate::builtins::dialect::Dialect;
 use crate::builtins::printing::{Style, number_text};
+use crate::builtins::template::{Directive, split_at_close};
 use crate::standard::fault::{Outcome, refused};
 use crate::standard::value::Value;
 use crate::support::deeper;
@@ -20,30 +21,6 @@ pub fn format(world: &mut World, template: Value, arguments: Value) -> Outcome {
     strings::checked(world, &output)
 }
 
-/// `~`, then `[width][,'padding][@]`, then a letter.
-struct Directive<'t> {
-    spelling: &'t str,
-    letter: char,
-    width: usize,
-    padding: Option<char>,
-    has_at: bool,
-}
-
-impl<'t> Directive<'t> {
-    /// The directive at the start of the text, which is after a `~`.
-    fn read(text: &'t str) -> Outcome<Self> {
-        let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
-        let digits = &text[..text.len() - rest.len()];
-        let width = if digits.is_empty() { 0 } else { digits.parse().unwrap_or(usize::MAX) };
-        let mut rest = rest.chars();
-        let padding = rest.as_str().starts_with(",'").then(|| rest.nth(2)).flatten();
-        let has_at = rest.as_str().starts_with('@') && rest.next().is_some();
-        let letter = rest.next().ok_or_else(|| refused("got a template that ends in `~`"))?;
-        let spelling = &text[..text.len() - rest.as_str().len()];
-        Ok(Self { spelling, letter: letter.to_ascii_lowercase(), width, padding, has_at })
-    }
-}
-
 fn fill(
     world: &World,
     mut template: &str,
@@ -53,7 +30,8 @@ fn fill(
     let is_racket = world.dialect == Dialect::Racket;
     while let Some((literal, rest)) = template.split_once('~') {
         *output += literal;
-        let Directive { spelling, letter, width, padding, has_at } = Directive::read(rest)?;
+        let Directive { spelling, letter, width, padding, has_at } =
+            Directive::read(rest).map_err(refused)?;
         template = &rest[spelling.len()..];
         let is_done = arguments.is_empty();
         let mut argument = || {
@@ -84,7 +62,7 @@ fn fill(
             '^' if !is_racket && is_done => return Ok(()),
             '^' if !is_racket => continue,
             '{' if !is_racket => {
-                let (body, later) = split_at_close(template)?;
+                let (body, later) = split_at_close(template).map_err(refused)?;
                 let items = list(world, argument()?)?;
                 let mut items = &items[..];
                 while let before @ 1.. = items.len() {
@@ -105,18 +83,4 @@ fn fill(
     }
     *output += template;
     Ok(())
-}
-
-/// What comes before the `~}` that closes a `~{`, and what comes after it.
-fn split_at_close(template: &str) -> Outcome<(&str, &str)> {
-    let (mut depth, mut rest) = (1usize, template);
-    while let Some((_, after)) = rest.split_once('~') {
-        let directive = Directive::read(after)?;
-        rest = &after[directive.spelling.len()..];
-        depth = depth + usize::from(directive.letter == '{') - usize::from(directive.letter == '}');
-        if depth == 0 {
-            return Ok((&template[..template.len() - after.len() - 1], rest));
-        }
-    }
-    Err(refused("got a `~{` with no `~}`"))
 }

@@ -45,8 +45,13 @@ pub fn read(heap: &mut Heap, source: Value, start: Value) -> Outcome {
     Ok(heap.cons(value, Value::count(start + used)))
 }
 
-pub fn console_write(world: &mut World, value: Value) -> Outcome {
-    world.console.write(&string(&world.heap, value)?.to_utf8());
+pub fn console_write(world: &mut World, value: Value, is_error: Value) -> Outcome {
+    let text = string(&world.heap, value)?.to_utf8();
+    if is_error == Value::FALSE {
+        world.console.write(&text)
+    } else {
+        world.console.write_error(&text)
+    }
     Ok(Value::UNSPECIFIED)
 }
 

@@ -8,6 +8,7 @@ use crate::analysis::transfer::evaluation::{Evaluation, Step};
 use crate::analysis::transfer::facts::{Implied, Origin, Term};
 use crate::builtins::primitives::Primitive;
 use crate::syntax::{Atom, Span};
+use crate::text::Chars;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sameness {
@@ -20,6 +21,15 @@ pub enum Sameness {
 impl Sameness {
     /// Those values of `own` that may be the same as one of `other`.
     pub fn alike(self, values: &mut Values, own: Set, other: Set) -> Set {
+        if values.is_text && values.may_be(own, STRING & values.kinds(other)) {
+            let (ropes, others) = (values.ropes(own), values.ropes(other));
+            let unknown = if others == Set::EMPTY { ropes } else { values.select(own, STRING) };
+            if unknown != Set::EMPTY {
+                let rest = values.filter(own, |values, id| !values.covers(unknown, id));
+                let rest = self.alike(values, rest, other);
+                return values.union(rest, unknown);
+            }
+        }
         let mut by_kind = match self {
             Self::Eqv => return values.meet(own, other),
             Self::Equal => values.kinds(other) & !SCALAR,
@@ -40,6 +50,9 @@ impl Sameness {
     pub fn unlike(self, values: &mut Values, own: Set, other: Set) -> Set {
         match (values.only(other), values.only_atom(other)) {
             (_, Some(Atom::String(_))) if self == Self::Eqv => own,
+            (_, Some(&Atom::Char(c))) if values.is_text => {
+                values.with_chars_in(own, &Chars::all().without(&Chars::range(c, c)))
+            }
             (Some(only), Some(_)) => values.without(own, only),
             _ => own,
         }

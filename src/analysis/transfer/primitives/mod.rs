@@ -2,11 +2,13 @@
 //!
 //! A meaning may leave out the cases in which the primitive fails, since those give no result.
 
+pub mod chars;
 mod copies;
 mod equality;
 mod lists;
 mod pairs;
 mod records;
+pub mod ropes;
 mod scalars;
 mod text;
 mod vectors;
@@ -40,6 +42,12 @@ macro_rules! meanings {
 table!(meanings);
 
 pub fn apply(e: &mut Evaluation, primitive: Primitive, operands: &[Term]) -> Step<Term> {
+    let meaning = if e.setting.policy.is_text { ropes::apply } else { usual };
+    meaning(e, primitive, operands)
+}
+
+/// The meaning in the table, which a grammar of text has for all but strings and characters.
+fn usual(e: &mut Evaluation, primitive: Primitive, operands: &[Term]) -> Step<Term> {
     match meaning(primitive) {
         Native(meaning) => meaning(e, operands),
         Test(always, sometimes) => {

@@ -1,0 +1,47 @@
+//! `--text`: what the commands do when the subject is what the entry prints.
+
+use clap::Args;
+
+use crate::diagnostic::Result;
+use crate::text::{Claim, Syntax};
+
+/// A byte of a pattern's automaton costs this much of `--max-effort`.
+const EFFORT_PER_BYTE: u64 = 32;
+
+#[derive(Args)]
+pub struct Flag {
+    /// Take the text that the entry prints, followed by the string that it returns
+    #[arg(long = "text", id = "text", conflicts_with = "bt")]
+    pub is_set: bool,
+}
+
+#[derive(Args)]
+#[group(id = "text_claims", multiple = true, requires = "text")]
+pub struct Claims {
+    /// With `--text`: claim that no text contains this
+    #[arg(long, value_name = "S", group = "claims", allow_hyphen_values = true)]
+    never_text: Vec<String>,
+
+    /// With `--text`: claim that each text as a whole matches this regular expression
+    #[arg(long, value_name = "REGEX", group = "claims", allow_hyphen_values = true)]
+    matches: Vec<String>,
+
+    /// With `--text`: claim that brackets balance outside quoted text, in `c`, `json`, `sql` or `html`
+    #[arg(long, value_name = "SYNTAX", group = "claims")]
+    balanced: Vec<Syntax>,
+
+    /// With `--text`: claim that input never changes the lexical structure, in one of the same
+    #[arg(long, value_name = "SYNTAX", group = "claims")]
+    escaped: Vec<Syntax>,
+}
+
+impl Claims {
+    pub fn all(&self, effort: u64) -> Result<Vec<Claim>> {
+        let room = usize::try_from(effort / EFFORT_PER_BYTE).unwrap_or(usize::MAX);
+        (self.never_text.iter().map(|part| Claim::never(part, room)))
+            .chain(self.matches.iter().map(|pattern| Claim::matches(pattern, room)))
+            .chain(self.balanced.iter().map(|&syntax| Ok(Claim::Balanced(syntax))))
+            .chain(self.escaped.iter().map(|&syntax| Ok(Claim::Escaped(syntax))))
+            .collect()
+    }
+}
