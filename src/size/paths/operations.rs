@@ -6,6 +6,7 @@ use super::terms::{Field, Form, Measure, NODES, Quantity, TermId, is_unique, sma
 use crate::analysis::Observed;
 use crate::analysis::domain::kinds::{self, *};
 use crate::builtins::primitives::Primitive;
+use crate::builtins::record_types::is_a;
 use crate::builtins::signature::{Action, Comparison};
 use crate::syntax::{Atom, Span};
 
@@ -68,7 +69,7 @@ impl Execution<'_, '_> {
             },
             (IsRecord, &[value, tag]) => {
                 let holds = match (&self.path.terms[value].form, self.path.terms[tag].atom()) {
-                    (&Form::Record(own, _), Some(tag)) => *tag == Atom::Symbol(own),
+                    (&Form::Record(own, _), Some(&Atom::Symbol(tag))) => is_a(own, tag),
                     _ => self.test(value, RECORD, NOTHING)?,
                 };
                 return Ok(self.boolean(holds));

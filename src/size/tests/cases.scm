@@ -121,3 +121,7 @@
 (define (parse x) (if (pair? x) (node (parse (car x)) (parse (cdr x))) 'a))
 (define (emit t) (if (node? t) `(+ ,(emit (left t)) ,(emit (right t))) 1))
 (define (main x) (emit (parse x)))
+;;; constant, ?: a record is of its parent's type too
+(define-record-type shape (fields side))
+(define-record-type tile (parent shape))
+(define (main x) (if (shape? (if (pair? x) (make-tile x) x)) (main (cons 'a x)) 'b))
