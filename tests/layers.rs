@@ -78,3 +78,20 @@ fn no_part_of_the_analysis_uses_its_engine_and_only_two_evaluate() {
         }
     }
 }
+
+/// Other modules name Similix's forms only through `similix::forms`, and the expander only in its
+/// one hook.
+#[test]
+fn only_similix_knows_its_dialect() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    for file in files(&source).into_iter().filter(|file| !file.starts_with(source.join("similix")))
+    {
+        let text = fs::read_to_string(&file).unwrap();
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        for name in ["\"_sim-", "\"defprim", "\"defconstr", "\"loadt", "\"casematch", "\"sim\""] {
+            assert!(!code.contains(name), "{file:?} spells {name}");
+        }
+        let is_hook = file.ends_with("guest.rs") || !file.starts_with(source.join("expand"));
+        assert!(is_hook || !used(&text).contains(&"similix"), "{file:?} uses `similix`");
+    }
+}
