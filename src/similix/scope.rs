@@ -10,15 +10,16 @@ type Scope = im::HashMap<Symbol, Option<usize>>;
 
 /// The program is a member of the grammar, which tells generated names from those of operators.
 pub fn check_scope(program: &Datum, grammar: &Grammar) -> Result<(), Rejection> {
-    let words = Vocabulary::of(grammar);
+    let vocabulary = Vocabulary::of(grammar);
     let mut pending = Vec::new();
     body(program.children(), Scope::new(), &mut pending);
     while let Some((form, mut scope)) = pending.pop() {
         let fault = |found: String, expected: String| {
             Err(Rejection { span: form.span, found, expected: vec![expected], notes: Vec::new() })
         };
-        if let Some(name) =
-            form.as_symbol().filter(|name| !scope.contains_key(name) && words.is_generated(*name))
+        if let Some(name) = form
+            .as_symbol()
+            .filter(|name| !scope.contains_key(name) && vocabulary.is_generated(*name))
         {
             return fault(
                 format!("`{name}`, which is not bound here"),

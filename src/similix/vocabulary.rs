@@ -8,9 +8,10 @@ use crate::syntax::{Atom, Datum, Symbol};
 /// Says so if what was rejected is a call of a foreign operator. The finished grammar is never
 /// printed, so a list of its rules would say little.
 pub fn explain(rejection: Rejection, program: &Datum, grammar: &Grammar) -> Rejection {
-    let words = Vocabulary::of(grammar);
-    let is_foreign =
-        |name: &Symbol| !words.fixed.contains(name.as_str()) && !words.is_generated(*name);
+    let vocabulary = Vocabulary::of(grammar);
+    let is_foreign = |name: &Symbol| {
+        !vocabulary.fixed.contains(name.as_str()) && !vocabulary.is_generated(*name)
+    };
     let operator = rejected_operator(program, &rejection);
     let Some(operator) =
         operator.filter(|head| head.as_symbol().is_some_and(|name| is_foreign(&name)))
@@ -57,15 +58,15 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     pub fn of(grammar: &Grammar) -> Self {
-        let mut words = Self::default();
+        let mut vocabulary = Self::default();
         for alternative in grammar.rules.iter().flat_map(|rule| &rule.alternatives) {
             match alternative.shape {
-                Shape::Stem(stem) => words.stems.insert(stem.as_str()),
-                Shape::Atom(Atom::Symbol(name)) => words.fixed.insert(name.as_str()),
+                Shape::Stem(stem) => vocabulary.stems.insert(stem.as_str()),
+                Shape::Atom(Atom::Symbol(name)) => vocabulary.fixed.insert(name.as_str()),
                 _ => false,
             };
         }
-        words
+        vocabulary
     }
 
     pub fn is_generated(&self, name: Symbol) -> bool {

@@ -175,13 +175,13 @@ impl<'g> Syntax<'g> {
             self.note_whole(Use::Unread(Symbol::new("match")), at);
         }
         let mut is_plain = true;
-        for (words, part) in [
+        for (names, part) in [
             (&["quote"][..], Part::Data),
             (&["quasiquote"], Part::Pattern { is_quoted: true }),
             (&["and", "or", "not"], pattern),
             (PATTERN_CALLS, Part::Predicate),
         ] {
-            is_plain &= self.after(at, words, then(part));
+            is_plain &= self.after(at, names, then(part));
         }
         is_plain
     }
@@ -197,17 +197,17 @@ impl<'g> Syntax<'g> {
         self.note(what, at.path, at.state, &at.alternative.shape, &at.alternative.places);
     }
 
-    /// Goes on to the rest, if the first element can be one of these words. Tells whether it can
+    /// Goes on to the rest, if the first element can be one of these names. Tells whether it can
     /// be anything else.
-    fn after(&mut self, at: At<'g>, words: &[&str], state: State) -> bool {
-        let words: Vec<_> =
-            words.iter().map(|word| Shape::Atom(Atom::Symbol(Symbol::new(word)))).collect();
+    fn after(&mut self, at: At<'g>, names: &[&str], state: State) -> bool {
+        let names: Vec<_> =
+            names.iter().map(|word| Shape::Atom(Atom::Symbol(Symbol::new(word)))).collect();
         let firsts = self.paths.alternatives(at.first);
-        for word in words.iter().filter(|word| firsts.iter().any(|first| first.shape.covers(word)))
+        for word in names.iter().filter(|word| firsts.iter().any(|first| first.shape.covers(word)))
         {
             self.rest(at, word, state);
         }
-        firsts.iter().any(|first| !words.contains(&first.shape))
+        firsts.iter().any(|first| !names.contains(&first.shape))
     }
 
     /// A list in the place of an expression.
