@@ -20,9 +20,13 @@ pub struct Evaluation {
     thunk: ExpressionId,
 }
 
+/// What one call of `eval` counts for, in nodes of code. Each is linked and kept.
+const EVALUATION_COST: usize = 200;
+
 impl Expander<'_> {
     /// Takes the operand of `eval` as a top-level form, and gives a thunk for its value.
     pub fn evaluate(&mut self, form: &Datum, talk: &Conversation) -> Result<Datum> {
+        self.charge(EVALUATION_COST, talk.span)?;
         let (Context { scope, position, anchor, form: caller, .. }, span) =
             (&self.context, talk.span);
         let mut context = Context::at(scope.top_level(), *position, *anchor);

@@ -92,9 +92,6 @@ impl Conversation {
     }
 }
 
-/// How many nodes that cross to the machine or back count as one that is expanded.
-const CROSSINGS_PER_NODE: usize = 8;
-
 impl Expander<'_> {
     /// One step of expansion. The form is a use of `name`, or an assignment to it.
     pub fn transform(&mut self, macro_: Transformer, name: Symbol, form: &Datum) -> Result<Datum> {
@@ -144,7 +141,7 @@ impl Expander<'_> {
                 known.unwrap_or_else(|| this.in_context_of(name, own))
             })?,
         };
-        self.charge(talk.nodes / CROSSINGS_PER_NODE, span)?;
+        self.charge(talk.nodes, span)?;
         Ok(expansion)
     }
 
@@ -172,7 +169,7 @@ impl Expander<'_> {
         let operands = [vec![number.clone(), is_wrapped, procedure.datum()], operands].concat();
         let mut reply = self.call_evaluator("%converse", &operands, span)?;
         loop {
-            self.charge(1 + std::mem::take(&mut talk.nodes) / CROSSINGS_PER_NODE, span)?;
+            self.charge(1 + std::mem::take(&mut talk.nodes), span)?;
             if let ("done", [_, value]) = (reply.keyword(), reply.children()) {
                 return Ok(value.clone());
             }
