@@ -131,6 +131,7 @@ const FILES: &[(&str, &str)] = files![
     "staging",
     "staging-host",
     "staging-identity",
+    "staging-shapes",
     "strings",
     "syntax",
     "system",

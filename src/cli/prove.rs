@@ -61,6 +61,10 @@ pub struct Prove {
     #[arg(long, group = "claims", conflicts_with = "text")]
     terminates: bool,
 
+    /// Claim that no residual program walks its static input, as an interpreter does its program
+    #[arg(long, group = "claims", conflicts_with = "text")]
+    compiled: bool,
+
     #[command(flatten)]
     text: super::text::Flag,
 
@@ -123,6 +127,9 @@ impl Prove {
         }
         if self.terminates {
             proofs.push(workspace.prove_termination(&subject, self.witness_steps)?);
+        }
+        if self.compiled {
+            proofs.push(workspace.prove_compiled(&subject)?);
         }
         let conditions = workspace.conditions(&subject);
         let shown = |name, conditions| Shown::new(name, &grammar, conditions);

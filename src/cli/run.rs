@@ -80,6 +80,7 @@ impl Call {
         let rehearsed = rehearsed.transpose()?.flatten();
         let (result, statistics) =
             workspace.run(rehearsed.as_ref().unwrap_or(generator), &arguments);
+        result.iter().for_each(|residual| workspace.warn_if_uncompiled(generator, residual));
         if self.stats {
             terminal.remark(&report::statistics(&statistics, &workspace.limits.run));
         }

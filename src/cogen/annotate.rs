@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Chain;
-use super::binding_times::{Action, BindingTimes, CauseId, VariantId};
+use super::binding_times::{Action, BindingTimes, CauseId, Site, VariantId};
 use super::source::Kind;
 use super::staged::{Kind as Staging, Staged};
 use crate::syntax::{Span, Symbol};
@@ -22,9 +22,24 @@ pub struct Annotation {
 type Chains<'a> = &'a dyn Fn(CauseId) -> Chain;
 
 /// The annotations, and for each form that is left to the residual, why.
-pub fn explain(bta: &BindingTimes, staged: &Staged) -> (Vec<Annotation>, BTreeMap<Span, Chain>) {
+pub fn explain(
+    bta: &BindingTimes,
+    staged: &Staged,
+    walk: &[Site],
+) -> (Vec<Annotation>, BTreeMap<Span, Chain>) {
     let chains = bta.chains();
-    (annotations(bta, staged, &chains), reasons(bta, staged, &chains))
+    let mut reasons = reasons(bta, staged, &chains);
+    for site in walk {
+        let (term, note) =
+            (&bta.source[site.term], &bta.variants[site.variant.index()].notes[&site.term]);
+        if let (&Kind::Operate(operator, _), Some(cause)) = (&term.kind, note.value.dynamic) {
+            reasons.insert(
+                term.span,
+                Chain { walk: Some(bta.source[operator].name), ..chains(cause) },
+            );
+        }
+    }
+    (annotations(bta, staged, &chains), reasons)
 }
 
 /// In the order of the source. The procedures inside a form go with its first pattern.
@@ -75,9 +90,14 @@ fn annotation(bta: &BindingTimes, staged: &Staged, id: VariantId, chain: Chains)
     for term in source.body(bta.procedure(id)) {
         let Some(note) = variant.notes.get(&term) else { continue };
         let span = match (&source[term].kind, &note.action) {
-            (_, Action::Residual | Action::Spread | Action::Lambda(_) | Action::Split(_)) => {
-                source[term].span
-            }
+            (
+                _,
+                Action::Residual
+                | Action::Spread
+                | Action::Lambda(_)
+                | Action::Split(_)
+                | Action::Join,
+            ) => source[term].span,
             (Kind::Local(_) | Kind::Global(_), _) if is_dynamic(term) => source[term].span,
             (&Kind::Let(Some(name)), _) if is_dynamic(source[term].operands[0]) => {
                 source[name].span

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::syntax::Span;
+use crate::syntax::{Span, Symbol};
 
 /// The chains of one program have most of their steps in common, so they share one table of them.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +12,8 @@ pub struct Chain {
     /// Each step, with the index of the next.
     pub(super) steps: Arc<[(Reason, Option<usize>)]>,
     pub(super) first: usize,
+    /// The operator, if this explains a step of an interpreter's walk over its program.
+    pub walk: Option<Symbol>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +24,8 @@ pub struct Reason {
     pub is_passing: bool,
     /// Whether the analysis chose to make something dynamic here that could have been static.
     pub is_decision: bool,
+    /// If static data became dynamic here, what the author can do about it.
+    pub advice: Option<&'static str>,
 }
 
 impl Chain {

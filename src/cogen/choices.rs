@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::binding_times::{Action, BindingTimes, VariantId};
 use super::source::{Kind, ProcedureId, Source, TermId};
+use crate::effort;
 use crate::ir::Program;
 
 /// Fewer are not worth the copies of code.
@@ -14,19 +15,21 @@ const TESTS_TO_GAIN: usize = 2;
 pub fn distributed(program: &Program, bta: &BindingTimes, is_dynamic: &[bool]) -> Option<Source> {
     let (mut best, mut fewest) = (None::<Source>, dynamic_tests(bta));
     for group in candidates(bta).into_values() {
-        if !bta.effort.spend(bta.source.terms.len()) {
-            break;
-        }
+        effort::spend(bta.source.terms.len());
         let mut source = best.as_ref().unwrap_or(bta.source).clone();
         // An inner context was made before one around it, which copies it as it then is.
         group.into_iter().for_each(|(context, choice)| source.distribute(context, choice));
-        let mut trial = BindingTimes::new(program, &source, is_dynamic, bta.effort);
+        let mut trial = BindingTimes::new(program, &source, is_dynamic);
         let count = trial.solve().map_or(usize::MAX, |()| dynamic_tests(&trial));
         if count.saturating_add(TESTS_TO_GAIN) <= fewest {
             (best, fewest) = (Some(source), count);
         }
     }
     best
+}
+
+pub fn is_gain(before: &BindingTimes, after: &BindingTimes) -> bool {
+    dynamic_tests(after) + TESTS_TO_GAIN <= dynamic_tests(before)
 }
 
 /// Each call or `let` with its choice, by the recursive procedure that it goes on to.
@@ -65,7 +68,10 @@ fn candidates(bta: &BindingTimes) -> BTreeMap<ProcedureId, BTreeSet<(TermId, Ter
 fn dynamic_tests(bta: &BindingTimes) -> usize {
     let notes = bta.variants.iter().flat_map(|variant| &variant.notes);
     let residual = notes.filter(|&(&term, note)| {
-        matches!((&bta.source[term].kind, &note.action), (Kind::If, Action::Residual))
+        matches!(
+            (&bta.source[term].kind, &note.action),
+            (Kind::If, Action::Residual | Action::Join)
+        )
     });
     let places = residual.map(|(&term, _)| bta.source[bta.source[term].operands[0]].span);
     places.collect::<BTreeSet<_>>().len()

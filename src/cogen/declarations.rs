@@ -28,7 +28,7 @@ pub struct Declarations {
 pub fn declare(program: &Program, source: &mut Source, standalone: bool) -> Result<Declarations> {
     check(program, source)?;
     let mut needed: FxHashSet<_> = VOCABULARY.split_whitespace().map(Symbol::new).collect();
-    needed.insert(Symbol::new("append"));
+    needed.extend(["append", "eq?", "vector-ref"].map(Symbol::new));
     needed.extend(source.operators.iter().filter(|o| !o.is_declared).map(|o| o.name));
     let stems: FxHashSet<_> = source.procedures.iter().map(|p| p.name.as_str()).collect();
     let is_generated = |name: Symbol| {

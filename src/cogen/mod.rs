@@ -9,7 +9,7 @@ mod binding_times;
 mod causes;
 mod choices;
 mod declarations;
-mod effort;
+mod division;
 mod recursion;
 mod source;
 mod staged;
@@ -17,6 +17,7 @@ mod staging;
 mod standalone;
 #[cfg(test)]
 pub mod tests;
+mod walk;
 mod write;
 
 use std::collections::BTreeMap;
@@ -25,11 +26,15 @@ pub use annotate::Annotation;
 pub use causes::{Chain, Reason};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::effort::Effort;
+use self::division::Division;
 use crate::builtins::library;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::effort;
 use crate::ir::{ExpressionKind, GlobalId, LambdaId, Program};
 use crate::syntax::{Datum, Span, Symbol};
+
+/// The effort of a step that keeps a few hundred bytes, so that the limit bounds memory too.
+const STEP: usize = 25;
 
 /// A generating extension. Its forms have the places of the source that they come from.
 pub struct Extension {
@@ -49,11 +54,14 @@ pub fn cogen(
     entry: GlobalId,
     is_dynamic: &[bool],
     standalone: bool,
-    effort: u64,
+    limit: u64,
 ) -> Result<Extension> {
     check_pattern(program, entry, is_dynamic.len())?;
-    let effort = Effort::new(effort, program[entry].span);
-    extend(program, entry, is_dynamic, standalone, &effort, &mut Default::default())
+    let work = || extend(program, entry, is_dynamic, standalone, &mut Default::default());
+    effort::bounded(limit, work).unwrap_or_else(|_| {
+        let message = "making the generating extension takes too long";
+        Err(Diagnostic::limit(program[entry].span, message, "--max-effort"))
+    })
 }
 
 /// Starts again if it finds that the residual can compare a procedure that is not in `compared`.
@@ -62,38 +70,28 @@ fn extend(
     entry: GlobalId,
     is_dynamic: &[bool],
     standalone: bool,
-    effort: &Effort,
+
     compared: &mut FxHashSet<LambdaId>,
 ) -> Result<Extension> {
-    effort.spend(program.expressions.len());
+    effort::spend(STEP * program.expressions.len());
     let mut source = source::lower(program, entry, is_dynamic.len(), compared)?;
     let declarations = declarations::declare(program, &mut source, standalone)?;
     source.global_names = declarations.globals;
-    let mut bta = binding_times::BindingTimes::new(program, &source, is_dynamic, effort);
-    bta.solve()?;
-    let distributed = choices::distributed(program, &bta, is_dynamic);
-    effort.check("finding binding times")?;
-    if let Some(source) = &distributed {
-        bta = binding_times::BindingTimes::new(program, source, is_dynamic, effort);
-        bta.solve()?;
-    }
-    let mut staged = loop {
-        let staged = staging::stage(&bta);
-        let is_list = |(variant, index)| bta.is_partial_list(variant, index);
-        let growing = recursion::growing_parameters(&staged, &is_list, effort).into_iter();
-        effort.check("looking for arguments that grow")?;
-        if growing.filter(|&((variant, index), at)| bta.generalize(variant, index, at)).count() == 0
-        {
-            break staged;
-        }
-        bta.solve()?;
+    let solved = |source| {
+        let mut bta = binding_times::BindingTimes::new(program, source, is_dynamic);
+        bta.solve().map(|()| bta)
     };
+    let mut bta = solved(&source)?;
+    let distributed = choices::distributed(program, &bta, is_dynamic);
+    if let Some(source) = &distributed {
+        bta = solved(source)?;
+    }
+    let Division { bta, mut staged, walk } = division::divide(bta, is_dynamic)?;
     let copied = bta.copied_procedures().into_iter().filter_map(|id| bta.source[id].lambda);
     if copied.filter(|&lambda| compared.insert(lambda)).count() > 0 {
-        return extend(program, entry, is_dynamic, standalone, effort, compared);
+        return extend(program, entry, is_dynamic, standalone, compared);
     }
-    recursion::place_memo_points(&mut staged, effort);
-    effort.check("placing memo points")?;
+    recursion::place_memo_points(&mut staged);
 
     let entry = Symbol::new(&format!("specialize-{}", program[entry].name));
     // What the declarations use of the library must stay the library's. In another Scheme, so must
@@ -108,12 +106,12 @@ fn extend(
     };
     let (definitions, renamed) =
         write::definitions(&bta, &staged, entry, &declarations.forms, &avoids);
-    effort.check("writing the extension")?;
+
     let forms = match standalone {
         true => [declarations.portable, standalone::support(&definitions)?, definitions].concat(),
         false => [declarations.forms, definitions].concat(),
     };
-    let (annotations, reasons) = annotate::explain(&bta, &staged);
+    let (annotations, reasons) = annotate::explain(&bta, &staged, &walk);
     Ok(Extension { forms, entry, renamed, annotations, reasons })
 }
 

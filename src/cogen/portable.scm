@@ -18,27 +18,33 @@
   (not (or (symbol? value) (number? value) (null? value) (boolean? value) (char? value)
            (procedure? value) (eq? value (if #f #f)))))
 
-(define (%make-identity-table) (vector '()))
+(define (%make-identity-table) (vector '() assv))
+(define (%make-key-table) (vector '() assoc))
 
-(define (%identity-ref table key)
-  (let ((entry (assq key (vector-ref table 0)))) (and entry (cdr entry))))
+(define (%known-as table key)
+  (let ((entry ((vector-ref table 1) key (vector-ref table 0)))) (and entry (cdr entry))))
 
-(define (%identity-set! table key value)
+(define (%set-entry! table key value)
   (vector-set! table 0 (cons (cons key value) (vector-ref table 0))))
 
 (define (%raise object) (%handler object))
 (define %handler #f)
 
 (define (call-catching thunk)
-  (let* ((outer %handler)
-         (code (call-with-current-continuation
-                (lambda (leave)
-                  (set! %handler (lambda (held) (leave (%held-code held))))
-                  (with-exception-handler
-                   (lambda (object) (leave '(error 'static-error "a static computation failed")))
-                   thunk)))))
-    (set! %handler outer)
-    code))
+  (let ((outer %handler))
+    (call-with-current-continuation
+     (lambda (leave)
+       (dynamic-wind
+        (lambda () (set! %handler (lambda (held) (leave (%held-code held)))))
+        (lambda ()
+          (with-exception-handler
+           (lambda (object) (leave '(error 'static-error "a static computation failed")))
+           thunk))
+        (lambda () (set! %handler outer)))))))
+
+(define (%allow-failures!) #f)
+(define (%forget-procedures!) #f)
+(define (%limit-shapes! label rows rounds) #f)
 
 (define %variable-count 0)
 (define %procedure-names '())

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashSet;
+
 use super::binding_times::VariantId;
 use super::source::ProcedureId;
 use crate::ir::{GlobalId, VariableId};
-use crate::support::{arenas, id};
+use crate::support::{arenas, deeper, id};
 use crate::syntax::{Datum, Span, Symbol};
 
 id!(NodeId);
@@ -24,6 +26,10 @@ pub struct Staged {
     /// The nodes that make static closures, and the calls that apply them.
     pub closures: BTreeMap<NodeId, ProcedureId>,
     pub applications: BTreeSet<NodeId>,
+    /// Whether code may name a variable of the residual's top level.
+    pub has_residual_globals: bool,
+    /// The static nodes that may return more than once.
+    pub splitting: FxHashSet<NodeId>,
 }
 
 pub struct Definition {
@@ -87,6 +93,16 @@ pub enum Kind {
     Connective(&'static str),
     /// Residual code that runs later or under other rules, with the variables that it binds.
     Lambda(Vec<VariableId>, Form),
+    /// The static value whose dynamic parts its child gives. It binds the table of shapes.
+    Join(VariableId),
+    /// Code for the dynamic parts of its second child, whose shape goes in the first.
+    Pack,
+    /// The outcomes of a dynamic test, each in turn.
+    Split,
+    /// A field that is packed. The number tells the constructors apart.
+    Cut(usize),
+    /// What is read from a field that may be cut.
+    Reopen,
     /// A call of a residual procedure, whose body is the child.
     Memo,
 }
@@ -144,17 +160,54 @@ impl Staged {
         NodeId::from(self.nodes.len() - 1)
     }
 
-    /// Makes a memo point of a node, in place.
+    /// Makes a memo point of a node, in place. A static value comes back from it by its shape.
     pub fn memoize(&mut self, id: NodeId) {
         let Node { kind, children, is_code, span } = self[id].clone();
         let body = self.add(kind, children, is_code, span);
-        self.nodes[id.index()] = Node { kind: Kind::Memo, children: vec![body], is_code, span };
+        let (kind, child) = if is_code {
+            (Kind::Memo, body)
+        } else {
+            self.names.push(Symbol::new("shapes"));
+            let table = VariableId::from(self.names.len() - 1);
+            let local = self.add(Kind::Local(table, Holding::Data), vec![], false, span);
+            let pack = self.add(Kind::Pack, vec![local, body], true, span);
+            (Kind::Join(table), self.add(Kind::Memo, vec![pack], true, span))
+        };
+        self.nodes[id.index()] = Node { kind, children: vec![child], is_code, span };
     }
 
     /// The nodes that have no parent.
     pub fn roots(&self) -> impl Iterator<Item = NodeId> {
         let bodies = self.definitions.values().map(|definition| definition.body);
         bodies.chain(self.goal).chain(self.initializers.iter().map(|&(_, value)| value))
+    }
+
+    /// Makes a call a memo point from its second unfolding with the same static values on.
+    pub fn share(&mut self, id: NodeId) {
+        let span = self[id].span;
+        let run =
+            |name| Kind::Run(Run { name: Symbol::new(name), may_fail: false, size: Size::Unknown });
+        let label = Datum::symbol(Symbol::new(&format!("call/{}", id.index())), span);
+        let mut key = vec![self.add(Kind::Constant(label), vec![], false, span)];
+        for (variable, held) in self.free_variables(id) {
+            let local = self.add(Kind::Local(variable, held), vec![], false, span);
+            match held {
+                Holding::Data => key.push(local),
+                Holding::Mixed => key.push(self.add(run("static-part"), vec![local], false, span)),
+                Holding::Code => {}
+            }
+        }
+        let test = self.add(run("unfolded-before!"), key, false, span);
+        let [shared, unfolded] = [self.copy(id), self.copy(id)];
+        self.memoize(shared);
+        self.nodes[id.index()] =
+            Node { kind: Kind::If, children: vec![test, shared, unfolded], is_code: true, span };
+    }
+
+    fn copy(&mut self, id: NodeId) -> NodeId {
+        let Node { kind, children, is_code, span } = self[id].clone();
+        let children = children.into_iter().map(|child| deeper(|| self.copy(child))).collect();
+        self.add(kind, children, is_code, span)
     }
 
     /// A node and all that is under it, each before its children.
@@ -174,6 +227,7 @@ impl Staged {
             match &self[id].kind {
                 &Kind::Local(variable, holding) => _ = free.insert(variable, holding),
                 Kind::Let(variable) => bound.extend(variable),
+                &Kind::Join(table) => bound.push(table),
                 Kind::Lambda(parameters, _) | Kind::Callback(parameters) => {
                     bound.extend(parameters)
                 }

@@ -34,7 +34,8 @@ pub fn support(forms: &[Datum]) -> Result<Vec<Datum>> {
         next += 1;
         let own = portable.iter().find(|form| symbols(form).nth(1) == Some(name)).cloned();
         let topic = library::topic(name.as_str());
-        let is_shared = matches!(topic, Some("builders" | "staging" | "staging-identity"));
+        let is_shared =
+            matches!(topic, Some("builders" | "staging" | "staging-identity" | "staging-shapes"));
         let is_builder = is_shared && name.as_str() != "gensym";
         if let Some(form) = own.or_else(|| library::definition(name).filter(|_| is_builder)) {
             let is_macro = form.keyword() == "define-syntax";

@@ -3,6 +3,7 @@
 //! Nothing here opens a file or prints. Both are asked of the [`Outside`].
 
 mod analysis;
+mod compiled;
 mod conditions;
 mod loader;
 mod normal_form;

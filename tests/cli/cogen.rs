@@ -260,8 +260,8 @@ fn identity_names_and_top_level_forms() {
 (define-record-type <pair> (make-pair a b) pair? (a fst) (b snd))
 (define (main s d) (match d ((a . b) (make-pair s b))))";
     let cases = [
-        ("(define (main s d) (eq? (car s) (if d (car s) (cadr s))))", "((a) (a))"),
-        ("(define (main s d) (eq? s (cdr (if d s (cdr s)))))", "#0=(a b . #0#)"),
+        ("(define (main s d) (eq? (car s) (or d (cadr s))))", "((a) (a))"),
+        ("(define (main s d) (eq? s (cdr (or d (cdr s)))))", "#0=(a b . #0#)"),
         ("(define (f x) x)\n(define (main s d) (eq? (if d f s) (if (f d) f s)))", "1"),
         (record, "1"),
         ("(display \"loading\")\n(define (main s d) (+ s d))\n(display (main 1 2))", "1"),

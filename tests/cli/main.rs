@@ -2,6 +2,7 @@
 
 mod check;
 mod cogen;
+mod compiling;
 mod dialects;
 mod diff;
 mod errors;

@@ -15,11 +15,16 @@
 
 (define (%object? value) (or (pair? value) (vector? value) (string? value) (bytevector? value)))
 (define (%make-identity-table) (%make-table eqv? %hash-eqv))
-(define (%identity-ref table key) (hash-table-ref/default table key #f))
-(define (%identity-set! table key value) (hash-table-set! table key value))
+(define (%make-key-table) (%make-table equal? %hash-by-item))
+(define (%known-as table key) (hash-table-ref/default table key #f))
+(define (%set-entry! table key value) (hash-table-set! table key value))
 
 ;; Racket has no `if` without an alternative.
 (define (%racket:build-value value) (%build-value value '(void)))
+
+;; What is read back from a cut may be of a shape that no run gives it there.
+(define %warns-of-failures #t)
+(define (%allow-failures!) (set! %warns-of-failures #f))
 
 ;; Warns of a static error, and gives its message.
 (define (%report-failure object)
@@ -28,7 +33,7 @@
                             (%show (error-object-message object) 0)
                             (error-object-irritants object))
                      (%show object 1))))
-    (%warn message)
+    (if %warns-of-failures (%warn message))
     (string-copy message)))
 
 ;; Begins a residual program, and gives the name of its goal.
@@ -46,6 +51,18 @@
                                     (quotient (%+ %key-comparisons %variable-count) 200)))
           (%too-many-procedures %requests)))
     entry))
+
+(define (%forget-procedures!)
+  (set! %procedure-numbers (%make-table %same-key? %hash-by-item))
+  (set! %residual-definitions '())
+  (set! %requests '())
+  (set! %key-comparisons 0)
+  (set! %variable-count 0))
+
+;; Each round specializes what follows each row again, so that is the work counted.
+(define (%limit-shapes! label rows rounds)
+  (if (%exceeds-procedures? (%* (%* 4 rounds) (length rows)))
+      (%too-many-procedures (map (lambda (row) (list label '(result) (list (%shape (cdr row))))) rows))))
 
 ;; Similix's annotations. Only the partial evaluator gives them a meaning.
 (define (_sim-memoize value) value)

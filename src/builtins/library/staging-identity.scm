@@ -19,23 +19,26 @@
   value)
 
 (define (%number-constants! value)
-  (if (and (%object? value) (not (%identity-ref %constant-numbers value)))
+  (if (and (%object? value) (not (%known-as %constant-numbers value)))
       (begin (set! %constant-count (+ %constant-count 1))
-             (%identity-set! %constant-numbers value %constant-count)
+             (%set-entry! %constant-numbers value %constant-count)
              (for-each %number-constants! (%fields value)))))
+
+(define (%number-new-constants!)
+  (for-each %number-constants! %unnumbered)
+  (set! %unnumbered '()))
 
 ;; Two equal lists of values have the same sharing only if `eq?` cannot tell them apart. It lists
 ;; each constant by its number, and each other object by the order in which it was first met.
 (define (sharing values)
-  (for-each %number-constants! %unnumbered)
-  (set! %unnumbered '())
+  (%number-new-constants!)
   (let ((met (%make-identity-table)))
     (let visit ((pending values) (count 1) (sharing '()))
       (cond ((null? pending) sharing)
             ((not (%object? (car pending))) (visit (cdr pending) count sharing))
-            ((or (%identity-ref %constant-numbers (car pending)) (%identity-ref met (car pending)))
+            ((or (%known-as %constant-numbers (car pending)) (%known-as met (car pending)))
              => (lambda (number) (visit (cdr pending) count (cons number sharing))))
-            (else (%identity-set! met (car pending) (- count))
+            (else (%set-entry! met (car pending) (- count))
                   (visit (append (%fields (car pending)) (cdr pending))
                          (+ count 1)
                          (cons 0 sharing)))))))
@@ -51,14 +54,21 @@
   (cond ((%held? value) (%held-code value))
         ((eq? value (if #f #f)) '(when #f #f))
         ((not (%object? value)) (build-cst (%widen value)))
-        (else (if (not (%identity-ref %constant-names value))
+        (else (if (not (%known-as %constant-names value))
                   (set! %named-constants (cons value %named-constants)))
               (%constant-name! value))))
 
+(define (build-each-shared items)
+  (if (null? items) '() (let ((code (build-shared (car items)))) (cons code (build-each-shared (cdr items))))))
+
+;; The test tells the analysis that it is a name, whatever other tables hold.
+(define (%constant-name object)
+  (let ((name (%known-as %constant-names object))) (and (symbol? name) name)))
+
 (define (%constant-name! object)
-  (or (%identity-ref %constant-names object)
+  (or (%constant-name object)
       (let ((name (generate-var-name! 'constant)))
-        (%identity-set! %constant-names object name)
+        (%set-entry! %constant-names object name)
         name)))
 
 ;; The top-level forms that build them: definitions, then the assignments that close cycles.
@@ -79,28 +89,28 @@
 ;; Names each object that is reached twice, and each that points back to one around it.
 (define (%name-shared! object states)
   (cond ((not (%object? object)) #f)
-        ((%identity-ref states object) (%constant-name! object))
-        (else (%identity-set! states object 'open)
+        ((%known-as states object) (%constant-name! object))
+        (else (%set-entry! states object "open")
               (for-each (lambda (field)
-                          (if (eq? (%identity-ref states field) 'open) (%constant-name! object))
+                          (if (equal? (%known-as states field) "open") (%constant-name! object))
                           (%name-shared! field states))
                         (%fields object))
-              (%identity-set! states object 'named))))
+              (%set-entry! states object "named"))))
 
 ;; It meets the objects in the order in which `%name-shared!` did.
 (define (%build-constant! value states)
   (cond ((not (%object? value)) (build-cst (%widen value)))
-        ((eq? (%identity-ref states value) 'built) (%constant-name! value))
-        (else (%identity-set! states value 'open)
-              (let ((code (%build-object! value states)) (name (%identity-ref %constant-names value)))
-                (%identity-set! states value 'built)
+        ((equal? (%known-as states value) "built") (%constant-name! value))
+        (else (%set-entry! states value "open")
+              (let ((code (%build-object! value states)) (name (%constant-name value)))
+                (%set-entry! states value "built")
                 (if name
                     (set! %constant-definitions (cons (list 'define name code) %constant-definitions)))
                 (or name code)))))
 
 (define (%build-object! object states)
   (define (field! value assignment)
-    (if (eq? (%identity-ref states value) 'open)
+    (if (equal? (%known-as states value) "open")
         (let ((code (assignment (%constant-name! object) (%constant-name! value))))
           (set! %cycle-assignments (cons code %cycle-assignments))
           #f)

@@ -81,7 +81,9 @@
             (cons operand later)))))
 
 (define (%mentions? code name)
-  (if (pair? code) (or (%mentions? (car code) name) (%mentions? (cdr code) name)) (eq? code name)))
+  (cond ((not (pair? code)) (eq? code name))
+        ((eq? (car code) 'quote) #f)
+        (else (or (%mentions? (car code) name) (%mentions? (cdr code) name)))))
 
 (define (%wrap-bindings! mark code)
   (if (eq? %bindings mark)
@@ -169,7 +171,7 @@
 (define (%literal? value)
   (if (pair? value)
       (and (%literal? (car value)) (%literal? (cdr value)))
-      (not (or (%held? value) (eq? value (if #f #f))))))
+      (not (or (%held? value) (%structure? value) (eq? value (if #f #f))))))
 
 (define (make-structure . parts) (%structure parts))
 (define (structure? value tag) (and (%structure? value) (eq? (car (%structure-parts value)) tag)))

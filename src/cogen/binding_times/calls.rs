@@ -108,7 +108,7 @@ impl BindingTimes<'_> {
         variant.is_repeated |= self.is_repeated;
         let is_repeated = variant.is_repeated;
         let is_new = std::mem::replace(&mut self.variants[id.index()].pass, self.pass) != self.pass;
-        if is_new && self.effort.spend(arguments.len()) {
+        if is_new {
             let values = self.variants[id.index()].parameters.clone();
             let mut environment: Environment =
                 procedure.parameters.iter().copied().zip(values).collect();

@@ -19,8 +19,8 @@ pub struct Identity {
     pub is_compared_statically: bool,
     /// Whether the residual may.
     pub is_compared_dynamically: bool,
-    /// Whether the residual may compare two procedures, as `equal?` does too.
-    compares_procedures: bool,
+    /// Whether the residual may compare two procedures or records, as `equal?` does too.
+    pub compares_procedures: bool,
     /// Whether the residual may keep an object that was static.
     has_escaped: bool,
     /// The sites that run once, and whose objects are therefore treated as constants.
@@ -40,7 +40,9 @@ impl BindingTimes<'_> {
     }
 
     fn update_identity(&mut self, update: impl FnOnce(&mut Identity)) {
-        let state = |identity: &Identity| (identity.is_compared_dynamically, identity.is_visible());
+        let state = |identity: &Identity| {
+            (identity.is_compared_dynamically, identity.compares_procedures, identity.is_visible())
+        };
         let before = state(self.identity());
         update(&mut self.decisions.identity);
         if state(self.identity()) != before {
@@ -48,8 +50,18 @@ impl BindingTimes<'_> {
         }
     }
 
+    /// Whether objects must be followed through library procedures.
+    pub(super) fn follows_objects(&self) -> bool {
+        self.identity().is_visible() || self.remedies.return_shapes()
+    }
+
+    /// Code is needed for this value, at a place that can build a copy of it.
+    pub(super) fn lift_or_copy(&mut self, value: &Value, usage: Use, cause: CauseId) {
+        self.lift(value, usage, true, cause);
+    }
+
     /// Code is needed for this value. What a literal cannot stand for is built in the residual.
-    pub(super) fn lift(&mut self, value: &Value, usage: Use, cause: CauseId) {
+    pub(super) fn lift(&mut self, value: &Value, usage: Use, may_copy: bool, cause: CauseId) {
         if usage == Use::Kept && !value.is_dynamic() && value.may_be_object() {
             self.update_identity(|identity| identity.has_escaped = true);
         }
@@ -59,7 +71,12 @@ impl BindingTimes<'_> {
             // Building one object in the residual would make the data beside it dynamic too.
             let is_constant = value.data
                 && contents.objects.iter().all(|id| !self.objects[id.index()].is_repeated);
-            if !contents.is_plain() || contents.unspecified || keeps_identity && !is_constant {
+            let is_wanted = self.remedies.copies
+                || self.remedies.copies_result && self.result_cause == Some(cause);
+            let is_copied = may_copy && is_wanted && !keeps_identity && self.can_copy(&contents);
+            if (!contents.is_plain() || contents.unspecified) && !is_copied
+                || keeps_identity && !is_constant
+            {
                 self.build_in_residual(id, cause);
             } else if keeps_identity {
                 self.decisions.identity.constant_sites.insert(self.objects[id.index()].site);
@@ -82,6 +99,12 @@ impl BindingTimes<'_> {
 
     /// Before a comparison: what the extension does not hold as one object is left to the residual.
     pub(super) fn prepare_comparison(&mut self, site: Site, operator: Operator, values: &[Value]) {
+        if self.remedies.return_shapes()
+            && operator.signature.identifies
+            && self.may_compare(site, operator, values)
+        {
+            self.spare_copies(site, operator, values);
+        }
         let is_at_risk = |value: &&Value| {
             let contents = self.contents(value);
             contents.structures || operator.signature.identifies && !contents.is_plain()
@@ -94,6 +117,22 @@ impl BindingTimes<'_> {
         let cause = self.cause(self.source[site.term].span, "its identity is tested", None);
         for &id in values.iter().flat_map(|value| &value.objects) {
             if !self.contents(&Value::object(id)).is_plain() {
+                self.build_in_residual(id, cause);
+            }
+        }
+    }
+
+    /// An object that has come back from the residual is a copy, so it cannot be compared statically
+    /// with itself.
+    fn spare_copies(&mut self, site: Site, operator: Operator, values: &[Value]) {
+        let mut seen = FxHashSet::default();
+        for value in values {
+            let objects = match operator.class {
+                Class::Comparison => value.objects.to_vec(),
+                _ => self.contents(value).objects,
+            };
+            for id in objects.into_iter().filter(|&id| !seen.insert(id) || values.len() < 2) {
+                let cause = self.cause(self.source[site.term].span, "its identity is tested", None);
                 self.build_in_residual(id, cause);
             }
         }

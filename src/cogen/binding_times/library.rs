@@ -26,7 +26,7 @@ impl BindingTimes<'_> {
         let is_data = contents.clone().all(|contents| contents.is_plain() && !contents.unspecified);
         let value = match operator.class {
             Class::Comparison | Class::Pure(Made::Nothing) => Value::atom(),
-            _ if is_data && !self.identity().is_visible() => self.fresh(site, operator),
+            _ if is_data && !self.follows_objects() => self.fresh(site, operator),
             _ => self.made_from(site, operator, values),
         };
         Some((value, Action::Static))
@@ -94,13 +94,18 @@ impl BindingTimes<'_> {
             return None;
         }
         // Where identity is visible, each object is followed into the procedure and out again.
-        let is_followed = self.identity().is_visible();
+        let is_followed = self.follows_objects();
         let relay = Operator::library("apply");
         let argument = if is_followed { self.made_from(site, relay, &data) } else { Value::data() };
         let mut results = vec![argument.clone()];
         for (&operand, value) in operands.iter().zip(values) {
             callees.push(match source[operand].kind {
                 Kind::Closure(Callable::Operator(id)) if !self.can_run(source[id]) => return None,
+                Kind::Closure(Callable::Operator(id))
+                    if self.remedies.return_shapes() && source[id].signature.identifies =>
+                {
+                    return None;
+                }
                 Kind::Closure(Callable::Operator(id)) => {
                     self.note_static_use(source[id]);
                     None
@@ -112,7 +117,10 @@ impl BindingTimes<'_> {
                     let (result, callee) = self.call(site, None, procedure, &arguments);
                     let takes_data =
                         self.variants[callee.index()].parameters.iter().all(|p| !p.is_dynamic());
-                    if !takes_data || !result.is_never() && !is_data(self, &result) {
+                    // The library does not expect a procedure to return twice.
+                    let may_split =
+                        self.remedies.return_shapes() && self.variants[callee.index()].builds_code;
+                    if !takes_data || may_split || !result.is_never() && !is_data(self, &result) {
                         return None;
                     }
                     results.push(result);

@@ -93,9 +93,10 @@ impl BindingTimes<'_> {
         if !is_named && !is_copied && !values[0].is_dynamic() && can_enter {
             return Some(self.apply(site, values, Operands::Listed));
         }
-        let mut parts = elements.filter(|_| !self.contents(&values[1]).unspecified)?;
+        let contents = self.contents(&values[1]);
+        let mut parts = elements.filter(|_| !contents.unspecified && !contents.has_cuts)?;
         parts.push(values[0].clone());
-        let because = values[0].dynamic.or(self.contents(&values[1]).code);
+        let because = values[0].dynamic.or(contents.code);
         let (value, _) = self.residual(site, "`apply` has a dynamic operand", because, &parts);
         Some((value, Action::Spread))
     }

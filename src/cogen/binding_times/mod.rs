@@ -13,19 +13,22 @@ mod identity;
 mod library;
 mod lists;
 mod operations;
+mod remedies;
 mod terms;
 mod values;
 
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+pub use remedies::Remedies;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use values::{Cause, CauseId, Contents, Object, Shape, Site, Value};
 
 use self::calls::{Family, Pattern};
 use self::identity::Identity;
+use self::remedies::Loss;
 use self::values::ObjectId;
-use super::effort::Effort;
+
 use super::source::{Callable, Kind, Made, ProcedureId, Source, TermId, Use};
 use super::{Chain, Reason};
 
@@ -70,6 +73,8 @@ pub enum Action {
     Build(Vec<Value>),
     /// This many steps of a `c...r` reach code, and the residual takes the rest.
     Split(usize),
+    /// A dynamic test chooses a static value.
+    Join,
     /// A residual call of the first operand of `apply`, on the elements of its static list.
     Spread,
     Unfold(VariantId),
@@ -104,7 +109,10 @@ struct Decisions {
 pub struct BindingTimes<'a> {
     pub program: &'a Program,
     pub source: &'a Source,
-    pub effort: &'a Effort,
+    pub remedies: Remedies,
+    /// The selections that may read a field which has been cut.
+    pub reopened: FxHashSet<Site>,
+    result_cause: Option<CauseId>,
     pub variants: Vec<Variant>,
     pub objects: Vec<Object>,
     pub causes: Vec<Cause>,
@@ -132,12 +140,7 @@ type Environment = FxHashMap<VariableId, Value>;
 
 impl<'a> BindingTimes<'a> {
     /// `is_dynamic` has an element for each parameter of the goal.
-    pub fn new(
-        program: &'a Program,
-        source: &'a Source,
-        is_dynamic: &[bool],
-        effort: &'a Effort,
-    ) -> Self {
+    pub fn new(program: &'a Program, source: &'a Source, is_dynamic: &[bool]) -> Self {
         let mut calls = Vec::new();
         let mut mutated = FxHashMap::default();
         for procedure in (0..source.procedures.len()).map(ProcedureId::from) {
@@ -159,7 +162,9 @@ impl<'a> BindingTimes<'a> {
         let mut bta = Self {
             program,
             source,
-            effort,
+            remedies: Remedies::default(),
+            reopened: FxHashSet::default(),
+            result_cause: None,
             variants: Vec::new(),
             objects: Vec::new(),
             causes: Vec::new(),
@@ -194,10 +199,10 @@ impl<'a> BindingTimes<'a> {
             self.objects.clear();
             self.by_site.clear();
             self.globals.clear();
+            self.reopened.clear();
             self.changed = true;
             while std::mem::take(&mut self.changed) {
                 self.one_pass();
-                self.effort.check("finding binding times")?;
             }
             if self.decisions.count == before {
                 return self.refusals.first().map_or(Ok(()), |error| Err(Box::new(error.clone())));
@@ -208,7 +213,8 @@ impl<'a> BindingTimes<'a> {
     fn one_pass(&mut self) {
         self.pass += 1;
         self.refusals.clear();
-        self.is_repeated = self.source.operators.iter().any(|operator| operator.signature.jumps);
+        self.is_repeated = self.remedies.return_shapes()
+            || self.source.operators.iter().any(|operator| operator.signature.jumps);
         for (index, initializer) in self.source.initializers.iter().enumerate() {
             let variant = self.initializers[index];
             let span = self.source[initializer.procedure].span;
@@ -222,6 +228,8 @@ impl<'a> BindingTimes<'a> {
             };
             if let Some(text) = reason.filter(|_| !self.is_residual_global(global)) {
                 let cause = self.cause(self.program[global].span, text, value.dynamic);
+                self.causes[cause.index()].loss =
+                    self.program[global].assigned.then_some(Loss::State);
                 self.decisions.residual_globals.insert(global, cause);
                 self.restart();
             }
@@ -235,14 +243,21 @@ impl<'a> BindingTimes<'a> {
         self.is_repeated |= !self.decisions.residual_globals.is_empty();
         let result = self.enter(self.goal, &self.inputs.clone(), span);
         let cause = self.cause(span, "it is the program's result", None);
-        self.lift(&result, Use::Read, cause);
+        self.result_cause = Some(cause);
+        self.lift_or_copy(&result, Use::Read, cause);
     }
 
     /// Makes a parameter dynamic from the next solution on, and says whether it was static.
     pub fn generalize(&mut self, variant: VariantId, parameter: usize, at: Span) -> bool {
-        let name = self.source[self.source[self.procedure(variant)].parameters[parameter]].name;
+        let own = (self.procedure(variant), parameter);
+        if self.remedies.kept.contains(&own) {
+            return false;
+        }
+        let name = self.source[self.source[own.0].parameters[parameter]].name;
         let text = format!("`{name}` would grow without end in this loop, so it is generalized");
         let cause = self.cause(at, text, None);
+        let links = self.links(&self.variants[variant.index()].parameters[parameter]);
+        self.causes[cause.index()].loss.get_or_insert(Loss::Growth(own, links));
         self.decisions.generalized.insert((variant, parameter), cause).is_none()
     }
 
@@ -271,7 +286,7 @@ impl<'a> BindingTimes<'a> {
 
     pub fn contents(&self, value: &Value) -> Contents {
         let contents = Contents::of(value, &self.objects);
-        self.effort.scan(contents.objects.len());
+        crate::effort::spend(contents.objects.len());
         contents
     }
 
@@ -285,17 +300,18 @@ impl<'a> BindingTimes<'a> {
                 text: cause.text.clone(),
                 is_passing: cause.text.starts_with(PASSED),
                 is_decision: decisions.contains(&CauseId::from(index)),
+                advice: cause.loss.as_ref().map(Loss::advice),
             };
             (reason, cause.because.map(CauseId::index))
         };
         let steps: Arc<[_]> = self.causes.iter().enumerate().map(step).collect();
-        move |first| Chain { steps: Arc::clone(&steps), first: first.index() }
+        move |first| Chain { steps: Arc::clone(&steps), first: first.index(), walk: None }
     }
 
     fn cause(&mut self, span: Span, text: impl Into<String>, because: Option<CauseId>) -> CauseId {
         let text = text.into();
         *self.cause_index.entry((span, text.clone(), because)).or_insert_with(|| {
-            self.causes.push(Cause { span, text, because });
+            self.causes.push(Cause { span, text, because, loss: None });
             CauseId::from(self.causes.len() - 1)
         })
     }

@@ -1,5 +1,6 @@
 //! The binding times of operators.
 
+use super::remedies::Loss;
 use super::{Action, BindingTimes, CauseId, Shape, Site, Value};
 use crate::cogen::source::{Class, Made, Operator, ProcedureId, TermId, Use};
 use crate::diagnostic::Diagnostic;
@@ -54,6 +55,13 @@ impl BindingTimes<'_> {
             _ => (format!("`{name}` is left to the residual"), None),
         };
         let cause = self.cause(term.span, text, because);
+        let is_cell = operator.signature == Default::default()
+            && operator.class == Class::Dynamic
+            && dynamic.is_none();
+        if is_cell || matches!(operator.class, Class::Effect(_)) || self.mutator(operator).is_some()
+        {
+            self.causes[cause.index()].loss = Some(Loss::State);
+        }
         self.leave_operator(operator, values, cause)
     }
 
@@ -77,7 +85,7 @@ impl BindingTimes<'_> {
             _ if values.iter().any(Value::is_dynamic) => return None,
             Class::Path(letters) => return Some(self.follow(site, letters, &values[0])),
             Class::Select(structure, index) => {
-                self.select(&values[0], Shape::Structure(structure), index, term.span)
+                self.select(&values[0], Shape::Structure(structure), index, site)
             }
             Class::Is(structure) if !structure.is_record => {
                 // It looks at the head of whatever list it is given.
@@ -96,12 +104,12 @@ impl BindingTimes<'_> {
     }
 
     fn follow(&mut self, site: Site, letters: &str, start: &Value) -> (Value, Action) {
-        let (span, mut value) = (self.source[site.term].span, start.clone());
+        let mut value = start.clone();
         for (done, letter) in letters.bytes().rev().enumerate() {
             if value.is_dynamic() {
                 return (value, Action::Split(done));
             }
-            value = self.select(&value, Shape::Pair, usize::from(letter == b'd'), span);
+            value = self.select(&value, Shape::Pair, usize::from(letter == b'd'), site);
         }
         (value, Action::Static)
     }
@@ -122,7 +130,8 @@ impl BindingTimes<'_> {
     }
 
     /// A field of whatever has this shape. A `defconstr` value and a list can pass for each other.
-    fn select(&mut self, value: &Value, shape: Shape, index: usize, at: Span) -> Value {
+    fn select(&mut self, value: &Value, shape: Shape, index: usize, site: Site) -> Value {
+        let at = self.source[site.term].span;
         let is_list = |shape| match shape {
             Shape::Structure(structure) => !structure.is_record,
             _ => shape == Shape::Pair,
@@ -132,6 +141,9 @@ impl BindingTimes<'_> {
             let object = &self.objects[id.index()];
             if object.shape == shape {
                 fields.extend(object.fields.get(index).cloned());
+                if index < object.fields.len() && self.is_cut(id, index) {
+                    self.reopened.insert(site);
+                }
             } else if object.shape == Shape::Blob {
                 fields.push(object.fields[0].clone());
             } else if is_list(shape)
@@ -157,7 +169,11 @@ impl BindingTimes<'_> {
             if self.contents(value).structures
                 || self.program.signal.is_some() && self.identity().is_compared_dynamically
             {
-                self.escape(value, cause);
+                self.lift_or_copy(
+                    value,
+                    if self.program.signal.is_some() { Use::Kept } else { Use::Read },
+                    cause,
+                );
             }
         }
         (Value::default(), Action::Residual)
@@ -181,7 +197,7 @@ impl BindingTimes<'_> {
         cause: CauseId,
     ) -> (Value, Action) {
         for (position, value) in values.iter().enumerate() {
-            self.lift(value, self.usage(operator, position), cause);
+            self.lift_or_copy(value, self.usage(operator, position), cause);
         }
         (Value::code(cause), Action::Residual)
     }

@@ -1,7 +1,9 @@
 //! The binding times of terms, and what happens where values meet or code is needed.
 
+use super::remedies::Loss;
 use super::values::ObjectId;
 use super::{Action, BindingTimes, CauseId, Environment, Note, Object, Shape, Site, Value};
+use crate::cogen::STEP;
 use crate::cogen::source::{Kind, Operands, Use};
 use crate::support::deeper;
 use crate::syntax::Span;
@@ -9,9 +11,12 @@ use crate::syntax::Span;
 impl BindingTimes<'_> {
     pub(super) fn evaluate(&mut self, site: Site, environment: &mut Environment) -> Value {
         let (value, action) = deeper(|| self.decide(site, environment));
-        self.effort.spend(1 + value.objects.len() / 16);
+        crate::effort::spend(STEP + value.objects.len());
+        let builds_code = value.is_dynamic()
+            || matches!(action, Action::Residual | Action::Join)
+            || self.reopened.contains(&site)
+            || value.objects.iter().any(|id| self.objects[id.index()].cut.is_some());
         let variant = &mut self.variants[site.variant.index()];
-        let builds_code = value.is_dynamic() || matches!(action, Action::Residual);
         self.changed |= builds_code && !variant.builds_code;
         variant.builds_code |= builds_code;
         variant.notes.insert(site.term, Note { value: value.clone(), action });
@@ -49,12 +54,7 @@ impl BindingTimes<'_> {
                     [1, 2].map(|i| this.evaluate(at(term.operands[i]), environment))
                 });
                 if let Some(test) = values[0].dynamic {
-                    return self.residual(
-                        site,
-                        "a dynamic test chooses the value",
-                        Some(test),
-                        &branches,
-                    );
+                    return self.choose(site, test, &branches);
                 }
                 self.union(&branches, term.span, "another branch gives a dynamic value")
             }
@@ -75,6 +75,24 @@ impl BindingTimes<'_> {
             }
         };
         (value, Action::Static)
+    }
+
+    /// A conditional whose test is dynamic.
+    fn choose(&mut self, site: Site, test: CauseId, branches: &[Value]) -> (Value, Action) {
+        let is_joined = self.remedies.joins.contains(&site.term);
+        let because = match branches.iter().find_map(|branch| branch.dynamic) {
+            None if is_joined && !self.accumulates(site, branches) => {
+                return self.join(site, branches);
+            }
+            Some(cause) if is_joined => cause,
+            _ => test,
+        };
+        let answer =
+            self.residual(site, "a dynamic test chooses the value", Some(because), branches);
+        if let Some(cause) = answer.0.dynamic {
+            self.causes[cause.index()].loss = Some(Loss::Choice(site.term));
+        }
+        answer
     }
 
     /// Leaves a term to the residual, so that all its parts must be code.
@@ -111,7 +129,7 @@ impl BindingTimes<'_> {
 
     /// The residual may keep this value.
     pub(super) fn escape(&mut self, value: &Value, cause: CauseId) {
-        self.lift(value, Use::Kept, cause);
+        self.lift(value, Use::Kept, false, cause);
     }
 
     /// Analyses something that is under dynamic control if `is_repeated`.
@@ -141,6 +159,7 @@ impl BindingTimes<'_> {
     pub(super) fn leave(&mut self, site: Site, text: impl ToString, because: CauseId) {
         if !self.decisions.residual_sites.contains_key(&site) {
             let cause = self.cause(self.source[site.term].span, text.to_string(), Some(because));
+            self.causes[cause.index()].loss = Some(Loss::Built);
             self.decisions.residual_sites.insert(site, cause);
             self.restart();
         }
@@ -156,7 +175,14 @@ impl BindingTimes<'_> {
     ) -> ObjectId {
         let id = *self.by_site.entry((site, index)).or_insert_with(|| {
             let fields = vec![Value::default(); fields.len()];
-            self.objects.push(Object { site, shape, fields, is_repeated: false });
+            self.objects.push(Object {
+                site,
+                shape,
+                fields,
+                is_repeated: false,
+                position: index,
+                cut: None,
+            });
             ObjectId::from(self.objects.len() - 1)
         });
         let object = &mut self.objects[id.index()];
@@ -166,6 +192,14 @@ impl BindingTimes<'_> {
             let old = self.objects[id.index()].fields[index].clone();
             let new = self.joined(old, value, self.source[site.term].span);
             self.objects[id.index()].fields[index] = new;
+            if self.is_cut(id, index) && self.objects[id.index()].cut.is_none() {
+                let cause = self.cause(
+                    self.source[site.term].span,
+                    "its rest is kept in the residual",
+                    None,
+                );
+                (self.objects[id.index()].cut, self.changed) = (Some(cause), true);
+            }
         }
         id
     }

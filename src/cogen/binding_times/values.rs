@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::VariantId;
+use super::remedies::Loss;
 use crate::cogen::source::{Callable, TermId};
 use crate::ir::Structure;
 use crate::support::id;
@@ -88,6 +89,10 @@ pub struct Object {
     pub fields: Vec<Value>,
     /// Whether its site may run more than once for each time that it runs while specializing.
     pub is_repeated: bool,
+    /// Among the objects that its site builds.
+    pub position: usize,
+    /// Present if one of its fields is cut, so that it holds code.
+    pub cut: Option<CauseId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,6 +111,7 @@ pub struct Contents {
     pub code: Option<CauseId>,
     /// Whether it has a closure or a record, which the extension represents by a structure.
     pub structures: bool,
+    pub has_cuts: bool,
     pub compound: bool,
     pub unspecified: bool,
 }
@@ -123,6 +129,9 @@ impl Contents {
                 object.shape,
                 Shape::Closure(_) | Shape::Structure(Structure { is_record: true, .. })
             );
+            contents.has_cuts |= object.cut.is_some();
+            contents.structures |= object.cut.is_some();
+            contents.code = contents.code.or(object.cut);
             for field in &object.fields {
                 contents.code = contents.code.or(field.dynamic);
                 contents.unspecified |= field.unspecified;
@@ -145,4 +154,5 @@ pub struct Cause {
     pub span: Span,
     pub text: String,
     pub because: Option<CauseId>,
+    pub loss: Option<Loss>,
 }

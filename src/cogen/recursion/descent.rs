@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Call, Change, Parameter};
 use crate::cogen::binding_times::VariantId;
-use crate::cogen::effort::Effort;
+use crate::effort;
 
 /// For a parameter at the start of a path of calls and one at its end: whether the second is a
 /// proper part of the first. If it may be neither that nor the same, there is no entry.
@@ -24,7 +24,6 @@ pub fn descends<'a>(
     starts: impl Iterator<Item = &'a Call>,
     calls: &[&Call],
     is_bounded: IsBounded,
-    effort: &Effort,
 ) -> bool {
     let mut outgoing = FxHashMap::<VariantId, Vec<_>>::default();
     for call in calls {
@@ -34,11 +33,11 @@ pub fn descends<'a>(
         starts.map(|call| (call.caller, call.callee, descent(call, is_bounded))).collect();
     let mut next = 0;
     while let Some((start, end, path)) = paths.get_index(next).cloned() {
-        if start == end && is_endless(&path) || next > MOST_DESCENTS || !effort.scan(10) {
+        if start == end && is_endless(&path) || next > MOST_DESCENTS {
             return false;
         }
         for (callee, step) in outgoing.get(&end).into_iter().flatten() {
-            effort.scan(10);
+            effort::spend(20);
             paths.insert((start, *callee, then(&path, step)));
         }
         next += 1;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::loops::Loops;
 use super::{Call, Change, Components, Parameter, calls, components_of};
-use crate::cogen::effort::Effort;
+
 use crate::cogen::staged::{Kind, NodeId, Staged};
 use crate::ir::VariableId;
 use crate::syntax::Span;
@@ -18,9 +18,8 @@ use crate::syntax::Span;
 pub fn growing_parameters(
     staged: &Staged,
     is_list: &dyn Fn(Parameter) -> bool,
-    effort: &Effort,
 ) -> Vec<(Parameter, Span)> {
-    let mut calls = calls(staged, effort);
+    let mut calls = calls(staged);
     let recursions = Components::of(calls.iter().map(|call| (call.caller, call.callee)));
     calls.retain(|call| recursions.together(call.caller, call.callee));
     let cycles = certain_cycles(calls.iter());
@@ -43,7 +42,7 @@ pub fn growing_parameters(
     let loops = Components::of(idle.iter().map(|call| (call.caller, call.callee)));
     let idle_cycles = certain_cycles(idle.iter().copied());
     let dynamic_loops: FxHashSet<_> = (idle.iter())
-        .filter(|call| !call.controls.is_empty() && loops.together(call.caller, call.callee))
+        .filter(|call| call.is_under_dynamic_control() && loops.together(call.caller, call.callee))
         .map(|call| loops.number(call.caller))
         .collect();
     let is_dynamic_loop = |variant| dynamic_loops.contains(&loops.number(variant));
@@ -61,7 +60,7 @@ pub fn growing_parameters(
     }
     // What is generalized already may leave nothing more to find.
     if growing.is_empty() {
-        return Loops { staged, calls: &calls, cycles: &cycles, is_bounded: &is_bounded, effort }
+        return Loops { staged, calls: &calls, cycles: &cycles, is_bounded: &is_bounded }
             .growing(is_list);
     }
     growing

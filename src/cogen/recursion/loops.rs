@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::descent::{IsBounded, MOST_DESCENTS, descends, descent, is_endless, then};
 use super::{Call, Change, Components, Parameter, components_of, nested_calls};
 use crate::cogen::binding_times::VariantId;
-use crate::cogen::effort::Effort;
 use crate::cogen::staged::{Kind, Size, Staged};
+use crate::effort;
 use crate::syntax::Span;
 
 /// Gains beyond this are counted as this, and losses as final.
@@ -24,7 +24,6 @@ pub struct Loops<'a> {
     /// The parameters that flow into each other.
     pub cycles: &'a Components<Parameter>,
     pub is_bounded: IsBounded<'a>,
-    pub effort: &'a Effort,
 }
 
 impl Loops<'_> {
@@ -62,7 +61,7 @@ impl Loops<'_> {
     ) -> bool {
         let (start, to, change) = flow;
         let marks = |call: &Call| {
-            [!call.controls.is_empty(), self.staged.applications.contains(&call.node)]
+            [call.is_under_dynamic_control(), self.staged.applications.contains(&call.node)]
         };
         let gain = change.gain().unwrap_or(0);
         let mut paths = IndexSet::from([(to, gain, marks(first), descent(first, self.is_bounded))]);
@@ -76,9 +75,7 @@ impl Loops<'_> {
                 }
             }
             for call in outgoing.get(&end.0).into_iter().flatten() {
-                if !self.effort.spend(1) {
-                    return false;
-                }
+                effort::spend(crate::cogen::STEP);
                 for (_, to, change) in call.flows().filter(|flow| flow.0 == end) {
                     let Some(gain) = change.gain().map(|more| (gain + more).min(MOST_GAIN)) else {
                         continue;
@@ -102,12 +99,12 @@ impl Loops<'_> {
     /// Whether the recursion of this call can go on for ever without applying a closure to itself.
     fn has_loop(&self, call: &Call) -> bool {
         let recursions = Components::of(self.calls.iter().map(|call| (call.caller, call.callee)));
-        let nested = nested_calls(self.staged, self.effort);
+        let nested = nested_calls(self.staged);
         let is_inside = |other: &&Call| {
             [other.caller, other.callee].iter().all(|&end| recursions.together(call.caller, end))
         };
         let nested: Vec<_> = nested.iter().filter(is_inside).collect();
-        !descends(nested.iter().copied(), &nested, self.is_bounded, self.effort)
+        !descends(nested.iter().copied(), &nested, self.is_bounded)
     }
 
     /// The parameters that the residual compares, and those that static work does more with than

@@ -7,27 +7,76 @@ use rustc_hash::FxHashSet;
 
 use super::descent::descends;
 use super::{Call, Change, Components, calls};
-use crate::cogen::effort::Effort;
 use crate::cogen::staged::{Kind, NodeId, Staged};
+use crate::effort;
 
 /// Each candidate is judged against all the calls of its recursion, which is quadratic. After this
 /// many calls in one recursion, every candidate that is left becomes a memo point, which is safe.
 const MOST_CALLS_EXAMINED: usize = 200_000;
 
-pub fn place_memo_points(staged: &mut Staged, effort: &Effort) {
-    let calls = calls(staged, effort);
+pub fn place_memo_points(staged: &mut Staged) {
+    let calls = calls(staged);
     let components = Components::of(calls.iter().map(|call| (call.caller, call.callee)));
     let mut recursions = BTreeMap::<_, Vec<_>>::new();
     for call in calls.iter().filter(|call| components.together(call.caller, call.callee)) {
         recursions.entry(components.number(call.caller)).or_default().push(call);
     }
-    let chosen: Vec<_> =
-        recursions.into_values().flat_map(|calls| memo_points(staged, calls, effort)).collect();
+    let (mut chosen, mut shared) = (Vec::new(), Vec::new());
+    for calls in recursions.into_values() {
+        let points = memo_points(staged, calls.clone());
+        let (at_calls, at_need) = call_points(staged, &calls, &points);
+        chosen.extend(points.into_iter().chain(at_calls));
+        shared.extend(at_need);
+    }
     chosen.into_iter().for_each(|node| staged.memoize(node));
+    shared.into_iter().for_each(|node| staged.share(node));
+}
+
+/// The calls that can go round for ever without meeting a memo point, as an interpreter's call of a
+/// function's body does. The first list follows a split, and so needs memo points. The second needs
+/// them only where the same code would be unfolded again and again.
+fn call_points(
+    staged: &Staged,
+    calls: &[&Call],
+    points: &IndexSet<NodeId>,
+) -> (Vec<NodeId>, Vec<NodeId>) {
+    let is_point = |node: &NodeId| points.contains(node) || staged[*node].kind == Kind::Memo;
+    let mut open: Vec<_> =
+        calls.iter().copied().filter(|call| !call.around.iter().any(is_point)).collect();
+    let cycles =
+        Components::of(calls.iter().flat_map(|call| call.flows()).map(|flow| (flow.0, flow.1)));
+    let uses_up = |call: &Call| {
+        call.flows().any(|(from, to, change)| {
+            matches!(change, Change::Part { is_proper: true, .. }) && cycles.together(from, to)
+        })
+    };
+    let nodes: FxHashSet<_> = calls.iter().map(|call| call.node).collect();
+    let nests = |call: &Call| staged.within(call.node).skip(1).any(|node| nodes.contains(&node));
+    // Code can only double where one call's result is an operand of something else.
+    let may_double = !points.is_empty() && calls.iter().any(|call| nests(call));
+    let mut candidates: Vec<_> = (open.iter().copied())
+        .filter(|call| {
+            call.follows_split || may_double && staged[call.node].is_code && !uses_up(call)
+        })
+        .collect();
+    candidates.sort_by_cached_key(|call| (!call.follows_split, uses_up(call), nests(call)));
+    let (mut needed, mut shared) = (Vec::new(), Vec::new());
+    for call in candidates {
+        effort::spend(open.len());
+        if !descends([call].into_iter(), &open, &|_| false) {
+            if call.follows_split {
+                needed.push(call.node)
+            } else {
+                shared.push(call.node)
+            }
+            open.retain(|other| other.node != call.node);
+        }
+    }
+    (needed, shared)
 }
 
 /// The new memo points that one recursion needs.
-fn memo_points(staged: &Staged, mut open: Vec<&Call>, effort: &Effort) -> Vec<NodeId> {
+fn memo_points(staged: &Staged, mut open: Vec<&Call>) -> IndexSet<NodeId> {
     let candidates: IndexSet<_> =
         open.iter().flat_map(|call| &call.controls).map(|c| c.0).collect();
     let is_explicit = |node: &NodeId| staged[*node].kind == Kind::Memo;
@@ -42,7 +91,8 @@ fn memo_points(staged: &Staged, mut open: Vec<&Call>, effort: &Effort) -> Vec<No
     let (mut chosen, mut examined) = (IndexSet::new(), 0);
     for &candidate in candidates.iter().filter(|node| !is_explicit(node)) {
         examined += open.len();
-        if examined > MOST_CALLS_EXAMINED || !effort.scan(open.len()) {
+        effort::spend(open.len());
+        if examined > MOST_CALLS_EXAMINED {
             let outermost = open.iter().filter_map(|call| call.controls.first());
             chosen.extend(outermost.map(|control| control.0));
             break;
@@ -50,18 +100,18 @@ fn memo_points(staged: &Staged, mut open: Vec<&Call>, effort: &Effort) -> Vec<No
         let side = |call: &Call| call.controls.iter().find(|c| c.0 == candidate).map(|c| c.1);
         let starts: Vec<_> = open.iter().filter_map(|&call| Some((call, side(call)?))).collect();
         let is_copied = |&(a, side): &(&Call, usize)| {
-            effort.scan(starts.len())
-                && starts.iter().any(|&(b, other)| side != other && overlap(a, b) && overlap(b, a))
+            effort::spend(starts.len());
+            starts.iter().any(|&(b, other)| side != other && overlap(a, b) && overlap(b, a))
         };
         if !starts.is_empty()
             && (starts.iter().any(is_copied)
-                || !descends(starts.iter().map(|start| start.0), &open, &|_| false, effort))
+                || !descends(starts.iter().map(|start| start.0), &open, &|_| false))
         {
             chosen.insert(candidate);
             close(&mut open, &|&node| node == candidate);
         }
     }
-    chosen.into_iter().collect()
+    chosen
 }
 
 /// Whether each static part that one call is given may also be within reach of the other.

@@ -9,16 +9,18 @@ mod growth;
 mod loops;
 mod memo;
 mod origins;
+mod splits;
 
 pub use growth::growing_parameters;
 pub use memo::place_memo_points;
+pub use splits::splitting_nodes;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::origins::{Change, Origin, origin, parameter_origins};
 use super::binding_times::VariantId;
-use super::effort::Effort;
 use super::staged::{Kind, NodeId, Staged};
+use crate::effort;
 use crate::support::Components;
 
 type Parameter = (VariantId, usize);
@@ -33,9 +35,14 @@ struct Call {
     controls: Vec<(NodeId, usize)>,
     /// The nodes around it that could be memo points, or are.
     around: Vec<NodeId>,
+    /// Whether it may come after a node that returns more than once.
+    follows_split: bool,
 }
 
 impl Call {
+    fn is_under_dynamic_control(&self) -> bool {
+        self.follows_split || !self.controls.is_empty()
+    }
     fn flows(&self) -> impl Iterator<Item = (Parameter, Parameter, &Change)> {
         self.arguments.iter().enumerate().flat_map(move |(to, origins)| {
             origins
@@ -45,8 +52,8 @@ impl Call {
     }
 }
 
-fn calls(staged: &Staged, effort: &Effort) -> Vec<Call> {
-    edges(staged, effort, |node| match staged[node].kind {
+fn calls(staged: &Staged) -> Vec<Call> {
+    edges(staged, |node| match staged[node].kind {
         Kind::Unfold(callee) => (vec![callee], 0),
         _ => (Vec::new(), 0),
     })
@@ -62,12 +69,12 @@ fn components_of(
 
 /// The calls as the text nests them: a closure's body counts as called where the closure is made.
 /// Unlike the real calls, these show what a continuation has taken apart.
-fn nested_calls(staged: &Staged, effort: &Effort) -> Vec<Call> {
+fn nested_calls(staged: &Staged) -> Vec<Call> {
     let mut variants = FxHashMap::<_, Vec<_>>::default();
     for (&variant, definition) in &staged.definitions {
         variants.entry(definition.procedure).or_default().push(variant);
     }
-    edges(staged, effort, |node| match (&staged[node].kind, staged.closures.get(&node)) {
+    edges(staged, |node| match (&staged[node].kind, staged.closures.get(&node)) {
         (&Kind::Unfold(callee), _) if !staged.applications.contains(&node) => (vec![callee], 0),
         (_, Some(procedure)) => (variants.get(procedure).cloned().unwrap_or_default(), 1),
         _ => (Vec::new(), 0),
@@ -75,37 +82,40 @@ fn nested_calls(staged: &Staged, effort: &Effort) -> Vec<Call> {
 }
 
 /// `targets` gives the variants that a node calls, and the first child that is an argument.
-fn edges(
-    staged: &Staged,
-    effort: &Effort,
-    targets: impl Fn(NodeId) -> (Vec<VariantId>, usize),
-) -> Vec<Call> {
+fn edges(staged: &Staged, targets: impl Fn(NodeId) -> (Vec<VariantId>, usize)) -> Vec<Call> {
     let mut calls = Vec::new();
     for (&caller, definition) in &staged.definitions {
         let mut origins = parameter_origins(&definition.parameters);
-        let mut pending = vec![(definition.body, Vec::new(), Vec::new())];
-        while let Some((node, controls, mut around)) = pending.pop() {
-            if !effort.scan(1 + 4 * around.len()) {
-                return calls;
-            }
+        let mut pending = vec![(definition.body, Vec::new(), Vec::new(), false)];
+        while let Some((node, controls, mut around, is_split)) = pending.pop() {
+            effort::spend(1 + 4 * around.len());
             let children = &staged[node].children;
             let first_controlled = match staged[node].kind {
                 Kind::Branch | Kind::Connective(_) => 1,
                 Kind::Lambda(..) | Kind::Memo => 0,
                 Kind::Let(Some(variable)) => {
-                    let origin = origin(staged, children[0], &mut origins, effort);
+                    let origin = origin(staged, children[0], &mut origins);
                     origins.insert(variable, origin);
                     usize::MAX
                 }
                 _ => usize::MAX,
             };
+            let first_split = children.iter().position(|child| staged.splitting.contains(child));
             let (callees, first) = targets(node);
             for callee in callees {
-                let arguments =
-                    children[first..].iter().map(|&c| origin(staged, c, &mut origins, effort));
+                let arguments = children[first..].iter().map(|&c| origin(staged, c, &mut origins));
                 let (arguments, controls, around) =
                     (arguments.collect(), controls.clone(), around.clone());
-                calls.push(Call { node, caller, callee, arguments, controls, around });
+                let follows_split = is_split || first_split.is_some();
+                calls.push(Call {
+                    node,
+                    caller,
+                    callee,
+                    arguments,
+                    controls,
+                    around,
+                    follows_split,
+                });
             }
             around.extend((first_controlled != usize::MAX).then_some(node));
             for (index, &child) in children.iter().enumerate().rev() {
@@ -114,6 +124,10 @@ fn edges(
                     child,
                     controls.iter().copied().chain(control).collect(),
                     around.clone(),
+                    is_split
+                        || first_split.is_some_and(|first| {
+                            first < index && (first == 0 || staged[node].kind != Kind::If)
+                        }),
                 ));
             }
         }

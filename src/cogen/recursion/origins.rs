@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::cogen::binding_times::VariantId;
-use crate::cogen::effort::Effort;
 use crate::cogen::staged::{Holding, Kind, NodeId, Run, Size, Staged};
+use crate::effort;
 use crate::ir::VariableId;
 use crate::support::deeper;
 
@@ -74,13 +74,8 @@ pub fn parameter_origins(parameters: &[(VariableId, Holding)]) -> Origins {
         .collect()
 }
 
-pub fn origin(
-    staged: &Staged,
-    node: NodeId,
-    origins: &mut Origins,
-    effort: &Effort,
-) -> Vec<Origin> {
-    through_calls(staged, node, origins, SELECTOR_DEPTH, effort)
+pub fn origin(staged: &Staged, node: NodeId, origins: &mut Origins) -> Vec<Origin> {
+    through_calls(staged, node, origins, SELECTOR_DEPTH)
 }
 
 fn through_calls(
@@ -88,14 +83,15 @@ fn through_calls(
     node: NodeId,
     origins: &mut Origins,
     calls: usize,
-    effort: &Effort,
 ) -> Vec<Origin> {
+    effort::spend(4);
     let children = &staged[node].children;
-    let mut of = |&child: &NodeId| deeper(|| through_calls(staged, child, origins, calls, effort));
+    let mut of = |&child: &NodeId| deeper(|| through_calls(staged, child, origins, calls));
     match &staged[node].kind {
-        _ if staged[node].is_code || !effort.scan(4) => Vec::new(),
+        _ if staged[node].is_code => Vec::new(),
         Kind::MarkConstant => of(&children[0]),
         Kind::Local(variable, _) => origins.get(variable).cloned().unwrap_or_default(),
+        Kind::Unfold(_) if staged.splitting.contains(&node) => Vec::new(),
         &Kind::Unfold(callee) if appends(staged, callee) => {
             deepest(children.iter().flat_map(of), 1)
         }
@@ -103,12 +99,12 @@ fn through_calls(
             let callee = &staged.definitions[&callee];
             let names = callee.parameters.iter().map(|&(name, _)| name);
             let mut origins = names.zip(children.iter().map(of)).collect();
-            through_calls(staged, callee.body, &mut origins, calls - 1, effort)
+            through_calls(staged, callee.body, &mut origins, calls - 1)
         }
         &Kind::Let(variable) => {
             let bound = variable.map(|variable| (variable, of(&children[0])));
             origins.extend(bound);
-            deeper(|| through_calls(staged, children[1], origins, calls, effort))
+            deeper(|| through_calls(staged, children[1], origins, calls))
         }
         // An argument surely grows if it does so in both branches.
         Kind::If => {

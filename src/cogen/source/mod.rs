@@ -13,7 +13,7 @@ pub use operators::{Class, Made, Operator, OperatorId, Use};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builtins::signature::sorts;
-use crate::ir::{GlobalId, LambdaId, Variable, VariableId, sort_of};
+use crate::ir::{GlobalId, LambdaId, Structure, Variable, VariableId, sort_of};
 use crate::support::{arenas, id};
 use crate::syntax::{Datum, Span, Symbol};
 
@@ -56,7 +56,15 @@ impl Source {
         self.parts(self[procedure].body)
     }
 
-    fn parts(&self, root: TermId) -> Vec<TermId> {
+    /// The declared procedure that makes a record.
+    pub fn constructor(&self, record: Structure) -> Option<Symbol> {
+        let is_it = |operator: &&Operator| {
+            operator.is_declared && operator.class == Class::Construct(record)
+        };
+        self.operators.iter().find(is_it).map(|operator| operator.name)
+    }
+
+    pub fn parts(&self, root: TermId) -> Vec<TermId> {
         let (mut all, mut pending) = (Vec::new(), vec![root]);
         while let Some(term) = pending.pop() {
             all.push(term);

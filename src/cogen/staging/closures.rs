@@ -211,7 +211,7 @@ impl Staging<'_> {
         }
     }
 
-    fn variable(&mut self, name: Symbol) -> VariableId {
+    pub(super) fn variable(&mut self, name: Symbol) -> VariableId {
         self.staged.names.push(name);
         VariableId::from(self.staged.names.len() - 1)
     }

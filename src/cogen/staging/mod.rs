@@ -1,6 +1,7 @@
 //! From the binding times to the two-level program, with every coercion made explicit.
 
 mod closures;
+mod joins;
 mod operations;
 
 use indexmap::IndexSet;
@@ -37,6 +38,7 @@ pub fn stage(bta: &BindingTimes) -> Staged {
         staging.variant = variant;
         let as_code = initializer.defines.is_none_or(|global| bta.is_residual_global(global));
         let value = staging.term(source[initializer.procedure].body, as_code);
+        staging.staged.has_residual_globals |= as_code;
         staging.staged.initializers.push((initializer.defines, value));
     }
     while let Some(&id) = staging.used.get_index(staging.staged.definitions.len()) {
@@ -108,6 +110,7 @@ impl<'a> Staging<'a> {
                     let value = self.as_it_is(operands[0]);
                     self.binding(id, value, as_code)
                 }
+                Term::If if !as_code && matches!(note.action, Action::Join) => self.join(id),
                 Term::If => self.conditional(operands, as_code, term.span),
                 Term::Unspecified if as_code => {
                     let value = self.staged.add(Kind::Unspecified, vec![], false, term.span);
@@ -162,6 +165,9 @@ impl<'a> Staging<'a> {
     /// Code for a static value, or for one that was read from a field that may hold code.
     fn lift(&mut self, node: NodeId, value: &Value) -> NodeId {
         let contents = self.bta.contents(value);
+        if contents.structures {
+            return self.copy(node);
+        }
         let is_shared = self.bta.identity().is_visible()
             && !self.is_read
             && (value.compound || !value.objects.is_empty());
@@ -172,6 +178,26 @@ impl<'a> Staging<'a> {
             false => "build-cst",
         };
         self.wrap(Kind::Lift(builder), node, true)
+    }
+
+    /// Code that builds a copy of a value with records in it.
+    fn copy(&mut self, node: NodeId) -> NodeId {
+        let span = self.staged[node].span;
+        let entries = self.source.operators.iter().filter_map(|operator| match operator.class {
+            Class::Construct(record) if record.is_record && operator.is_declared => {
+                let [tag, name] = [operations::tag_of(record), operator.name]
+                    .map(|name| Datum::symbol(name, span));
+                Some(Datum::dotted(vec![tag], name, span))
+            }
+            _ => None,
+        });
+        let constructors = self.staged.add(
+            Kind::Constant(Datum::list(entries.collect(), span)),
+            vec![],
+            false,
+            span,
+        );
+        self.staged.add(Kind::Lift("build-copy"), vec![node, constructors], true, span)
     }
 
     fn wrap(&mut self, kind: Kind, child: NodeId, is_code: bool) -> NodeId {

@@ -1,7 +1,7 @@
 //! Operators in the two-level program.
 
 use super::Staging;
-use crate::cogen::binding_times::Action;
+use crate::cogen::binding_times::{Action, Site};
 use crate::cogen::source::{Class, Kind as Term, Made, OperatorId, TermId, Use};
 use crate::cogen::staged::{Form, Kind, NodeId, Run, Size, Weight};
 use crate::ir::Structure;
@@ -41,7 +41,15 @@ impl Staging<'_> {
                 let kind = Kind::Residual(None, self.unknown_weight());
                 return self.staged.add(kind, children, true, span);
             }
-            Action::Build(fields) => self.fields(operands, fields),
+            Action::Build(fields) => {
+                let mut nodes = self.fields(operands, fields);
+                for (index, node) in nodes.iter_mut().enumerate() {
+                    if bta.remedies.cuts.contains(&(id, index)) && !fields[index].is_code() {
+                        *node = self.wrap(Kind::Cut(id.index()), *node, false);
+                    }
+                }
+                nodes
+            }
             Action::CallBack(callees) => (operands.iter().zip(callees))
                 .map(|(&operand, &callee)| match self.source[operand].kind {
                     Term::Closure(callable) => self.callback(operand, callable, callee),
@@ -53,14 +61,16 @@ impl Staging<'_> {
             }
             _ => operands.iter().map(|&operand| self.term(operand, false)).collect(),
         };
+        let reopens = bta.reopened.contains(&Site { variant: self.variant, term: id });
         let node = match (class, &note.action) {
             (Class::Path(letters), &Action::Split(done)) => {
                 let (later, now) = letters.split_at(letters.len() - done);
-                let part = self.run(path(now), Class::Path(now), children, span);
+                let part = self.follow(now, children[0], reopens, span);
                 let children = vec![self.lift(part, &note.value)];
                 let kind = Kind::Residual(Some(path(later)), Weight::Pure);
                 return self.staged.add(kind, children, true, span);
             }
+            (Class::Path(letters), _) if reopens => self.follow(letters, children[0], true, span),
             (Class::Construct(record), _) if record.is_record => {
                 let children = [vec![self.record_tag(record, span)], children].concat();
                 self.support("make-structure", Size::Whole, children, span)
@@ -76,11 +86,28 @@ impl Staging<'_> {
                     run.may_fail = true;
                     run.size = Size::Part(Symbol::new(&format!("{index};")));
                 }
-                field
+                if reopens { self.wrap(Kind::Reopen, field, false) } else { field }
             }
             _ => self.run(name, class, children, span),
         };
         if note.value.is_dynamic() { self.lift(node, &note.value) } else { node }
+    }
+
+    /// A static `c...r`. Where fields may be cut, it takes one step at a time.
+    fn follow(
+        &mut self,
+        letters: &'static str,
+        start: NodeId,
+        reopens: bool,
+        span: Span,
+    ) -> NodeId {
+        if !reopens {
+            return self.run(path(letters), Class::Path(letters), vec![start], span);
+        }
+        (0..letters.len()).rfold(start, |whole, index| {
+            let part = self.follow(&letters[index..=index], whole, false, span);
+            self.wrap(Kind::Reopen, part, false)
+        })
     }
 
     fn run(&mut self, name: Symbol, class: Class, children: Vec<NodeId>, span: Span) -> NodeId {
@@ -101,11 +128,14 @@ impl Staging<'_> {
         self.staged.add(Kind::Run(Run { name, may_fail, size }), children, false, span)
     }
 
-    /// A tag has a space in it, which no procedure's name has, so it is bracketed instead.
     fn record_tag(&mut self, record: Structure, span: Span) -> NodeId {
-        let tag = format!("<{}>", record.tag.as_str().replace(' ', "-"));
-        self.atom(Atom::Symbol(Symbol::new(&tag)), span)
+        self.atom(Atom::Symbol(tag_of(record)), span)
     }
+}
+
+/// What marks a record in the extension. The brackets tell it from the mark of a closure.
+pub fn tag_of(record: Structure) -> Symbol {
+    Symbol::new(&format!("<{}>", record.tag.as_str().replace(' ', "-")))
 }
 
 fn path(letters: &str) -> Symbol {

@@ -379,3 +379,29 @@
 (define-record-type shape (fields (mutable size)))
 (define-record-type square (parent shape) (fields side))
 (define (main a b) (let ((s (make-square a b))) (list (shape? s) (shape-size s) (square? (make-shape a)))))
+
+; The elements of a static list keep their identity under `apply`.
+(define (main a b) (let ((x '((1) (1)))) (apply eq? (list (car x) (list-ref x (modulo b 2))))))
+
+; What comes back from a dynamic conditional is the same object, and its effects happen once.
+(define (main a b) (let* ((p (list a b)) (q (list a b)) (r (if (odd? b) (same p) (same q)))) (eq? r p)))
+
+(define (main a b) (let* ((all '((1) (1))) (r (if (odd? b) (same (car all)) (same (cadr all))))) (eq? r (car all))))
+
+(define (main a b)
+  (let* ((x (if (odd? b) (begin (display 1) (list 'one b)) (begin (display 2) (list 'two b a))))
+         (y (if (< b 2) 'small 'large)))
+    (display (car x))
+    (list (length x) y (if (eq? y 'small) (car (cddr (append x '(0)))) (cadr x)))))
+
+(define (main a b) (let ((x (if (odd? b) (list a) '()))) (display 'p) (+ b (if (= b 0) 0 (car x)))))
+
+; A test is remembered only of the same variable, and not into a residual procedure.
+(define (main a b) (let* ((x (if (eqv? b 1) 'p 'q)) (y (if (eqv? b 3) 'p 'q)) (z (if (eqv? 1 b) 'p 'q))) (list x y z)))
+
+(define (main a b)
+  (set! total b)
+  (let* ((x (if (eqv? total 1) 'p 'q)) (y (begin (set! total 1) (if (eqv? total 1) 'p 'q)))) (list x y)))
+
+(define (main a b)
+  (let loop ((n b) (last 'none)) (let ((now (if (eqv? n 0) 'stop 'go))) (if (eq? now 'stop) last (loop (- n 1) now)))))

@@ -4,10 +4,39 @@ use fastrand::Rng;
 
 use super::sources::{Source, source};
 use super::{Verdict, trial};
+use crate::cogen::binding_times::Remedies;
+use crate::cogen::division::FORCED;
+use crate::cogen::source::{Class, Kind, Source as Program};
 use crate::testing::{seeds, shrink};
 
 #[test]
 fn random_sources_agree_with_their_residuals() {
+    hunt(20);
+}
+
+#[test]
+fn random_sources_agree_when_every_shape_comes_back() {
+    FORCED.set(Some(every_remedy));
+    hunt(3);
+}
+
+/// Every conditional is joined, and the rest of every third `cons` is cut.
+pub fn every_remedy(source: &Program) -> Remedies {
+    let mut remedies = Remedies { copies: true, copies_result: true, ..Remedies::default() };
+    for (index, term) in source.terms.iter().enumerate() {
+        match term.kind {
+            Kind::If => _ = remedies.joins.insert(index.into()),
+            Kind::Operate(id, _) if source[id].class == Class::Cons && index % 3 == 0 => {
+                _ = remedies.cuts.insert((index.into(), 1))
+            }
+            _ => {}
+        }
+    }
+    remedies
+}
+
+/// One program in `endless_share` may specialize without end.
+fn hunt(endless_share: usize) {
     let (mut count, mut productive, mut endless, mut wrong) = (0, 0, 0, 0);
     for seed in seeds(25) {
         let Source { text, is_dynamic, calls } = source(&mut Rng::with_seed(seed));
@@ -33,5 +62,5 @@ fn random_sources_agree_with_their_residuals() {
     }
     println!("{count} programs: {productive} gave results, {endless} specialized without end");
     assert_eq!(wrong, 0);
-    assert!(2 * productive >= count && 20 * endless <= count);
+    assert!(2 * productive >= count && endless_share * endless <= count);
 }

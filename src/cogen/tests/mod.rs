@@ -75,12 +75,17 @@ fn compare(
             return Err((kind, format!("on {call}: {expected}, but {found} from\n{shown}")));
         }
     }
+    let results = expected.iter().filter(|run| run.result.is_ok()).count();
+    // With remedies everywhere, the analysis would take most of the hunt's time.
+    if super::division::FORCED.get().is_some() {
+        return Ok(Verdict::Agrees(results));
+    }
     let grammar = analysis::grammar_of(&extension.program, &extension.code, extension.entry)
         .map_err(fault("analysis fails"))?;
     if Matcher::new(&grammar::present(&grammar)).check(&residual).is_err() {
         return Err(("outside the grammar", shown));
     }
-    Ok(Verdict::Agrees(expected.iter().filter(|run| run.result.is_ok()).count()))
+    Ok(Verdict::Agrees(results))
 }
 
 pub fn expand_with(expand: Expand, forms: Vec<Datum>, entry: &str) -> Result<(Program, GlobalId)> {

@@ -5,7 +5,7 @@ use super::lets::opened;
 use super::{Facts, Piece, Writer};
 use crate::cogen::staged::{Form, Holding, Kind, Name, NodeId, Weight};
 use crate::ir::VariableId;
-use crate::syntax::{Datum, Symbol};
+use crate::syntax::Datum;
 
 impl Writer<'_> {
     pub(super) fn expression(&mut self, node: NodeId) -> Piece {
@@ -52,8 +52,13 @@ impl Writer<'_> {
             }
             &Kind::Residual(None, weight) if children.iter().any(|&c| !staged[c].is_code) => {
                 let facts = Facts { may_fail: true, ..Facts::of_weight(weight) };
+                let each = if self.bta.identity().is_visible() {
+                    "build-each-shared"
+                } else {
+                    "release-each"
+                };
                 self.with_operands(node, facts, |mut all| {
-                    call("build-app", [all.remove(0), call("release-each", all, span)], span)
+                    call("build-app", [all.remove(0), call(each, all, span)], span)
                 })
             }
             &Kind::Residual(operator, weight) => {
@@ -73,7 +78,7 @@ impl Writer<'_> {
                 Piece { form: call("hold", [form], span), facts }
             }
             Kind::MarkConstant => {
-                let is_noted = self.keys_by_identity;
+                let is_noted = self.notes_constants();
                 self.with_operands(node, Facts::default(), |mut all| {
                     if is_noted { call("constant!", all, span) } else { all.remove(0) }
                 })
@@ -96,6 +101,8 @@ impl Writer<'_> {
             Kind::Branch | Kind::Connective(_) => self.branch(node),
             Kind::Lambda(parameters, form) => self.lambda(node, parameters, *form),
             Kind::Memo => self.memo(node),
+            &Kind::Join(table) => self.join(node, table),
+            Kind::Pack | Kind::Split | Kind::Cut(_) | Kind::Reopen => self.shape_operation(node),
         }
     }
 
@@ -178,8 +185,7 @@ impl Writer<'_> {
     fn memo(&mut self, node: NodeId) -> Piece {
         let span = self.staged[node].span;
         let free = self.free_variables(node);
-        self.memo_points += 1;
-        let label = Symbol::new(&format!("{}/{}", self.current, self.memo_points));
+        let label = self.label();
         let floating = std::mem::take(&mut self.floating);
         let body = self.delayed(self.staged[node].children[0]);
         self.floating = floating;

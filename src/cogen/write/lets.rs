@@ -10,7 +10,9 @@ use std::collections::BTreeMap;
 
 use super::forms::{self, call, quoted_name};
 use super::{Facts, Piece, Writer};
+use crate::cogen::STEP;
 use crate::cogen::staged::{Holding, Kind, NodeId, Weight};
+use crate::effort;
 use crate::ir::VariableId;
 use crate::support::deeper;
 use crate::syntax::{Datum, Span, Symbol};
@@ -18,9 +20,7 @@ use crate::syntax::{Datum, Span, Symbol};
 impl Writer<'_> {
     pub(super) fn write(&mut self, node: NodeId, pending: &[VariableId]) -> Piece {
         let (staged, span) = (self.staged, self.staged[node].span);
-        if !self.bta.effort.spend(1 + pending.len() / 8) {
-            return Piece { form: self.unspecified(), facts: Facts::default() };
-        }
+        effort::spend(STEP + 3 * pending.len());
         deeper(|| match (&staged[node].kind, &staged[node].children[..]) {
             (Kind::If, &[test, yes, no]) if pending.is_empty() || self.is_inert(test, pending) => {
                 let [test, yes, no] = [(test, &[][..]), (yes, pending), (no, pending)]
@@ -127,6 +127,11 @@ impl Writer<'_> {
         if !emits || !self.staged[node].is_code {
             return piece;
         }
+        // What is specialized once for each shape must end at the same place each time.
+        let may_leave = piece.facts.may_fail || piece.facts.may_escape;
+        if may_leave && self.bta.remedies.return_shapes() {
+            return self.speculative(piece);
+        }
         let form = call("with-bindings", [opened(piece.form)], self.staged[node].span);
         Piece { form, ..piece }
     }
@@ -220,9 +225,7 @@ impl Writer<'_> {
             pending.iter().rposition(|variable| !is_linear(variable)).map_or(0, |i| i + 1);
         let is_taken_in = |&first: &usize| {
             let mut queue = &pending[first..];
-            if self.bta.effort.scan(queue.len()) {
-                self.take_in(node, &mut queue);
-            }
+            self.take_in(node, &mut queue);
             queue.is_empty()
         };
         (earliest..pending.len()).find(is_taken_in).unwrap_or(pending.len())
@@ -232,7 +235,7 @@ impl Writer<'_> {
     /// says whether the node does nothing else.
     fn take_in(&self, node: NodeId, queue: &mut &[VariableId]) -> bool {
         let children = &self.staged[node].children[..];
-        self.bta.effort.scan(1 + queue.len() / 8);
+        effort::spend(1 + queue.len() / 8);
         let mut in_turn =
             |children: &[NodeId]| children.iter().all(|&c| deeper(|| self.take_in(c, queue)));
         match self.staged[node].kind {
@@ -259,7 +262,8 @@ impl Writer<'_> {
         match self.staged[node].kind {
             Kind::Unfold(callee) => self.summaries[&callee].facts.weight == Weight::Trivial,
             Kind::Residual(..) | Kind::Read(_) | Kind::Branch | Kind::Connective(_) => false,
-            Kind::Lambda(..) | Kind::Memo => false,
+            Kind::Lambda(..) | Kind::Memo | Kind::Join(_) | Kind::Pack => false,
+            Kind::Split | Kind::Cut(_) | Kind::Reopen => false,
             _ => true,
         }
     }
@@ -268,9 +272,10 @@ impl Writer<'_> {
     fn is_inert(&self, node: NodeId, pending: &[VariableId]) -> bool {
         let mut stack = vec![(node, false)];
         while let Some((node, is_escaping)) = stack.pop() {
+            effort::spend(1 + pending.len() / 8);
             let kind = &self.staged[node].kind;
             let is_pending = matches!(kind, Kind::Local(name, _) if pending.contains(name) || self.floating.contains(name));
-            if is_pending || !is_escaping && !self.is_idle(node) || !self.bta.effort.scan(1) {
+            if is_pending || !is_escaping && !self.is_idle(node) {
                 return false;
             }
             let is_escaping = is_escaping || *kind == Kind::Escape;
@@ -280,12 +285,12 @@ impl Writer<'_> {
     }
 
     fn uses(&self, node: NodeId, variable: VariableId) -> usize {
-        self.bta.effort.scan(2);
+        effort::spend(2);
         self.occurrences.count(node, variable)
     }
 
     pub(super) fn free_variables(&self, node: NodeId) -> BTreeMap<VariableId, Holding> {
-        self.bta.effort.scan(self.occurrences.size(node));
+        effort::spend(self.occurrences.size(node));
         self.staged.free_variables(node)
     }
 }

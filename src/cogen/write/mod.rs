@@ -5,6 +5,7 @@ mod forms;
 mod lets;
 mod names;
 mod occurrences;
+mod shapes;
 
 use std::collections::BTreeMap;
 
@@ -40,7 +41,7 @@ pub fn definitions(
         summaries: staged.definitions.keys().map(|&id| (id, Summary::default())).collect(),
         changed: false,
         floating: FxHashSet::default(),
-        keeps_order: keeps_order(staged),
+        keeps_order: keeps_order(staged) || bta.remedies.return_shapes(),
         keys_by_identity: keys_by_identity(bta, staged),
         reads_globals: staged.nodes.iter().any(|node| matches!(node.kind, Kind::Read(_))),
         current: entry,
@@ -55,9 +56,7 @@ pub fn definitions(
         writer.name(&groups, entry, avoids);
         let (goal, globals) = (writer.goal(entry, header), writer.static_globals());
         let forms: Vec<_> = groups.keys().map(|&id| (id, writer.definition(id))).collect();
-        if !bta.effort.scan(1) {
-            return Default::default();
-        }
+
         if std::mem::take(&mut writer.changed) {
             continue;
         }
@@ -66,7 +65,7 @@ pub fn definitions(
         let before = groups.values().collect::<FxHashSet<_>>().len();
         for (id, form) in forms {
             let texts = by_group.entry(groups[&id]).or_default();
-            bta.effort.scan(texts.len());
+            crate::effort::spend(texts.len());
             let known = texts.iter().copied().find(|&index| distinct[index].1 == form);
             let index = known.unwrap_or_else(|| {
                 texts.push(distinct.len());
@@ -102,7 +101,7 @@ fn keeps_order(staged: &Staged) -> bool {
 fn keys_by_identity(bta: &BindingTimes, staged: &Staged) -> bool {
     let identity = bta.identity();
     (identity.is_compared_statically || identity.is_visible())
-        && staged.nodes.iter().any(|node| node.kind == Kind::Memo)
+        && (bta.remedies.return_shapes() || staged.nodes.iter().any(|node| node.kind == Kind::Memo))
 }
 
 /// What running a form of the extension involves.
@@ -211,6 +210,16 @@ impl Writer<'_> {
         }
     }
 
+    fn notes_constants(&self) -> bool {
+        self.keys_by_identity || self.bta.remedies.return_shapes()
+    }
+
+    /// A new name for a memo point or a table of shapes.
+    fn label(&mut self) -> Symbol {
+        self.memo_points += 1;
+        Symbol::new(&format!("{}/{}", self.current, self.memo_points))
+    }
+
     fn start(&mut self, current: Symbol, stem: Symbol) {
         (self.current, self.stem, self.memo_points) = (current, stem, 0);
     }
@@ -267,7 +276,10 @@ impl Writer<'_> {
         let has_procedures = self.staged.nodes.iter().any(|node| node.kind == Kind::Memo);
         let mut first: Vec<_> = header.iter().cloned().map(quoted).collect();
         first.push(Datum::symbol(definition, span));
-        let has_constants = self.staged.nodes.iter().any(|n| n.kind == Kind::Lift("build-shared"));
+        let has_constants = self.bta.identity().is_visible()
+            && self.staged.nodes.iter().any(|node| {
+                matches!(node.kind, Kind::Lift("build-shared") | Kind::Residual(None, _))
+            });
         let rest = [
             has_procedures.then(|| call("get-residual-program!", [], span)),
             has_constants.then(|| call("get-constants!", [], span)),
@@ -286,7 +298,7 @@ impl Writer<'_> {
         }
         let parts = [Datum::symbol(name, span), call("list", dynamics.clone(), span), body];
         program = forms::binding(definition, call("build-def", parts, span), program, span);
-        if self.keys_by_identity {
+        if self.notes_constants() {
             let globals =
                 self.staged.initializers.iter().filter(|each| !self.staged[each.1].is_code);
             let globals =
@@ -296,8 +308,15 @@ impl Writer<'_> {
             }
         }
         let start = call("start-specialization!", [quoted_name(goal.name, span)], span);
-        let body =
+        let mut body =
             forms::binding(name, start, forms::with_fresh_names(&dynamics, program, span), span);
+        if self.bta.remedies.return_shapes() {
+            body = call(
+                "until-stable",
+                [call("lambda", [Datum::list(Vec::new(), span), body], span)],
+                span,
+            );
+        }
         forms::definition(entry, statics, &body, span)
     }
 

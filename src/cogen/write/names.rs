@@ -8,14 +8,16 @@ use crate::syntax::Symbol;
 /// What extensions and residuals are written with, besides the source's own operators. `main` would
 /// be taken for the extension's entry.
 pub const VOCABULARY: &str = "\
-    ... => _ and begin bind-code! bind-effect! build-abs build-app build-cond build-cst \
-    build-def build-guard build-primop build-sequence build-shared build-value cond cons \
-    constant! define define-values delay else emit-code! emit-effect! error escape! \
-    generate-var-name! get-constants! get-residual-program! guard hold if lambda let let* list \
-    main make-structure open-call! or quasiquote quote release release-each residual-and \
-    residual-call residual-if residual-let residual-or set! set-car! set-cdr! speculate \
-    speculate-in-order start-specialization! string-copy structure-ref structure? unquote \
-    unquote-splicing values vector vector-set! void when with-bindings";
+    ... => _ and begin bind-code! bind-effect! build-abs build-app build-cond build-copy \
+    build-cst build-def build-each-shared build-guard build-primop build-sequence build-shared \
+    build-value cond cons constant! cut! define define-values delay else emit-code! emit-effect! \
+    error escape! generate-var-name! get-constants! get-residual-program! guard hold if lambda \
+    let let* list main make-structure open-call! or quasiquote quote release release-each \
+    reopen! request-shapes! residual-and residual-call residual-if residual-let residual-or \
+    residual-pack set! set-car! set-cdr! speculate speculate-in-order split! \
+    start-specialization! static-part string-copy structure-ref structure? unfolded-before! \
+    unpack! unquote \
+    unquote-splicing until-stable values vector vector-set! void when with-bindings";
 
 #[derive(Clone, Default)]
 pub struct Names {

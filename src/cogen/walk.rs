@@ -1,0 +1,301 @@
+//! An interpreter's *walk*: the operations that inspect the program which it is given.
+//!
+//! A *piece* is a static argument, or anything selected or computed from pieces alone. This follows
+//! pieces through the source, whatever their binding times. A parameter that enters a recursion
+//! with pieces only is syntax, and is taken to stay so; that is how input which becomes syntax
+//! shows up. The contexts are the variants of the binding-time analysis.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::binding_times::{Action, BindingTimes, Shape, Site, VariantId};
+use super::source::{Callable, Class, Kind, Made, Operator};
+use crate::builtins::signature::{Signature, sorts};
+use crate::effort;
+use crate::ir::{GlobalId, VariableId};
+use crate::support::deeper;
+
+/// The operations of the walk that are left to the residual, in the order of the source.
+pub fn left_to_residual(bta: &BindingTimes) -> Vec<Site> {
+    let mut flows = Flows { changed: true, ..Flows::default() };
+    let given =
+        |is_dynamic: bool| Flow { piece: !is_dynamic, other: is_dynamic, ..Flow::default() };
+    let inputs = bta.variants[bta.goal.index()].parameters.iter().map(|it| given(it.is_dynamic()));
+    let inputs: Vec<_> = inputs.collect();
+    while std::mem::take(&mut flows.changed) {
+        flows.visited.clear();
+        flows.left.clear();
+        let mut walker = Walker { bta, flows: &mut flows };
+        for (initializer, &variant) in bta.source.initializers.iter().zip(&bta.initializers) {
+            let value = walker.enter(None, variant, &[]);
+            initializer.defines.into_iter().for_each(|g| walker.store(Place::Global(g), &value));
+        }
+        walker.enter(None, bta.goal, &inputs);
+    }
+    flows.left.retain(|_| flows.has_loop);
+    flows.left.sort_by_key(|site| bta.source[site.term].span);
+    flows.left
+}
+
+/// Where a value may come from. With nothing set, it is a constant of the source.
+#[derive(Clone, Default, PartialEq)]
+struct Flow {
+    piece: bool,
+    /// Input, or what is computed from it.
+    other: bool,
+    /// Indices into [`Flows::objects`].
+    objects: BTreeSet<usize>,
+}
+
+impl Flow {
+    const OTHER: Self = Self { piece: false, other: true, objects: BTreeSet::new() };
+
+    fn add(&mut self, more: &Self) {
+        (self.piece, self.other) = (self.piece || more.piece, self.other || more.other);
+        self.objects.extend(&more.objects);
+    }
+
+    fn is_syntax(&self) -> bool {
+        self.piece && !self.other
+    }
+
+    fn without_objects(&self) -> Self {
+        Self { objects: BTreeSet::new(), ..*self }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Parameter(VariantId, usize),
+    Result(VariantId),
+    Captured(Callable, usize),
+    Field(usize, usize),
+    Global(GlobalId),
+}
+
+#[derive(Default)]
+struct Flows {
+    places: FxHashMap<Place, Flow>,
+    /// By site and position in it: the shape, and how many fields it has.
+    objects: IndexMap<(Site, usize), (Shape, usize)>,
+    /// The variants that are called from outside their recursion.
+    entries: FxHashSet<VariantId>,
+    visited: FxHashSet<VariantId>,
+    left: Vec<Site>,
+    /// A program that repeats nothing walks nothing.
+    has_loop: bool,
+    changed: bool,
+}
+
+struct Walker<'a> {
+    bta: &'a BindingTimes<'a>,
+    flows: &'a mut Flows,
+}
+
+impl Walker<'_> {
+    fn read(&self, place: Place) -> Flow {
+        self.flows.places.get(&place).cloned().unwrap_or_default()
+    }
+
+    fn store(&mut self, place: Place, value: &Flow) {
+        let flow = self.flows.places.entry(place).or_default();
+        let before = (flow.piece, flow.other, flow.objects.len());
+        flow.add(value);
+        self.flows.changed |= before != (flow.piece, flow.other, flow.objects.len());
+    }
+
+    /// Missing arguments are input.
+    fn enter(&mut self, caller: Option<VariantId>, id: VariantId, arguments: &[Flow]) -> Flow {
+        let procedure = &self.bta.source[self.bta.procedure(id)];
+        let is_recursive = caller.is_some_and(|caller| self.bta.recurs(caller, id));
+        self.flows.has_loop |= is_recursive;
+        self.flows.entries.extend((!is_recursive).then_some(id));
+        let mut environment = FxHashMap::default();
+        for (index, &parameter) in procedure.parameters.iter().enumerate() {
+            let place = Place::Parameter(id, index);
+            let old = self.read(place);
+            let is_syntax = old.is_syntax() && old.objects.is_empty();
+            if !(is_recursive && is_syntax && self.flows.entries.contains(&id)) {
+                self.store(place, arguments.get(index).unwrap_or(&Flow::OTHER));
+            }
+            environment.insert(parameter, self.read(place));
+        }
+        if self.flows.visited.insert(id) {
+            let body = self.evaluate(Site { variant: id, term: procedure.body }, &mut environment);
+            self.store(Place::Result(id), &body);
+        }
+        self.read(Place::Result(id))
+    }
+
+    fn evaluate(&mut self, site: Site, environment: &mut FxHashMap<VariableId, Flow>) -> Flow {
+        let (bta, caller) = (self.bta, Some(site.variant));
+        let Some(note) = bta.variants[site.variant.index()].notes.get(&site.term) else {
+            return Flow::default();
+        };
+        let (term, mut values) = (&bta.source[site.term], Vec::new());
+        for &operand in &term.operands {
+            let value = deeper(|| self.evaluate(Site { term: operand, ..site }, environment));
+            effort::spend(4 + value.objects.len());
+            if let (Kind::Let(Some(variable)), true) = (&term.kind, values.is_empty()) {
+                environment.insert(*variable, value.clone());
+            }
+            values.push(value);
+        }
+        match (&term.kind, &note.action) {
+            (_, &Action::Unfold(callee)) => self.enter(caller, callee, &values),
+            (_, Action::Dispatch(cases)) => union(cases.iter().map(|case| {
+                let captured = (0..case.captured.len()).map(|i| Place::Captured(case.callable, i));
+                let captured: Vec<_> = captured.map(|place| self.read(place)).collect();
+                self.enter(caller, case.callee, &[&captured, &values[1..]].concat())
+            })),
+            (&Kind::Closure(callable), action) => {
+                for (index, value) in values.iter().enumerate() {
+                    self.store(Place::Captured(callable, index), value);
+                }
+                if let &Action::Lambda(callee) = action {
+                    self.enter(caller, callee, &values);
+                }
+                self.inside(&union(values)).without_objects()
+            }
+            (&Kind::Operate(operator, unfolding), action) => {
+                let is_left = matches!(action, Action::Residual | Action::Split(_));
+                // Such as `for-each` over a piece.
+                let is_loop = unfolding.is_some()
+                    && bta.source[operator].may_call_back()
+                    && values
+                        .last()
+                        .is_some_and(|list| list.is_syntax() && list.objects.is_empty());
+                if is_left && (is_loop || self.is_step(bta.source[operator], &values)) {
+                    self.flows.has_loop |= is_loop;
+                    self.flows.left.push(site);
+                }
+                self.operate(site, bta.source[operator], &values)
+            }
+            (Kind::Local(variable), _) => environment.get(variable).cloned().unwrap_or_default(),
+            (&Kind::Global(global), _) => self.read(Place::Global(global)),
+            (&Kind::Assign(global), _) => {
+                self.store(Place::Global(global), &values[0]);
+                Flow::default()
+            }
+            (Kind::If | Kind::Let(_), _) => union(values.drain(1..)),
+            (Kind::Apply, _) => Flow::OTHER,
+            _ => union(values),
+        }
+    }
+
+    /// Whether an operation tests, takes apart or searches a piece, or compares one with another or
+    /// with a constant.
+    fn is_step(&self, operator: Operator, values: &[Flow]) -> bool {
+        let signature = operator.signature;
+        let compares = signature.identifies || signature.equates || signature.calls_kept;
+        match (operator.class, values) {
+            (Class::Path(_) | Class::Select(..) | Class::Is(_) | Class::Test, [subject]) => {
+                subject.is_syntax()
+            }
+            (Class::Comparison, _) => union(values.iter().cloned()).is_syntax(),
+            (Class::Effect(_), [table, key, ..]) => {
+                compares && !table.objects.is_empty() && key.is_syntax()
+            }
+            (Class::Pure(_), [key, list]) if compares => {
+                let elements = self.select(list, Shape::Pair, 0);
+                let keys = if operator.name.as_str().starts_with("ass") {
+                    self.select(&elements, Shape::Pair, 0)
+                } else {
+                    elements
+                };
+                list.is_syntax() && list.objects.is_empty()
+                    || union([key.clone(), keys]).is_syntax()
+            }
+            (Class::Pure(Made::Part | Made::Nothing), [subject, rest @ ..]) => {
+                let is_comparison = !rest.is_empty() && signature.returns == sorts::BOOLEAN;
+                signature.reads != 0 && !is_comparison && subject.is_syntax()
+            }
+            _ => false,
+        }
+    }
+
+    fn operate(&mut self, site: Site, operator: Operator, values: &[Flow]) -> Flow {
+        let signature = match (operator.class, values) {
+            (Class::Cons, _) => return self.build(site, 0, Shape::Pair, values),
+            (Class::List, _) => {
+                return values.iter().enumerate().rfold(Flow::default(), |rest, (index, value)| {
+                    self.build(site, index, Shape::Pair, &[value.clone(), rest])
+                });
+            }
+            (Class::Construct(it), _) => return self.build(site, 0, Shape::Structure(it), values),
+            (Class::Select(it, index), [whole]) => {
+                return self.select(whole, Shape::Structure(it), index);
+            }
+            (Class::Path(letters), [whole]) => {
+                return letters.bytes().rfold(whole.clone(), |whole, letter| {
+                    self.select(&whole, Shape::Pair, usize::from(letter == b'd'))
+                });
+            }
+            (Class::Abort, _) => return Flow::default(),
+            (Class::Test | Class::Is(_) | Class::Comparison, _) => return Flow::OTHER,
+            _ if operator.signature != Signature::default() => operator.signature,
+            _ if operator.is_declared => Signature::ANYTHING,
+            // The cell of an assigned variable.
+            _ => Operator::library(operator.name.as_str()).signature,
+        };
+        let positions = || values.iter().enumerate();
+        let those = |wanted: &dyn Fn(usize) -> bool| {
+            union(positions().filter(|&(index, _)| wanted(index)).map(|(_, it)| it.clone()))
+        };
+        let stored = those(&|index| signature.stores.has(index) && !signature.changes.has(index));
+        for &object in &those(&|index| signature.changes.has(index)).objects {
+            (0..self.flows.objects[object].1)
+                .for_each(|i| self.store(Place::Field(object, i), &stored));
+        }
+        let all = self.inside(&those(&|_| true));
+        let mut result =
+            self.inside(&those(&|index| signature.shares.has(index) || signature.relays));
+        if signature.makes & sorts::OBJECT != 0 {
+            let field = self.inside(&stored);
+            result.add(&self.build(site, 0, Shape::Blob, &[field]));
+        }
+        if signature.makes != 0 && (signature.reads != 0 || signature.makes & sorts::OBJECT == 0) {
+            result.piece |= all.piece && signature.reads != 0;
+            result.other |= all.other || signature.reads == 0 && all.piece;
+        }
+        result.other |= signature.acts();
+        result
+    }
+
+    fn build(&mut self, site: Site, index: usize, shape: Shape, fields: &[Flow]) -> Flow {
+        let object = self.flows.objects.insert_full((site, index), (shape, fields.len())).0;
+        fields.iter().enumerate().for_each(|(i, field)| self.store(Place::Field(object, i), field));
+        Flow { objects: [object].into(), ..Flow::default() }
+    }
+
+    fn select(&self, whole: &Flow, shape: Shape, index: usize) -> Flow {
+        let field = |&object: &usize| match self.flows.objects[object].0 {
+            Shape::Blob => self.inside(&Flow { objects: [object].into(), ..Flow::default() }),
+            own if own == shape => self.read(Place::Field(object, index)),
+            _ => Flow::default(),
+        };
+        union(whole.objects.iter().map(field).chain([whole.without_objects()]))
+    }
+
+    /// A value and its parts, at any depth.
+    fn inside(&self, whole: &Flow) -> Flow {
+        let (mut all, mut pending) = (whole.clone(), Vec::from_iter(whole.objects.iter().copied()));
+        while let Some(object) = pending.pop() {
+            for index in 0..self.flows.objects[object].1 {
+                let field = self.read(Place::Field(object, index));
+                effort::spend(1 + field.objects.len());
+                pending.extend(field.objects.difference(&all.objects));
+                all.add(&field);
+            }
+        }
+        all
+    }
+}
+
+fn union(flows: impl IntoIterator<Item = Flow>) -> Flow {
+    let mut all = Flow::default();
+    flows.into_iter().for_each(|flow| all.add(&flow));
+    all
+}

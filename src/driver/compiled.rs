@@ -1,0 +1,77 @@
+//! Whether an interpreter is compiled away: a warning about one residual, and a claim about all.
+
+use rustc_hash::FxHashSet;
+
+use super::{Generator, Proof, Subject, Workspace};
+use crate::claims::Verdict;
+use crate::cogen::Chain;
+use crate::diagnostic::{Diagnostic, Doubt, Result};
+use crate::syntax::{Datum, Span};
+
+impl Workspace<'_> {
+    /// Warns if a residual program still walks its static input.
+    pub fn warn_if_uncompiled(&self, generator: &Generator, residual: &Datum) {
+        if walk(generator).next().is_some() {
+            let heads: FxHashSet<_> = residual.parts().map(Datum::keyword).collect();
+            let left = walk(generator).filter(|step| heads.contains(step.1));
+            self.warn(
+                first_cause(left, "the residual program still walks its static input").as_slice(),
+            );
+        }
+    }
+
+    /// The claim that no residual program does.
+    pub fn prove_compiled(&self, subject: &Subject) -> Result<Proof> {
+        let generator = match subject {
+            Subject::Generator(it) if it.written_entry.levels.is_some() => it,
+            _ => {
+                return Err(Diagnostic::error(
+                    Span::NONE,
+                    "`--compiled` is a claim about a source program",
+                )
+                .help("give its binding times with `--bt`"));
+            }
+        };
+        let cause = first_cause(walk(generator), "a residual program may walk its static input");
+        let is_left = cause.is_some();
+        let explanations: Vec<_> = cause.into_iter().chain(self.doubts(Doubt::Path)).collect();
+        let verdict = if explanations.is_empty() { Verdict::Proved } else { Verdict::Unknown };
+        let doubt = is_left.then_some("The binding times leave some of the walk to the residual.");
+        let is_withheld = !is_left && !explanations.is_empty();
+        Ok(Proof {
+            claim: "compiled".into(),
+            verdict,
+            explanations,
+            example: None,
+            is_withheld,
+            doubt,
+        })
+    }
+}
+
+type Step<'a> = (Span, &'static str, &'a Chain);
+
+/// The operations of the walk that are left to the residual, with their operators and reasons.
+fn walk(generator: &Generator) -> impl Iterator<Item = Step<'_>> {
+    let reasons = generator.reasons.iter();
+    reasons.filter_map(|(&place, chain)| Some((place, chain.walk?.as_str(), chain)))
+}
+
+/// Shows one of these operations, and the one place where its static data became dynamic.
+fn first_cause<'a>(steps: impl Iterator<Item = Step<'a>>, message: &str) -> Option<Diagnostic> {
+    let (place, name, chain) =
+        steps.min_by_key(|step| (!step.0.is_known(), step.2.iter().take(64).count()))?;
+    let loss = chain.iter().find(|step| step.advice.is_some());
+    let cause = loss
+        .or_else(|| chain.iter().find(|step| step.is_passing))
+        .or_else(|| chain.iter().last())?;
+    let advice = cause.advice.unwrap_or(
+        "if input can become syntax, as with `eval`, give that case an interpreter of its own",
+    );
+    let mut warning = Diagnostic::warning(cause.span, message);
+    warning.labels[0].1 = format!("static data become dynamic here: {}", cause.text);
+    if place != cause.span {
+        warning = warning.label(place, format!("so this `{name}` is left to the residual"));
+    }
+    Some(*warning.help(advice))
+}

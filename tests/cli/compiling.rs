@@ -1,0 +1,117 @@
+//! Interpreters written as textbooks write them: compiled, or else reported.
+
+use insta::assert_snapshot;
+
+use crate::Folder;
+
+fn interpreters() -> Folder {
+    Folder::new().with_folder("tests/interpreters")
+}
+
+/// Specializes, and tries the residual beside the source on each input.
+fn compile(name: &str, entry: &str, program: &str, inputs: &[&str]) -> (String, String) {
+    let (folder, file) = (interpreters(), format!("tests/interpreters/{name}.scm"));
+    let made = folder.absint(&["specialize", &file, "--entry", entry, "--bt=s,d", program]);
+    let (warnings, residual) = (made.err.clone(), made.answer());
+    for input in inputs {
+        let expected = folder.absint(&["run", &file, "--entry", entry, "--", program, input]);
+        let goal = ["run", "-", "--entry", &format!("{entry}-0"), "--", input];
+        assert_eq!(
+            folder.absint_reading(&residual, &goal).answer(),
+            expected.answer(),
+            "{residual}"
+        );
+    }
+    (residual, warnings)
+}
+
+/// The residual of an interpreter that is compiled, and proved to be.
+fn compiled(name: &str, entry: &str, program: &str, inputs: &[&str]) -> String {
+    let (residual, warnings) = compile(name, entry, program, inputs);
+    assert_eq!(warnings, "", "{name}");
+    format!(";; {name}: {program}\n{residual}\n")
+}
+
+#[test]
+fn shapes_come_back_from_conditionals_and_loops() {
+    let sum = "(seq (:= result 0) (while (< 0 n) (seq (:= result (+ result n)) (:= n (- n 1)))))";
+    let new_variable = "(seq (if (< n 2) (:= x 1) (skip)) (:= result (+ n 1)))";
+    let double = "(letrec f x (if (zero? x) 0 (- (f (- x 1)) -2)) (f n))";
+    let either = "((if (zero? n) (proc x x) (let y 5 (proc x (- x y)))) n)";
+    assert_snapshot!(
+        [
+            compiled("while-store", "run", sum, &["0", "4"]),
+            compiled("while-store", "run", new_variable, &["0", "4"]),
+            compiled("eopl-letrec", "run", double, &["0", "4"]),
+            compiled("eopl-letrec", "run", either, &["0", "4"]),
+        ]
+        .concat()
+    );
+}
+
+#[test]
+fn remembered_tests_make_an_automaton() {
+    let pattern = "(seq (star (alt #\\a #\\b)) #\\a)";
+    let texts = ["\"\"", "\"aba\"", "\"ab\"", "\"ca\""];
+    assert_snapshot!(compiled("regex-deriv", "matches?", pattern, &texts));
+}
+
+#[test]
+fn a_return_stack_is_cut() {
+    let fibonacci =
+        "#((load 0) (call 3) (halt) (dup) (push 2) (lt) (jz 8) (ret) (dup) (push 1) (sub)
+        (call 3) (swap) (push 2) (sub) (call 3) (add) (ret))";
+    let residual = compiled("bytecode-vm", "run", fibonacci, &["1", "7"]);
+    assert!(!residual.contains("'#("), "{residual}");
+}
+
+#[test]
+fn a_result_is_copied_where_it_is_returned() {
+    assert_snapshot!(compiled("fft", "main", "2", &["#(1.0 2.0)"]));
+}
+
+#[test]
+fn calls_are_shared() {
+    let equation = |i| format!("(define (f{i} x) (+ (f{0} x) (f{0} (+ x 1))))", i + 1);
+    let program = format!("({} (define (f16 x) x))", (0..16).map(equation).collect::<String>());
+    let (residual, _) = compile("self-interp", "sint", &program, &[]);
+    assert!(residual.len() < 20_000, "{} bytes", residual.len());
+}
+
+#[test]
+fn other_styles() {
+    let sum = "(top (jump-if-zero a end) (add b a) (add a -1) (jump top) end)";
+
+    let cases = [
+        ("cek", "(let x (* n n) (+ 1 (if0 x n (+ x 2))))"),
+        ("registers", sum),
+        ("forth", "((def f dup (if (dup *) (1 -))) f f)"),
+    ];
+    let outcome = |(name, program)| compile(name, "run", program, &["0", "3"]);
+    assert_snapshot!(
+        cases.map(outcome).map(|(residual, warnings)| residual + &warnings).join("\n")
+    );
+}
+
+#[test]
+fn what_is_not_compiled_is_reported() {
+    let (evaluator, table) =
+        ("tests/interpreters/eval-input.scm", "tests/interpreters/imp-hash.scm");
+    assert_snapshot!(interpreters().transcript(&[
+        &["specialize", evaluator, "--entry=run", "--bt=s,d", "(eval x)"],
+        &["prove", evaluator, "--entry=run", "--bt=s,d", "--compiled"],
+        &["specialize", table, "--bt=s,d", "(:= result n)"],
+        &["prove", "tests/interpreters/fft.scm", "--entry=main", "--bt=s,d", "--compiled"],
+        &["prove", evaluator, "--entry=run", "--compiled"],
+    ]));
+}
+
+#[test]
+fn shapes_that_grow_meet_a_limit() {
+    let nesting =
+        "(letrec f x (if (zero? x) (proc y y) (let g (f (- x 1)) (proc y (g y)))) ((f n) 1))";
+    let command = ["specialize", "tests/interpreters/eopl-letrec.scm", "--entry=run", "--bt=s,d"];
+    let stopped =
+        interpreters().absint(&[&command[..], &["--max-procedures=100", nesting]].concat());
+    assert!(stopped.code == 3 && stopped.err.contains("keeps changing"), "{stopped}");
+}
