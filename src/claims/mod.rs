@@ -75,6 +75,8 @@ pub struct Judgement {
     pub verdict: Verdict,
     /// Each place and reason once.
     pub suspects: Vec<Suspect>,
+    /// Whether they are in another grammar than the first.
+    pub is_of_later: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -95,19 +97,15 @@ impl Claim {
         target: Option<&Target>,
         budget: Budget,
     ) -> Result<Judgement> {
-        let (mut found, mut may_be_broken) = (Vec::new(), false);
+        let (mut found, mut may_be_broken, mut is_of_later) = (Vec::new(), false, false);
         for (index, grammar) in grammars.iter().enumerate() {
             found = self.suspects(grammar, budget.effort)?;
             // A doubt about a name in a grammar need not be one in each of its members.
             may_be_broken = index == 0
                 && (!matches!(self, Self::Never(_))
                     || found.iter().any(|suspect| suspect.is_breach));
-            if index > 0 {
-                found.iter_mut().for_each(|suspect| suspect.is_breach = false);
-                found.iter_mut().for_each(|suspect| {
-                    suspect.reason.insert_str(0, "once Similix has finished the program, ")
-                });
-            }
+            is_of_later = index > 0;
+            found.iter_mut().for_each(|suspect| suspect.is_breach &= !is_of_later);
             if !found.is_empty() {
                 break;
             }
@@ -126,7 +124,7 @@ impl Claim {
         let mut seen = FxHashSet::default();
         found.sort_by_key(|suspect| (!suspect.is_breach, suspect.places.is_empty()));
         found.retain(|suspect| seen.insert((suspect.reason.clone(), suspect.places.clone())));
-        Ok(Judgement { verdict, suspects: found })
+        Ok(Judgement { verdict, suspects: found, is_of_later })
     }
 
     /// With none, the claim holds of every member.

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::{Residual, Workspace, file_name};
 use crate::grammar::{self, Coverage, Grammar, Matcher, Notation};
 use crate::report::{self, Verdict};
-use crate::similix::{check_scope, explain};
+use crate::similix;
 use crate::syntax::Span;
 use crate::text::{Network, Recognizer};
 
@@ -83,7 +83,7 @@ impl Check {
         let residuals = &*residuals.leak();
         let notation = grammar::present(&raw);
         let mut readings =
-            vec![Reading::new(subject.is_similix().then_some("raw"), &raw, &notation)];
+            vec![Reading::new(subject.is_similix().then_some(similix::RAW), &raw, &notation)];
         let mut verdicts: Vec<_> = residuals
             .iter()
             .map(|(file, read)| self.verdict(file, read, &mut readings[0]))
@@ -93,7 +93,7 @@ impl Check {
         let finished = is_needed.then(|| subject.finished(&raw)).flatten();
         let finished = finished.map(|grammar| (grammar::present(&grammar), grammar));
         if let Some((notation, grammar)) = &finished {
-            let mut reading = Reading::new(Some("finished"), grammar, notation);
+            let mut reading = Reading::new(Some(similix::FINISHED), grammar, notation);
             for (verdict, (file, read)) in verdicts.iter_mut().zip(residuals) {
                 if verdict.outcome.is_err() {
                     *verdict = self.verdict(file, read, &mut reading);
@@ -177,10 +177,9 @@ impl Check {
                 true => reading.matcher.derivation(datum),
                 false => reading.matcher.check(datum).map(|()| Vec::new()),
             };
-            match outcome {
-                _ if reading.name.is_none() => outcome,
-                Ok(steps) => check_scope(datum, reading.grammar).map(|()| steps),
-                Err(rejection) => Err(explain(rejection, datum, reading.grammar)),
+            match reading.name {
+                Some(_) => similix::checked(outcome, datum, reading.grammar),
+                None => outcome,
             }
         });
         Verdict { file, reading: reading.name, notation: reading.notation, outcome }

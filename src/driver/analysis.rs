@@ -16,7 +16,8 @@ const SHOWN: usize = 3;
 pub(super) fn is_extension(code: &crate::semantics::Code) -> bool {
     code.globals.iter().any(|global| {
         let topic = library::topic(global.name.as_str());
-        global.origin == Origin::Library && matches!(topic, Some("staging" | "similix"))
+        global.origin == Origin::Library
+            && (topic == Some("staging") || similix::is_builder(global.name.as_str()))
     })
 }
 
@@ -106,7 +107,11 @@ impl Workspace<'_> {
         match analysis::refine(&generator.problem(effort), coarse, places.clone(), suspects) {
             Ok(finer) => {
                 self.verify(generator, &finer)?;
-                *judgement = Judgement { verdict: Verdict::Proved, suspects: Vec::new() };
+                *judgement = Judgement {
+                    verdict: Verdict::Proved,
+                    suspects: Vec::new(),
+                    is_of_later: false,
+                };
                 Ok(Vec::new())
             }
             Err(losses) => Ok(losses.iter().take(SHOWN).map(explain).collect()),

@@ -7,6 +7,7 @@ use super::{Conditions, Subject, Workspace, file_name};
 use crate::claims::{Budget, Claim, Operators, Specification, Suspect, Verdict};
 use crate::diagnostic::{Diagnostic, Doubt, Result};
 use crate::grammar::{self, Grammar, Matcher};
+use crate::similix;
 use crate::syntax::{Datum, Span, pretty, read_all};
 
 /// The steps for each search for an input, unless others are asked for.
@@ -76,6 +77,9 @@ impl Workspace<'_> {
                 target.as_ref(),
                 Budget { effort: self.limits.effort, witness_steps },
             )?;
+            for suspect in judgement.suspects.iter_mut().filter(|_| judgement.is_of_later) {
+                suspect.reason.insert_str(0, similix::ONCE_FINISHED);
+            }
             let losses = self.settle(subject, claim, &mut judgement)?;
             let mut explanations: Vec<_> =
                 judgement.suspects.iter().map(|suspect| explain(subject, claim, suspect)).collect();

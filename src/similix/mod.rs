@@ -6,11 +6,11 @@ mod finished;
 pub mod forms;
 mod names;
 mod raw;
+mod readings;
 mod scope;
 mod vocabulary;
 
 pub use extension::{Extension, implied_loads};
 pub use finished::finished;
 pub use names::named;
-pub use scope::check_scope;
-pub use vocabulary::explain;
+pub use readings::{FINISHED, ONCE_FINISHED, RAW, checked, is_builder};
