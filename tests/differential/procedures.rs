@@ -6,8 +6,10 @@
 //! are compared too, unless a `~` comes first. A final `...` says that a judge takes more. With `-` for JUDGES, USE says why there is none.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 
 use fastrand::Rng;
+use rustc_hash::FxBuildHasher;
 
 use crate::judges::{Batch, Judge};
 use crate::templates::{Templates, lines};
@@ -51,7 +53,7 @@ fn table() -> (Templates, Vec<Row>) {
 
 #[test]
 fn each_procedure_does_what_its_scheme_does() {
-    let ((templates, rows), random) = (table(), &mut random());
+    let ((templates, rows), seed) = (table(), random().u64(..));
     let installed = Judge::installed("procedures");
     let open_ended =
         rows.iter().filter(|row| row.usage.contains('*') || row.usage.ends_with("..."));
@@ -61,6 +63,9 @@ fn each_procedure_does_what_its_scheme_does() {
         let mut cases = BTreeSet::new();
         for row in rows.iter().filter(|row| row.judges.contains(letter)) {
             for name in &row.names {
+                // A new row changes no other row's cases.
+                let own = FxBuildHasher.hash_one((letter, name, &row.usage));
+                let random = &mut Rng::with_seed(seed ^ own);
                 let mut fill = |is_excessive| {
                     let template = template(name, &row.usage, is_excessive, random);
                     templates.fill(&template, random)

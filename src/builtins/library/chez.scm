@@ -2,6 +2,7 @@
 
 (define (nonnegative? n) (not (negative? n)))
 (define (nonpositive? n) (not (positive? n)))
+(define (div-and-mod n d) (values (div n d) (mod n d)))
 (define (fxneg n) (- n))
 (define fxlength integer-length)
 (define fxlogxor bitwise-xor)

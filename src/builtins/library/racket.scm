@@ -44,6 +44,25 @@
             (key (or (%keyword '#:key (%later-keywords options '(#:key)) #f) identity)))
         (delete-duplicates items (lambda (earlier item) (same? (key item) (key earlier)))))))
 
+(define (check-duplicates items . options)
+  (let* ((known '(#:key #:default))
+         (same? (%optional (%positional options known) equal?))
+         (options (%later-keywords options known))
+         (key (%keyword '#:key options identity))
+         (default (%keyword '#:default options #f)))
+    (let more ((items items) (seen '()))
+      (cond ((null? items) (if (procedure? default) (default) default))
+            ((member (key (car items)) seen same?) (car items))
+            (else (more (cdr items) (cons (key (car items)) seen)))))))
+
+(define (group-by key items . same?)
+  (let ((same? (%optional same? equal?)))
+    (let more ((rest (%map (lambda (item) (cons (key item) item)) items)))
+      (if (null? rest)
+          '()
+          (receive (alike others) (partition (lambda (entry) (same? (car entry) (caar rest))) (cdr rest))
+            (cons (%map cdr (cons (car rest) alike)) (more others)))))))
+
 (define (cartesian-product . lists)
   (%fold-right (lambda (items rows)
                  (append-map (lambda (item) (%map (lambda (row) (cons item row)) rows)) items))
@@ -99,6 +118,12 @@
   (define (start late) (if (eq? (%arity f) (length late)) (%apply f late) (await late)))
   (if (null? late) (lambda late (start late)) (start late)))
 
+(define-syntax local (syntax-rules () ((_ (form ...) . body) (let () form ... (let () . body)))))
+
+(define-syntax letrec-values
+  (syntax-rules ()
+    ((_ ((names value) ...) . body) (let () (define-values names value) ... (let () . body)))))
+
 (define-syntax thunk (syntax-rules () ((_ . body) (lambda () . body))))
 
 ;; Contracts, in their common use as predicates.
@@ -114,6 +139,10 @@
   (syntax-rules ()
     ((_ (value ...) ((pattern ...) . body) ...)
      (%match-values (value ...) () ((pattern ...) . body) ...))))
+
+(define-syntax define/match
+  (syntax-rules ()
+    ((_ (name parameter ...) . clauses) (define (name parameter ...) (match* (parameter ...) . clauses)))))
 
 (define-syntax %match-values
   (syntax-rules ()
@@ -179,11 +208,12 @@
 
 (define exn? error-object?)
 (define exn:fail? error-object?)
+(define exn:fail:contract? assertion-violation?)
 (define exn-message error-object-message)
 (define (raise-user-error . parts) (apply %racket:error parts))
 
 (define (raise-argument-error who expected given)
-  (%racket:error who "contract violation\n  expected: ~a\n  given: ~e" expected given))
+  (%signal (%format "~a: contract violation\n  expected: ~a\n  given: ~e" (list who expected given))))
 
 (define-syntax with-handlers
   (syntax-rules ()
