@@ -103,6 +103,7 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = files![
     "alists",
+    "annotations" in "../similix/",
     "builders",
     "bytevectors",
     "characters",

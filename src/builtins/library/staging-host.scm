@@ -63,8 +63,3 @@
 (define (%limit-shapes! label rows rounds)
   (if (%exceeds-procedures? (%* (%* 4 rounds) (length rows)))
       (%too-many-procedures (map (lambda (row) (list label '(result) (list (%shape (cdr row))))) rows))))
-
-;; Similix's annotations. Only the partial evaluator gives them a meaning.
-(define (_sim-memoize value) value)
-(define (_sim-generalize value) value)
-(define (_sim-error who template . operands) (error who (%format template operands)))

@@ -1,0 +1,5 @@
+;;; Similix's annotations. Only the partial evaluator gives them a meaning.
+
+(define (_sim-memoize value) value)
+(define (_sim-generalize value) value)
+(define (_sim-error who template . operands) (error who (%format template operands)))
