@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::mutation::{self, Mutator};
 use super::{Judge, MORE_ARGUMENTS, Search, Target, Witness, shrink, within};
 use crate::grammar::{Matcher, Notation, Step};
-use crate::syntax::{Datum, Span};
+use crate::syntax::{Datum, Span, Symbol};
 
 /// The steps of one turn.
 const TURN: u64 = 100_000;
@@ -85,6 +85,7 @@ impl Target<'_> {
         while search.judge.steps > latest.1.saturating_sub(steps / PATIENCE) {
             let end = search.judge.steps.saturating_sub(TURN);
             while search.judge.steps > end && !tally.borrow().is_full() && search.take_turn() {}
+            mutator.wanted = tally.borrow().missing_keywords();
             let end = search.judge.steps.saturating_sub(TURN);
             while search.judge.steps > end && !tally.borrow().is_full() {
                 search.judge.steps = search.judge.steps.saturating_sub(COST_OF_MUTANT);
@@ -103,6 +104,7 @@ impl Target<'_> {
 }
 
 struct Tally<'n> {
+    notation: &'n Notation,
     matcher: Matcher<'n>,
     /// The smallest so far for each alternative.
     inputs: Vec<Vec<Option<Vec<Datum>>>>,
@@ -120,11 +122,18 @@ impl<'n> Tally<'n> {
         let inputs: Vec<_> = rules.map(|rule| vec![None; rule.choices.len()]).collect();
         let (nestings, seeds, found) = Default::default();
         let total = inputs.iter().map(Vec::len).sum();
-        Self { matcher: Matcher::new(notation), inputs, found, total, nestings, seeds }
+        Self { notation, matcher: Matcher::new(notation), inputs, found, total, nestings, seeds }
     }
 
     fn is_full(&self) -> bool {
         self.found == self.total
+    }
+
+    fn missing_keywords(&self) -> Vec<Datum> {
+        let patterns = (0..self.inputs.len()).flat_map(|index| self.notation.choices(index));
+        let missing = patterns.zip(self.inputs.iter().flatten()).filter(|(_, it)| it.is_none());
+        let keywords = missing.filter_map(|(pattern, _)| self.notation.keyword(pattern));
+        keywords.map(|keyword| Datum::symbol(Symbol::new(keyword), Span::NONE)).collect()
     }
 
     fn record(&mut self, input: &[Datum], output: &Datum) {

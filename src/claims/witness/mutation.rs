@@ -19,6 +19,8 @@ pub struct Mutator {
     spares: Vec<Datum>,
     /// The symbols that the program mentions, which include those of its input language.
     keywords: Vec<Datum>,
+    /// The keywords of the alternatives that are still missing. Input often spells them alike.
+    pub wanted: Vec<Datum>,
 }
 
 impl Mutator {
@@ -30,7 +32,7 @@ impl Mutator {
         let parts = code.constants.iter().filter(|it| it.span.is_known()).flat_map(Datum::parts);
         let symbols: IndexSet<_> = parts.filter_map(Datum::as_symbol).collect();
         let keywords = symbols.into_iter().map(|name| Datum::symbol(name, Span::NONE)).collect();
-        Self { random: Rng::with_seed(0), spares, keywords }
+        Self { random: Rng::with_seed(0), spares, keywords, wanted: Vec::new() }
     }
 
     /// One of `inputs` with a few changes, unless that is too large. Later inputs are favoured.
@@ -77,7 +79,9 @@ impl Mutator {
 
     /// A list that one of the program's symbols heads: `old` with another head, or around `old`.
     fn form(&mut self, old: &Datum, whole: &Datum) -> Datum {
-        let head = self.keywords[self.random.usize(..self.keywords.len())].clone();
+        let is_aimed = !self.wanted.is_empty() && self.random.bool();
+        let heads = if is_aimed { &self.wanted } else { &self.keywords };
+        let head = heads[self.random.usize(..heads.len())].clone();
         if !old.children().is_empty() && self.random.bool() {
             return rebuilt(old, replaced(old.children(), 0, Some(head)));
         }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Run;
 use super::tree::{Node, NodeId, Part};
 use crate::effort;
-use crate::grammar::{Pattern, PatternId, ProductionId, RuleId, Shape, Sort};
+use crate::grammar::{Notation, Pattern, PatternId, ProductionId, RuleId, Shape, Sort};
 use crate::support::deeper;
 
 /// One use of a production.
@@ -25,8 +25,10 @@ pub struct Step<'d> {
 /// How much a choice matches. What is kept on show is less general than what includes it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Generality {
-    /// An atom, or a list that starts with one.
-    Spelt,
+    /// An atom, or a list that starts with one, and the number of sorts that are written in it.
+    Spelt {
+        sorts: usize,
+    },
     Shaped,
     Sort,
     Anything,
@@ -47,7 +49,7 @@ impl<'d> Run<'_, 'd> {
             }
             let alternatives = &grammar[rule].alternatives;
             if rule.index() < self.matcher.notation.productions.len() {
-                let fitting: Vec<_> = self.fitting(ProductionId(rule.0), node).collect();
+                let fitting = self.fitting(ProductionId(rule.0), node);
                 let Some(&(generality, choice)) = fitting.iter().min() else { continue };
                 let has_rival = fitting.iter().any(|other| other.0 > generality);
                 let (production, part) = (ProductionId(rule.0), self.tree.parts[node.index()]);
@@ -74,30 +76,26 @@ impl<'d> Run<'_, 'd> {
     }
 
     /// The choices of a production that match, each after its generality.
-    fn fitting(
-        &self,
-        production: ProductionId,
-        node: NodeId,
-    ) -> impl Iterator<Item = (Generality, usize)> {
+    fn fitting(&self, production: ProductionId, node: NodeId) -> Vec<(Generality, usize)> {
         let alternatives = &self.matcher.lowered.grammar[RuleId(production.0)].alternatives;
         effort::spend(alternatives.len());
         let choices = self.matcher.notation[production].choices.iter().zip(alternatives);
         (choices.zip(0..).filter(move |((_, own), _)| self.fits(&own.shape, node)))
             .map(move |((choice, _), index)| (self.generality(choice.pattern, node), index))
+            .collect()
     }
 
     fn generality(&self, pattern: PatternId, node: NodeId) -> Generality {
         let notation = self.matcher.notation;
         match &notation[pattern] {
-            Pattern::Atom(_) => Generality::Spelt,
+            Pattern::Atom(_) => Generality::Spelt { sorts: 0 },
             Pattern::List(list) if matches!(notation[list.items[0].pattern], Pattern::Atom(_)) => {
-                Generality::Spelt
+                Generality::Spelt { sorts: sorts_in(notation, pattern) }
             }
             Pattern::Sort(Sort::Any) => Generality::Anything,
             Pattern::Sort(_) | Pattern::Constant => Generality::Sort,
-            &Pattern::Production(inner) => {
-                deeper(|| self.fitting(inner, node).min()).map_or(Generality::Anything, |it| it.0)
-            }
+            &Pattern::Production(inner) => deeper(|| self.fitting(inner, node).into_iter().min())
+                .map_or(Generality::Anything, |it| it.0),
             _ => Generality::Shaped,
         }
     }
@@ -114,4 +112,13 @@ impl<'d> Run<'_, 'd> {
             _ => false,
         }
     }
+}
+
+fn sorts_in(notation: &Notation, pattern: PatternId) -> usize {
+    effort::spend(1);
+    let Some(list) = notation[pattern].sequence() else {
+        return matches!(notation[pattern], Pattern::Sort(_) | Pattern::Constant).into();
+    };
+    let parts = list.items.iter().map(|item| item.pattern).chain(list.tail);
+    parts.map(|part| deeper(|| sorts_in(notation, part))).sum()
 }
