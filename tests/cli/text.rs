@@ -26,6 +26,27 @@ fn grammars_of_the_samples() {
     ));
 }
 
+/// Each body, with `nest`, which prints nested brackets on a port.
+#[test]
+fn pieces_keep_their_order() {
+    let nest = r#"(define (nest v port)
+        (cond ((pair? v) (display "(" port) (nest (car v) port) (display ")" port))
+              (else (display "x" port))))"#;
+    let bodies = [
+        "(with-output-to-string (lambda () (nest v (current-output-port))))",
+        "(let-values (((port get) (open-string-output-port))) (nest v port) (get))",
+        "(let ((port (open-output-string))) (nest v port) (nest v (current-error-port)) (get-output-string port))",
+        r#"(for-each display (list "a" (length v) "b" 1 "c" 2 "d" (length v) "e"))"#,
+        r#"(call/cc (lambda (k) (dynamic-wind (lambda () (display "<")) (lambda () (display 1) (if v (k 0)) (display 2)) (lambda () (display ">")))))"#,
+        r#"(display "[") (guard (e (#t (display "!"))) (display 1) (if v (raise 0)) (display 2)) "]""#,
+    ];
+    let grammars = bodies.map(|body| {
+        let folder = Folder::new().with("a.scm", format!("{nest} (define (main v) {body})"));
+        format!("{body}\n{}\n", folder.line("absint a.scm --text").answer())
+    });
+    insta::assert_snapshot!(grammars.concat());
+}
+
 #[test]
 fn claims() {
     insta::assert_snapshot!(transcript(

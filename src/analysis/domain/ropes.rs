@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::kinds::{CHAR, NULL, NUMBER, STRING};
+use super::kinds::{CHAR, INTEGER, NULL, NUMBER, STRING};
 use super::store::Store;
 use super::{Class, Leaf, Producer, ProducerId, Set, Values};
 use crate::syntax::Atom;
@@ -141,6 +141,11 @@ impl Store {
     /// The values whose characters are those of an object, if that is known.
     fn parts(&mut self, class: Class, [first, second, changed]: [Set; 3]) -> Option<Vec<Set>> {
         let parts = match class {
+            Class::Rope(Rope::Numeral)
+                if self.values.kinds(first) == INTEGER && second == self.values.integer(10) =>
+            {
+                vec![self.values.class(Chars::of_text("-0123456789"))]
+            }
             Class::Pair(_) | Class::Rope(Rope::Append) => vec![first, second],
             Class::Rope(Rope::Join | Rope::Spelling | Rope::Repeat | Rope::Numeral) => vec![first],
             Class::Rope(Rope::Show)

@@ -189,6 +189,7 @@ fn random_texts_stay_in_their_grammars() {
         };
         tally.programs += 1;
         if let Some(fault) = fault_in(&program, &mut tally) {
+            println!("seed {seed} fails, and is being shrunk");
             let small = shrink(&program, |text| fault_in(text, &mut Tally::default()).is_some());
             println!(
                 "seed {seed}:\n{small}\n{}",

@@ -52,7 +52,7 @@ pub enum Ending {
 pub type Inside<'a, R> = dyn FnMut(&mut R, &[ActivationId], View, Ending) -> Pattern + 'a;
 
 /// The parameters of `dynamic-wind`.
-const THUNK: usize = 1;
+pub const THUNK: usize = 1;
 const AFTER: u32 = 2;
 
 impl Reading<'_> {
@@ -147,7 +147,11 @@ impl Reading<'_> {
                     if is_end { later.optional() } else { later }
                 }
                 Event::Write { text, named, is_current, place } => {
-                    let named = (named != Set::EMPTY).then(|| self.is_among(view, named));
+                    let named = match named {
+                        Set::EMPTY => None,
+                        _ if flow.always_current == Some(named) => Some(view.is_current),
+                        _ => Some(self.is_among(view, named)),
+                    };
                     let text = self.text(text, Mode::Spelling).placed(Place(place));
                     let text = match named
                         .into_iter()

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::effects::THUNK;
 use crate::analysis::domain::kinds::{NULL, PAIR};
 use crate::analysis::domain::store::CDR;
 use crate::analysis::domain::{ActivationId, Body, Class, ProducerId, Set, State};
@@ -14,6 +15,7 @@ use crate::analysis::verify::Lookup;
 use crate::analysis::{Problem, Solution};
 use crate::effort::spend;
 use crate::ir::GlobalId;
+use crate::semantics::Code;
 
 pub struct Flow {
     pub printing: Printing,
@@ -26,6 +28,9 @@ pub struct Flow {
     pub effects: FxHashMap<ActivationId, BTreeSet<Effect>>,
     /// Whether only `parameterize` changes the current port, which then follows the calls.
     pub is_port_scoped: bool,
+    /// The set that `(current-output-port)` gives, if such a value is always the port that is
+    /// current when it is used.
+    pub always_current: Option<Set>,
     /// The continuations that are thrown to, and may be once their activation has ended.
     pub reentrant: BTreeSet<ProducerId>,
     /// The objects from which unknown input, or a field that is assigned, can be reached.
@@ -88,6 +93,7 @@ impl Flow {
             loading: solution.called(&roots.forms).into_iter().collect(),
             callers: FxHashMap::default(),
             effects: FxHashMap::default(),
+            always_current: None,
             reentrant: BTreeSet::new(),
             may_hold_cycle: FxHashSet::default(),
             holders: FxHashMap::default(),
@@ -96,6 +102,10 @@ impl Flow {
         flow.find_effects(solution, state);
         flow.find_holders(solution, state);
         flow.find_reentrant(solution, state);
+        let ports = printing.current_ports(state);
+        let members = state.store.values.peek(ports).to_vec();
+        flow.always_current =
+            flow.stay_in_their_extents(problem.code, solution, members).then_some(ports);
         flow
     }
 
@@ -200,6 +210,38 @@ impl Flow {
         let activations = solution.activations().iter().enumerate();
         activations
             .filter_map(|(id, it)| Some((id.into(), solution.values().only(it.continuation?)?)))
+    }
+
+    /// Whether only the library rebinds the current port, and none of these ports is kept in a
+    /// global or passes into or out of the extent of such a binding.
+    fn stay_in_their_extents(
+        &self,
+        code: &Code,
+        solution: &Solution,
+        ports: Vec<ProducerId>,
+    ) -> bool {
+        let holders = self.holders_of(ports);
+        let activation = |id: ActivationId| &solution.activations()[id.index()];
+        let is_sealed = |caller: ActivationId, &wind: &ActivationId| {
+            activation(caller)
+                .procedure()
+                .is_some_and(|id| !code.procedures[id.index()].span.is_known())
+                && !holders.in_result(solution, wind)
+                && !holders
+                    .in_set(solution, solution.read(activation(wind).parameter(THUNK as u32)))
+        };
+        let are_sealed = self.traces.iter().all(|(&caller, trace)| {
+            trace.edges.iter().flatten().all(|(event, _)| match event {
+                Event::Call { callees, binding: Some(_), .. } => {
+                    callees.iter().all(|wind| is_sealed(caller, wind))
+                }
+                _ => true,
+            })
+        });
+        self.is_port_scoped
+            && are_sealed
+            && !self.is_global(solution, &holders, true)
+            && !self.takers(solution).any(|(taker, _)| holders.in_result(solution, taker))
     }
 
     /// A continuation outlives its activation only by way of a result, a global or an assignment.

@@ -24,6 +24,16 @@ pub fn present(grammar: &Grammar) -> Grammar {
             }
         }
     }
+    // The entry's text is often just that of its own recursion.
+    let name = |rule: RuleId| grammar[rule].hint.map(|hint| hint.name);
+    if let Pattern::Rule(same, _) = grammar[RuleId(0)].body
+        && (name(same).is_none() || name(same) == name(RuleId(0)))
+    {
+        grammar.rules[0].body = grammar[same].body.clone();
+        let mut start =
+            |rule, place| Pattern::Rule(if rule == same { RuleId(0) } else { rule }, place);
+        grammar.rules.iter_mut().for_each(|rule| rule.body = rule.body.map_rules(&mut start));
+    }
     grammar.rules.iter_mut().for_each(|rule| rule.body = arrange::arranged(&rule.body));
     names::named(reachable(&grammar))
 }
