@@ -1,4 +1,17 @@
 //! Claims about every output of a generator: proved on its grammar, refuted by an input.
+//!
+//! Each claim (`docs/proving.md`) lists its *suspects*: the parts of a grammar that stand in the
+//! way of a proof. With none it is proved. The same code judges one real output, as a grammar with
+//! one member.
+//!
+//! | `src/claims/` | Job |
+//! |---|---|
+//! | `paths` | Visits each rule in each state by its smallest context, which gives a suspect its example |
+//! | `never` | Tells heads, elements and quoted data apart |
+//! | `syntax` | Reads members as Scheme: calls, bindings and tail positions. A grammar has no scopes, so a real output is first given distinct names |
+//! | `control` | The three claims about control, from what `syntax` found |
+//! | `witness` | Runs the generator on input with blanks, through `standard/concolic.rs`; solves comparisons; confirms; shrinks. For `--witnessed` it also mutates inputs, guided by the alternatives that their outputs use |
+//! | `summary` | Joins what `syntax` found with the grammar's attributes |
 
 mod control;
 mod name;

@@ -3,6 +3,26 @@
 //! ```text
 //! source → binding_times → staging → recursion → write
 //! ```
+//!
+//! `cogen` turns the core language into a generating extension, whose forms keep the source's
+//! places.
+//!
+//! | `src/cogen/` | Job |
+//! |---|---|
+//! | `source` | Keeps what the entry reaches, lifts lambdas, puts assigned variables in cells, classifies operators, and refuses the rest |
+//! | `binding_times` | Binding-time analysis, for each pattern of each procedure. It records why a value is dynamic, and which objects can be told apart by identity |
+//! | `declarations` | Copies imports and record types, and keeps top-level names apart |
+//! | `choices` | Moves a call into the branches of its dynamic operand, if the analysis then finds fewer dynamic tests |
+//! | `walk`, `division` | Find an interpreter's walk over its program, and the remedies that keep it static |
+//! | `staging` | Makes the two-level program, in which static closures are structures |
+//! | `recursion` | Finds growing parameters, which go back to `binding_times` as dynamic, and places memo points |
+//! | `write` | Writes the extension, with let insertion |
+//!
+//! Extensions call `staging.scm` and the other `staging-*.scm`, which `--standalone` copies. Their
+//! host-specific part is `staging-host.scm` here and `cogen/portable.scm` in other Schemes.
+//!
+//! For levels (`docs/specializing.md`), `driver/source.rs` expands an extension and hands it to
+//! `cogen` again.
 
 mod annotate;
 mod binding_times;

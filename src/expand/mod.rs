@@ -1,4 +1,13 @@
 //! Data to the core language: macros, derived forms and scope. Knows no interpretation.
+//!
+//! | `src/expand/` | Job |
+//! |---|---|
+//! | `identifiers`, `scope` | Hygiene by marks, and what each identifier means. An identifier with marks is a symbol that no text spells, so code stays plain data |
+//! | `top_level`, `definitions`, `skipped` | Bind every name first, then expand each form when it is needed, and again if a name in it changes its meaning |
+//! | `modules`, `imports`, `exports` | A top level for each library |
+//! | `rules` | One compiler of patterns and templates. `syntax-rules` interprets its output, and `syntax-case` has it translated into the core language |
+//! | `phase` | Loads what a transformer reaches onto one lasting machine, `standard/session.rs`, which lowers and links each piece on its own |
+//! | `transformers`, `syntax_objects` | Call a transformer. When it needs the expander, as `free-identifier=?` does, it returns a question and is resumed with the answer; see `macros.scm` |
 
 mod advice;
 mod bindings;

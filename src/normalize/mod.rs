@@ -2,6 +2,14 @@
 //!
 //! [`machine`] evaluates to weak head normal form, [`read_back`] goes on under binders, and
 //! [`sharing`] prints the result. Both steps are memoized, so the normal form is a graph.
+//!
+//! | `src/normalize/` | Job |
+//! |---|---|
+//! | `machine`, `eliminations`, `environments` | Evaluate by need to weak head normal form. What cannot go on is a *neutral* value |
+//! | `operators`, `lists` | Reduce the library's operators; on data, by running the standard interpretation |
+//! | `read_back`, `types` | Go on under binders. With a type, this is reify and reflect |
+//! | `sharing` | Places each `let`, and chooses names |
+//! | `budget` | Counts steps and memory, the native stack included |
 
 mod budget;
 mod eliminations;

@@ -2,6 +2,20 @@
 //!
 //! After Yoon and Casinghino (2024): both programs are reduced by a few rules that respect effects,
 //! and compared. [`machine`] and [`rules`] reduce, and [`proof`] compares.
+//!
+//! `validate` evaluates a source and a residual side by side under a few rules
+//! (`docs/validating.md`). When no proof is found, `driver` looks for a differing input with the
+//! witness search of `claims`.
+//!
+//! | `src/validate/` | Job |
+//! |---|---|
+//! | `terms` | Symbolic values, shared by both programs |
+//! | `machine`, `run`, `calls`, `variables` | Evaluate one program up to its next event |
+//! | `rules`, `lists` | The rules for operators |
+//! | `proof` | Matches the two programs' events |
+//! | `pairs`, `patterns`, `contexts` | Assume, generalize and check each pair of conditionals or procedures |
+//! | `privacy`, `constants` | Find which allocations must be events, and which constants could be told from their copies |
+//! | `load`, `declarations` | Run the top-level forms that matter, and compare declared operators |
 
 mod calls;
 mod constants;

@@ -51,8 +51,8 @@ const COMPUTED: &[&str] = &[
     "(vector x y)",
 ];
 
-/// Only the expander and the library write these, with operands of a fixed form. The random
-/// programs cover them. The last two never return, so any meaning is safe for them.
+/// Only the expander and the library write these, with operands that are not data or have a fixed
+/// form. The random programs cover them. The last two never return, so any meaning is safe for them.
 fn is_left_out(primitive: Primitive) -> bool {
     use Primitive::*;
     matches!(
@@ -64,6 +64,7 @@ fn is_left_out(primitive: Primitive) -> bool {
             | ListToRecord
             | MakeType
             | TypeRef
+            | Arity
             | Box
             | EmptyBox
             | Unbox
