@@ -2,8 +2,8 @@
 //!
 //! The plain analysis is tried first. If it leaves an interpreter's walk in the residual, the causes
 //! are followed to where static data became dynamic, a remedy is applied at each such place, and the
-//! analysis runs again. Remedies can make specialization larger or endless, so they are kept only if
-//! they remove the whole walk.
+//! analysis runs again. Remedies can make specialization larger or endless, so they are tried only on
+//! request, and kept only if they remove the whole walk.
 
 use super::binding_times::{BindingTimes, Remedies, Site};
 use super::source::Source;
@@ -33,7 +33,11 @@ pub struct Division<'a> {
 }
 
 /// Goes on from a solution with no remedies.
-pub fn divide<'a>(bta: BindingTimes<'a>, is_dynamic: &[bool]) -> Result<Division<'a>> {
+pub fn divide<'a>(
+    bta: BindingTimes<'a>,
+    is_dynamic: &[bool],
+    keeps_shapes: bool,
+) -> Result<Division<'a>> {
     let (program, source) = (bta.program, bta.source);
     #[cfg(test)]
     if let Some(forced) =
@@ -50,6 +54,9 @@ pub fn divide<'a>(bta: BindingTimes<'a>, is_dynamic: &[bool]) -> Result<Division
         let remedies = Remedies { copies_result: true, ..Remedies::default() };
         let trial = attempt(program, source, is_dynamic, remedies);
         plain = trial.filter(|trial| choices::is_gain(&plain.bta, &trial.bta)).unwrap_or(plain);
+    }
+    if !keeps_shapes {
+        return Ok(plain);
     }
     let mut trial = None::<Division>;
     for _ in 0..MOST_ROUNDS {

@@ -67,17 +67,25 @@ pub struct Extension {
     pub reasons: BTreeMap<Span, Chain>,
 }
 
-/// The extension of `entry`, whose parameters are each dynamic or static. A standalone one has
-/// its own builders, and none of Similix's forms.
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    /// Whether the extension has its own builders, and none of Similix's forms.
+    pub is_standalone: bool,
+    /// Whether to try the remedies that keep an interpreter's walk static. They are not the default,
+    /// since with them specialization may not end on a program that it otherwise ends on.
+    pub keeps_shapes: bool,
+}
+
+/// The extension of `entry`, whose parameters are each dynamic or static.
 pub fn cogen(
     program: &Program,
     entry: GlobalId,
     is_dynamic: &[bool],
-    standalone: bool,
+    options: Options,
     limit: u64,
 ) -> Result<Extension> {
     check_pattern(program, entry, is_dynamic.len())?;
-    let work = || extend(program, entry, is_dynamic, standalone, &mut Default::default());
+    let work = || extend(program, entry, is_dynamic, options, &mut Default::default());
     effort::bounded(limit, work).unwrap_or_else(|_| {
         let message = "making the generating extension takes too long";
         Err(Diagnostic::limit(program[entry].span, message, "--max-effort"))
@@ -89,11 +97,11 @@ fn extend(
     program: &Program,
     entry: GlobalId,
     is_dynamic: &[bool],
-    standalone: bool,
-
+    options: Options,
     compared: &mut FxHashSet<LambdaId>,
 ) -> Result<Extension> {
     effort::spend(STEP * program.expressions.len());
+    let standalone = options.is_standalone;
     let mut source = source::lower(program, entry, is_dynamic.len(), compared)?;
     let declarations = declarations::declare(program, &mut source, standalone)?;
     source.global_names = declarations.globals;
@@ -106,10 +114,11 @@ fn extend(
     if let Some(source) = &distributed {
         bta = solved(source)?;
     }
-    let Division { bta, mut staged, walk } = division::divide(bta, is_dynamic)?;
+    let Division { bta, mut staged, walk } =
+        division::divide(bta, is_dynamic, options.keeps_shapes)?;
     let copied = bta.copied_procedures().into_iter().filter_map(|id| bta.source[id].lambda);
     if copied.filter(|&lambda| compared.insert(lambda)).count() > 0 {
-        return extend(program, entry, is_dynamic, standalone, compared);
+        return extend(program, entry, is_dynamic, options, compared);
     }
     recursion::place_memo_points(&mut staged);
 

@@ -15,7 +15,8 @@ impl Workspace<'_> {
             let heads: FxHashSet<_> = residual.parts().map(Datum::keyword).collect();
             let left = walk(generator).filter(|step| heads.contains(step.1));
             self.warn(
-                first_cause(left, "the residual program still walks its static input").as_slice(),
+                self.first_cause(left, "the residual program still walks its static input")
+                    .as_slice(),
             );
         }
     }
@@ -32,7 +33,8 @@ impl Workspace<'_> {
                 .help("give its binding times with `--bt`"));
             }
         };
-        let cause = first_cause(walk(generator), "a residual program may walk its static input");
+        let cause =
+            self.first_cause(walk(generator), "a residual program may walk its static input");
         let is_left = cause.is_some();
         let explanations: Vec<_> = cause.into_iter().chain(self.doubts(Doubt::Path)).collect();
         let verdict = if explanations.is_empty() { Verdict::Proved } else { Verdict::Unknown };
@@ -47,6 +49,31 @@ impl Workspace<'_> {
             doubt,
         })
     }
+
+    /// Shows one of these operations, and the one place where its static data became dynamic.
+    fn first_cause<'a>(
+        &self,
+        steps: impl Iterator<Item = Step<'a>>,
+        message: &str,
+    ) -> Option<Diagnostic> {
+        let (place, name, chain) =
+            steps.min_by_key(|step| (!step.0.is_known(), step.2.iter().take(64).count()))?;
+        let loss = chain.iter().find(|step| step.advice.is_some());
+        let cause = loss
+            .or_else(|| chain.iter().find(|step| step.is_passing))
+            .or_else(|| chain.iter().last())?;
+        let advice = cause.advice.unwrap_or(
+            "if input can become syntax, as with `eval`, give that case an interpreter of its own",
+        );
+        let mut warning = Diagnostic::warning(cause.span, message);
+        warning.labels[0].1 = format!("static data become dynamic here: {}", cause.text);
+        if place != cause.span {
+            warning = warning.label(place, format!("so this `{name}` is left to the residual"));
+        }
+        let flag = "`--static-shapes` compiles more interpreters, though it may not end";
+        let warning = warning.help(advice);
+        Some(*if self.keeps_shapes { warning } else { warning.help(flag) })
+    }
 }
 
 type Step<'a> = (Span, &'static str, &'a Chain);
@@ -55,23 +82,4 @@ type Step<'a> = (Span, &'static str, &'a Chain);
 fn walk(generator: &Generator) -> impl Iterator<Item = Step<'_>> {
     let reasons = generator.reasons.iter();
     reasons.filter_map(|(&place, chain)| Some((place, chain.walk?.as_str(), chain)))
-}
-
-/// Shows one of these operations, and the one place where its static data became dynamic.
-fn first_cause<'a>(steps: impl Iterator<Item = Step<'a>>, message: &str) -> Option<Diagnostic> {
-    let (place, name, chain) =
-        steps.min_by_key(|step| (!step.0.is_known(), step.2.iter().take(64).count()))?;
-    let loss = chain.iter().find(|step| step.advice.is_some());
-    let cause = loss
-        .or_else(|| chain.iter().find(|step| step.is_passing))
-        .or_else(|| chain.iter().last())?;
-    let advice = cause.advice.unwrap_or(
-        "if input can become syntax, as with `eval`, give that case an interpreter of its own",
-    );
-    let mut warning = Diagnostic::warning(cause.span, message);
-    warning.labels[0].1 = format!("static data become dynamic here: {}", cause.text);
-    if place != cause.span {
-        warning = warning.label(place, format!("so this `{name}` is left to the residual"));
-    }
-    Some(*warning.help(advice))
 }

@@ -11,7 +11,15 @@ fn interpreters() -> Folder {
 /// Specializes, and tries the residual beside the source on each input.
 fn compile(name: &str, entry: &str, program: &str, inputs: &[&str]) -> (String, String) {
     let (folder, file) = (interpreters(), format!("tests/interpreters/{name}.scm"));
-    let made = folder.absint(&["specialize", &file, "--entry", entry, "--bt=s,d", program]);
+    let made = folder.absint(&[
+        "specialize",
+        &file,
+        "--entry",
+        entry,
+        "--bt=s,d",
+        "--static-shapes",
+        program,
+    ]);
     let (warnings, residual) = (made.err.clone(), made.answer());
     for input in inputs {
         let expected = folder.absint(&["run", &file, "--entry", entry, "--", program, input]);
@@ -107,11 +115,12 @@ fn what_is_not_compiled_is_reported() {
 }
 
 #[test]
-fn shapes_that_grow_meet_a_limit() {
+fn shapes_that_grow_meet_a_limit_only_if_they_are_kept() {
     let nesting =
         "(letrec f x (if (zero? x) (proc y y) (let g (f (- x 1)) (proc y (g y)))) ((f n) 1))";
     let command = ["specialize", "tests/interpreters/eopl-letrec.scm", "--entry=run", "--bt=s,d"];
-    let stopped =
-        interpreters().absint(&[&command[..], &["--max-procedures=100", nesting]].concat());
+    let stopped = interpreters()
+        .absint(&[&command[..], &["--static-shapes", "--max-procedures=100", nesting]].concat());
+    interpreters().absint(&[&command[..], &[nesting]].concat()).answer();
     assert!(stopped.code == 3 && stopped.err.contains("keeps changing"), "{stopped}");
 }

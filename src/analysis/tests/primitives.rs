@@ -52,7 +52,7 @@ const COMPUTED: &[&str] = &[
 ];
 
 /// Only the expander and the library write these, with operands that are not data or have a fixed
-/// form. The random programs cover them. The last two never return, so any meaning is safe for them.
+/// form. The random programs cover them. The last three never return, so any meaning is safe for them.
 fn is_left_out(primitive: Primitive) -> bool {
     use Primitive::*;
     matches!(
@@ -70,6 +70,7 @@ fn is_left_out(primitive: Primitive) -> bool {
             | Unbox
             | SetBox
             | Warn
+            | FileText
             | Abort
             | TooManyProcedures
     )

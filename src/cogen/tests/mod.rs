@@ -50,7 +50,15 @@ fn compare(
         chosen.map(|(argument, _)| argument.clone()).collect()
     };
     let extension = expand_with(expand::expand_source, read(text), "main")
-        .and_then(|(program, entry)| cogen::cogen(&program, entry, is_dynamic, false, u64::MAX))
+        .and_then(|(program, entry)| {
+            cogen::cogen(
+                &program,
+                entry,
+                is_dynamic,
+                cogen::Options { keeps_shapes: true, is_standalone: false },
+                u64::MAX,
+            )
+        })
         .map_err(fault("refused"))?;
     let extension =
         Compiled::new(extension.forms, extension.entry.as_str()).map_err(fault("bad extension"))?;
