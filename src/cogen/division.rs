@@ -20,9 +20,12 @@ const MOST_ROUNDS: usize = 32;
 const ATTEMPT_EFFORT: u64 = 10_000_000;
 
 #[cfg(test)]
+type Chooser = fn(&Source) -> Remedies;
+
+#[cfg(test)]
 thread_local! {
-/// Lets the hunt try remedies where no walk asks for them.
-pub static FORCED: std::cell::Cell<Option<fn(&Source) -> Remedies>> = const { std::cell::Cell::new(None) };
+    /// Lets the hunt try remedies where no walk asks for them.
+    pub static FORCED: std::cell::Cell<Option<Chooser>> = const { std::cell::Cell::new(None) };
 }
 
 pub struct Division<'a> {
