@@ -90,7 +90,9 @@ impl Workspace<'_> {
                     .outside_of(specification, grammar, output)
                     .map_or(explanations, |own| vec![own]);
             }
-            explanations.extend(losses);
+            // The terminal shows only the first few places, and the losses must be among them.
+            let after_first = explanations.len().min(1);
+            explanations.splice(after_first..after_first, losses);
             let first = judgement
                 .suspects
                 .into_iter()
