@@ -11,6 +11,7 @@ use crate::text::{Chars, Pattern, RuleId, Sort};
 const MOST_COMPARED: usize = 64;
 
 pub struct Tidier {
+    /// By rule. A rule that is not here counts as named.
     pub is_named: Vec<bool>,
     pub joins_literals: bool,
 }
@@ -77,7 +78,11 @@ impl Tidier {
         let mut groups = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
         for (index, one) in choices.iter().enumerate() {
             let key = match one.items().last() {
-                Some(&Pattern::Rule(rule, _)) if !self.is_named[rule.index()] => Ok(rule),
+                Some(&Pattern::Rule(rule, _))
+                    if self.is_named.get(rule.index()) == Some(&false) =>
+                {
+                    Ok(rule)
+                }
                 _ => Err(index),
             };
             groups.entry(key).or_default().push(one.clone());
@@ -266,5 +271,20 @@ fn split_off(rule: RuleId, pattern: &Pattern, is_at_end: bool) -> (Pattern, Patt
             (join(beside), join(others))
         }
         _ => (Pattern::nothing(), pattern.clone()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::Place;
+
+    #[test]
+    fn a_tidier_that_knows_no_rule_factors_a_choice_that_ends_in_one() {
+        let rule = Pattern::Rule(RuleId(2), Place::NONE);
+        let words = ["a", "b"].map(|word| Pattern::Literal(word.repeat(2).into(), Place::NONE));
+        let either = Pattern::choice(words.clone().map(|word| word.then(rule.clone())));
+        let tidier = Tidier { is_named: Vec::new(), joins_literals: true };
+        assert!(tidier.tidy(&either) == Pattern::choice(words).then(rule));
     }
 }
