@@ -35,13 +35,14 @@ pub fn grammar(code: &Code, entry: GlobalId, solution: &Solution) -> Grammar {
                 Rule::of(&[Shape::Atom(Atom::Symbol(Symbol::new(type_name(tag))))])
             }
             Source::Fields(id, index) => Rule::of(&[reading.fields(id, index)]),
-            Source::Byte => Rule::of(&[Shape::Sort(Sort::Integer)]),
-            Source::Bytes => {
-                let more = Shape::Pair(reading.rule(Source::Byte), reading.rule(Source::Bytes));
-                Rule {
-                    hint: None,
-                    alternatives: [Shape::Atom(Atom::Null), more].map(unplaced).into(),
-                }
+            Source::AnyRecord => {
+                let name = reading.rule(Source::Sort(Sort::Symbol));
+                Rule::of(&[Shape::Pair(name, reading.rule(Source::List(Sort::Any)))])
+            }
+            Source::Sort(sort) => Rule::of(&[Shape::Sort(sort)]),
+            Source::List(sort) => {
+                let more = Shape::Pair(reading.rule(Source::Sort(sort)), reading.rule(source));
+                Rule::of(&[Shape::Atom(Atom::Null), more])
             }
         });
     }
@@ -52,9 +53,11 @@ pub fn grammar(code: &Code, entry: GlobalId, solution: &Solution) -> Grammar {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Source {
     Set(Set),
-    /// The elements of any bytevector.
-    Bytes,
-    Byte,
+    Sort(Sort),
+    /// Any number of values of this sort.
+    List(Sort),
+    /// Any record, as a list.
+    AnyRecord,
     /// A record with this tag, as a list; its type's name; and its fields from this one on.
     Record(ProducerId, Symbol),
     Name(Symbol),
@@ -82,6 +85,12 @@ impl Reading<'_> {
         let has_any_pair = covers(unknown.pair);
         // "Anything but a symbol" and the like would take a line for each other sort.
         let is_anything = has_any_pair && covers(unknown.vector);
+        // Likewise the input's records, unless a test has picked them out from the rest of it.
+        let is_input_record = |id| {
+            values.as_object(id).is_some_and(|it| matches!(it.class, Class::Record(_)) && it.site.is_none())
+        };
+        let has_any_record = covers(unknown.vector) || has_any_pair;
+        let has_any_record = has_any_record && members.iter().any(|&id| is_input_record(id));
         // What the program builds stays on show. What it knows of some of its input need not.
         let is_shown = |&id: &ProducerId| match values.producer(id) {
             _ if id == unknown.pair => !is_anything,
@@ -95,14 +104,17 @@ impl Reading<'_> {
                             | Leaf::Generated(kinds::SYMBOL)
                     )
             }
-            Producer::Object(Object { class: Class::Record(_), site: None, .. }) => !is_anything,
+            _ if is_input_record(id) => !has_any_record,
             _ => !is_anything || values.as_object(id).is_some_and(|it| !it.is_input()),
         };
         let members: Vec<_> = members.iter().copied().filter(is_shown).collect();
-        let input = is_anything.then(|| unplaced(Shape::Sort(Sort::Any)));
+        let input = match is_anything {
+            true => Some(Shape::Sort(Sort::Any)),
+            false => has_any_record.then(|| Shape::Record(self.rule(Source::AnyRecord))),
+        };
         let alternative =
             |id| Alternative { shape: self.shape(id), places: self.solution.places(self.code, id) };
-        input.into_iter().chain(members.into_iter().map(alternative)).collect()
+        input.map(unplaced).into_iter().chain(members.into_iter().map(alternative)).collect()
     }
 
     fn shape(&mut self, id: ProducerId) -> Shape {
@@ -118,7 +130,7 @@ impl Reading<'_> {
             }
             (_, kinds::PAIR) => return Shape::Pair(self.field(id, CAR), self.field(id, CDR)),
             (_, kinds::VECTOR) => return Shape::Vector(self.field(id, 0)),
-            (_, kinds::BYTES) => return Shape::Bytes(self.rule(Source::Bytes)),
+            (_, kinds::BYTES) => return Shape::Bytes(self.rule(Source::List(Sort::Integer))),
             (_, kinds::INTEGER) => Sort::Integer,
             (_, kinds::RATIO | kinds::FLOAT) => Sort::Number,
             (_, kinds::CHAR) => Sort::Char,

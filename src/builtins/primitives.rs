@@ -55,7 +55,7 @@ macro_rules! table {
             Eof "eof-object" 0 => types::eof, Fresh(EOF);
 
             Add "%+" 2 => numbers::add, Arithmetic;
-            Subtract "%-" 2 => numbers::subtract, Arithmetic;
+            Subtract "%-" 2 => numbers::subtract, Native(names::subtract);
             Multiply "%*" 2 => numbers::multiply, Arithmetic;
             Divide "%/" 2 => numbers::divide, Scalar(&[NUMBER, NUMBER], NUMBER);
             NumberEqual "%=" 2 => numbers::equal, Native(equality::number_equal);
@@ -113,8 +113,8 @@ macro_rules! table {
             DigitValue "digit-value" 1 => chars::digit_value, Scalar(&[CHAR], INTEGER | FALSE);
 
             MakeString "%make-string" 2 => strings::make, Fresh(STRING);
-            StringLength "string-length" 1 => strings::length, Scalar(&[STRING], INTEGER);
-            StringRef "string-ref" 2 => strings::get, Scalar(&[STRING, INTEGER], CHAR);
+            StringLength "string-length" 1 => strings::length, Native(names::string_length);
+            StringRef "string-ref" 2 => strings::get, Native(names::string_ref);
             // The only primitive that changes a string.
             StringSet "string-set!" 3 => strings::set, Native(text::string_set);
             Substring "%substring" 3 => strings::substring, Scalar(&[STRING, INTEGER, INTEGER], STRING);
@@ -124,7 +124,7 @@ macro_rules! table {
             StringUpcase "string-upcase" 1 => strings::upcase, Scalar(&[STRING], STRING);
             StringDowncase "string-downcase" 1 => strings::downcase, Scalar(&[STRING], STRING);
             ListToString "list->string" 1 => strings::from_list, Fresh(STRING);
-            SymbolToString "symbol->string" 1 => strings::from_symbol, Native(text::symbol_to_string);
+            SymbolToString "symbol->string" 1 => strings::from_symbol, Native(names::symbol_to_string);
             StringToSymbol "string->symbol" 1 => strings::to_symbol, Native(text::string_to_symbol);
             // (%numbered 'z "_" 3) is z_3.
             Numbered "%numbered" 3 => strings::numbered, Native(text::numbered);

@@ -36,8 +36,6 @@ pub struct Traits {
     pub is_sealed: bool,
     /// Whether R6RS's `record?` denies its records.
     pub is_opaque: bool,
-    /// Whether it is made as the program runs, and not declared.
-    pub is_made: bool,
     /// Whether each call of the procedure that declares it gives a new type.
     pub is_local: bool,
 }
@@ -79,11 +77,6 @@ impl RecordType {
 impl Interned {
     pub fn of(tag: Symbol) -> Option<Self> {
         TYPES.read().unwrap_or_else(PoisonError::into_inner).get(&tag).copied()
-    }
-
-    /// Whether a program's input may hold records of this type.
-    pub fn is_input(self) -> bool {
-        !self.own.traits.is_made
     }
 
     /// This type, its parent, and so on.

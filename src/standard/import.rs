@@ -94,7 +94,7 @@ impl<'a> Import<'a> {
     fn record(&mut self, datum: &'a Datum) -> Outcome {
         let (name, fields) = (datum.keyword(), datum.children().get(1..).unwrap_or_default());
         let fits = |it: &&Interned| it.size == fields.len() && type_name(it.tag) == name;
-        let Some(found) = self.types.iter().filter(|it| it.is_input()).find(fits) else {
+        let Some(found) = self.types.iter().find(fits) else {
             let count = fields.len();
             return Err(refused(format!(
                 "has a record `{name}` of {count} fields, but no such type can be input"

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::primitives::names::Aspect;
 use super::trace::Point;
 use super::variables::Variables;
 use crate::analysis::domain::kinds::{BOOLEAN, FALSE, Kinds, NULL, PAIR, TRUE};
@@ -64,6 +65,8 @@ pub enum Origin {
     Length(Term),
     /// `char->integer` of this.
     Code(Term),
+    /// Something about the name of this symbol.
+    Name(Term, Aspect),
 }
 
 /// The bits of a view's number that hold the path to its part.

@@ -1,9 +1,9 @@
-//! For a grammar of text: the library's procedures that have a meaning of their own, in place of
-//! that of their bodies.
+//! The library's procedures that have a meaning of their own, in place of that of their bodies.
+//! All but the comparisons of characters have it only in a grammar of text.
 
 use super::evaluation::{Evaluation, Step, Stopped};
 use super::facts::Term;
-use super::primitives::{chars, ropes};
+use super::primitives::{chars, names, ropes};
 use super::trace::Event;
 use crate::analysis::domain::kinds::{
     BYTES, CHAR, FALSE, Kinds, NULL, PAIR, RECORD, STRING, UNSPECIFIED,
@@ -113,7 +113,6 @@ impl Evaluation<'_> {
 
     /// A comparison of characters, on the caller's own terms so that it narrows them.
     pub fn model_of_call(&mut self, callees: Set, operands: &[Term]) -> Option<Step<Term>> {
-        self.setting.problem.text?;
         let only = self.values().only(callees)?;
         let (id, _) = self.values().as_closure(only)?;
         let test = match library_name(&self.code().procedures[id.index()]) {
@@ -124,6 +123,9 @@ impl Evaluation<'_> {
             "char>=?" => Primitive::AtLeast,
             _ => return None,
         };
+        if self.setting.problem.text.is_none() {
+            return names::compare(self, test, operands);
+        }
         let sets: Vec<_> = operands.iter().map(|&term| self.current(term)).collect();
         let are_chars = sets.len() > 1 && sets.iter().all(|&set| self.values().kinds(set) == CHAR);
         if !are_chars && sets.len() != 2 {

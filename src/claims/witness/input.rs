@@ -54,7 +54,7 @@ impl Space {
         let mut anything =
             [&sorts[..], &[Shape::Atom(Atom::Null), Shape::Pair(any, any), Shape::Vector(any)]]
                 .concat();
-        for own in code.record_types.iter().filter(|own| own.is_input()) {
+        for own in &code.record_types {
             let name = Shape::Atom(Atom::Symbol(Symbol::new(type_name(own.tag))));
             let [name, end] =
                 [name, Shape::Atom(Atom::Null)].map(|it| grammar.add(Rule::of(&[it])));

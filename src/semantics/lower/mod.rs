@@ -18,6 +18,7 @@ use crate::ir::{ExpressionId, Global, GlobalId, LambdaId, Origin, Program, Varia
 use crate::ir::{Signatures, VariableUses};
 use crate::syntax::{Atom, Datum, Span, Symbol};
 use expressions::Context;
+use operators::aliases;
 
 pub fn lower(program: &Program) -> Code {
     let mut lowering = Lowering {
@@ -25,6 +26,7 @@ pub fn lower(program: &Program) -> Code {
         uses: VariableUses::of(program),
         signatures: Signatures::new(program),
         code: Code { globals: program.globals.clone(), signal: program.signal, ..Code::default() },
+        aliases: aliases(program),
         homes: vec![Home::Operand(Operand::Local(0)); program.variables.len()],
         atoms: FxHashMap::default(),
         queue: VecDeque::new(),
@@ -55,6 +57,8 @@ struct Lowering<'a> {
     uses: VariableUses,
     signatures: Signatures<'a>,
     code: Code,
+    /// The library's other names for its procedures, such as `fx+`.
+    aliases: FxHashMap<GlobalId, GlobalId>,
     /// Where each variable in scope lives, seen from the procedure being written.
     homes: Vec<Home>,
     atoms: FxHashMap<Atom, ConstantId>,

@@ -1,10 +1,12 @@
 //! Writes calls. The commonest library procedures are opened into the primitives that they wrap.
 
+use rustc_hash::FxHashMap;
+
 use super::{Context, Lowering};
 use crate::builtins::library;
 use crate::builtins::primitives::{Control, Primitive};
 use crate::builtins::signature::sorts;
-use crate::ir::{ExpressionId, ExpressionKind, Operator, Origin};
+use crate::ir::{ExpressionId, ExpressionKind, Form, GlobalId, Operator, Origin, Program};
 use crate::semantics::{Instruction, Operand, Slot};
 use crate::syntax::{Atom, Number, Span};
 
@@ -48,6 +50,19 @@ fn opening(name: &'static str, count: usize) -> Option<Opening> {
     })
 }
 
+pub fn aliases(program: &Program) -> FxHashMap<GlobalId, GlobalId> {
+    let is_fixed = |&global: &GlobalId| {
+        program[global].origin == Origin::Library && !program[global].assigned
+    };
+    let alias = |form: &Form| match program[form.value].kind {
+        ExpressionKind::Global(other) if is_fixed(&other) => {
+            Some((form.defines.filter(is_fixed)?, other))
+        }
+        _ => None,
+    };
+    program.forms.iter().filter_map(alias).collect()
+}
+
 impl Lowering<'_> {
     pub(super) fn call(
         &mut self,
@@ -59,7 +74,7 @@ impl Lowering<'_> {
     ) {
         let (library, direct) = match self.program[operator].kind {
             ExpressionKind::Global(global) => {
-                let global = &self.program[global];
+                let global = &self.program[*self.aliases.get(&global).unwrap_or(&global)];
                 (
                     (global.origin == Origin::Library && !global.assigned)
                         .then(|| global.name.as_str()),

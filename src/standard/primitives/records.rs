@@ -76,7 +76,7 @@ pub fn make_type(heap: &mut Heap, name: Value, parent: Value, uid: Value, rest: 
     };
     let fields = fields.iter().map(field).collect::<Outcome<_>>()?;
     let [is_sealed, is_opaque] = [sealed, opaque].map(|&flag| flag != Value::FALSE);
-    let traits = Traits { is_sealed, is_opaque, is_made: true, ..Traits::default() };
+    let traits = Traits { is_sealed, is_opaque, ..Traits::default() };
     let made = RecordType { name: symbol(name)?, uid: symbol(uid)?, parent, fields, traits };
     Ok(heap.intern(made.intern().tag.as_str()))
 }

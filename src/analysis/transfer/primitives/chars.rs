@@ -61,6 +61,17 @@ pub fn compare(
     operands: &[Term],
     of_chars: bool,
 ) -> Option<Step<Term>> {
+    let (subject, passing) = passing(e, test, operands, of_chars)?;
+    Some(split(e, subject, [Chars::all().without(&passing), passing]))
+}
+
+/// The one character that is unknown in such a chain, and those that pass in its place.
+pub fn passing(
+    e: &mut Evaluation,
+    test: Primitive,
+    operands: &[Term],
+    of_chars: bool,
+) -> Option<(Term, Chars)> {
     let mut code_of = |&term: &Term| {
         let set = e.current(term);
         match e.values().only_atom(set) {
@@ -86,7 +97,7 @@ pub fn compare(
         .into_iter()
         .chain(after)
         .fold(Chars::all(), |all, (low, high)| all.intersection(&with_codes(low, high)));
-    Some(split(e, subject, [Chars::all().without(&passing), passing]))
+    Some((subject, passing))
 }
 
 /// The numbers that pass a comparison with `other`, as its first operand or its second.

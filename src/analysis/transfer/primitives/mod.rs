@@ -6,6 +6,7 @@ pub mod chars;
 mod copies;
 mod equality;
 mod lists;
+pub mod names;
 mod pairs;
 mod records;
 pub mod ropes;
