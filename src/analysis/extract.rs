@@ -87,7 +87,9 @@ impl Reading<'_> {
         let is_anything = has_any_pair && covers(unknown.vector);
         // Likewise the input's records, unless a test has picked them out from the rest of it.
         let is_input_record = |id| {
-            values.as_object(id).is_some_and(|it| matches!(it.class, Class::Record(_)) && it.site.is_none())
+            values
+                .as_object(id)
+                .is_some_and(|it| matches!(it.class, Class::Record(_)) && it.site.is_none())
         };
         let has_any_record = covers(unknown.vector) || has_any_pair;
         let has_any_record = has_any_record && members.iter().any(|&id| is_input_record(id));

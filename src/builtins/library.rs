@@ -109,6 +109,7 @@ const FILES: &[(&str, &str)] = files![
     "characters",
     "chez",
     "collections",
+    "conditions",
     "control",
     "dialects/chez",
     "dialects/guile",

@@ -108,6 +108,10 @@ impl Expander<'_> {
                 let rewritten = self.as_match(phrase)?;
                 self.expression(&rewritten)
             }
+            (StructCopy, _) => {
+                let rewritten = self.structure_copy(phrase)?;
+                self.expression(&rewritten)
+            }
             (Guest(form), _) if !form.is_declaration() => {
                 let rewritten = form.expression(self, phrase)?;
                 self.expression(&rewritten)

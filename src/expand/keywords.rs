@@ -81,6 +81,7 @@ keywords! {
         Struct "struct" => "name (field ...) option ...",
         DefineStruct "define-struct" | "define-structure" | "define-record" | "define-type"
             => "name (field ...) option ...",
+        StructCopy "struct-copy" => "type record (field value) ...",
         Match "match" => "value (pattern body ...) ...",
         MatchLambda "match-lambda" => "(pattern body ...) ...",
         MatchLambdaStar "match-lambda*" => "((pattern ...) body ...) ...",

@@ -82,6 +82,8 @@ enum Lexeme {
     Char,
     #[token("#{")]
     GuileSymbol,
+    #[regex(r"#<<[^\r\n]+\r?\n", allow_greedy = true)]
+    HereString,
     #[token("#")]
     Hash,
     #[regex(r#"[^\s\u{feff}\u{200b}\x1a()\[\]";'`,#]"#)]
@@ -136,6 +138,7 @@ impl<'text> Lexer<'text> {
             }
             Lexeme::Char => Token::Atom(Atom::Char(self.character()?)),
             Lexeme::GuileSymbol => self.guile_symbol()?,
+            Lexeme::HereString => self.here_string()?,
             Lexeme::Hash => return self.hash(),
             Lexeme::Word => self.word()?,
         }))
@@ -201,12 +204,28 @@ impl<'text> Lexer<'text> {
             && !after.starts_with('#')
         {
             self.lexemes.bump(names.len() + 1);
-            return Ok(Token::Atom(Atom::Symbol(Symbol::new(&names.replace(' ', "-")))));
+            return Ok(Token::Atom(Atom::Symbol(Symbol::new(&names.replace(' ', "~")))));
         }
         let (name, _) = (self.lexemes.remainder().split_once("}#"))
             .ok_or_else(|| self.error("this symbol is never closed by `}#`"))?;
         self.lexemes.bump(name.len() + 2);
         Ok(Token::Atom(Atom::Symbol(Symbol::new(&spelling::without_hex_escapes(name)))))
+    }
+
+    /// Racket's `#<<END`: the lines that follow, up to one that is only `END`.
+    fn here_string(&mut self) -> Result<Token> {
+        let end = self.lexemes.slice()["#<<".len()..].trim_end_matches(['\r', '\n']);
+        let (mut lines, mut length) = (Vec::new(), 0);
+        for whole in self.lexemes.remainder().split_inclusive('\n') {
+            let line = whole.trim_end_matches(['\r', '\n']);
+            length += whole.len();
+            if line == end {
+                self.lexemes.bump(length);
+                return Ok(Token::Atom(Atom::String(lines.join("\n").into())));
+            }
+            lines.push(line);
+        }
+        Err(self.error(format!("no line `{}` ends this string", spelling::clipped(end))))
     }
 
     /// A boolean, a number with a prefix, a keyword, a directive or a script line.

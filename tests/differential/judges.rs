@@ -125,37 +125,46 @@ impl Batch {
             .collect()
     }
 
-    /// A case that ends the process has failed, and another process takes up the rest.
     fn answers(&self, setup: &str, wrap: fn(String) -> String, command: &[&str]) -> Vec<String> {
-        let folder = TempDir::new().unwrap();
-        let (mut answers, mut first) = (vec![ERROR.to_owned(); self.cases.len()], 0);
-        while first < answers.len() {
-            let (bytevectors, show) = (self.judge.bytevectors(), include_str!("show.scm"));
-            let mut text = format!("{bytevectors}\n{}\n{show}\n{setup}\n", self.header);
-            for (index, case) in self.cases.iter().enumerate().skip(first) {
-                let form = wrap(format!("(answer (lambda ()\n{case}\n))"));
-                writeln!(text, "(begin-case {index}) {form}").unwrap();
-            }
-            std::fs::write(folder.path().join("batch.scm"), text).unwrap();
-            let mut process = Command::new(command[0]);
-            process.args(&command[1..]).arg("batch.scm").current_dir(&folder).stdin(Stdio::null());
-            // Racket interprets a form that is larger than this, which is quicker than compiling.
-            process.env("LC_ALL", "C.UTF-8").env("PLT_CS_COMPILE_LIMIT", "1");
-            let output = process.output().unwrap();
-            let printed =
-                String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-            let mut current = None;
-            for line in printed.lines() {
-                if let Some(index) = line.strip_prefix(";case ") {
-                    current = Some(index.parse::<usize>().unwrap());
-                } else if let (Some(index), Some(answer)) = (current, line.strip_prefix(";is ")) {
-                    answers[index] = answer.trim().to_owned();
-                }
-            }
-            first = current.unwrap_or_else(|| panic!("{command:?} ran no case:\n{printed}")) + 1;
-        }
-        answers
+        let setup = format!("{}\n{}\n{setup}", self.judge.bytevectors(), self.header);
+        answers(&self.cases, &setup, wrap, command)
     }
+}
+
+/// A case that ends the process has failed, and another process takes up the rest.
+pub fn answers(
+    cases: &[String],
+    setup: &str,
+    wrap: fn(String) -> String,
+    command: &[&str],
+) -> Vec<String> {
+    let folder = TempDir::new().unwrap();
+    let (mut answers, mut first) = (vec![ERROR.to_owned(); cases.len()], 0);
+    while first < answers.len() {
+        let mut text = format!("{setup}\n{}\n", include_str!("show.scm"));
+        for (index, case) in cases.iter().enumerate().skip(first) {
+            let form = wrap(format!("(answer (lambda ()\n{case}\n))"));
+            writeln!(text, "(begin-case {index}) {form}").unwrap();
+        }
+        std::fs::write(folder.path().join("batch.scm"), text).unwrap();
+        let mut process = Command::new(command[0]);
+        process.args(&command[1..]).arg("batch.scm").current_dir(&folder).stdin(Stdio::null());
+        // Racket interprets a form that is larger than this, which is quicker than compiling.
+        process.env("LC_ALL", "C.UTF-8").env("PLT_CS_COMPILE_LIMIT", "1");
+        let output = process.output().unwrap();
+        let printed =
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let mut current = None;
+        for line in printed.lines() {
+            if let Some(index) = line.strip_prefix(";case ") {
+                current = Some(index.parse::<usize>().unwrap());
+            } else if let (Some(index), Some(answer)) = (current, line.strip_prefix(";is ")) {
+                answers[index] = answer.trim().to_owned();
+            }
+        }
+        first = current.unwrap_or_else(|| panic!("{command:?} ran no case:\n{printed}")) + 1;
+    }
+    answers
 }
 
 /// The words of an answer, with each float cut to twelve digits: Schemes spell floats

@@ -85,8 +85,10 @@ impl Store {
         let pair = input(Class::Pair(Lineage::Input), 2, &[]);
         let list_pair = input(Class::Pair(Lineage::Input), 2, &[pair]);
         let vector = input(Class::Vector(Lineage::Input), 1, &[]);
-        let input_records: Vec<_> =
-            record_types.iter().map(|&it| (it, input(Class::Record(it.tag), it.size as u32, &[]))).collect();
+        let input_records: Vec<_> = record_types
+            .iter()
+            .map(|&it| (it, input(Class::Record(it.tag), it.size as u32, &[])))
+            .collect();
         let objects = [pair, vector].into_iter().chain(input_records.iter().map(|it| it.1));
         let [datum, list] =
             [(SCALAR, objects.collect()), (NULL, vec![list_pair])].map(|(kinds, objects)| {

@@ -51,6 +51,7 @@
 
 (define (%uncaught object)
   (cond ((%record? object 'error) (%abort-with (%record-ref object 'error 0)))
+        ((%record? object 'conditions) (%abort-with (%record-ref object 'conditions 1)))
         ((%record? object 'throw) (%abort "uncaught throw:" (%record-ref object 'throw 0)))
         (else (%abort "uncaught exception:" (cons object '())))))
 
@@ -82,10 +83,6 @@
 ;;; Error objects
 
 (define (error-object? x) (%record? x 'error))
-(define error? error-object?)
-(define condition? error-object?)
-(define message-condition? error-object?)
-(define irritants-condition? error-object?)
 
 (define (%error-message-and-irritants object)
   (let ((parts (%record-ref object 'error 0)))
@@ -98,21 +95,12 @@
     (else #f)))
 
 (define (error-object-message object) (car (%error-message-and-irritants object)))
-(define condition-message error-object-message)
 (define exception-message error-object-message)
 (define (error-object-irritants object) (cdr (%error-message-and-irritants object)))
-(define condition-irritants error-object-irritants)
 (define exception-irritants error-object-irritants)
 
-(define (condition-who object) (and (%has-culprit? object) (car (%record-ref object 'error 0))))
-(define (who-condition? x) (and (error-object? x) (condition-who x) #t))
-
-(define (assertion-violation? x)
-  (and (error-object? x) (memq (%record-ref x 'error 1) '(assertion primitive)) #t))
-(define violation? assertion-violation?)
-(define serious-condition? error-object?)
-
-(define (read-error? x) (and (error-object? x) (eq? (condition-who x) 'read)))
+(define (read-error? x)
+  (and (error-object? x) (%has-culprit? x) (eq? (car (%record-ref x 'error 0)) 'read)))
 
 ;;; Guile's keyed exceptions
 

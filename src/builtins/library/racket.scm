@@ -222,3 +222,6 @@
        (guard (object ((assp (lambda (wanted?) (wanted? object)) handlers)
                        => (lambda (entry) ((cdr entry) object))))
          . body)))))
+
+(define (vector-take vector count) (vector-copy vector 0 count))
+(define (vector-drop vector count) (vector-copy vector count))

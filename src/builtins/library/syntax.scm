@@ -159,3 +159,7 @@
 (define-syntax time
   (syntax-rules ()
     ((_ expression) expression)))
+
+;; Guile's reference to what a module exports.
+(define-syntax @
+  (syntax-rules () ((_ module name) (let () (import (only module (name exported))) exported))))

@@ -239,3 +239,22 @@
   (if (null? table)
       (hash-table-size first)
       (count identity (hash-map->list first (%only table)))))
+
+;;; Gambit
+
+(define (make-table . options)
+  (%srfi-69:make-hash-table (%keyword 'test: (%keywords options '(test: size:)) equal?)))
+
+(define (list->table alist . options) (%table-add-all! (apply make-table options) (reverse alist)))
+(define table? hash-table?)
+(define table-length hash-table-size)
+(define table->list hash-table->alist)
+(define table-copy hash-table-copy)
+(define (table-for-each f table) (hash-table-walk table f))
+
+(define (table-ref table key . default)
+  (if (null? default) (hash-table-ref table key) (hash-table-ref/default table key (%only default))))
+
+;; With no value, it removes the key.
+(define (table-set! table key . value)
+  (if (null? value) (hash-table-delete! table key) (hash-table-set! table key (%only value))))

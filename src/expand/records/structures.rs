@@ -2,6 +2,7 @@
 
 use super::{Check, Description, Field};
 use crate::builtins::dialect::Dialect;
+use crate::builtins::record_types::{self, Interned};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::declarations::Definitions;
 use crate::expand::emit::integer;
@@ -104,6 +105,46 @@ impl Expander<'_> {
             record.fields.push(Field { initial, ..field });
         }
         Ok(record)
+    }
+
+    /// `struct-copy`, as a call of the constructor on the new values and the fields that stay.
+    pub fn structure_copy(&mut self, phrase: Phrase) -> Result<Datum> {
+        let [name, original, changes @ ..] = phrase.operands else {
+            return Err(phrase.malformed());
+        };
+        let declared = self.record_type(name)?.filter(|it| it.operands == it.fields.len());
+        let declared =
+            declared.ok_or_else(|| phrase.expected(name, "a structure with no automatic field"))?;
+        let (span, old) = (phrase.span, self.library_name("record", phrase.span));
+        let mut bindings = vec![Datum::list(vec![old.clone(), original.clone()], span)];
+        let mut call = vec![name.clone()];
+        for &(tag, index) in &declared.fields {
+            let parts = [&old, &Datum::symbol(tag, span), &Datum::atom(integer(index), span)];
+            call.push(self.rewrite("(%record-ref $0 '$1 $2)", &parts, span)?);
+        }
+        for change in changes {
+            let (field, owner, value) = match change.children() {
+                [field, value] => (field, name, value),
+                [field, word, owner, value] if self.spelling(word) == Some("#:parent") => {
+                    (field, owner, value)
+                }
+                _ => return Err(phrase.expected(change, "`(field value)`")),
+            };
+            let place = self.record_type(owner)?.and_then(|owner| {
+                let Interned { tag, own, .. } = owner.interned;
+                let is_meant =
+                    |it: &record_types::Field| self.spelling(field) == Some(it.name.as_str());
+                let index = own.inherited() + own.fields.iter().position(is_meant)?;
+                declared.fields.iter().position(|&it| it == (tag, index))
+            });
+            let place = place.ok_or_else(|| phrase.expected(field, "a field of that structure"))?;
+            call[1 + place] = self.library_name("value", span);
+            bindings.push(Datum::list(vec![call[1 + place].clone(), value.clone()], span));
+        }
+        let tag = Datum::symbol(declared.interned.tag, span);
+        let parts = [&Datum::list(bindings, span), &old, &tag, &Datum::list(call, span)];
+        let text = r#"(let $0 (if (%record? $1 '$2) $3 (error "struct-copy: wrong type:" $1)))"#;
+        self.rewrite(text, &parts, span)
     }
 
     /// `(define-record name [parent] (field ...) [((field initial) ...)])`

@@ -51,9 +51,8 @@ fn opening(name: &'static str, count: usize) -> Option<Opening> {
 }
 
 pub fn aliases(program: &Program) -> FxHashMap<GlobalId, GlobalId> {
-    let is_fixed = |&global: &GlobalId| {
-        program[global].origin == Origin::Library && !program[global].assigned
-    };
+    let is_fixed =
+        |&global: &GlobalId| program[global].origin == Origin::Library && !program[global].assigned;
     let alias = |form: &Form| match program[form.value].kind {
         ExpressionKind::Global(other) if is_fixed(&other) => {
             Some((form.defines.filter(is_fixed)?, other))

@@ -57,8 +57,11 @@ pub fn subtract(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
 /// At an unknown index, known strings give any of their own characters.
 pub fn string_ref(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let mut result = scalars::scalar(e, Primitive::StringRef, operands, &[STRING, INTEGER], CHAR)?;
-    let (strings, found, most) = (e.current(operands[0]), e.current(result), e.limits().tried_atoms);
-    if let (None, Some(atoms)) = (e.values().only_atom(found).cloned(), e.values().atoms(strings, most)) {
+    let (strings, found, most) =
+        (e.current(operands[0]), e.current(result), e.limits().tried_atoms);
+    if let (None, Some(atoms)) =
+        (e.values().only_atom(found).cloned(), e.values().atoms(strings, most))
+    {
         let texts = atoms.iter().map(|it| if let Atom::String(text) = it { &**text } else { "" });
         let own = Chars::of_text(&texts.collect::<String>());
         let sets = own.iter().map(|c| scalars::computed(e, Leaf::Atom(Atom::Char(c)))).collect();

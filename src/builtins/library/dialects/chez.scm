@@ -4,7 +4,7 @@
 (define (%chez:error . parts)
   (%fail (if (and (pair? (%later parts)) (string? (cadr parts))) 'who 'primitive) parts))
 
-(define (%chez:error? x) (and (error-object? x) (not (assertion-violation? x))))
+(define (%chez:error? x) (and (%component x &error) #t))
 
 (define-syntax %chez:assert
   (syntax-rules ()
