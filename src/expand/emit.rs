@@ -6,7 +6,7 @@ use super::expander::Expander;
 use super::identifiers::Maker;
 use super::scope::Scope;
 use crate::builtins::primitives::Primitive;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Expression, ExpressionId, ExpressionKind, Lambda, LambdaId, VariableId};
 use crate::syntax::{Atom, Datum, FileId, Kind, Number, Span, Symbol, read_all};
 pub use crate::syntax::{elements, joined};
@@ -30,6 +30,12 @@ impl Expander<'_> {
 
     pub fn constant(&mut self, datum: &Datum, span: Span) -> Result<ExpressionId> {
         let plain = self.plain(datum)?;
+        if let Some(table) = plain.parts().find(|part| part.keyword().starts_with("#hash")) {
+            return Err(Diagnostic::error(
+                table.span,
+                "a hash table cannot be a part of quoted data",
+            ));
+        }
         Ok(self.emit(ExpressionKind::Constant(plain), span))
     }
 

@@ -74,6 +74,17 @@ impl Expander<'_> {
         let Phrase { name, span, .. } = phrase;
         let misplaced = |text: &str| Diagnostic::error(span, format!("`{name}` {text}"));
         match (phrase.keyword, phrase.operands) {
+            (Quote, [datum]) if Keyword::named(datum.keyword()) == Some(HashTable) => {
+                self.expression(datum)
+            }
+            (HashTable, [entries]) => {
+                let text = match name.as_str() {
+                    "#hash" => "(make-immutable-hash '$0)",
+                    _ => "(make-immutable-hasheq '$0)",
+                };
+                let rewritten = self.rewrite(text, &[entries], span)?;
+                self.expression(&rewritten)
+            }
             (Quote, [datum]) => self.constant(datum, span),
             (Quasiquote, [template]) => self.quasiquote(template),
             (Syntax, [template]) => self.syntax_template(template),
@@ -85,7 +96,9 @@ impl Expander<'_> {
                 let global = self.global(name, span, Origin::Unknown { advice });
                 Ok(self.emit(ExpressionKind::Global(global), span))
             }
-            (Quote | Quasiquote | Syntax | Quasisyntax | Unknown, _) => Err(phrase.malformed()),
+            (Quote | Quasiquote | Syntax | Quasisyntax | Unknown | HashTable, _) => {
+                Err(phrase.malformed())
+            }
             (Unquote, _) => Err(misplaced("stands outside a quasiquotation")
                 .help("a comma needs a backquote around it, as in `(a ,b)")),
             (Lambda, _) => self.lambda(phrase),

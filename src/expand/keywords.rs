@@ -82,6 +82,7 @@ keywords! {
         DefineStruct "define-struct" | "define-structure" | "define-record" | "define-type"
             => "name (field ...) option ...",
         StructCopy "struct-copy" => "type record (field value) ...",
+        HashTable "#hash" | "#hasheq" | "#hasheqv" => "((key . value) ...)",
         Match "match" => "value (pattern body ...) ...",
         MatchLambda "match-lambda" => "(pattern body ...) ...",
         MatchLambdaStar "match-lambda*" => "((pattern ...) body ...) ...",

@@ -108,11 +108,34 @@ impl Expander<'_> {
         let form = self.expand_macros(form)?;
         let definition = match self.phrase(&form)? {
             Some(phrase) if phrase.keyword == Keyword::SyntaxRules => {
-                Macro::Rules(self.rules(phrase, scope)?)
+                match self.with_fenders(phrase)? {
+                    Some(procedure) => Macro::Procedure(self.computed(name, procedure, scope)?),
+                    None => Macro::Rules(self.rules(phrase, scope)?),
+                }
             }
             _ => Macro::Procedure(self.computed(name, form.into_owned(), scope)?),
         };
         Ok(self.add_macro(definition))
+    }
+
+    /// Chez lets a rule of `syntax-rules` have a fender, which makes it a `syntax-case`.
+    fn with_fenders(&mut self, phrase: Phrase) -> Result<Option<Datum>> {
+        let [literals, rules @ ..] = phrase.operands else { return Ok(None) };
+        if literals.as_list().is_none() || !rules.iter().any(|rule| rule.children().len() == 3) {
+            return Ok(None);
+        }
+        let mut clauses = Vec::new();
+        for rule in rules {
+            let Some([pattern, fender @ .., template]) = rule.as_list() else { return Ok(None) };
+            let ([_, operands @ ..], tail) = elements(pattern) else { return Ok(None) };
+            let operands = joined(operands, tail, pattern.span);
+            let mut parts = vec![self.rewrite("(_ . $0)", &[&operands], pattern.span)?];
+            parts.extend(fender.iter().cloned());
+            parts.push(self.rewrite("(syntax $0)", &[template], template.span)?);
+            clauses.push(Datum::list(parts, rule.span));
+        }
+        let parts = [literals, &Datum::list(clauses, phrase.span)];
+        self.rewrite("(lambda (use) (syntax-case use $0 . $1))", &parts, phrase.span).map(Some)
     }
 
     /// A transformer runs before any local variable exists, so it is a top-level definition. A

@@ -241,10 +241,15 @@ impl<'text> Lexer<'text> {
             "#t" | "#true" => Atom::Boolean(true),
             "#f" | "#false" => Atom::Boolean(false),
             "#!eof" => Atom::Opaque(Symbol::new(Atom::EOF)),
-            // Racket's regular expressions, as the calls that make them.
+            // Racket's regular expressions and tables, as the forms that make them.
             "#rx" => return Ok(Some(Token::Prefix(Symbol::new("regexp")))),
             "#px" => return Ok(Some(Token::Prefix(Symbol::new("pregexp")))),
-            "#!void" | "#!unspecific" | "#!default" => Atom::Opaque(Symbol::new("unspecified")),
+            table @ ("#hash" | "#hasheq" | "#hasheqv") => {
+                return Ok(Some(Token::Prefix(Symbol::new(table))));
+            }
+            "#!void" | "#!unspecific" | "#!default" | "#!unbound" => {
+                Atom::Opaque(Symbol::new("unspecified"))
+            }
             "#!r5rs" | "#!r6rs" | "#!r7rs" | "#!chezscheme" => return Ok(None),
             directive @ ("#!fold-case" | "#!no-fold-case") => {
                 self.folds = directive == "#!fold-case";

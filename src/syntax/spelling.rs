@@ -160,7 +160,12 @@ fn after_line_end(text: &str) -> Option<&str> {
 /// The character and the length of the escape that starts the text.
 fn escape(text: &str) -> Option<(char, usize)> {
     let fixed_width = |digits: usize| Some((from_hex(text.get(2..2 + digits)?)?, 2 + digits));
+    let octal = text[1..].bytes().take(3).take_while(|digit| matches!(digit, b'0'..=b'7')).count();
     let character = match text[1..].chars().next()? {
+        '0'..='7' => {
+            return Some((u8::from_str_radix(&text[1..=octal], 8).ok()?.into(), 1 + octal));
+        }
+        'e' => '\x1b',
         // Guile writes `\x41`, `\u03bb` and `\U01f600`, with no semicolon.
         'x' | 'X' => return hex_escape(text).or_else(|| fixed_width(2)),
         'u' => return fixed_width(4),
@@ -172,7 +177,6 @@ fn escape(text: &str) -> Option<(char, usize)> {
         'v' => '\x0b',
         'f' => '\x0c',
         'r' => '\r',
-        '0' => '\0',
         itself @ ('"' | '\\' | '|' | '\'' | '(') => itself,
         _ => return None,
     };

@@ -61,7 +61,7 @@ fn racket_modules() {
                    (require (only-in 'inner [x y]))
                    (define (main) (match (Num 1) [(Num n) (list n (shown) (u:helper) y)]))";
     let ast = "#lang racket\n(require (only-in \"../util.rkt\"))
-               (provide (struct-out Num) (rename-out [helper shown]))
+               (provide (struct-out Num)) (provide/contract [rename helper shown (-> any)])
                (struct Num (n)) (define (helper) 'ast)";
     let util = "#lang racket\n(provide (all-defined-out)) (define (helper) 'util)";
     let files = [("p.rkt", program), ("sub/ast.rkt", ast), ("util.rkt", util)];

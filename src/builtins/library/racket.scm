@@ -225,3 +225,5 @@
 
 (define (vector-take vector count) (vector-copy vector 0 count))
 (define (vector-drop vector count) (vector-copy vector count))
+
+(define-syntax provide/contract (syntax-rules () ((_ clause ...) (provide (contract-out clause ...)))))

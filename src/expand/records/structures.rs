@@ -147,7 +147,7 @@ impl Expander<'_> {
         self.rewrite(text, &parts, span)
     }
 
-    /// `(define-record name [parent] (field ...) [((field initial) ...)])`
+    /// `(define-record name [parent] (field ...) [((field initial) ...) [(option ...)]])`
     pub(super) fn chez_record(
         &mut self,
         phrase: Phrase,
@@ -160,8 +160,20 @@ impl Expander<'_> {
         let (taken, computed) = match &rest[usize::from(parent.is_some())..] {
             [taken] => (taken, &[][..]),
             [taken, computed] => (taken, computed.children()),
-            [_, _, options, ..] => return Err(unsupported(phrase, options)),
-            [] => return Err(phrase.malformed()),
+            [taken, computed, options] => {
+                for option in options.children() {
+                    match (self.first_word(option), option.children()) {
+                        ("constructor", [_, name]) => {
+                            (record.constructors, record.handle) =
+                                (vec![name.clone()], name.clone());
+                        }
+                        ("predicate", [_, name]) => record.predicate = Some(name.clone()),
+                        _ => return Err(unsupported(phrase, option)),
+                    }
+                }
+                (taken, computed.children())
+            }
+            _ => return Err(phrase.malformed()),
         };
         let taken = taken.as_list().ok_or_else(|| phrase.expected(taken, "a list of fields"))?;
         self.chez_fields(phrase, &mut record, taken, computed)?;
