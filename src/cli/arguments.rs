@@ -176,6 +176,21 @@ pub enum Format {
     Json,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FormatWithPage {
+    Text,
+    Json,
+    /// A page with the answer, the grammar and the source
+    Html,
+}
+
+#[derive(Args)]
+pub struct Trust {
+    /// Take it that the top-level forms which absint could not run change nothing, and that reaching an unknown name is an error
+    #[arg(long)]
+    pub trust_skipped: bool,
+}
+
 /// The data that these words stand for as inputs of the generator: each is a datum, or `@FILE`.
 pub fn data(workspace: &mut Workspace, words: &[String], folds_case: bool) -> Result<Vec<Datum>> {
     let read = if folds_case { syntax::read_folded } else { syntax::read_all };

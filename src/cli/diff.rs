@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
 use clap::builder::RangedU64ValueParser;
-use clap::{Args, ValueEnum};
 
-use super::arguments::{Choice, Given, Output};
+use super::arguments::{Choice, FormatWithPage as Format, Given, Output};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
 use crate::driver::{Subject, WITNESS_STEPS, Workspace, file_name};
@@ -48,14 +48,6 @@ pub struct Diff {
 
     #[command(flatten)]
     output: Output,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    /// A page with the verdicts, the grammar and the source
-    Html,
 }
 
 impl Diff {

@@ -1,12 +1,18 @@
 //! `absint size`
 
-use clap::{Args, ValueEnum};
+use std::time::{Duration, Instant};
 
-use super::arguments::{Output, Subject};
+use clap::Args;
+
+use super::arguments::{FormatWithPage as Format, Output, Subject, Trust};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
 use crate::driver::{WITNESS_STEPS, Workspace};
 use crate::report::{self, Findings, Shown};
+
+/// When the search stops on a slow machine, counted from before the analysis. It leaves time to
+/// finish the last family within 15 seconds.
+const PATIENCE: Duration = Duration::from_secs(13);
 
 /// Say how the output grows with the input: a proved bound, and a measured family of inputs
 #[derive(Args)]
@@ -17,13 +23,12 @@ pub struct Size {
     #[command(flatten)]
     subject: Subject,
 
-    /// Take it that the top-level forms which absint could not run change nothing, and that reaching an unknown name is an error
-    #[arg(long)]
-    trust_skipped: bool,
+    #[command(flatten)]
+    trust: Trust,
 
-    /// The steps to spend on the search for a family; 0 turns it off
-    #[arg(long, value_name = "N", default_value_t = WITNESS_STEPS)]
-    witness_steps: u64,
+    /// The steps to spend on the search for a family; 0 turns it off [default: 10000000, or as many as fit in 15 seconds]
+    #[arg(long, value_name = "N")]
+    witness_steps: Option<u64>,
 
     /// The form of the answer
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -33,21 +38,15 @@ pub struct Size {
     output: Output,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    /// A page with a plot of the sizes, the grammar and the source
-    Html,
-}
-
 impl Size {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
-        workspace.trusts_skipped = self.trust_skipped;
+        let deadline = self.witness_steps.is_none().then(|| Instant::now() + PATIENCE);
+        let steps = self.witness_steps.unwrap_or(WITNESS_STEPS);
+        workspace.trusts_skipped = self.trust.trust_skipped;
         let (subject, grammar) = self.subject.analyse(workspace, terminal)?;
         terminal.working_on("proving");
         let measuring = || terminal.working_on("measuring");
-        let growth = workspace.growth(&subject, None, self.witness_steps, measuring)?;
+        let growth = workspace.growth(&subject, steps, deadline, measuring)?;
         let (conditions, sources) = (workspace.conditions(&subject), &workspace.sources);
         let answer = match self.format {
             Format::Text => report::growth(&growth, &conditions, sources),

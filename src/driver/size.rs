@@ -1,17 +1,15 @@
 //! The size of a generator's output and its termination: proved on its solution, measured by runs.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::{Generator, Proof, Subject, WITNESS_STEPS, Workspace};
 use crate::analysis::Observations;
 use crate::claims::Verdict;
 use crate::diagnostic::{Diagnostic, Doubt, Result};
-use crate::size::{self, Class, Endless, Measurement};
+use crate::size::{self, Bound, Class, Endless, Measurement};
 use crate::standard::{Console, Options, Runner};
 use crate::syntax::{Atom, Datum, Span, Symbol, clipped};
 
-/// On a slow machine, measuring stops after this long for each [`WITNESS_STEPS`].
-const PATIENCE: Duration = Duration::from_secs(9);
 /// A proof gets this fraction of `--max-effort`.
 const SHARE: u64 = 8;
 
@@ -19,6 +17,9 @@ const SIZES: &str = "an atom has size 1, but in the input integers and strings c
 const RETURNS: &str = "the input is not circular, and the bound is on the runs that return";
 const INTEGERS: &str = "an argument that is a number is an exact integer";
 const ENDS: &str = "the input is not circular, memory is not limited, and an error ends a run";
+
+const BOOKKEEPING: &str = "specializing this collects bindings, remembers procedures or recovers \
+    from static errors, which a proof does not follow";
 
 /// The answer of `absint size`.
 pub struct Growth {
@@ -43,18 +44,31 @@ impl Subject {
 
 impl Workspace<'_> {
     /// The lowest class that is proved, and a measurement, before which `measuring` is called.
-    /// If a class is `wanted`, no higher one is tried, and a proof makes the measurement needless.
+    /// The answer depends only on `steps`, unless the `deadline` passes, which is warned of.
     pub fn growth(
-        &mut self,
+        &self,
         subject: &Subject,
-        wanted: Option<Class>,
         steps: u64,
+        deadline: Option<Instant>,
         measuring: impl FnOnce(),
     ) -> Result<Growth> {
+        let bound = self.bound(subject, Class::Exponential)?;
+        measuring();
+        let growth = self.measured(subject.with_input()?, bound, steps, deadline);
+        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            let message = "time ran out, so the search for a family may have been cut short";
+            let help = "with `--witness-steps`, it takes that many steps, however long they take";
+            self.warn(&[*Diagnostic::warning(Span::NONE, message).help(help)]);
+        }
+        Ok(growth)
+    }
+
+    /// The lowest class up to `wanted` that is proved.
+    fn bound(&self, subject: &Subject, wanted: Class) -> Result<Bound> {
         let generator = subject.with_input()?;
         let (code, observations) = (&generator.code, self.observations(generator)?);
-        let highest = wanted.unwrap_or(Class::Exponential);
-        let mut bound = size::bound(code, &observations, highest, self.limits.effort / SHARE);
+        let mut bound = size::bound(code, &observations, wanted, self.limits.effort / SHARE);
+        bound.obstacles = placed(bound.obstacles, generator);
         let doubts = [self.doubts(Doubt::Path), self.doubts_of_loading(generator, false)].concat();
         if !doubts.is_empty() {
             bound.class = None;
@@ -65,27 +79,36 @@ impl Workspace<'_> {
             bound.needs_integers.then(|| self.assume(INTEGERS));
         }
         self.assume(SIZES);
-        let mut measured = None;
-        if wanted.is_none() || bound.class.is_none() {
-            measuring();
-            let patience = PATIENCE.mul_f64((steps as f64 / WITNESS_STEPS as f64).clamp(1.0, 1e6));
-            let (target, ceiling) =
-                (self.target(generator), bound.class.unwrap_or(Class::Exponential));
-            measured = size::measure(&target, ceiling, steps, Some(Instant::now() + patience));
+        if self.makes_text(subject) {
+            let message = "this makes text, whose length is not counted as its size";
+            self.warn(&[*Diagnostic::warning(generator.place(), message)]);
         }
-        let blame = size::blame(code, &bound, measured.as_ref());
-        Ok(Growth { proved: bound.class, measured, blame, obstacles: bound.obstacles })
+        Ok(bound)
+    }
+
+    fn measured(
+        &self,
+        generator: &Generator,
+        bound: Bound,
+        steps: u64,
+        deadline: Option<Instant>,
+    ) -> Growth {
+        let ceiling = bound.class.unwrap_or(Class::Exponential);
+        let measured = size::measure(&self.target(generator), ceiling, steps, deadline);
+        let blame = size::blame(&generator.code, &bound, measured.as_ref());
+        Growth { proved: bound.class, measured, blame, obstacles: bound.obstacles }
     }
 
     /// A measurement is only evidence, so the claim is never refuted.
-    pub fn prove_growth(&mut self, subject: &Subject, class: Class, steps: u64) -> Result<Proof> {
-        let Growth { proved, measured, blame, obstacles } =
-            self.growth(subject, Some(class), steps, || {})?;
-        let claim = format!("growth {class}");
-        if proved.is_some() {
+    pub fn prove_growth(&self, subject: &Subject, class: Class, steps: u64) -> Result<Proof> {
+        let (claim, bound) = (format!("growth {class}"), self.bound(subject, class)?);
+        if bound.class.is_some() {
             return Ok(Proof::new(claim, Verdict::Proved, Vec::new()));
         }
-        let place = subject.with_input()?.place();
+        let generator = subject.with_input()?;
+        let place = generator.place();
+        let Growth { measured, blame, obstacles, .. } =
+            self.measured(generator, bound, steps, None);
         let faster = measured.filter(|measured| measured.class > class);
         let doubt = match faster {
             Some(_) => "No bound was proved, and a family of inputs was measured to grow faster.",
@@ -100,15 +123,13 @@ impl Workspace<'_> {
         Ok(Proof { doubt: Some(doubt), ..Proof::new(claim, Verdict::Unknown, explanations) })
     }
 
-    pub fn prove_termination(&mut self, subject: &Subject, steps: u64) -> Result<Proof> {
+    pub fn prove_termination(&self, subject: &Subject, steps: u64) -> Result<Proof> {
         let generator = subject.with_input()?;
         let (code, observations) = (&generator.code, self.observations(generator)?);
         let mut explanations = self.doubts_of_loading(generator, true);
-        explanations.extend(size::obstacles_to_termination(
-            code,
-            &observations,
-            self.limits.effort / SHARE,
-        ));
+        let effort = self.limits.effort / SHARE;
+        let obstacles = size::obstacles_to_termination(code, &observations, effort);
+        explanations.extend(placed(obstacles, generator));
         let endless = match explanations.is_empty() {
             true => None,
             false => size::endless_input(&self.target(generator), steps),
@@ -165,6 +186,22 @@ impl Workspace<'_> {
             .chain(console.0.then(|| *Diagnostic::warning(generator.place(), message)))
             .collect()
     }
+}
+
+/// Puts the obstacles that are in no file of the user's at the entry. In a generating extension
+/// they lie in the specializer's own code, which would only puzzle the reader of the source.
+fn placed(mut obstacles: Vec<Diagnostic>, generator: &Generator) -> Vec<Diagnostic> {
+    for obstacle in &mut obstacles {
+        if obstacle.labels.first().is_some_and(|label| label.0.is_known()) {
+            continue;
+        }
+        obstacle.labels = vec![(generator.written_entry.span, String::new())];
+        if generator.written_entry.levels.is_some() && obstacle.notes.is_empty() {
+            obstacle.message = BOOKKEEPING.into();
+        }
+    }
+    obstacles.dedup_by(|a, b| (&a.message, &a.labels) == (&b.message, &b.labels));
+    obstacles
 }
 
 fn written(arguments: &[Datum]) -> String {

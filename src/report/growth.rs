@@ -3,15 +3,14 @@
 use std::fmt::Write;
 
 use super::conditions::{Row, with_conditions};
-use super::diagnostics::note;
-use super::proofs::labelled;
+use super::proofs::{first_notes, labelled};
 use crate::diagnostic::Diagnostic;
 use crate::driver::{Conditions, Growth};
 use crate::size::{Measurement, Point};
 use crate::syntax::{Sources, pretty};
 
-/// How many places are shown, and how many members of the family.
-const SHOWN: usize = 3;
+/// How many members of the family are shown.
+pub(super) const MEMBERS: usize = 3;
 
 /// The two answers, in the words that every format uses.
 pub(super) fn answers(growth: &Growth) -> [Row; 2] {
@@ -60,17 +59,12 @@ pub fn growth(growth: &Growth, conditions: &Conditions, sources: &Sources) -> St
             let _ = writeln!(text, "{:5}{:12}{:>14}", point.n, point.input, point.written_output());
         }
         text.push('\n');
-        for (point, arguments) in measured.points.iter().zip(&measured.members).take(SHOWN) {
+        for (point, arguments) in measured.points.iter().zip(&measured.members).take(MEMBERS) {
             let arguments: Vec<_> = arguments.iter().map(|own| pretty(own, 80)).collect();
             text += &labelled(&format!("n = {}", point.n), &arguments.join("\n"));
         }
         text.push('\n');
     }
-    for explanation in explanations(growth).take(SHOWN) {
-        text += &(note(explanation, sources) + "\n");
-    }
-    if let more @ 1.. = explanations(growth).skip(SHOWN).count() {
-        let _ = writeln!(text, "`--format json` lists {more} more places.");
-    }
+    text += &first_notes(explanations(growth), sources);
     with_conditions(&text, conditions, sources)
 }

@@ -8,6 +8,7 @@ use super::conditions::{Row, with_conditions};
 use super::diagnostics::note;
 use super::result;
 use crate::claims::Verdict;
+use crate::diagnostic::Diagnostic;
 use crate::driver::{Conditions, Proof};
 use crate::syntax::{Datum, Sources, pretty};
 
@@ -75,18 +76,23 @@ pub fn proofs(proofs: &[Proof], conditions: &Conditions, sources: &Sources) -> S
         text.extend(input.iter().map(|argument| labelled("input", &pretty(argument, 80))));
         text.extend(rows.iter().map(|(label, row)| labelled(label, row)));
         text.push('\n');
-        for explanation in explanations.iter().take(SHOWN) {
-            text += &(note(explanation, sources) + "\n");
-        }
-        if explanations.len() > SHOWN {
-            let _ = writeln!(
-                text,
-                "`--format json` lists {} more places.\n",
-                explanations.len() - SHOWN
-            );
-        }
+        text += &first_notes(explanations.iter(), sources);
     }
     with_conditions(&text, conditions, sources)
+}
+
+/// The first few explanations, and how many more there are.
+pub(super) fn first_notes<'a>(
+    mut explanations: impl Iterator<Item = &'a Diagnostic>,
+    sources: &Sources,
+) -> String {
+    let shown: String =
+        explanations.by_ref().take(SHOWN).map(|own| note(own, sources) + "\n").collect();
+    match explanations.count() {
+        0 => shown,
+        1 => shown + "`--format json` lists 1 more place.\n\n",
+        more => shown + &format!("`--format json` lists {more} more places.\n\n"),
+    }
 }
 
 pub(super) fn labelled(label: &str, text: &str) -> String {

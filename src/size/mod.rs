@@ -25,7 +25,7 @@ use indexmap::IndexSet;
 pub use measure::{Endless, Measurement, Point, endless_input, measure};
 
 use self::forks::Fork;
-use self::paths::Functions;
+use self::paths::{Functions, Precision};
 use crate::analysis::Observations;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effort;
@@ -67,26 +67,36 @@ pub struct Bound {
     forks: Vec<Fork>,
 }
 
-/// The lowest class up to `wanted` that can be proved, within `effort`.
+/// The lowest class up to `wanted` that can be proved. Each attempt may spend `effort`.
+///
+/// A failed attempt is followed by finer ones, if it met something that they would follow. Only a
+/// proof that needs it assumes anything of the input.
 pub fn bound(code: &Code, observations: &Observations, wanted: Class, effort: u64) -> Bound {
-    let attempt = |needs_integers| {
-        let functions = Functions::of(code, observations, needs_integers)?;
-        let class = growth::least_class(&functions, wanted);
-        let obstacles = if class.is_none() { obstacles_to_growth(&functions) } else { Vec::new() };
-        let bound = Bound { class, needs_integers, obstacles, forks: forks::forks(&functions) };
-        Ok((bound, functions.hazards.inexact.is_some()))
-    };
-    let attempt = |needs_integers| {
-        within(effort, || attempt(needs_integers)).unwrap_or_else(|obstacle| {
-            (Bound { obstacles: vec![*obstacle], ..Bound::default() }, false)
+    let attempt = |precision: Precision| {
+        within(effort, || {
+            let functions = Functions::of(code, observations, precision)?;
+            let class = growth::least_class(&functions, wanted);
+            let bound = Bound {
+                class,
+                needs_integers: precision.assumes_integers,
+                obstacles: if class.is_none() { obstacles_to_growth(&functions) } else { vec![] },
+                forks: forks::forks(&functions),
+            };
+            Ok((bound, functions.hazards))
         })
     };
-    match attempt(false) {
-        (plain @ Bound { class: None, .. }, true) => {
-            Some(attempt(true).0).filter(|bound| bound.class.is_some()).unwrap_or(plain)
+    let (mut best, hazards) = match attempt(Precision::default()) {
+        Ok(first) => first,
+        Err(obstacle) => return Bound { obstacles: vec![*obstacle], ..Bound::default() },
+    };
+    let (rewrites, counts) = (hazards.rewriting.is_some(), hazards.inexact.is_some());
+    for (spells_forms, assumes_integers) in [(true, false), (false, true), (true, true)] {
+        if best.class.is_none() && spells_forms <= rewrites && assumes_integers <= counts {
+            let finer = attempt(Precision { spells_forms, assumes_integers });
+            best = finer.ok().map(|own| own.0).filter(|own| own.class.is_some()).unwrap_or(best);
         }
-        (plain, _) => plain,
     }
+    best
 }
 
 /// What keeps every call of the entry from being proved to end. With nothing, it is proved.
@@ -95,17 +105,26 @@ pub fn obstacles_to_termination(
     observations: &Observations,
     effort: u64,
 ) -> Vec<Diagnostic> {
-    let attempt = || {
-        let functions = Functions::of(code, observations, false)?;
-        let mut obstacles = unranked(&functions, "no value was found that this recursion uses up");
-        let hazards = &functions.hazards;
-        obstacles.extend(hazards.inexact.filter(|_| !obstacles.is_empty()).map(inexact));
-        let circular = hazards.circular.map(|place| {
-            *Diagnostic::warning(place, "this walks data that may have been made circular")
-        });
-        Ok(obstacles.into_iter().chain(circular).collect())
+    let attempt = |spells_forms| {
+        within(effort, || {
+            let precision = Precision { spells_forms, assumes_integers: false };
+            let functions = Functions::of(code, observations, precision)?;
+            let message = "no value was found that this recursion uses up";
+            let (mut obstacles, hazards) = (unranked(&functions, message), &functions.hazards);
+            obstacles.extend(hazards.inexact.filter(|_| !obstacles.is_empty()).map(inexact));
+            obstacles.extend(hazards.circular.map(|place| {
+                *Diagnostic::warning(place, "this walks data that may have been made circular")
+            }));
+            Ok((obstacles, hazards.rewriting.is_some() && hazards.circular.is_none()))
+        })
     };
-    within(effort, attempt).unwrap_or_else(|obstacle| vec![*obstacle])
+    match attempt(false) {
+        Ok((first, true)) if !first.is_empty() => {
+            attempt(true).ok().map(|own| own.0).filter(Vec::is_empty).unwrap_or(first)
+        }
+        Ok((first, _)) => first,
+        Err(obstacle) => vec![*obstacle],
+    }
 }
 
 fn within<T>(effort: u64, work: impl FnOnce() -> Result<T>) -> Result<T> {

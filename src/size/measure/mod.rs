@@ -61,18 +61,16 @@ pub fn measure(
     let notations = target.notations();
     let bench = Bench::new(target, &notations, steps, deadline);
     let mut search = Search { bench, ceiling, best: None, elites: IndexMap::default(), refused: 0 };
-    let now = Instant::now();
-    let until = deadline.map(|deadline| now + deadline.saturating_duration_since(now) / 3);
-    let seeds = search.seeds(target, steps / SHARE_FOR_SEEDS, until);
+    let seeds = search.seeds(target, steps / SHARE_FOR_SEEDS);
     // Half of what is left is kept for mutations, however many pumps there are.
     let kept = search.bench.steps / 2;
-    for family in seeds.iter().flat_map(|seed| mutations::pumps(seed, target.takes_more)) {
+    let mut mutator = Mutator::new(&target.code.constants, &seeds);
+    for family in seeds.iter().flat_map(|seed| mutator.pumps(seed, target.takes_more)) {
         if search.best.is_some() && (search.is_over() || search.bench.steps < kept) {
             break;
         }
         search.consider(family);
     }
-    let mut mutator = Mutator::new(&target.code.constants, &seeds);
     while !seeds.is_empty() && ceiling > Class::Constant && !search.is_over() {
         let families = search.elites.values().map(|elite| &elite.1).chain(&seeds);
         let parents: IndexMap<_, _> = families.map(|own| (Rc::as_ptr(own), own.clone())).collect();
@@ -104,13 +102,13 @@ impl Search<'_> {
 
     /// Inputs that are accepted, each of which runs an instruction that no smaller one does, or
     /// runs it more than once.
-    fn seeds(&mut self, target: &Target, steps: u64, until: Option<Instant>) -> Vec<Rc<Template>> {
+    fn seeds(&mut self, target: &Target, steps: u64) -> Vec<Rc<Template>> {
         let plain = read_all(PLAIN, FileId::NONE).unwrap_or_default();
         let mut inputs: Vec<_> =
             plain.into_iter().map(|own| vec![own; target.given.len()]).collect();
         let collect = |input: &[Datum], _: &Datum| {
             inputs.push(input.to_vec());
-            until.is_some_and(|until| Instant::now() >= until)
+            false
         };
         claims::search(target, &mut Goal::new(Box::new(collect), Vec::new()), steps);
         inputs.sort_by_cached_key(|input| input_size(input));

@@ -10,17 +10,6 @@ use crate::syntax::{Atom, Datum, Kind, Number, Span, Symbol};
 
 type Family = Rc<Template>;
 
-/// The families that make one part of a seed grow, and the one that scales all its atoms.
-pub fn pumps(seed: &Family, is_variadic: bool) -> Vec<Family> {
-    let parts = seed.parts();
-    let mut families = vec![seed.changed(&mut |_, part| scaled(part))];
-    for (outer, part) in parts.iter().enumerate().skip(usize::from(!is_variadic)) {
-        families.extend(scaled(part).map(|own| seed.with(outer, own)));
-        families.extend((1..part.parts().len()).map(|inner| seed.with(outer, pumped(part, inner))));
-    }
-    families
-}
-
 /// Repeats all of a part that lies around one of its positions.
 fn pumped(part: &Family, inner: usize) -> Family {
     let context = part.with(inner, Rc::new(Template::Hole));
@@ -66,6 +55,31 @@ impl Mutator {
         Self { random: Rng::with_seed(0), keywords, forms }
     }
 
+    /// The family that scales all of a seed's atoms, and those that make one of its parts grow.
+    /// A context with two names is also repeated as a chain.
+    pub fn pumps(&self, seed: &Family, is_variadic: bool) -> Vec<Family> {
+        let mut families = vec![seed.changed(&mut |_, part| scaled(part))];
+        for (outer, part) in seed.parts().iter().enumerate().skip(usize::from(!is_variadic)) {
+            families.extend(scaled(part).map(|own| seed.with(outer, own)));
+            for inner in 1..part.parts().len() {
+                let context = part.with(inner, Rc::new(Template::Hole)).parts();
+                let mut names = context.iter().filter_map(|own| self.name(own));
+                let first = names.next().filter(|&first| names.any(|other| other != first));
+                let family = seed.with(outer, pumped(part, inner));
+                let chain = first.map(|first| self.chained(&family, first));
+                families.extend([family].into_iter().chain(chain));
+            }
+        }
+        families
+    }
+
+    /// Each copy of a context has its own `name`, and in place of any other name the next copy's.
+    fn chained(&self, family: &Family, name: Symbol) -> Family {
+        family.changed(&mut |_, part| {
+            Some(Rc::new(Template::Numbered(name, usize::from(self.name(part)? != name))))
+        })
+    }
+
     pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         self.random.choice(items)
     }
@@ -87,7 +101,7 @@ impl Mutator {
         };
         let part = &parts[position];
         let form = self.random.choice(&self.forms)?.clone();
-        let other = match self.random.u8(..12) {
+        let other = match self.random.u8(..13) {
             0 => form,
             1 | 2 => form.with(self.element(&form.parts())?, part.clone()),
             3 => scaled(part).or_else(|| Some(pumped(part, self.position(&part.parts())?)))?,
@@ -99,9 +113,17 @@ impl Mutator {
             6 => parts[self.element(&parts)?].clone(),
             7 => list([part.clone()]),
             8 => list([parts[self.element(&parts)?].clone(), form]),
+            9 => self.with_operands(&form, part),
             _ => return self.renamed(family, &parts),
         };
         Some(family.with(position, other))
+    }
+
+    /// A form with the same part in place of each of its elements, bar the keywords.
+    fn with_operands(&self, form: &Family, part: &Family) -> Family {
+        let Template::Pair(car, cdr) = &**form else { return form.clone() };
+        let car = if is_keyword(&self.keywords, car) { car } else { part };
+        Rc::new(Template::Pair(car.clone(), self.with_operands(cdr, part)))
     }
 
     fn position(&mut self, parts: &[Family]) -> Option<usize> {
@@ -137,10 +159,7 @@ impl Mutator {
         Some(match self.random.u8(..5) {
             0 => family.with(position, numbered(self.random.usize(..2))),
             1 => family.changed(&mut |_, part| (self.name(part)? == name).then(|| numbered(0))),
-            // Each copy refers to the next.
-            2 => {
-                family.changed(&mut |_, part| Some(numbered(usize::from(self.name(part)? != name))))
-            }
+            2 => self.chained(family, name),
             3 => family.changed(&mut |_, part| self.name(part).map(|_| parts[position].clone())),
             _ => {
                 let other = Symbol::new(["a", "b", "c"][self.random.usize(..3)]);

@@ -2,47 +2,19 @@
 
 use std::convert::Infallible;
 
-use super::terms::{Field, Form, TermId};
-use super::variants::{Role, Variant};
-use super::{Call, Callee, Event, Exploration, Path};
+use super::calls::Unfolding;
+use super::terms::{Form, TermId};
+use super::trail::Trail;
+use super::variants::Variant;
+use super::{Callee, Event, Exploration, Path};
 use crate::analysis::Observed;
-use crate::analysis::domain::kinds::{ANY, FALSE, Kinds, NULL, PROCEDURE};
+use crate::analysis::domain::kinds::{ANY, FALSE, Kinds, PROCEDURE};
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Diagnostic;
 use crate::effort;
 use crate::ir::GlobalId;
-use crate::semantics::{
-    self, Branch, ConstantId, Instruction, Interpretation, Label, ProcedureId, Stack,
-};
-use crate::syntax::{Atom, Span};
-
-/// How many variants one procedure has, before further calls share its general one.
-const MOST_VARIANTS: usize = 24;
-/// How often the library may go round a loop in place, while no test is in doubt.
-const MOST_ROUNDS: usize = 8;
-/// How many calls one path unfolds. Helpers that each call the next twice would unfold without end.
-const MOST_UNFOLDED: usize = 400;
-
-/// The choices that lead along one path. Advancing it visits every path, depth first.
-#[derive(Default)]
-pub struct Trail {
-    /// Each with the number of its options.
-    choices: Vec<(usize, usize)>,
-    taken: usize,
-}
-
-impl Trail {
-    pub fn advance(&mut self) -> bool {
-        self.taken = 0;
-        while let Some((choice, options)) = self.choices.pop() {
-            if choice + 1 < options {
-                self.choices.push((choice + 1, options));
-                return true;
-            }
-        }
-        false
-    }
-}
+use crate::semantics::{self, Branch, ConstantId, Interpretation, Label, ProcedureId, Stack};
+use crate::syntax::Span;
 
 pub enum Ending {
     Returned,
@@ -62,25 +34,15 @@ pub struct Run {
     pub forking: Vec<Callee>,
 }
 
-/// A call that is being unfolded.
-struct Unfolding {
-    callee: Callee,
-    /// The number of frames beneath its own.
-    depth: usize,
-    /// The user's innermost call.
-    at: Option<Label>,
-    choices_before: usize,
-}
-
 pub struct Execution<'e, 'a> {
     pub exploration: &'e mut Exploration<'a>,
-    variant: &'e Variant,
-    trail: &'e mut Trail,
-    edges: &'e mut Vec<Path>,
+    pub variant: &'e Variant,
+    pub trail: &'e mut Trail,
+    pub edges: &'e mut Vec<Path>,
     pub path: Path,
     pub at: Label,
-    unfoldings: Vec<Unfolding>,
-    unfolded: usize,
+    pub unfoldings: Vec<Unfolding>,
+    pub unfolded: usize,
     forking: Vec<Callee>,
 }
 
@@ -123,11 +85,7 @@ impl<'a> Execution<'_, 'a> {
         let mut unfoldings = self.unfoldings.iter().rev();
         let own = unfoldings.find(|unfolding| unfolding.callee.0.index() + 1 == running);
         self.forking.extend(own.map(|unfolding| unfolding.callee));
-        if self.trail.taken == self.trail.choices.len() {
-            self.trail.choices.push((0, options));
-        }
-        self.trail.taken += 1;
-        Ok(self.trail.choices[self.trail.taken - 1].0)
+        Ok(self.trail.choose(options))
     }
 
     /// The answer to a test, given which answers are possible.
@@ -161,12 +119,12 @@ impl<'a> Execution<'_, 'a> {
         is_possible.then_some(observed).ok_or(Ending::Failed)
     }
 
-    fn give(&mut self, result: TermId, observed: &Observed) -> Step<TermId> {
+    pub fn give(&mut self, result: TermId, observed: &Observed) -> Step<TermId> {
         self.path.terms.describe(result, &observed.result).then_some(result).ok_or(Ending::Failed)
     }
 
     /// The user's innermost instruction.
-    fn user_label(&self) -> Option<Label> {
+    pub fn user_label(&self) -> Option<Label> {
         let own = self.exploration.code.spans[self.at.index()].is_known().then_some(self.at);
         own.or_else(|| self.unfoldings.last()?.at).or(self.variant.site)
     }
@@ -177,144 +135,6 @@ impl<'a> Execution<'_, 'a> {
 
     pub fn blocked(&self, reason: &str) -> Ending {
         Ending::Blocked(Diagnostic::warning(self.place(), reason))
-    }
-
-    /// Which procedure an operator is, with its variables if they can be seen.
-    fn resolve(&mut self, operator: TermId) -> Step<(ProcedureId, Option<Vec<TermId>>)> {
-        self.require(operator, PROCEDURE)?;
-        if let Form::Closure(procedure, captured) = &self.path.terms[operator].form {
-            return Ok((*procedure, Some(captured.clone())));
-        }
-        let procedures = self.path.terms[operator].procedures.clone().unwrap_or_default();
-        let procedure = procedures[self.choose(procedures.len())?];
-        self.path.terms[operator].procedures = Some([procedure].into());
-        let is_closed = self.exploration.code.procedures[procedure.index()].captures.is_empty();
-        Ok((procedure, is_closed.then(Vec::new)))
-    }
-
-    /// Calls the value in `stack.values[slot]` on `given`, followed by the elements of `more`.
-    fn invoke(
-        &mut self,
-        observed: &Observed,
-        stack: &mut Stack<TermId>,
-        slot: usize,
-        mut given: Vec<TermId>,
-        more: Option<TermId>,
-    ) -> Step<semantics::Callee<TermId>> {
-        let (code, operator) = (self.exploration.code, stack.values[slot]);
-        self.unfoldings.retain(|unfolding| unfolding.depth <= stack.frames.len());
-        let (id, captured) = self.resolve(operator)?;
-        let procedure = &code.procedures[id.index()];
-        let mut rest = more.unwrap_or_else(|| self.path.terms.atom(Atom::Null, self.at));
-        while given.len() < procedure.required as usize {
-            given.push(self.select(rest, Field::Car)?);
-            rest = self.select(rest, Field::Cdr)?;
-        }
-        let extra = given.split_off(procedure.required as usize);
-        let rest = self.list(&extra, rest);
-        match procedure.has_rest {
-            true => given.push(rest),
-            false => self.require(rest, NULL)?,
-        }
-
-        // All that never returns shares one function, as nothing that it builds is wanted.
-        let (at, returns) = (self.user_label(), observed.result.kinds != 0);
-        let callee = (id, self.site_of(id, at).filter(|_| returns));
-        if let Some(captured) = &captured
-            && returns
-            && self.unfolds(callee)?
-        {
-            let is_waited_for =
-                matches!(code.instructions[self.at.index()], Instruction::Call { .. });
-            let depth = stack.frames.len() + usize::from(is_waited_for);
-            self.unfoldings.push(Unfolding { callee, depth, at, choices_before: self.trail.taken });
-            let closure = self.add(Form::Closure(id, captured.clone()), PROCEDURE);
-            let room = slot + (given.len() + 1).max(procedure.frame_size as usize);
-            stack.values.resize(room.max(stack.values.len()), closure);
-            stack.values[slot] = closure;
-            stack.values[slot + 1..][..given.len()].copy_from_slice(&given);
-            return Ok(semantics::Callee::Enter(procedure.entry));
-        }
-        let closure = captured.is_none().then_some(operator);
-        let (variant, slots) = self.variant_for(callee, captured, &given);
-        let function = self.exploration.variants.insert_full(variant).0.into();
-        let result = self.add(Form::Leaf, ANY);
-        self.path.events.push(Event::Call(Call { function, closure, slots, result, at }));
-        if self.trail.taken == self.trail.choices.len() {
-            effort::spend(4 * self.path.terms.count());
-            self.edges.push(self.path.clone());
-        }
-        self.give(result, observed).map(semantics::Callee::Result)
-    }
-
-    /// The call from outside for which a procedure gets functions of its own, and so prices of its
-    /// own. The library's do, and so does a recursion that calls nothing else of the user's.
-    fn site_of(&self, id: ProcedureId, at: Option<Label>) -> Option<Label> {
-        let Exploration { code, observations, .. } = *self.exploration;
-        let procedure = &code.procedures[id.index()];
-        if !procedure.span.is_known() {
-            return at;
-        }
-        let labels = (procedure.entry.0..procedure.entry.0 + procedure.size).map(Label);
-        let calls = labels.filter(|at| {
-            matches!(
-                code.instructions[at.index()],
-                Instruction::Call { .. } | Instruction::TailCall { .. }
-            )
-        });
-        let callees = calls.filter_map(|at| observations.at(at)?.operands.first());
-        let mut users = (callees.flat_map(|operator| operator.procedures.iter()))
-            .filter(|callee| code.procedures[callee.index()].span.is_known())
-            .peekable();
-        if users.peek().is_none() || users.any(|&callee| callee != id) {
-            return None;
-        }
-        let running = self.unfoldings.iter().map(|unfolding| unfolding.callee);
-        let mut running = running.chain([(self.variant.procedure, self.variant.site)]);
-        running.find(|callee| callee.0 == id).map_or(at, |callee| callee.1)
-    }
-
-    fn unfolds(&mut self, callee: Callee) -> Step<bool> {
-        let is_own = callee.0 == self.variant.procedure && callee.1 == self.variant.site;
-        if is_own || self.exploration.folded.contains(&callee) {
-            return Ok(false);
-        }
-        let mut earlier = self.unfoldings.iter().filter(|unfolding| unfolding.callee == callee);
-        let is_settled = |first: &Unfolding| {
-            !self.exploration.code.procedures[callee.0.index()].span.is_known()
-                && first.choices_before == self.trail.taken
-        };
-        if !earlier.next().is_none_or(is_settled) || earlier.count() >= MOST_ROUNDS {
-            return Err(Ending::Recurs(callee));
-        }
-        self.unfolded += 1;
-        if self.unfolded > MOST_UNFOLDED {
-            return Err(Ending::Recurs(self.unfoldings.first().map_or(callee, |own| own.callee)));
-        }
-        Ok(true)
-    }
-
-    fn variant_for(
-        &self,
-        callee: Callee,
-        captured: Option<Vec<TermId>>,
-        operands: &[TermId],
-    ) -> (Variant, Vec<Option<TermId>>) {
-        let Exploration { code, observations, variants, .. } = &*self.exploration;
-        let some = |terms: &[TermId]| terms.iter().copied().map(Some).collect::<Vec<_>>();
-        let Some(captured) = captured else {
-            let variant = Variant::general(code, callee.0, Role::Opaque);
-            let slots = [vec![None; variant.captured.len()], some(operands)].concat();
-            return (variant, slots);
-        };
-        let (variant, inputs) =
-            Variant::of_call(code, observations, &self.path.terms, callee, &captured, operands);
-        let siblings = || variants.iter().filter(|own| (own.procedure, own.site) == callee).count();
-        if variants.contains(&variant) || siblings() < MOST_VARIANTS {
-            return (variant, some(&inputs));
-        }
-        let general = Variant { site: callee.1, ..Variant::general(code, callee.0, Role::Known) };
-        (general, [some(&captured), some(operands)].concat())
     }
 }
 

@@ -5,11 +5,13 @@
 //! says how the operands of its calls and its result are built from its inputs. Callees, kinds and
 //! what can change are read off the analysis.
 
+mod calls;
 mod execution;
 mod integers;
 mod operations;
 mod slots;
 mod terms;
+mod trail;
 mod variants;
 
 use indexmap::IndexSet;
@@ -18,7 +20,8 @@ pub use slots::Distance;
 pub use terms::{Field, Form, Measure, Quantity, TermId, Terms};
 pub use variants::Role;
 
-use self::execution::{Ending, Trail};
+use self::execution::Ending;
+use self::trail::Trail;
 use self::variants::{Pattern, Variant};
 use crate::analysis::Observations;
 use crate::analysis::domain::kinds::{ANY, FLOAT, RATIO};
@@ -34,6 +37,15 @@ id!(FunctionId);
 const PATHS_TO_UNFOLD: usize = 300;
 /// With nothing left to fold, a function may have this many.
 const MOST_PATHS: usize = 5_000;
+
+/// What an attempt at a proof may use. The first uses none of it.
+#[derive(Clone, Copy, Default)]
+pub struct Precision {
+    /// An argument of the entry that is a number is taken to be an exact integer.
+    pub assumes_integers: bool,
+    /// A call that is handed a newly built form gets a variant for the shape of that form.
+    pub spells_forms: bool,
+}
 
 pub struct Functions<'a> {
     pub code: &'a Code,
@@ -55,6 +67,8 @@ pub struct Hazards {
     pub circular: Option<Span>,
     /// One that may give more than a constant multiple of what it is handed.
     pub inflating: Option<Span>,
+    /// A call that is handed a newly built form.
+    pub rewriting: Option<Span>,
 }
 
 arenas!(Functions<'_> { all[FunctionId]: Function });
@@ -130,6 +144,7 @@ type Callee = (ProcedureId, Option<Label>);
 struct Exploration<'a> {
     code: &'a Code,
     observations: &'a Observations,
+    precision: Precision,
     variants: IndexSet<Variant, FxBuildHasher>,
     /// The callees that are not unfolded.
     folded: FxHashSet<Callee>,
@@ -137,17 +152,20 @@ struct Exploration<'a> {
 }
 
 impl<'a> Functions<'a> {
-    /// Fails with what stands in the way. If `integers` is set, an argument of the entry that is a
-    /// number is taken to be an exact integer.
-    pub fn of(code: &'a Code, observations: &'a Observations, integers: bool) -> Result<Self> {
+    /// Fails with what stands in the way.
+    pub fn of(
+        code: &'a Code,
+        observations: &'a Observations,
+        precision: Precision,
+    ) -> Result<Self> {
         refuse_unfollowed(code)?;
         let (variants, folded, hazards) = Default::default();
-        let mut exploration = Exploration { code, observations, variants, folded, hazards };
+        let mut exploration =
+            Exploration { code, observations, precision, variants, folded, hazards };
+        let inexact = if precision.assumes_integers { RATIO | FLOAT } else { 0 };
         for &procedure in &observations.entries {
             let mut entry = Variant::general(code, procedure, Role::Entry);
-            entry
-                .parameters
-                .fill(Pattern::of_kinds(ANY & !if integers { RATIO | FLOAT } else { 0 }));
+            entry.parameters.fill(Pattern::of_kinds(ANY & !inexact));
             exploration.variants.insert(entry);
         }
         let mut all = Vec::new();

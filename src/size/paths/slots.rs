@@ -52,6 +52,8 @@ fn list_inputs(patterns: &[Pattern], is_held: bool, inputs: &mut Vec<bool>) {
         match pattern {
             Pattern::Value { .. } => inputs.push(is_held),
             Pattern::Closure(_, captured) => list_inputs(captured, true, inputs),
+            Pattern::Pair(fields) => list_inputs(&**fields, is_held, inputs),
+            Pattern::Atom(_) => {}
         }
     }
 }

@@ -1,10 +1,12 @@
 //! Which variant of a procedure serves a call: each is analysed for one pattern of its inputs.
 //!
 //! This is what tells one `map` from another, carries an integer's sign round a loop, and breaks a
-//! cycle of calls that the head of a form rules out.
+//! cycle of calls that the head of a form rules out. It is call-pattern specialization, as in
+//! Peyton Jones's SpecConstr.
 
 use std::rc::Rc;
 
+use super::Exploration;
 use super::terms::{Field, Form, NODES, Quantity, TermId, Terms};
 use crate::analysis::Observations;
 use crate::analysis::domain::kinds::{ANY, INTEGER, Kinds, NUMBER, PAIR, PROCEDURE};
@@ -13,6 +15,8 @@ use crate::syntax::Atom;
 
 /// How deep closures are nested in a pattern.
 const DEEPEST: usize = 3;
+/// How many pairs of rewritten forms one call's patterns spell out.
+const MOST_PAIRS: usize = 20;
 /// How many integers of one call are compared with each other.
 const MOST_ORDERED: usize = 6;
 
@@ -44,6 +48,11 @@ pub enum Pattern {
     Value { kinds: Kinds, head: Option<Atom>, procedures: Option<Rc<[ProcedureId]>> },
     /// A closure, whose variables are inputs.
     Closure(ProcedureId, Vec<Pattern>),
+    /// A pair of a form that the caller has just built. It is no input, so it needs no potential.
+    /// That is how a rewrite may make a form larger, as when `let*` becomes nested `let`s.
+    Pair(Box<[Pattern; 2]>),
+    /// A keyword of such a form, or the end of one of its lists.
+    Atom(Atom),
 }
 
 impl Pattern {
@@ -59,6 +68,11 @@ impl Pattern {
                 let form = Form::Closure(*procedure, captured.collect());
                 terms.add(form, PROCEDURE, at)
             }
+            Self::Pair(fields) => {
+                let [car, cdr] = fields.each_ref().map(|own| own.instantiate(terms, inputs, at));
+                terms.add(Form::Pair(car, cdr), PAIR, at)
+            }
+            Self::Atom(atom) => terms.atom(atom.clone(), at),
             Self::Value { kinds, head, procedures } => {
                 let input = terms.add(Form::Leaf, *kinds, at);
                 terms[input].procedures = procedures.clone();
@@ -86,15 +100,16 @@ impl Variant {
 
     /// The variant for a call of a known closure, with a term for each of its inputs.
     pub fn of_call(
-        code: &Code,
-        observations: &Observations,
+        exploration: &Exploration,
         terms: &Terms,
         (procedure, site): (ProcedureId, Option<Label>),
         captured: &[TermId],
         operands: &[TermId],
     ) -> (Self, Vec<TermId>) {
+        let Exploration { code, observations, precision, .. } = *exploration;
         let is_library = !code.procedures[procedure.index()].span.is_known();
-        let mut call = Matching { observations, terms, is_library, inputs: vec![] };
+        let pairs = if precision.spells_forms && !is_library { MOST_PAIRS } else { 0 };
+        let mut call = Matching { observations, terms, is_library, pairs, inputs: vec![] };
         let (captured, parameters) = (call.patterns(captured, 0), call.patterns(operands, 0));
         let differences = call.differences();
         (
@@ -108,6 +123,8 @@ struct Matching<'a> {
     observations: &'a Observations,
     terms: &'a Terms,
     is_library: bool,
+    /// How many more pairs may be spelled out.
+    pairs: usize,
     inputs: Vec<TermId>,
 }
 
@@ -125,6 +142,27 @@ impl Matching<'_> {
         {
             return Pattern::Closure(*procedure, self.patterns(captured, depth + 1));
         }
+        if self.pairs > 0 && holds_form(self.terms, id) {
+            return self.spelled_out(id);
+        }
+        self.input(id)
+    }
+
+    fn spelled_out(&mut self, id: TermId) -> Pattern {
+        match (&self.terms[id].form, self.terms[id].atom()) {
+            (&Form::Pair(car, cdr), _) if self.pairs > 0 => {
+                self.pairs -= 1;
+                Pattern::Pair(Box::new([car, cdr].map(|field| self.spelled_out(field))))
+            }
+            (Form::Loaded, Some(atom @ (Atom::Symbol(_) | Atom::Null))) => {
+                Pattern::Atom(atom.clone())
+            }
+            _ => self.input(id),
+        }
+    }
+
+    fn input(&mut self, id: TermId) -> Pattern {
+        let term = &self.terms[id];
         self.inputs.push(id);
         let car = match term.form {
             Form::Pair(car, _) => Some(car),
@@ -153,4 +191,19 @@ impl Matching<'_> {
         });
         known.collect()
     }
+}
+
+/// Whether the path has built this value, with a keyword at the head of one of its first pairs.
+pub fn holds_form(terms: &Terms, id: TermId) -> bool {
+    let mut pending = vec![id];
+    for _ in 0..2 * MOST_PAIRS {
+        let Some(next) = pending.pop() else { break };
+        if let Form::Pair(car, cdr) = terms[next].form {
+            if matches!(terms[car].atom(), Some(Atom::Symbol(_))) {
+                return true;
+            }
+            pending.extend([cdr, car]);
+        }
+    }
+    false
 }

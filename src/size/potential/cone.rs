@@ -17,7 +17,7 @@ use crate::support::id;
 
 id!(Unknown);
 
-/// The simplex method cannot be charged for its effort, so it is given up after this long.
+/// The simplex method is charged in advance for its usual cost. This stops one that stalls.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Multiples of unknowns, in their order.
@@ -140,6 +140,8 @@ fn simplified(mut rows: Vec<Sum>, is_wanted: &[bool], settled: &mut [Option<bool
 
 /// A solution in integers, with as many of the wanted unknowns positive as can be.
 fn solve(rows: &[Sum], is_wanted: &[bool], settled: &[Option<bool>]) -> Option<Vec<i64>> {
+    // It takes about 10 ns for each pair of rows.
+    effort::spend(rows.len().saturating_pow(2) / 2);
     let mut problem = Problem::new(OptimizationDirection::Maximize);
     problem.set_time_limit(PATIENCE);
     // A wanted unknown is the sum of a part that is rewarded, up to 1, and the rest.

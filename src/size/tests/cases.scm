@@ -125,3 +125,23 @@
 (define-record-type shape (fields side))
 (define-record-type tile (parent shape))
 (define (main x) (if (shape? (if (pair? x) (make-tile x) x)) (main (cons 'a x)) 'b))
+;;; linear, ends: a rewrite makes a form larger, but uses up a binding
+(define (main e)
+  (cond ((not (pair? e)) e)
+        ((eq? (car e) 'let*)
+         (main (if (null? (cadr e)) (caddr e) `(let (,(caadr e)) (let* ,(cdadr e) ,(caddr e))))))
+        ((eq? (car e) 'let) (main `((lambda ,(map car (cadr e)) ,(caddr e)) ,@(map cadr (cadr e)))))
+        ((eq? (car e) 'lambda) `(fn ,(length (cadr e)) ,(main (caddr e))))
+        (else (map main e))))
+;;; constant, ?: two rewrites undo each other
+(define (main e)
+  (cond ((not (pair? e)) 'a)
+        ((eq? (car e) 'when) (main `(unless (not ,(cadr e)))))
+        ((eq? (car e) 'unless) (main `(when ,(cadr (cadr e)))))
+        (else 'b)))
+;;; ?, ends: a rewrite copies an operand
+(define (main e)
+  (cond ((not (pair? e)) 'a)
+        ((eq? (car e) 'or) (main `(if ,(cadr e) ,(cadr e))))
+        ((eq? (car e) 'if) (list (main (cadr e)) (main (caddr e))))
+        (else 'b)))

@@ -24,6 +24,10 @@ fn choices(letter: char) -> (&'static [&'static str], &'static [&'static str]) {
                 "(if (pair? x) (if $T $E $E) $Z)",
                 "(if (and (pair? x) (pair? (cdr x))) $E $Z)",
                 "(cond ((not (pair? x)) $Z) ((eq? (car x) 'a) $E) (else $E))",
+                "(cond ((not (and (pair? x) (pair? (cdr x)))) $Z)
+                       ((eq? (car x) 'a) ($F $G $Y $N $K))
+                       ((eq? (car x) 'b) ($F $H $Y $N $K))
+                       (else $E))",
                 "(if (<= n 0) $Z $I)",
                 "(if (pair? x) $E (if (> n 0) $I $Z))",
             ],
@@ -62,6 +66,24 @@ fn choices(letter: char) -> (&'static [&'static str], &'static [&'static str]) {
                 "(begin (set! y (cons y $V)) $C)",
                 "(fold (lambda (e r) (cons $V r)) $C (items y))",
                 "((car (list (lambda () $E))))",
+            ],
+        ),
+        // A rewrite of a form headed by `a`, and of one headed by `b`.
+        'G' => (
+            &[
+                "`(b ,(cadr x) ,(cddr x))",
+                "`(op (op ,(cadr x)) (a ,@(cddr x)))",
+                "`(op ,(cdr x) 1)",
+            ],
+            &["`(a ,(cdr x))", "`(op ,(cdr x) ,@(cdr x))", "`(b a ,@(cdr x))", "`(op ,x)"],
+        ),
+        'H' => (
+            &["`(op ,(cadr x) 1 ,@(cddr x))", "(cadr x)", "`((op 1 ,(cadr x)) ,(cddr x))"],
+            &[
+                "`(a ,@(cdr x))",
+                "`(a ,(cadr x) ,(cadr x))",
+                "`(op (b ,@(cdr x)))",
+                "`(b ,y ,@(cddr x))",
             ],
         ),
         'C' => (&["($F $X $Y $N $K)"], &[]),
