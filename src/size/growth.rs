@@ -12,38 +12,51 @@ const HIGHEST: u8 = 5;
 
 /// The lowest class up to `wanted` that can be proved.
 pub fn least_class(functions: &Functions, wanted: Class) -> Option<Class> {
-    let uses = Uses::of(functions);
-    let mut bounded = FxHashSet::default();
-    if !functions.observations.result.changes {
-        for degree in (0..=HIGHEST).take_while(|&degree| Class::of_degree(degree) <= wanted) {
-            if degree == 2 {
-                // A helper has one price for all its callers, so a recursion that cannot pay for
-                // its result can keep an earlier pass from having it.
-                bounded = bounded_items(functions, &uses, |_| true);
-                let recursive = functions.recursive();
-                bounded.extend(bounded_items(functions, &uses, |id| !recursive.contains(&id)));
-            }
-            let mut system = System::new(functions, &uses);
-            (system.bounded, system.holders) = (bounded.clone(), holders(functions));
-            if pays_for_output(functions, system, degree) {
-                return Some(Class::of_degree(degree));
-            }
-        }
-        let is_tame = functions.hazards.inflating.is_none();
-        if wanted == Class::Exponential && is_tame && makes_few_calls(functions, &uses) {
-            return Some(Class::Exponential);
-        }
+    if functions.observations.result.changes {
+        return None;
     }
-    None
+    let uses = Uses::of(functions);
+    least_degree(functions, &uses, wanted).map(Class::of_degree).or_else(|| {
+        let is_tame = wanted == Class::Exponential && functions.hazards.inflating.is_none();
+        (is_tame && makes_few_calls(functions, &uses)).then_some(Class::Exponential)
+    })
+}
+
+fn least_degree(functions: &Functions, uses: &Uses, wanted: Class) -> Option<u8> {
+    let new_system = || {
+        let mut system = System::new(functions, uses);
+        system.holders = holders(functions);
+        system
+    };
+    let mut linear = new_system();
+    if pays_for_output(functions, &mut linear) {
+        let degree = u8::from(!needs_no_input(functions, linear));
+        return (Class::of_degree(degree) <= wanted).then_some(degree);
+    }
+    if wanted <= Class::Linear {
+        return None;
+    }
+    // A helper has one price for all its callers, so a recursion that cannot pay for its result
+    // can keep an earlier pass from having it.
+    let (mut bounded, recursive) =
+        (bounded_items(functions, uses, |_| true), functions.recursive());
+    bounded.extend(bounded_items(functions, uses, |id| !recursive.contains(&id)));
+    let pays = |degrees, forgives| {
+        let mut system = new_system();
+        (system.bounded, system.degrees, system.forgives) = (bounded.clone(), degrees, forgives);
+        pays_for_output(functions, &mut system)
+    };
+    // What cannot be paid for even if higher degrees cost nothing is not tried at each of them.
+    let degrees = (2..=HIGHEST).take_while(|&degree| Class::of_degree(degree) <= wanted);
+    degrees.take_while(|&degree| pays(degree - 1, true)).find(|&degree| pays(degree, false))
 }
 
 fn entries<'a>(functions: &'a Functions) -> impl Iterator<Item = FunctionId> + 'a {
     functions.ids().filter(|&id| functions[id].role == Role::Entry)
 }
 
-/// Whether a potential of this degree in the input can leave one unit on each pair of the output.
-fn pays_for_output(functions: &Functions, mut system: System, degree: u8) -> bool {
-    system.degrees = degree.max(1);
+/// Whether the system's potential can leave one unit on each pair of the output.
+fn pays_for_output(functions: &Functions, system: &mut System) -> bool {
     system.add_returns(entries(functions).collect(), None);
     let (account, goal) = (Account::tree(0), system.cone.unknown(Name::Goal));
     for entry in entries(functions) {
@@ -53,10 +66,18 @@ fn pays_for_output(functions: &Functions, mut system: System, degree: u8) -> boo
             spare.add(goal, -1);
             system.cone.require(spare);
         }
-        for item in system.measured(entry).filter(|_| degree == 0) {
-            system.cone.require_zero(Name::Price(account, entry, item));
+    }
+    system.cone.positive(&[goal])[0]
+}
+
+/// Whether a system that [`pays_for_output`] can do so with its constant alone.
+fn needs_no_input(functions: &Functions, mut system: System) -> bool {
+    for entry in entries(functions) {
+        for item in system.measured(entry) {
+            system.cone.require_zero(Name::Price(Account::tree(0), entry, item));
         }
     }
+    let goal = system.cone.unknown(Name::Goal);
     system.cone.positive(&[goal])[0]
 }
 

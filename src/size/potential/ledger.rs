@@ -350,7 +350,8 @@ impl Ledger<'_, '_> {
         if !balance.may_be_negative() || bound.most == Some(0) {
             return;
         }
-        let can_pass_up = bound.is_linear && self.degree + 1 < self.system.degrees;
+        let has_next = self.degree + 1 < self.system.degrees || self.system.forgives;
+        let can_pass_up = bound.is_linear && has_next;
         if bound.most.is_some() || can_pass_up {
             let debt = self.system.cone.unknown(Name::Shortfall(balance.clone(), bound.most));
             balance.add(debt, 1);

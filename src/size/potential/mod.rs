@@ -3,7 +3,7 @@
 //! Each function is given a *potential*: a sum of unknown multiples of the measures of its slots,
 //! plus a constant. A [`Rule`] says that on one path, the potential covers what is asked of it by
 //! the calls and the result. A value that is used twice is paid for twice, so a solution of all
-//! the rules shows that nothing is copied too often. `docs/safety.md` has the argument.
+//! the rules shows that nothing is copied too often. `size/README.md` has the argument.
 
 mod cone;
 mod ledger;
@@ -114,6 +114,9 @@ pub struct System<'a> {
     pub bounded: FxHashSet<(FunctionId, Item)>,
     /// The number of degrees that have an account. A debt can be passed up all but the last.
     pub degrees: u8,
+    /// Whether the last passes debts up too, where nothing pays them. A solution then proves
+    /// nothing, but without one there is none with more degrees.
+    pub forgives: bool,
     /// For each assigned global that may hold potential, the functions whose calls may use it.
     pub holders: Vec<(GlobalId, FxHashSet<FunctionId>)>,
     /// The procedures whose closures have been made to hold nothing.
@@ -123,7 +126,16 @@ pub struct System<'a> {
 impl<'a> System<'a> {
     pub fn new(functions: &'a Functions<'a>, uses: &'a Uses) -> Self {
         let (bounded, holders, emptied) = Default::default();
-        Self { functions, uses, cone: Cone::new(), bounded, degrees: 1, holders, emptied }
+        Self {
+            functions,
+            uses,
+            cone: Cone::new(),
+            bounded,
+            degrees: 1,
+            forgives: false,
+            holders,
+            emptied,
+        }
     }
 
     pub fn price(&mut self, account: Account, function: FunctionId, item: Item) -> Unknown {

@@ -11,7 +11,8 @@ use crate::ir::GlobalId;
 use crate::semantics::{self, Code};
 use crate::testing::expanded;
 
-const EFFORT: u64 = 20_000_000;
+/// The few programs that need more would take most of the hunt's time.
+const EFFORT: u64 = 1_000_000;
 
 /// A program, with what is proved of its `main`.
 struct Proved {
