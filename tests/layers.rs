@@ -25,7 +25,7 @@ const LAYERS: [(&str, &str); 15] = [
         "expand semantics standard grammar text analysis similix cogen claims size normalize validate",
     ),
     ("report", "similix standard grammar text cogen claims size driver"),
-    ("api", "standard grammar claims driver report"),
+    ("api", "standard grammar text size claims driver report"),
 ];
 
 /// The module's own files, without its tests.

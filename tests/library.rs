@@ -20,7 +20,7 @@ fn echo() -> Generator {
 fn values_can_cross_threads_and_unwinding() {
     fn is_portable<T: Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
     is_portable::<(Program, Generator, Grammar, Claim, Verdict, Error)>();
-    is_portable::<(Datum, Judgement, Validation, Limits, Rule)>();
+    is_portable::<(Datum, Judgement, Validation, Limits, Rule, Size, TextGrammar)>();
 }
 
 #[test]
@@ -136,4 +136,75 @@ fn a_wrong_residual_comes_with_its_input() {
     };
     assert_eq!(input, [41.into()]);
     assert_eq!([source.result, residual.result], [Ok(1681.into()), Ok(0.into())]);
+}
+
+#[test]
+fn libraries_are_found_in_added_folders() {
+    let library = "(define-library (tags) (export tag) (import (scheme base)) (begin (define (tag x) `(t ,x))))";
+    let program = Program::new("(import (scheme base) (tags)) (define (main x) (tag x))")
+        .file("lib/tags.sld", library);
+    let found = program.clone().library_folder("lib").load().unwrap();
+    assert_eq!(found.run(&["1"]).unwrap(), "(t 1)\n");
+    assert!(program.load().and_then(|lost| lost.run(&["1"])).is_err());
+}
+
+#[test]
+fn an_alternative_has_a_real_input_or_none() {
+    let source =
+        "(define (main n) (cond ((< (* n n) 0) '(never)) ((zero? n) '(zero)) (else 'more)))";
+    let mut limits = Limits::default();
+    limits.witness_steps = Some(100_000);
+    let generator = Program::new(source).limits(limits).load().unwrap();
+    let grammar = generator.witnessed_grammar().unwrap();
+    let output = |input| generator.call(input).unwrap().to_string();
+    let alternatives = grammar.rules().flat_map(Rule::alternatives);
+    let outputs: Vec<_> = alternatives.map(|own| own.input().map(output)).collect();
+    assert_eq!(outputs, [Some("more".into()), None, Some("(zero)".into())]);
+}
+
+#[test]
+fn size_and_termination_are_judged_with_their_assumptions() {
+    let source = "(define (main e) (if (pair? e) (let ((r (main (cdr e)))) `(+ ,r ,r)) 'x))";
+    let generator = Program::new(source).load().unwrap();
+    let Size { proved, measured, explanations, .. } = generator.size().unwrap();
+    let Family { growth, members, .. } = measured.unwrap();
+    assert_eq!((proved, growth), (Some(Growth::Exponential), Growth::Exponential));
+    assert!(members[0].input.is_some() && members.last().unwrap().input.is_none());
+    assert!(explanations[0].message.contains("used twice"));
+    let ends = generator.judge(&Claim::Terminates).unwrap();
+    assert_eq!((ends.verdict, ends.conditions.assumed.len()), (Verdict::Proved, 1));
+
+    let endless = Program::new("(define (main e) (if (null? e) (main e) e))").load().unwrap();
+    assert_eq!(endless.judge(&Claim::Terminates).unwrap().witness.unwrap().input, [datum("()")]);
+}
+
+#[test]
+fn only_a_source_program_is_compiled() {
+    let source = Program::new(POWER).binding_times(&[Static, Dynamic]).static_shapes();
+    assert_eq!(source.load().unwrap().prove(&Claim::Compiled).unwrap(), Verdict::Proved);
+    assert!(echo().prove(&Claim::Compiled).is_err());
+}
+
+#[test]
+fn texts_are_checked_and_proved() {
+    let rows: Grammar = include_str!("../samples/text/rows.bnf").parse().unwrap();
+    let load = |text| Program::new(text).given("rows", &rows).load().unwrap();
+    let table = load(include_str!("../samples/text/table.scm"));
+    let text = table.text(&[datum("((\"<\"))")]).unwrap();
+    let grammar: TextGrammar = table.text_grammar().unwrap().to_string().parse().unwrap();
+    assert!(grammar.contains(&text).unwrap());
+    let rejection = grammar.rejection(&text.replace("&lt;", "<b>")).unwrap().unwrap();
+    assert_eq!(rejection.labels[0].place.line, 2);
+    for claim in [
+        Claim::Escaped(Syntax::Html),
+        Claim::Balanced(Syntax::Html),
+        Claim::NeverText("<script".into()),
+        Claim::Matches("(?s)<table>.*".into()),
+    ] {
+        assert_eq!(table.prove(&claim).unwrap(), Verdict::Proved, "{claim:?}");
+    }
+    assert!(table.prove(&Claim::Matches("(".into())).is_err());
+    let leaky = load(include_str!("../samples/text/table-leak.scm"));
+    let witness = leaky.judge(&Claim::Escaped(Syntax::Html)).unwrap().witness.unwrap();
+    assert_eq!(witness.output, leaky.text(&witness.input).unwrap().as_str().into());
 }

@@ -1,14 +1,17 @@
 //! Claims about every output, and their verdicts.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::datum::wrapped;
-use super::{Datum, Diagnostic, Dialect, Grammar};
+use super::{Datum, Diagnostic, Dialect, Grammar, Growth, Syntax};
 use crate::claims::{self, Specification};
-use crate::driver::{self, Proof, Subject};
+use crate::diagnostic::Result;
+use crate::driver::{self, Proof, Subject, Workspace};
 use crate::syntax::{Sources, Symbol};
+use crate::text;
 
-/// Something to prove of every output. The manual's page on proving defines each.
+/// Something to prove of every output. Each is the flag of `absint prove` that has its name.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Claim {
@@ -22,6 +25,20 @@ pub enum Claim {
     TailCalls,
     /// No procedure can call itself.
     NoRecursion,
+    /// No residual of this source program walks its static input, as an interpreter does its program.
+    Compiled,
+    /// The generator returns or fails on every input.
+    Terminates,
+    /// The output's size grows no faster than this with the input's. It is never refuted.
+    Growth(Growth),
+    /// No [text](super::Generator::text) contains this.
+    NeverText(String),
+    /// Each text as a whole matches this regular expression, in the `regex` crate's syntax.
+    Matches(String),
+    /// The brackets of each text balance, outside quoted text and comments.
+    Balanced(Syntax),
+    /// Input never changes the lexical structure of a text.
+    Escaped(Syntax),
 }
 
 /// The answer to a [`Claim`].
@@ -65,7 +82,8 @@ pub struct Judgement {
 pub struct Witness {
     /// The arguments, as [`Generator::call`](super::Generator::call) takes them.
     pub input: Vec<Datum>,
-    /// What it returns.
+    /// What it returns. For a claim about text it is that text, and for a run that never ends it is
+    /// [opaque](super::DatumKind::Opaque).
     pub output: Datum,
 }
 
@@ -79,22 +97,51 @@ pub struct Conditions {
     pub given: Vec<String>,
     /// Whether [`Program::trust_skipped`](super::Program::trust_skipped) was asked for.
     pub trusts_skipped: bool,
+    /// What the claim assumes of its own, as sentences.
+    pub assumed: Vec<String>,
     /// Any form that absint could not run is among them.
     pub warnings: Vec<Diagnostic>,
 }
 
 impl Claim {
-    pub(super) fn about(&self, subject: &Subject) -> claims::Claim {
+    /// `steps` is for each search for an input.
+    pub(super) fn judge(
+        &self,
+        subject: &Arc<Subject>,
+        workspace: &mut Workspace,
+        steps: u64,
+    ) -> Result<Proof> {
+        let effort = workspace.limits.effort;
+        let on_grammar = |workspace: &mut Workspace, claim| {
+            let grammar = workspace.grammar(subject)?;
+            Ok(workspace.prove(subject, &grammar, &[claim], steps)?.0.remove(0))
+        };
+        let on_text = |workspace: &mut Workspace, claim| {
+            let texts = workspace.texts_of(subject.clone())?;
+            Ok(workspace.prove_text(&texts, &[claim], steps)?.remove(0))
+        };
         match self {
-            Self::Never(name) => claims::Claim::Never(Symbol::new(name)),
+            Self::Never(name) => on_grammar(workspace, claims::Claim::Never(Symbol::new(name))),
             Self::Within(own) => {
                 let (name, grammar, notation) =
                     ("the grammar".into(), own.rules.clone(), own.notation.clone().into());
-                claims::Claim::Within(Rc::new(Specification { name, grammar, notation }))
+                let specification = Rc::new(Specification { name, grammar, notation });
+                on_grammar(workspace, claims::Claim::Within(specification))
             }
-            Self::FirstOrder => claims::Claim::FirstOrder(subject.operators()),
-            Self::TailCalls => claims::Claim::TailCalls(subject.operators()),
-            Self::NoRecursion => claims::Claim::NoRecursion,
+            Self::FirstOrder => {
+                on_grammar(workspace, claims::Claim::FirstOrder(subject.operators()))
+            }
+            Self::TailCalls => on_grammar(workspace, claims::Claim::TailCalls(subject.operators())),
+            Self::NoRecursion => on_grammar(workspace, claims::Claim::NoRecursion),
+            Self::Compiled => workspace.prove_compiled(subject),
+            Self::Terminates => workspace.prove_termination(subject, steps),
+            Self::Growth(class) => workspace.prove_growth(subject, class.for_driver(), steps),
+            Self::NeverText(part) => on_text(workspace, text::Claim::never(part, effort)?),
+            Self::Matches(pattern) => on_text(workspace, text::Claim::matches(pattern, effort)?),
+            Self::Balanced(syntax) => {
+                on_text(workspace, text::Claim::Balanced(syntax.for_driver()))
+            }
+            Self::Escaped(syntax) => on_text(workspace, text::Claim::Escaped(syntax.for_driver())),
         }
     }
 }
@@ -115,11 +162,7 @@ impl Judgement {
             verdict,
             witness,
             possible: proof.example.map(Datum),
-            explanations: proof
-                .explanations
-                .iter()
-                .map(|own| Diagnostic::note(own, sources))
-                .collect(),
+            explanations: Diagnostic::notes(&proof.explanations, sources),
             conditions: Conditions::new(conditions, sources),
         }
     }
@@ -131,6 +174,7 @@ impl Conditions {
             dialect: Dialect::ALL.into_iter().find(|named| Some(named.for_driver()) == own.dialect),
             given: own.given.iter().map(|(name, _)| name.to_string()).collect(),
             trusts_skipped: own.trusts_skipped,
+            assumed: own.assumed.iter().map(|&sentence| sentence.into()).collect(),
             warnings: Diagnostic::all(&own.warnings, sources),
         }
     }

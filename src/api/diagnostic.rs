@@ -114,6 +114,10 @@ impl Diagnostic {
         Self::with(Severity::Note, &report::note(own, sources), own, sources)
     }
 
+    pub(super) fn notes(all: &[diagnostic::Diagnostic], sources: &Sources) -> Vec<Self> {
+        all.iter().map(|own| Self::note(own, sources)).collect()
+    }
+
     fn with(
         severity: Severity,
         report: &str,

@@ -1,8 +1,9 @@
 //! Running a program, and asking about all its outputs.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::datum::single;
+use super::datum::{single, wrapped};
 use super::session::{Files, Settings};
 use super::{Claim, Datum, Diagnostic, Error, Grammar, Judgement, Verdict};
 use crate::diagnostic;
@@ -23,7 +24,7 @@ use crate::syntax::{self, Sources};
 /// # Ok::<(), absint::Error>(())
 /// ```
 pub struct Generator {
-    subject: Subject,
+    pub(super) subject: Arc<Subject>,
     sources: Sources,
     /// Those of loading it.
     warnings: Vec<diagnostic::Diagnostic>,
@@ -37,7 +38,7 @@ impl Generator {
         settings: Settings,
     ) -> Self {
         let (sources, warnings) = (workspace.sources.clone(), workspace.warnings());
-        Self { subject: Subject::Generator(loaded), sources, warnings, settings }
+        Self { subject: Subject::Generator(loaded).into(), sources, warnings, settings }
     }
 
     /// Takes up the work where loading left it.
@@ -45,7 +46,7 @@ impl Generator {
         &self,
         work: impl FnOnce(&mut Workspace, &driver::Generator) -> diagnostic::Result<T>,
     ) -> Result<T, Error> {
-        let Subject::Generator(generator) = &self.subject else {
+        let Subject::Generator(generator) = &*self.subject else {
             unreachable!("`new` makes a generator")
         };
         self.settings.work(&Files::default(), |workspace| {
@@ -87,7 +88,29 @@ impl Generator {
         self.work(|workspace, _| Ok(Grammar::new(workspace.grammar(&self.subject)?, workspace)))
     }
 
-    /// Proves a claim on the grammar, or looks for an input that breaks it.
+    /// The same, after a search for a real [input](super::Alternative::input) for each alternative.
+    ///
+    /// ```
+    /// let generator = absint::Program::new("(define (main x) (if (null? x) '(nop) '(op)))").load()?;
+    /// let grammar = generator.witnessed_grammar()?;
+    /// let first = grammar.rules().flat_map(|rule| rule.alternatives()).next().unwrap();
+    /// assert_eq!(generator.call(first.input().unwrap())?.to_string(), first.pattern().to_string());
+    /// # Ok::<(), absint::Error>(())
+    /// ```
+    pub fn witnessed_grammar(&self) -> Result<Grammar, Error> {
+        let mut grammar = self.grammar()?;
+        let found = self.work(|workspace, generator| {
+            let steps = self.steps(Workspace::COVERING_STEPS);
+            Ok(workspace.target(generator).inputs_for(&grammar.notation, steps, &|_| {}))
+        })?;
+        let of_rule = |inputs: &Vec<Option<Vec<_>>>| {
+            inputs.iter().map(|input| input.as_deref().map(wrapped)).collect()
+        };
+        grammar.inputs = found.iter().map(of_rule).collect();
+        Ok(grammar)
+    }
+
+    /// Proves a claim, or looks for an input that breaks it.
     pub fn prove(&self, claim: &Claim) -> Result<Verdict, Error> {
         Ok(self.judge(claim)?.verdict)
     }
@@ -106,13 +129,15 @@ impl Generator {
     /// # Ok::<(), absint::Error>(())
     /// ```
     pub fn judge(&self, claim: &Claim) -> Result<Judgement, Error> {
-        let steps = self.settings.limits.witness_steps.unwrap_or(WITNESS_STEPS);
         self.work(|workspace, _| {
-            let (claim, grammar) = (claim.about(&self.subject), workspace.grammar(&self.subject)?);
-            let (mut proofs, conditions) =
-                workspace.prove(&self.subject, &grammar, &[claim], steps)?;
-            Ok(Judgement::new(proofs.remove(0), &conditions, &workspace.sources))
+            let proof = claim.judge(&self.subject, workspace, self.steps(WITNESS_STEPS))?;
+            Ok(Judgement::new(proof, &workspace.conditions(&self.subject), &workspace.sources))
         })
+    }
+
+    /// The steps for a search, given those that the command would take.
+    pub(super) fn steps(&self, usual: u64) -> u64 {
+        self.settings.limits.witness_steps.unwrap_or(usual)
     }
 }
 

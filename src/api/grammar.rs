@@ -24,6 +24,8 @@ pub struct Grammar {
     pub(super) rules: grammar::Grammar,
     pub(super) notation: Notation,
     pub(super) sources: Sources,
+    /// For each alternative of each rule, if inputs were searched for.
+    pub(super) inputs: Vec<Vec<Option<Vec<Datum>>>>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -33,7 +35,7 @@ impl Grammar {
         let alternatives = rules.rules.iter_mut().flat_map(|rule| &mut rule.alternatives);
         alternatives.for_each(|alternative| alternative.places.clear());
         let warnings = Diagnostic::all(&workspace.warnings(), &sources);
-        Self { rules, notation, sources, warnings }
+        Self { rules, notation, sources, inputs: Vec::new(), warnings }
     }
 
     /// The rules as they are printed. The first is the start.

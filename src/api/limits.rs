@@ -30,8 +30,8 @@ pub struct Limits {
     pub max_procedures: usize,
     /// The work that the analysis may do, and each later stage.
     pub max_effort: u64,
-    /// The steps to spend on each search for an input; 0 turns it off. With `None`, proving and
-    /// validating have their own.
+    /// The steps to spend on each search for an input; 0 turns it off. With `None`, each kind of
+    /// search has its own.
     pub witness_steps: Option<u64>,
 }
 

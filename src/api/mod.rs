@@ -9,6 +9,8 @@ mod limits;
 mod program;
 mod rules;
 mod session;
+mod size;
+mod text;
 mod validation;
 
 pub use claims::{Claim, Conditions, Judgement, Verdict, Witness};
@@ -19,4 +21,6 @@ pub use grammar::Grammar;
 pub use limits::Limits;
 pub use program::{BindingTime, Dialect, Program};
 pub use rules::{Alternative, Element, Pattern, PatternKind, Rule};
+pub use size::{Family, Growth, Member, Size};
+pub use text::{Syntax, TextGrammar};
 pub use validation::{Behaviour, Equivalence, Validation};

@@ -80,9 +80,16 @@ impl Program {
         Self { files, selection, given, settings }.file(name, text)
     }
 
-    /// Adds a file that the program can `load`, `include` or `loadt`.
+    /// Adds a file that the program can `load`, `include`, `import` or `loadt`.
     pub fn file(mut self, name: impl AsRef<Path>, text: impl Into<String>) -> Self {
         self.files.push((name.as_ref().into(), text.into()));
+        self
+    }
+
+    /// Adds a folder of the [files](Self::file) in which to look for imported libraries, after the
+    /// program's own. It is the command's `-L`.
+    pub fn library_folder(mut self, folder: impl AsRef<Path>) -> Self {
+        self.settings.library_folders.push(folder.as_ref().into());
         self
     }
 
@@ -96,6 +103,13 @@ impl Program {
     pub fn binding_times(mut self, times: &[BindingTime]) -> Self {
         let levels = times.iter().map(|&time| u32::from(time == BindingTime::Dynamic));
         self.selection.levels = Some(levels.collect());
+        self
+    }
+
+    /// Keeps stores, tags and stacks static across dynamic control. That compiles more
+    /// interpreters, but specializing may then reach a limit.
+    pub fn static_shapes(mut self) -> Self {
+        self.settings.keeps_shapes = true;
         self
     }
 

@@ -17,6 +17,7 @@ pub struct Rule<'g> {
 pub struct Alternative<'g> {
     grammar: &'g Grammar,
     choice: &'g Choice,
+    input: Option<&'g [Datum]>,
 }
 
 /// An alternative's pattern, or a part of one. It displays in the notation.
@@ -67,7 +68,11 @@ impl<'g> Rule<'g> {
     /// In the order in which they are printed.
     pub fn alternatives(self) -> impl ExactSizeIterator<Item = Alternative<'g>> {
         let grammar = self.grammar;
-        grammar.notation[self.id].choices.iter().map(move |choice| Alternative { grammar, choice })
+        let inputs = grammar.inputs.get(self.id.index());
+        grammar.notation[self.id].choices.iter().enumerate().map(move |(index, choice)| {
+            let input = inputs.and_then(|inputs| inputs[index].as_deref());
+            Alternative { grammar, choice, input }
+        })
     }
 }
 
@@ -80,6 +85,12 @@ impl<'g> Alternative<'g> {
     /// The forms of the program that build it; for a parsed grammar, where it is written.
     pub fn places(self) -> Vec<Place> {
         Place::all(&self.choice.places, &self.grammar.sources)
+    }
+
+    /// In a [witnessed grammar](super::Generator::witnessed_grammar), the arguments of a run whose
+    /// output uses it, if any were found.
+    pub fn input(self) -> Option<&'g [Datum]> {
+        self.input
     }
 }
 

@@ -5,10 +5,12 @@ use clap::{Args, ValueEnum};
 use super::arguments::{Output, Subject};
 use super::{Exit, Terminal};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::driver::{self, WITNESS_STEPS, Workspace};
+use crate::driver::{self, Workspace};
 use crate::grammar::{self, Notation, Pattern, Sort};
-use crate::report::{self, Findings, Shown};
+use crate::report::{self, Findings, Printed, Shown};
 use crate::syntax::{Datum, Span};
+
+const TEXT_HINT: &str = "this makes text, and `--text` gives a grammar of that";
 
 /// Print the grammar of everything that a generator can return (the default)
 #[derive(Args)]
@@ -31,7 +33,7 @@ pub struct Grammar {
     witnessed: bool,
 
     /// The steps to spend on that search
-    #[arg(long, value_name = "N", default_value_t = 3 * WITNESS_STEPS, requires = "witnessed")]
+    #[arg(long, value_name = "N", default_value_t = Workspace::COVERING_STEPS, requires = "witnessed")]
     witness_steps: u64,
 
     #[command(flatten)]
@@ -60,24 +62,31 @@ impl Grammar {
         if self.text.is_set {
             return self.of_text(workspace, terminal);
         }
-        self.check_format()?;
+        if self.witnessed && matches!(self.format, Format::Dot) {
+            let message = "with `--witnessed`, the format must be `bnf`, `json` or `html`";
+            return Err(Diagnostic::error(Span::NONE, message));
+        }
         let (subject, own) = self.subject.analyse(workspace, terminal)?;
-        if workspace.makes_text(&subject) {
-            terminal.remark("hint: this makes text, and `--text` gives a grammar of that\n");
-        }
         terminal.working_on("printing the grammar");
-        if let Format::Html = self.format {
-            let shown = Shown::new(self.subject.name(), &own, workspace.conditions(&subject));
-            let page = report::page(&[shown], Findings::None, &workspace.sources);
-            return terminal.answer(&page, &self.output).map(|()| Exit::Yes);
-        }
         let brief = self.brief.then(|| grammar::brief(&own));
         let notation =
             brief.as_ref().map_or_else(|| grammar::present(&own), |it| it.notation.clone());
         let inputs = self.witnessed.then(|| self.inputs(&subject, &notation, workspace, terminal));
+        let text_hint = workspace.makes_text(&subject).then(|| TEXT_HINT.into());
+        let hints: Vec<_> = text_hint.into_iter().chain(given_hint(&subject, &notation)).collect();
         let answer = match (self.format, brief, inputs.transpose()?) {
             (Format::Json, _, inputs) => {
                 report::json::grammar(&notation, inputs.as_deref(), &workspace.sources)
+            }
+            (Format::Html, brief, inputs) => {
+                let printed = Printed {
+                    notation: &notation,
+                    brief: brief.as_ref(),
+                    inputs: inputs.as_deref(),
+                    hints: &hints,
+                };
+                let shown = Shown::new(self.subject.name(), &own, workspace.conditions(&subject));
+                report::page(&[shown.as_printed(printed)], Findings::None, &workspace.sources)
             }
             (Format::Dot, ..) => report::dot(&notation),
             (_, Some(brief), _) => report::brief_grammar(&brief),
@@ -85,7 +94,9 @@ impl Grammar {
             _ => report::grammar(&notation),
         };
         terminal.answer(&answer, &self.output)?;
-        given_hint(&subject, &notation).inspect(|hint| terminal.remark(hint));
+        for hint in hints {
+            terminal.remark(&format!("hint: {}\n", hint.replace('\n', "\n      ")));
+        }
         Ok(Exit::Yes)
     }
 
@@ -105,15 +116,6 @@ impl Grammar {
         };
         terminal.answer(&answer, &self.output)?;
         Ok(Exit::Yes)
-    }
-
-    fn check_format(&self) -> Result<()> {
-        let (flag, formats) = match self.format {
-            Format::Html | Format::Dot if self.witnessed => ("--witnessed", "`bnf` or `json`"),
-            Format::Html if self.brief => ("--brief", "`bnf`, `json` or `dot`"),
-            _ => return Ok(()),
-        };
-        Err(Diagnostic::error(Span::NONE, format!("with `{flag}`, the format must be {formats}")))
     }
 
     fn inputs(
@@ -144,7 +146,7 @@ fn given_hint(subject: &driver::Subject, notation: &Notation) -> Option<String> 
     let mut parameters = generator.parameters.iter().zip(&generator.given);
     let (parameter, _) = parameters.find(|(_, given)| given.is_none())?;
     Some(format!(
-        "hint: `{rule}` may be anything, so a rule that has it rejects nothing and proves nothing\n      \
-         a grammar of the input, as in `--given {parameter}=FILE.bnf`, would narrow it\n"
+        "`{rule}` may be anything, so a rule that has it rejects nothing and proves nothing;\n\
+         a grammar of the input, as in `--given {parameter}=FILE.bnf`, would narrow it"
     ))
 }

@@ -5,9 +5,6 @@ use clap::Args;
 use crate::diagnostic::Result;
 use crate::text::{Claim, Syntax};
 
-/// A byte of a pattern's automaton costs this much of `--max-effort`.
-const EFFORT_PER_BYTE: u64 = 32;
-
 #[derive(Args)]
 pub struct Flag {
     /// Take the text that the entry prints, followed by the string that it returns
@@ -37,9 +34,8 @@ pub struct Claims {
 
 impl Claims {
     pub fn all(&self, effort: u64) -> Result<Vec<Claim>> {
-        let room = usize::try_from(effort / EFFORT_PER_BYTE).unwrap_or(usize::MAX);
-        (self.never_text.iter().map(|part| Claim::never(part, room)))
-            .chain(self.matches.iter().map(|pattern| Claim::matches(pattern, room)))
+        (self.never_text.iter().map(|part| Claim::never(part, effort)))
+            .chain(self.matches.iter().map(|pattern| Claim::matches(pattern, effort)))
             .chain(self.balanced.iter().map(|&syntax| Ok(Claim::Balanced(syntax))))
             .chain(self.escaped.iter().map(|&syntax| Ok(Claim::Escaped(syntax))))
             .collect()

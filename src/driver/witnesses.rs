@@ -1,11 +1,14 @@
 //! Real inputs for what a grammar says: for each alternative, and for a difference from another.
 
-use super::{Generator, Workspace};
+use super::{Generator, WITNESS_STEPS, Workspace};
 use crate::claims::{self, Goal, Target};
 use crate::grammar::{self, Counterexample, Grammar, Matcher, Notation, Surplus};
 use crate::syntax::{Datum, FileId, Span, pretty, read_all};
 
 impl Workspace<'_> {
+    /// The steps for the search for an input for every alternative, unless others are asked for.
+    pub const COVERING_STEPS: u64 = 3 * WITNESS_STEPS;
+
     pub fn target<'g>(&self, generator: &'g Generator) -> Target<'g> {
         Target {
             code: &generator.code,

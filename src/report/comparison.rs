@@ -127,7 +127,7 @@ pub fn place_lines(places: &[Span], sources: &Sources) -> Vec<String> {
     let mut lines: Vec<_> = places.iter().filter_map(line).collect();
     if lines.len() > MOST_PLACES + 1 {
         let more = lines.split_off(MOST_PLACES).len();
-        lines.push(format!("{FAINT}and {more} more places{FAINT:#}"));
+        lines.push(format!("{FAINT}and {more} more{FAINT:#}"));
     }
     lines
 }

@@ -11,6 +11,8 @@ const DEEPEST_INDENT: usize = 16;
 /// For each choice of each production, the arguments of a run that uses it, if any were found.
 pub type Inputs = [Vec<Option<Vec<Datum>>>];
 
+pub(super) const NO_INPUT: &str = "no input found";
+
 const DEFINED: Style = AnsiColor::Cyan.on_default().bold();
 pub const NAME: Style = AnsiColor::Cyan.on_default();
 const CLASS: Style = AnsiColor::Magenta.on_default();
@@ -28,19 +30,24 @@ pub fn text_grammar(grammar: &crate::text::Grammar) -> String {
 
 /// With a comment on each alternative that has no input, and a count at the end.
 pub fn witnessed_grammar(notation: &Notation, inputs: &Inputs) -> String {
-    let remark =
-        |rule: usize, choice: usize| inputs[rule][choice].is_none().then_some("no input found");
+    let remark = |rule: usize, choice: usize| inputs[rule][choice].is_none().then_some(NO_INPUT);
+    painted(notation.remarked_pieces(WIDTH, &remark)) + &comment(&count_of(inputs))
+}
+
+pub(super) fn count_of(inputs: &Inputs) -> String {
     let (found, all) = (inputs.iter().flatten().flatten().count(), inputs.iter().flatten().count());
-    let count = format!("An input was found for {found} of {all} alternatives.");
-    painted(notation.remarked_pieces(WIDTH, &remark)) + &comment(&count)
+    format!("An input was found for {found} of {all} alternatives.")
 }
 
 pub fn brief_grammar(brief: &Brief) -> String {
-    let heading = match brief.is_wider {
+    comment(heading_of(brief)) + &painted(brief.notation.pieces(brief.width))
+}
+
+pub(super) fn heading_of(brief: &Brief) -> &'static str {
+    match brief.is_wider {
         true => "Wider than the full grammar: similar rules are merged, but no operator is added.",
         false => "The full grammar, since it is brief already.",
-    };
-    comment(heading) + &painted(brief.notation.pieces(brief.width))
+    }
 }
 
 fn comment(text: &str) -> String {

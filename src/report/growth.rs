@@ -16,7 +16,7 @@ pub(super) const MEMBERS: usize = 3;
 pub(super) fn answers(growth: &Growth) -> [Row; 2] {
     let measured = growth.measured.as_ref().map(|measured| measured.class);
     [
-        ("proved", growth.proved.map_or("no bound".into(), |class| format!("at most {class}"))),
+        ("proved", growth.proved.map_or("nothing".into(), |class| format!("at most {class}"))),
         ("measured", measured.map_or("nothing".into(), |class| class.to_string())),
     ]
 }
@@ -27,7 +27,9 @@ pub(super) fn conclusion(growth: &Growth) -> &'static str {
         (_, None) => {
             "No input was found for which the generator returns. `--given` can describe one."
         }
-        (None, _) => "The measurement is evidence only: other inputs may grow faster.",
+        (None, _) => {
+            "No upper bound was found, so other inputs may grow faster than those measured."
+        }
         (Some(proved), Some(measured)) if proved == measured => "The two meet.",
         (Some(proved), Some(measured)) if proved < measured => {
             "The bound holds of large inputs, so this family must level off."

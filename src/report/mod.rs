@@ -26,7 +26,7 @@ pub use diagnostics::{diagnostic, note};
 pub use dot::dot;
 pub use grammar::{Verdict, brief_grammar, grammar, text_grammar, verdicts, witnessed_grammar};
 pub use growth::growth;
-pub use page::{Findings, Shown, page};
+pub use page::{Findings, Printed, Shown, page};
 pub use proofs::proofs;
 pub use run::{program, result, statistics};
 pub use summary::summary;

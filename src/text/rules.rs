@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Chars;
 use crate::effort::spend;
@@ -31,14 +31,14 @@ pub struct Rule {
 /// which may therefore come from its input.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Pattern {
-    Literal(Rc<str>, Place),
+    Literal(Arc<str>, Place),
     Class(Chars, Place),
     Sort(Sort, Place),
     Rule(RuleId, Place),
-    Sequence(Rc<[Pattern]>),
-    Choice(Rc<[Pattern]>),
+    Sequence(Arc<[Pattern]>),
+    Choice(Arc<[Pattern]>),
     /// Any number of times, or none.
-    Repeat(Rc<Pattern>),
+    Repeat(Arc<Pattern>),
 }
 
 /// The predefined names.
@@ -189,7 +189,7 @@ impl Pattern {
             _ if self.is_empty() || self.is_nothing() => Self::empty(),
             Self::Repeat(_) => self,
             Self::Sort(Sort::Char, place) => Self::Sort(Sort::String, place),
-            _ => Self::Repeat(Rc::new(self)),
+            _ => Self::Repeat(Arc::new(self)),
         }
     }
 

@@ -77,7 +77,10 @@ fn words(text: &str) -> Vec<String> {
 #[test]
 fn the_page_says_all_that_the_terminal_does() {
     let skipping = "(install-rules!)\n(define (main x) (if x '(a) (oops)))\n(define (other) '(b))";
-    let Some(reader) = Reader::new(&[("skips.scm", skipping)]) else { return };
+    let copying = "(define (main e) (if (pair? e) `(neg ,(main (car e))) (list 'id e)))";
+    let Some(reader) = Reader::new(&[("skips.scm", skipping), ("copies.scm", copying)]) else {
+        return;
+    };
     let leaky = "@/sources/env-leaky.scm --bt s,d";
     for (number, command) in [
         "skips.scm".into(),
@@ -89,6 +92,12 @@ fn the_page_says_all_that_the_terminal_does() {
         ),
         format!("diff {leaky} @/sources/env-split.scm"),
         "diff skips.scm skips.scm".into(),
+        "@/stack-code.scm --witnessed --witness-steps 20000".into(),
+        "@/figure-6.scm --brief".into(),
+        "size @/tutorial/passes.scm --entry desugar --witness-steps 100000".into(),
+        "@/text/table.scm --text --given rows=@/text/rows.bnf".into(),
+        "prove @/text/table-leak.scm --text --given rows=@/text/rows.bnf --escaped html".into(),
+        "copies.scm".into(),
     ]
     .iter()
     .enumerate()

@@ -71,3 +71,34 @@ fn grammars_for_graphviz() {
         folder.transcript(&[&["figure-6.scm", "--format=dot"], &["a.scm", "--format=dot"]])
     );
 }
+
+#[test]
+fn records_show_in_every_format() {
+    let program = |name| {
+        format!(
+            "(define-record-type {name} (make e) is? (e operand))
+             (define (main x) (if (pair? x) (make (main (cdr x))) 'leaf))"
+        )
+    };
+    let folder = Folder::new().with("neg.scm", program("Neg")).with("not.scm", program("Not"));
+    let json = |command: &str| -> Value {
+        folder.line(&format!("absint {command} --format json")).out.parse().unwrap()
+    };
+    assert_eq!(json("neg.scm")["rules"][0]["alternatives"][1]["pattern"], "#s(Neg <main>)");
+    assert_eq!(json("run neg.scm '(a)'")["result"], "#s(Neg leaf)");
+    let compared = json("diff neg.scm not.scm");
+    let examples = ["old", "new"].map(|side| &compared[side]["examples"][0]);
+    assert_eq!(examples.map(|own| &own["datum"]), ["#s(Neg leaf)", "#s(Not leaf)"]);
+    assert!(examples.iter().all(|own| own["input"].is_array() && own["places"][0]["line"] == 1));
+    for format in ["text", "html"] {
+        let shown = folder
+            .line(&format!("absint diff neg.scm not.scm --witness-steps 0 --format {format}"));
+        assert!(
+            shown.out.contains("#s(Neg leaf)") && shown.out.contains("#s(Not leaf)"),
+            "{shown}"
+        );
+    }
+    let page = folder.line("absint neg.scm --format html").out;
+    let diagram = page.split("<svg").nth(1).unwrap().split("</svg>").next().unwrap();
+    assert!(diagram.contains("#s(Neg"), "{diagram}");
+}

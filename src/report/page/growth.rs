@@ -3,11 +3,10 @@
 use maud::{Markup, html};
 
 use super::Places;
-use super::notes::{diagnostic, labelled, prose};
-use crate::driver::Growth;
-use crate::report::growth::{answers, conclusion, explanations, rows};
+use super::notes::{arguments, diagnostic, prose};
+use crate::driver::{Entry, Growth};
+use crate::report::growth::{MEMBERS, answers, conclusion, explanations, rows};
 use crate::size::{Measurement, Point};
-use crate::syntax::pretty;
 
 /// The plot's frame, and the room around it for labels.
 const WIDTH: f64 = 420.0;
@@ -16,14 +15,19 @@ const MARGIN: f64 = 56.0;
 /// The most powers of ten that an axis marks.
 const TICKS: f64 = 6.0;
 
-pub fn growth(growth: &Growth, conditions: &Markup, places: &Places) -> Markup {
+pub fn growth(
+    growth: &Growth,
+    entry: Option<&Entry>,
+    conditions: &Markup,
+    places: &Places,
+) -> Markup {
     html! {
         div.card {
             @for (label, answer) in answers(growth) { h3 { (label) ": " (answer) } }
             p { (prose(conclusion(growth))) }
             (conditions)
         }
-        @if let Some(measured) = &growth.measured { article.card { (family(measured)) } }
+        @if let Some(measured) = &growth.measured { article.card { (family(measured, entry)) } }
         @if explanations(growth).next().is_some() {
             article.card {
                 h3 { "Where to look" }
@@ -33,7 +37,7 @@ pub fn growth(growth: &Growth, conditions: &Markup, places: &Places) -> Markup {
     }
 }
 
-fn family(measured: &Measurement) -> Markup {
+fn family(measured: &Measurement, entry: Option<&Entry>) -> Markup {
     html! {
         h3 { "The family that grew fastest" }
         (plot(&measured.points))
@@ -45,10 +49,8 @@ fn family(measured: &Measurement) -> Markup {
                 }
             }
         }
-        @for (point, arguments) in measured.points.iter().zip(&measured.members).take(3) {
-            @for argument in arguments {
-                (labelled(format!("n = {}", point.n), html! { code { (pretty(argument, 80)) } }))
-            }
+        @for (point, input) in measured.points.iter().zip(&measured.members).take(MEMBERS) {
+            (arguments(&format!("n = {}", point.n), input, entry))
         }
     }
 }
@@ -74,9 +76,7 @@ fn plot(points: &[Point]) -> Markup {
             .join(" ")
     };
     let ticks = |end: f64| (0..=end as i32).step_by((end / TICKS).ceil() as usize);
-    let label = |power: i32| {
-        if power < 5 { 10i32.pow(power as u32).to_string() } else { format!("1e{power}") }
-    };
+    let label = |power: i32| html! { "10" tspan dy="-5" font-size="10" { (power) } };
     html! {
         svg role="img" aria-label="Output size against input size, as in the table below"
             viewBox={"0 0 " (WIDTH + 2.0 * MARGIN) " " (HEIGHT + MARGIN)} width="100%" style="max-width: 34rem"
@@ -87,7 +87,7 @@ fn plot(points: &[Point]) -> Markup {
             }
             @for power in ticks(right) { text x=(x(power.into())) y=(y(0.0) + 16.0) text-anchor="middle" { (label(power)) } }
             @for power in ticks(top) { text x=(MARGIN - 6.0) y=(y(power.into()) + 4.0) text-anchor="end" { (label(power)) } }
-            text x=(x(right / 2.0)) y=(y(0.0) + 36.0) text-anchor="middle" { "input size" }
+            text x=(x(right / 2.0)) y=(y(0.0) + 36.0) text-anchor="middle" { "input size (both axes are logarithmic)" }
             text x=(MARGIN + 6.0) y=(y(top) + 14.0) { "output size" }
             g fill="none" stroke="currentColor" {
                 polyline points=(line(&[first, linear])) stroke-dasharray="4 4" stroke-opacity="0.6" {}

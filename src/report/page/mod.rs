@@ -17,6 +17,7 @@ mod verdicts;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use places::Places;
+pub use rules::Printed;
 
 use super::Comparison;
 use super::visible::visible;
@@ -33,13 +34,21 @@ pub struct Shown<'a> {
 }
 
 enum Rules<'a> {
-    Data(&'a Grammar),
+    Data(&'a Grammar, Option<Printed<'a>>),
     Text(&'a crate::text::Grammar),
 }
 
 impl<'a> Shown<'a> {
     pub fn new(name: String, grammar: &'a Grammar, conditions: Conditions) -> Self {
-        Self { name, grammar: Rules::Data(grammar), conditions }
+        Self { name, grammar: Rules::Data(grammar, None), conditions }
+    }
+
+    /// Shows a grammar of data in this form.
+    pub fn as_printed(mut self, printed: Printed<'a>) -> Self {
+        if let Rules::Data(_, own) = &mut self.grammar {
+            *own = Some(printed);
+        }
+        self
     }
 
     pub fn of_text(
@@ -67,13 +76,12 @@ pub fn page(subjects: &[Shown], findings: Findings, sources: &Sources) -> String
     let (title, is_single) = (names.join(" and "), names.len() == 1);
     let places = Places::new(sources);
     let conditions = notes::conditions(subjects, &places);
+    let entry = subjects[0].conditions.entry.as_ref();
+    let heading = if matches!(findings, Findings::Growth(_)) { "Size" } else { "Verdicts" };
     let verdicts = match findings {
         Findings::None => None,
-        Findings::Proofs(proofs) => {
-            let entry = subjects[0].conditions.entry.as_ref();
-            Some(verdicts::proofs(proofs, entry, &conditions, &places))
-        }
-        Findings::Growth(own) => Some(growth::growth(own, &conditions, &places)),
+        Findings::Proofs(proofs) => Some(verdicts::proofs(proofs, entry, &conditions, &places)),
+        Findings::Growth(own) => Some(growth::growth(own, entry, &conditions, &places)),
         Findings::Comparison(own) => Some(verdicts::comparison(own, &conditions, &places)),
     };
     let markup = html! {
@@ -90,17 +98,17 @@ pub fn page(subjects: &[Shown], findings: Findings, sources: &Sources) -> String
                 header {
                     h1 { (title) }
                     nav aria-label="Sections" {
-                        @if verdicts.is_some() { a href="#verdicts" { "Verdicts" } }
+                        @if verdicts.is_some() { a href="#verdicts" { (heading) } }
                         @for (index, name) in names.iter().enumerate() {
                             a href={"#grammar-" (index)} { @if is_single { "Grammar" } @else { (name) } }
                         }
-                        @if let [Shown { grammar: Rules::Data(_), .. }] = subjects { a href="#summary-0" { "Summary" } }
+                        @if let [Shown { grammar: Rules::Data(..), .. }] = subjects { a href="#summary-0" { "Summary" } }
                         a href="#source" { "Source" }
                     }
                 }
                 main {
                     @if let Some(verdicts) = verdicts {
-                        section #verdicts tabindex="-1" { h2 { "Verdicts" } (verdicts) }
+                        section #verdicts tabindex="-1" { h2 { (heading) } (verdicts) }
                     } @else if !conditions.0.is_empty() {
                         div.card { (conditions) }
                     }
@@ -117,16 +125,21 @@ pub fn page(subjects: &[Shown], findings: Findings, sources: &Sources) -> String
 }
 
 fn subject(index: usize, shown: &Shown, is_single: bool, places: &Places) -> Markup {
+    let entry = shown.conditions.entry.as_ref();
     let of = html! { @if !is_single { " of " (shown.name) } };
     html! {
         section id={"grammar-" (index)} tabindex="-1" {
             h2 { "Grammar" (of) }
             @match shown.grammar {
-                Rules::Data(own) => (rules::rules(&grammar::present(own), index, places)),
+                Rules::Data(_, Some(printed)) => (rules::rules(printed, entry, index, places)),
+                Rules::Data(own, None) => {
+                    @let notation = &grammar::present(own);
+                    (rules::rules(Printed { notation, brief: None, inputs: None, hints: &[] }, entry, index, places))
+                }
                 Rules::Text(own) => (text::rules(own, index, places)),
             }
         }
-        @if let Rules::Data(own) = shown.grammar {
+        @if let Rules::Data(own, _) = shown.grammar {
             section id={"summary-" (index)} tabindex="-1" {
                 h2 { "Summary" (of) }
                 (summary::summary(&summarize(own), places))

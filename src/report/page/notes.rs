@@ -4,8 +4,10 @@ use maud::{Markup, html};
 
 use super::{Places, Shown};
 use crate::diagnostic::{Diagnostic, Note};
+use crate::driver::Entry;
 use crate::report::conditions::all_assumptions;
 use crate::report::diagnostics::notes_to_show;
+use crate::syntax::{Datum, pretty};
 
 /// What the answer rests on, and every warning of the command.
 pub fn conditions(subjects: &[Shown], places: &Places) -> Markup {
@@ -50,6 +52,21 @@ pub fn diagnostic(diagnostic: &Diagnostic, places: &Places) -> Markup {
 
 pub fn labelled(label: impl maud::Render, content: Markup) -> Markup {
     html! { div.labelled { span.label { (label) } (content) } }
+}
+
+/// A row for each argument of a run, with the name of its parameter. The first has the label.
+pub fn arguments(label: &str, input: &[Datum], entry: Option<&Entry>) -> Markup {
+    html! {
+        @if input.is_empty() { (labelled(label, html! { span.hint { "no arguments" } })) }
+        @for (index, argument) in input.iter().enumerate() {
+            (labelled(if index == 0 { label } else { "" }, html! {
+                @if let Some(name) = entry.and_then(|entry| entry.input(index)) {
+                    code.parameter { (name) " = " }
+                }
+                code { (pretty(argument, 80)) }
+            }))
+        }
+    }
 }
 
 /// A message, whose backquotes set off code. One with a stray backquote is left as it is.

@@ -5,11 +5,13 @@ use maud::{Markup, PreEscaped, html};
 use rustc_hash::FxHashMap;
 
 use super::Places;
-use super::notes::labelled;
+use super::notes::{arguments, labelled, prose};
 use super::railroads::diagram;
-use crate::grammar::{Notation, Piece, Style};
+use crate::driver::Entry;
+use crate::grammar::{Brief, Notation, Piece, Style};
+use crate::report::grammar::{Inputs, NO_INPUT, count_of, heading_of};
 use crate::report::listing::{Listed, Listing};
-use crate::syntax::pretty;
+use crate::syntax::{Datum, pretty};
 
 pub const WIDTH: usize = 48;
 /// Fewer rules than this need no index.
@@ -20,15 +22,40 @@ pub fn anchor(subject: usize, index: usize) -> String {
     format!("rule-{subject}-{index}")
 }
 
-pub fn rules(notation: &Notation, subject: usize, places: &Places) -> Markup {
-    let rules = notation.productions.iter().zip(notation.smallest_members());
-    let extras = rules.map(|(rule, example)| {
-        (
-            example.map(|it| pretty(&it, WIDTH)),
-            diagram(notation, rule, &|index| anchor(subject, index)),
-        )
+/// A grammar of data as `grammar` prints it, with what its options add.
+#[derive(Clone, Copy)]
+pub struct Printed<'a> {
+    pub notation: &'a Notation,
+    pub brief: Option<&'a Brief>,
+    pub inputs: Option<&'a Inputs>,
+    /// Advice on getting a grammar that says more.
+    pub hints: &'a [String],
+}
+
+/// What a rule's card shows besides its BNF.
+pub struct Extras {
+    pub smallest: Option<String>,
+    pub diagram: String,
+    /// What to put under each alternative, if anything.
+    pub remarks: Vec<Markup>,
+}
+
+pub fn rules(printed: Printed, entry: Option<&Entry>, subject: usize, places: &Places) -> Markup {
+    let Printed { notation, brief, inputs, hints } = printed;
+    let remark = |input: &Option<Vec<Datum>>| match input {
+        Some(input) => arguments("input", input, entry),
+        None => html! { span.badge.unknown { (NO_INPUT) } },
+    };
+    let rules = notation.productions.iter().zip(notation.smallest_members()).enumerate();
+    let extras = rules.map(|(index, (rule, smallest))| Extras {
+        smallest: smallest.map(|it| pretty(&it, WIDTH)),
+        diagram: diagram(notation, rule, &|index| anchor(subject, index)),
+        remarks: inputs.iter().flat_map(|inputs| &inputs[index]).map(remark).collect(),
     });
     html! {
+        @if let Some(brief) = brief { p { (heading_of(brief)) } }
+        @if let Some(inputs) = inputs { p { (count_of(inputs)) } }
+        @for hint in hints { (labelled("hint", html! { span { (prose(hint)) } })) }
         p.hint {
             "Choose an alternative to see the form that builds it. "
             code { "C" } " is any constant, " code { "ID-x" } " any name made from the stem x, and "
@@ -38,10 +65,9 @@ pub fn rules(notation: &Notation, subject: usize, places: &Places) -> Markup {
     }
 }
 
-/// `extras` has the smallest example and the diagram of each rule.
 pub fn cards(
     rules: &[Listed],
-    extras: impl Iterator<Item = (Option<String>, String)>,
+    extras: impl Iterator<Item = Extras>,
     subject: usize,
     places: &Places,
 ) -> Markup {
@@ -75,16 +101,17 @@ pub fn cards(
                 nav aria-label="Rules" { code.links { @for index in 0..rules.len() { (link(index)) } } }
             }
         }
-        @for ((index, rule), (example, diagram)) in rules.iter().enumerate().zip(extras) {
+        @for ((index, rule), Extras { smallest, diagram, remarks }) in rules.iter().enumerate().zip(extras) {
             article.rule.card id=(anchor(index)) tabindex="-1" {
                 div.bnf {
                     h3 { (name(index)) span.mark { " ::=" } }
                     ul {
-                        @for (pieces, spans) in &rule.alternatives {
+                        @for (position, (pieces, spans)) in rule.alternatives.iter().enumerate() {
                             (places.choice(html! { code { @for each in pieces { (piece(each)) } } }, spans))
+                            @if let Some(remark) = remarks.get(position) { li.remark { (remark) } }
                         }
                     }
-                    @if let Some(example) = example {
+                    @if let Some(example) = smallest {
                         (labelled("smallest", html! { code { (example) } }))
                     }
                     @if !users[index].is_empty() {

@@ -5,14 +5,18 @@ use railroad::{Choice, Comment, Empty, NonTerminal, Optional, Repeat, Terminal};
 
 use super::Places;
 use super::railroads::{DEEPEST, MOST_ALTERNATIVES, MOST_BOXES, Track, drawn, in_rows, link};
-use super::rules::{WIDTH, anchor, cards};
+use super::rules::{Extras, WIDTH, anchor, cards};
 use crate::report::listing::Listing;
 use crate::report::visible::visible;
 use crate::text::{Grammar, Pattern, quoted};
 
 pub fn rules(grammar: &Grammar, subject: usize, places: &Places) -> Markup {
     let drawing = Drawing { grammar, subject };
-    let extras = grammar.rules.iter().map(|rule| (None, drawn(drawing.track(&rule.body, 0))));
+    let extras = grammar.rules.iter().map(|rule| Extras {
+        smallest: None,
+        diagram: drawn(drawing.track(&rule.body, 0)),
+        remarks: Vec::new(),
+    });
     html! {
         p.hint {
             "Choose an alternative to see the forms that print it. "

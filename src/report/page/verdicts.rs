@@ -4,15 +4,12 @@
 use maud::{Markup, html};
 
 use super::Places;
-use super::notes::{diagnostic, labelled, prose};
+use super::notes::{arguments, diagnostic, labelled, prose};
 use crate::claims::Verdict;
 use crate::driver::{Entry, Proof};
 use crate::report::comparison::HAS_MORE;
 use crate::report::proofs::{Evidence, evidence};
 use crate::report::{Comparison, Side, result};
-use crate::syntax::pretty;
-
-const WIDTH: usize = 80;
 
 pub fn proofs(
     proofs: &[Proof],
@@ -39,14 +36,7 @@ fn reasons(proof: &Proof, entry: Option<&Entry>, places: &Places) -> Markup {
         article.card {
             h3 { "Why " code { (proof.claim) } " is " (proof.verdict.word()) }
             @if let Some(doubt) = doubt { p { (prose(doubt)) } }
-            @for (index, argument) in input.iter().enumerate() {
-                (labelled("input", html! {
-                    @if let Some(name) = entry.and_then(|entry| entry.input(index)) {
-                        code.parameter { (name) " = " }
-                    }
-                    code { (pretty(argument, WIDTH)) }
-                }))
-            }
+            @if !input.is_empty() { (arguments("input", input, entry)) }
             @for (label, text) in &rows { (labelled(label, html! { code { (text.trim_end()) } })) }
             @for explanation in &proof.explanations { (diagnostic(explanation, places)) }
         }

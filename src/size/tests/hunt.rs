@@ -5,6 +5,7 @@ use fastrand::Rng;
 
 use super::{Proved, programs, proved};
 use crate::analysis::tests::programs::Case;
+use crate::size::Class;
 use crate::size::measure::{Point, class_of, input_size};
 use crate::standard::{Options, Runner, Silent, Trace};
 use crate::syntax::Datum;
@@ -89,23 +90,32 @@ fn fault(proved: &Proved, random: &mut Rng, tally: &mut Tally) -> Option<String>
 
     let (class, mut is_met) = (proved.class?, false);
     tally.bounds_proved[class as usize] += 1;
+    // No table of sizes exceeds an exponential bound, so its premise is tested: a linear number of calls.
+    let (what, most) = match class {
+        Class::Exponential => ("its calls", Class::Linear),
+        _ => ("its output", class),
+    };
     for _ in 0..4 {
         let [x, y] = [random.usize(..5), random.usize(..SHAPES.len())].map(|own| SHAPES[own]);
         let points = |scales: &[usize], steps| {
             let point = |&n: &usize| {
                 let input = read(&format!("{} {}", member(x, n), member(y, n)));
-                Some(Point { n, input: input_size(&input), output: run(proved, &input, steps).0? })
+                let (size, trace) = run(proved, &input, steps);
+                let output = size.map(|size| if most == class { size } else { trace.calls as f64 });
+                Some(Point { n, input: input_size(&input), output: output? })
             };
             scales.iter().map_while(point).collect::<Vec<_>>()
         };
         let mut measured = class_of(&points(&SCALES, STEPS));
-        if measured > class {
+        if measured > most {
             measured = class_of(&points(&[&SCALES[..], &FURTHER].concat(), STEPS_TO_END));
         }
-        if measured > class {
-            return Some(format!("is proved {class}, but is {measured} on {x:?} and {y:?}"));
+        if measured > most {
+            return Some(format!(
+                "is proved {class}, but {what} grew {measured} on {x:?} and {y:?}"
+            ));
         }
-        is_met |= measured == class;
+        is_met |= measured == most;
     }
     tally.bounds_met += usize::from(is_met);
     None

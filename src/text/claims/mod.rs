@@ -17,6 +17,9 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::Span;
 use regex::Regex;
 
+/// A byte of a pattern's automaton costs this much of `--max-effort`.
+const EFFORT_PER_BYTE: u64 = 32;
+
 #[derive(Clone)]
 pub enum Claim {
     Never(String, Rc<Regex>),
@@ -44,18 +47,18 @@ impl Fault {
 }
 
 impl Claim {
-    /// `room` is the most bytes that an automaton may take.
-    pub fn never(part: &str, room: usize) -> Result<Self> {
+    /// `effort` bounds the size of the automaton.
+    pub fn never(part: &str, effort: u64) -> Result<Self> {
         if part.is_empty() {
             let message =
                 "`--never-text` needs at least one character: every text holds the empty one";
             return Err(Diagnostic::error(Span::NONE, message));
         }
-        Ok(Self::Never(part.into(), Rc::new(Regex::holding(part, room)?)))
+        Ok(Self::Never(part.into(), Rc::new(Regex::holding(part, room(effort))?)))
     }
 
-    pub fn matches(pattern: &str, room: usize) -> Result<Self> {
-        Ok(Self::Matches(pattern.into(), Rc::new(Regex::outside(pattern, room)?)))
+    pub fn matches(pattern: &str, effort: u64) -> Result<Self> {
+        Ok(Self::Matches(pattern.into(), Rc::new(Regex::outside(pattern, room(effort))?)))
     }
 
     /// A short member that may break the claim. With none, it holds of them all.
@@ -90,6 +93,11 @@ impl Claim {
             }
         }
     }
+}
+
+/// The most bytes that an automaton may take.
+fn room(effort: u64) -> usize {
+    usize::try_from(effort / EFFORT_PER_BYTE).unwrap_or(usize::MAX)
 }
 
 impl fmt::Display for Claim {
