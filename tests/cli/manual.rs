@@ -11,6 +11,16 @@ fn pages() -> impl Iterator<Item = PathBuf> {
     pages.chain([project_path("README.md")])
 }
 
+/// The notes for contributors in this folder and those below it.
+fn notes(folder: PathBuf) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let within = |path: PathBuf| match path.is_dir() {
+        true => notes(path),
+        false => Vec::from_iter(path.ends_with("README.md").then_some(path)),
+    };
+    entries.flat_map(within).collect()
+}
+
 #[test]
 fn the_examples_are_true() {
     let mut count = 0;
@@ -35,7 +45,7 @@ fn the_examples_are_true() {
 
 #[test]
 fn the_links_resolve() {
-    for page in pages() {
+    for page in pages().chain(notes(project_path("src"))) {
         let text = fs::read_to_string(&page).unwrap();
         let prose: String = text.split('`').step_by(2).collect();
         let links = prose.split("](").skip(1).filter_map(|rest| rest.split(')').next());

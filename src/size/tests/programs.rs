@@ -13,6 +13,12 @@ const PRELUDE: &str = "\
 (define (unwrap v) (if (node? v) (left v) v))
 ";
 
+/// In place of a body `$B`: two rules that rewrite forms, and a walk over all other forms.
+const REWRITING: &str = "(cond ((not (and (pair? x) (pair? (cdr x)))) 'z)
+  ((eq? (car x) 'a) ($F $G y n k))
+  ((eq? (car x) 'b) ($F $G y n k))
+  (else (list ($F (cadr x) y n k) ($F (cddr x) y n k))))";
+
 /// In a template, `$` and a letter stands for a choice from the list of that letter. Each list is
 /// in two parts: the choices that are tame, and those that may break a proof.
 fn choices(letter: char) -> (&'static [&'static str], &'static [&'static str]) {
@@ -24,10 +30,6 @@ fn choices(letter: char) -> (&'static [&'static str], &'static [&'static str]) {
                 "(if (pair? x) (if $T $E $E) $Z)",
                 "(if (and (pair? x) (pair? (cdr x))) $E $Z)",
                 "(cond ((not (pair? x)) $Z) ((eq? (car x) 'a) $E) (else $E))",
-                "(cond ((not (and (pair? x) (pair? (cdr x)))) $Z)
-                       ((eq? (car x) 'a) ($F $G $Y $N $K))
-                       ((eq? (car x) 'b) ($F $H $Y $N $K))
-                       (else $E))",
                 "(if (<= n 0) $Z $I)",
                 "(if (pair? x) $E (if (> n 0) $I $Z))",
             ],
@@ -68,24 +70,14 @@ fn choices(letter: char) -> (&'static [&'static str], &'static [&'static str]) {
                 "((car (list (lambda () $E))))",
             ],
         ),
-        // A rewrite of a form headed by `a`, and of one headed by `b`.
+        // A form that is rebuilt from the first operand of `x` and its other operands.
         'G' => (
-            &[
-                "`(b ,(cadr x) ,(cddr x))",
-                "`(op (op ,(cadr x)) (a ,@(cddr x)))",
-                "`(op ,(cdr x) 1)",
-            ],
-            &["`(a ,(cdr x))", "`(op ,(cdr x) ,@(cdr x))", "`(b a ,@(cdr x))", "`(op ,x)"],
+            &["(cons* '$O $P $Q)", "(cons* '$O (list '$O $P) $Q)", "(list '$O $P (cons '$O $Q))"],
+            &["(cons* '$O $G $Q)", "(cons* '$O $P $G)"],
         ),
-        'H' => (
-            &["`(op ,(cadr x) 1 ,@(cddr x))", "(cadr x)", "`((op 1 ,(cadr x)) ,(cddr x))"],
-            &[
-                "`(a ,@(cdr x))",
-                "`(a ,(cadr x) ,(cadr x))",
-                "`(op (b ,@(cdr x)))",
-                "`(b ,y ,@(cddr x))",
-            ],
-        ),
+        'O' => (&["op", "op", "a", "b"], &[]),
+        'P' => (&["(cadr x)", "'c"], &["(cddr x)", "(cdr x)"]),
+        'Q' => (&["(cddr x)"], &["(cdr x)", "(list (cadr x))", "(cons (cddr x) (cddr x))"]),
         'C' => (&["($F $X $Y $N $K)"], &[]),
         'R' => (&["($F $V $Y $N $K)"], &[]),
         // A step on the integer.
@@ -151,8 +143,9 @@ fn choices(letter: char) -> (&'static [&'static str], &'static [&'static str]) {
 /// A program whose entry is `(main x y)`.
 pub fn program(random: &mut Rng) -> String {
     let (procedures, wildness) = (random.usize(1..=2), pick(random, &[4, 7, 12]));
+    let body = if random.u8(..5) == 0 { REWRITING } else { "$B" };
     let mut text: String =
-        (0..procedures).map(|own| format!("(define (f{own} x y n k) $B)\n")).collect();
+        (0..procedures).map(|own| format!("(define (f{own} x y n k) {body})\n")).collect();
     let result = pick(random, &["r", "r", "(cons r out)", "(f0 r 'a 2 (lambda (v) v))"]);
     text += &format!(
         "(define (main x y) (let ((r (f0 x y (if (exact-integer? y) y 2) (lambda (v) v)))) {result}))\n"

@@ -1,4 +1,4 @@
-//! The traced heap. `docs/heap.md` has the method and its measurements.
+//! The traced heap. `README.md`, beside this file, has the method and its measurements.
 //!
 //! Objects never move. A bitmap says which cells are old, and the nursery is whatever lies in the
 //! holes between them, so allocation bumps an index and nothing is ever swept cell by cell.
