@@ -180,7 +180,7 @@ fn size_and_termination_are_judged_with_their_assumptions() {
 
 #[test]
 fn only_a_source_program_is_compiled() {
-    let source = Program::new(POWER).binding_times(&[Static, Dynamic]).static_shapes();
+    let source = Program::new(POWER).binding_times(&[Static, Dynamic]);
     assert_eq!(source.load().unwrap().prove(&Claim::Compiled).unwrap(), Verdict::Proved);
     assert!(echo().prove(&Claim::Compiled).is_err());
 }

@@ -106,13 +106,6 @@ impl Program {
         self
     }
 
-    /// Keeps stores, tags and stacks static across dynamic control. That compiles more
-    /// interpreters, but specializing may then reach a limit.
-    pub fn static_shapes(mut self) -> Self {
-        self.settings.keeps_shapes = true;
-        self
-    }
-
     /// Says which Scheme it is in, whatever its own text names.
     pub fn dialect(mut self, dialect: Dialect) -> Self {
         self.settings.dialect = Some(dialect);

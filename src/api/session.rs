@@ -15,7 +15,6 @@ pub struct Settings {
     pub limits: Limits,
     pub dialect: Option<Dialect>,
     pub trusts_skipped: bool,
-    pub keeps_shapes: bool,
     pub library_folders: Vec<PathBuf>,
 }
 
@@ -29,7 +28,6 @@ impl Settings {
         let mut workspace = Workspace::new(files, self.limits.for_driver());
         workspace.dialect = self.dialect.map(Dialect::for_driver);
         workspace.trusts_skipped = self.trusts_skipped;
-        workspace.keeps_shapes = self.keeps_shapes;
         workspace.library_folders.clone_from(&self.library_folders);
         let allowance = self.limits.max_effort.max(effort::LEAST);
         let exhausted =

@@ -145,7 +145,7 @@
         ((eq? (car e) 'or) (main `(if ,(cadr e) ,(cadr e))))
         ((eq? (car e) 'if) (list (main (cadr e)) (main (caddr e))))
         (else 'b)))
-;;; ?, ?: a rewrite hands all its operands back to itself
+;;; linear, ?: a rewrite hands all its operands back to itself
 (define (main e)
   (cond ((not (pair? e)) 'a)
         ((eq? (car e) 'and) (if (pair? (cdr e)) (main (cons* 'if 'x (cons 'and (cdr e)))) 'b))
