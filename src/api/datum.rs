@@ -130,6 +130,10 @@ fn atom_kind(atom: &Atom) -> DatumKind<'_> {
     }
 }
 
+pub(super) fn checked(data: &[Datum]) -> diagnostic::Result<Vec<syntax::Datum>> {
+    data.iter().map(Datum::checked).collect()
+}
+
 pub(super) fn wrapped(data: &[syntax::Datum]) -> Vec<Datum> {
     data.iter().cloned().map(Datum).collect()
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::datum::{single, wrapped};
+use super::datum::{checked, single, wrapped};
 use super::session::{Files, Settings};
 use super::{Claim, Datum, Diagnostic, Error, Grammar, Judgement, Verdict};
 use crate::diagnostic;
@@ -65,8 +65,7 @@ impl Generator {
     /// returns only if the program does.
     pub fn call(&self, arguments: &[Datum]) -> Result<Datum, Error> {
         self.work(|workspace, generator| {
-            let data: Vec<_> = arguments.iter().map(Datum::checked).collect::<Result<_, _>>()?;
-            workspace.run(generator, &data).0.map(Datum)
+            workspace.run(generator, &checked(arguments)?).0.map(Datum)
         })
     }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::datum::checked;
 use super::session::{Files, Settings};
 use super::{Datum, Diagnostic, Error, Generator};
 use crate::report;
@@ -51,10 +52,7 @@ impl Generator {
     /// # Ok::<(), absint::Error>(())
     /// ```
     pub fn text(&self, arguments: &[Datum]) -> Result<String, Error> {
-        self.work(|workspace, generator| {
-            let data: Vec<_> = arguments.iter().map(Datum::checked).collect::<Result<_, _>>()?;
-            workspace.run_for_text(generator, &data).0
-        })
+        self.work(|workspace, generator| workspace.run_for_text(generator, &checked(arguments)?).0)
     }
 
     /// A grammar that holds every such text.

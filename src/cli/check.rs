@@ -1,17 +1,17 @@
 //! `absint check`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
 use super::arguments::{Output, Subject};
 use super::{Exit, Terminal};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::driver::{Residual, Workspace, file_name};
+use crate::driver::{Conditions, Residual, Workspace, file_name};
 use crate::grammar::{self, Coverage, Grammar, Matcher, Notation};
 use crate::report::{self, Verdict};
 use crate::similix;
-use crate::syntax::Span;
+use crate::syntax::{Sources, Span};
 use crate::text::{Network, Recognizer};
 
 /// Tell whether programs are in a generator's grammar
@@ -67,18 +67,9 @@ impl Check {
         }
         let (subject, raw) = self.subject.analyse(workspace, terminal)?;
         terminal.working_on("checking");
-        let (mut residuals, mut errors, mut exit) = (Vec::new(), Vec::new(), Exit::Yes);
-        for path in &self.residuals {
-            match workspace.residual(path) {
-                Ok(residual) => residuals.push((file_name(path), residual.for_subject(&subject))),
-                Err(error) => {
-                    // The other files still get their verdicts.
-                    terminal.report(&error, &workspace.sources);
-                    exit = exit.max(Exit::from(&*error));
-                    errors.push(*error);
-                }
-            }
-        }
+        let (residuals, errors) = self.each_file(workspace, terminal, |workspace, path| {
+            Ok(workspace.residual(path)?.for_subject(&subject))
+        });
         // The process is about to end, and freeing a large residual is slow.
         let residuals = &*residuals.leak();
         let notation = grammar::present(&raw);
@@ -101,29 +92,12 @@ impl Check {
             }
             readings.push(reading);
         }
-        for rejection in verdicts.iter().filter_map(|verdict| verdict.outcome.as_ref().err()) {
-            exit = exit.max(Exit::No);
-            if self.format == Format::Text {
-                terminal.report(&rejection.to_diagnostic(), &workspace.sources);
-            }
-        }
         let coverages = if self.coverage { coverages(&verdicts, &readings) } else { Vec::new() };
         if !self.derivation {
             verdicts.iter_mut().flat_map(|verdict| &mut verdict.outcome).for_each(Vec::clear);
         }
-        let answer = match self.format {
-            Format::Text => {
-                report::verdicts(&verdicts) + &report::coverage(&coverages, &workspace.sources)
-            }
-            Format::Sarif => {
-                let (name, under) = (self.subject.name(), workspace.conditions(&subject));
-                let sources = &workspace.sources;
-                report::sarif::verdicts(&verdicts, &coverages, &errors, &name, &under, sources)
-            }
-            Format::Json => report::json::verdicts(&verdicts, &coverages, &workspace.sources),
-        };
-        terminal.answer(&answer, &self.output)?;
-        Ok(exit)
+        let conditions = workspace.conditions(&subject);
+        self.answer(&verdicts, &coverages, &errors, &conditions, &workspace.sources, terminal)
     }
 
     fn of_text(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
@@ -131,39 +105,65 @@ impl Check {
         terminal.working_on("checking");
         let network = Network::new(&texts.presented());
         let mut recognizer = Recognizer::new(&network);
-        let names: Vec<_> = self.residuals.iter().map(|path| file_name(path)).collect();
+        let (checked, errors) = self.each_file(workspace, terminal, |workspace, path| {
+            workspace.check_text(path, &mut recognizer)
+        });
+        let (files, rejections): (Vec<_>, Vec<_>) = checked.into_iter().unzip();
         // Only a derivation speaks of a notation.
         let notation = &Notation::default();
-        let (mut verdicts, mut errors, mut exit) = (Vec::new(), Vec::new(), Exit::Yes);
-        for (path, file) in self.residuals.iter().zip(&names) {
-            match workspace.check_text(path, &mut recognizer) {
-                Ok(rejection) => {
-                    if let Some(rejection) = &rejection {
-                        exit = exit.max(Exit::No);
-                        if self.format == Format::Text {
-                            terminal.report(&rejection.to_diagnostic(), &workspace.sources);
-                        }
-                    }
-                    let outcome = rejection.map_or(Ok(Vec::new()), Err);
-                    verdicts.push(Verdict { file, reading: None, notation, outcome });
-                }
+        let verdicts = files.iter().zip(rejections).map(|(file, rejection)| {
+            let outcome = rejection.map_or(Ok(Vec::new()), Err);
+            Verdict { file, reading: None, notation, outcome }
+        });
+        let (verdicts, conditions) = (Vec::from_iter(verdicts), workspace.text_conditions(&texts));
+        self.answer(&verdicts, &[], &errors, &conditions, &workspace.sources, terminal)
+    }
+
+    /// What `read` makes of each file, with its name. One that cannot be read is reported, and the
+    /// others still get their verdicts.
+    fn each_file<T>(
+        &self,
+        workspace: &mut Workspace,
+        terminal: &Terminal,
+        mut read: impl FnMut(&mut Workspace, &Path) -> Result<T>,
+    ) -> (Vec<(String, T)>, Vec<Diagnostic>) {
+        let (mut files, mut errors) = (Vec::new(), Vec::new());
+        for path in &self.residuals {
+            match read(workspace, path) {
+                Ok(own) => files.push((file_name(path), own)),
                 Err(error) => {
                     terminal.report(&error, &workspace.sources);
-                    exit = exit.max(Exit::from(&*error));
                     errors.push(*error);
                 }
             }
         }
+        (files, errors)
+    }
+
+    fn answer(
+        &self,
+        verdicts: &[Verdict],
+        coverages: &[(Option<&'static str>, Coverage)],
+        errors: &[Diagnostic],
+        conditions: &Conditions,
+        sources: &Sources,
+        terminal: &Terminal,
+    ) -> Result<Exit> {
+        let rejections = || verdicts.iter().filter_map(|verdict| verdict.outcome.as_ref().err());
         let answer = match self.format {
-            Format::Text => report::verdicts(&verdicts),
-            Format::Json => report::json::verdicts(&verdicts, &[], &workspace.sources),
+            Format::Text => {
+                rejections().for_each(|own| terminal.report(&own.to_diagnostic(), sources));
+                report::verdicts(verdicts) + &report::coverage(coverages, sources)
+            }
+            Format::Json => report::json::verdicts(verdicts, coverages, sources),
             Format::Sarif => {
-                let (name, under) = (self.subject.name(), workspace.text_conditions(&texts));
-                report::sarif::verdicts(&verdicts, &[], &errors, &name, &under, &workspace.sources)
+                let name = self.subject.name();
+                report::sarif::verdicts(verdicts, coverages, errors, &name, conditions, sources)
             }
         };
         terminal.answer(&answer, &self.output)?;
-        Ok(exit)
+        let exits = errors.iter().map(Exit::from).chain(rejections().map(|_| Exit::No));
+        Ok(exits.max().unwrap_or(Exit::Yes))
     }
 
     fn verdict<'a>(

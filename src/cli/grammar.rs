@@ -86,7 +86,7 @@ impl Grammar {
                     hints: &hints,
                 };
                 let shown = Shown::new(self.subject.name(), &own, workspace.conditions(&subject));
-                report::page(&[shown.as_printed(printed)], Findings::None, &workspace.sources)
+                report::page(&[shown.with_printed(printed)], Findings::None, &workspace.sources)
             }
             (Format::Dot, ..) => report::dot(&notation),
             (_, Some(brief), _) => report::brief_grammar(&brief),

@@ -51,17 +51,13 @@ pub struct Call {
 
 impl Run {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
-        let generator = workspace.generator(&self.file, &self.choice.selection())?;
+        let selection = self.choice.selection();
+        let generator = workspace.generator(&self.file, &selection)?;
         if self.text.is_set {
             return self.call.for_text(&generator, workspace, terminal);
         }
-        let selection = self.choice.selection();
-        self.call.execute(
-            &generator,
-            selection.levels.is_none().then_some(&self.file),
-            workspace,
-            terminal,
-        )
+        let path = selection.levels.is_none().then_some(&self.file);
+        self.call.execute(&generator, path, workspace, terminal)
     }
 }
 

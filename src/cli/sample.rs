@@ -59,11 +59,8 @@ impl Sample {
         let draws = grammar::samples_up_to(self.max_size, &grammar, self.seed);
         let samples = self.distinct(draws.map(|datum| datum.to_string()));
         if samples.len() < self.count {
-            if let Some(size) = Smallest::new(&grammar).size(&Shape::Rule(grammar.start)) {
-                let message = format!("every member has at least {size} atoms and pairs");
-                return Err(Diagnostic::limit(Span::NONE, message, "--max-size"));
-            }
-            workspace.warn(&[*Diagnostic::warning(Span::NONE, "the grammar has no members")]);
+            let least = Smallest::new(&grammar).size(&Shape::Rule(grammar.start));
+            explain_lack(least.map(|size| format!("{size} atoms and pairs")), workspace)?;
         }
         let answer = match self.format {
             Format::Text => samples.iter().flat_map(|sample| [sample, "\n"]).collect(),
@@ -78,11 +75,8 @@ impl Sample {
         terminal.working_on("sampling");
         let samples = self.distinct(Samples::new(&network, self.max_size, self.seed));
         if samples.len() < self.count {
-            if let Some(size) = network.shortest_member() {
-                let message = format!("every member has at least {size} characters");
-                return Err(Diagnostic::limit(Span::NONE, message, "--max-size"));
-            }
-            workspace.warn(&[*Diagnostic::warning(Span::NONE, "the grammar has no members")]);
+            let least = network.shortest_member();
+            explain_lack(least.map(|size| format!("{size} characters")), workspace)?;
         }
         // Texts of several lines have an empty line between them.
         let lines: Vec<_> = samples
@@ -106,4 +100,14 @@ impl Sample {
         };
         std::iter::from_fn(next).take(self.count).collect()
     }
+}
+
+/// Says why there are no samples, given the size of the smallest member if there is one.
+fn explain_lack(least: Option<String>, workspace: &Workspace) -> Result<()> {
+    if let Some(least) = least {
+        let message = format!("every member has at least {least}");
+        return Err(Diagnostic::limit(Span::NONE, message, "--max-size"));
+    }
+    workspace.warn(&[*Diagnostic::warning(Span::NONE, "the grammar has no members")]);
+    Ok(())
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::{self, Format, Output, Source};
+use super::arguments::{self, Format, Output, Source, Trust};
 use super::{Exit, Terminal};
 use crate::diagnostic::Result;
 use crate::driver::{Validation, Workspace};
@@ -41,9 +41,8 @@ pub struct Validate {
     #[arg(long, value_name = "N", default_value_t = Validation::PATTERNS)]
     max_patterns: usize,
 
-    /// Take it that the top-level forms which absint could not run change nothing, and that reaching an unknown name is an error
-    #[arg(long)]
-    trust_skipped: bool,
+    #[command(flatten)]
+    trust: Trust,
 
     /// The form of the answer
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -55,7 +54,7 @@ pub struct Validate {
 
 impl Validate {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
-        workspace.trusts_skipped = self.trust_skipped;
+        workspace.trusts_skipped = self.trust.trust_skipped;
         let selection = self.source.selection(workspace)?;
         let source = workspace.source(&self.source.file, &selection)?;
         let residual = workspace.residual_of(&source, &self.residual, self.goal.as_deref())?;

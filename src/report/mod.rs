@@ -1,5 +1,5 @@
-//! Answers and diagnostics as text. Colour is always written; the streams drop it where it is
-//! not wanted.
+//! Answers and diagnostics, as text here and in other formats in `json`, `sarif`, `dot` and `page`.
+//! Text always has colour, which the streams drop where it is not wanted.
 
 mod annotations;
 mod comparison;

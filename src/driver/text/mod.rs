@@ -63,10 +63,9 @@ impl Workspace<'_> {
             return Err(Diagnostic::error(Span::whole(file), "a grammar has no entry")
                 .help("leave out `--entry`: the first rule is the start"));
         }
-        restrict(
-            &mut Subject::Grammar(grammar::Grammar::of_datum(&Datum::list(Vec::new(), Span::NONE))),
-            self,
-        )?;
+        // Any grammar will do for `restrict` to refuse.
+        let empty = Datum::list(Vec::new(), Span::NONE);
+        restrict(&mut Subject::Grammar(grammar::Grammar::of_datum(&empty)), self)?;
         Ok(Texts { program: None, grammar: text::parse(self.text(file), file)? })
     }
 

@@ -5,7 +5,9 @@ use serde::Serialize;
 use super::{Place, Text, answer, places, texts};
 use crate::grammar::Notation;
 use crate::report::grammar::Inputs;
+use crate::report::listing::Listing;
 use crate::syntax::{Datum, Sources};
+use crate::text;
 
 #[derive(Serialize)]
 struct Answer<'a> {
@@ -36,6 +38,19 @@ pub fn grammar(notation: &Notation, inputs: Option<&Inputs>, sources: &Sources) 
             places: places(&choice.places, sources),
         });
         Rule { alternatives: alternatives.collect(), name: rule.name.as_str() }
+    });
+    answer(Answer { rules: rules.collect() })
+}
+
+pub fn text_grammar(grammar: &text::Grammar, sources: &Sources) -> String {
+    let listing = grammar.listing(usize::MAX);
+    let rules = listing.iter().map(|rule| {
+        let alternatives = rule.alternatives.iter().map(|(pieces, spans)| Alternative {
+            input: None,
+            pattern: pieces.iter().map(|piece| piece.text.as_str()).collect(),
+            places: places(spans, sources),
+        });
+        Rule { alternatives: alternatives.collect(), name: &rule.name[1..rule.name.len() - 1] }
     });
     answer(Answer { rules: rules.collect() })
 }

@@ -7,20 +7,18 @@ mod growth;
 mod membership;
 mod proofs;
 mod summary;
-mod text;
 mod validation;
 
 use std::fmt::Display;
 
 pub use annotations::annotations;
 pub use comparison::comparison;
-pub use grammar::grammar;
+pub use grammar::{grammar, text_grammar};
 pub use growth::growth;
 pub use membership::verdicts;
 pub use proofs::proofs;
 use serde::{Serialize, Serializer};
 pub use summary::summary;
-pub use text::{text, text_grammar};
 pub use validation::validation;
 
 use crate::syntax::{Datum, Position, Sources, Span};
@@ -90,6 +88,14 @@ pub fn result(result: &Datum) -> String {
         result: Text<&'a Datum>,
     }
     answer(Answer { result: Text(result) })
+}
+
+pub fn text(text: &str) -> String {
+    #[derive(Serialize)]
+    struct Answer<'a> {
+        text: &'a str,
+    }
+    answer(Answer { text })
 }
 
 pub fn samples(samples: &[String]) -> String {

@@ -44,7 +44,7 @@ impl<'a> Shown<'a> {
     }
 
     /// Shows a grammar of data in this form.
-    pub fn as_printed(mut self, printed: Printed<'a>) -> Self {
+    pub fn with_printed(mut self, printed: Printed<'a>) -> Self {
         if let Rules::Data(_, own) = &mut self.grammar {
             *own = Some(printed);
         }
