@@ -39,6 +39,7 @@ mod syntax;
 #[cfg(test)]
 mod testing;
 mod text;
+mod tidying;
 mod validate;
 
 pub use api::*;

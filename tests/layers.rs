@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 const BASE: [&str; 7] = ["support", "effort", "places", "diagnostic", "syntax", "builtins", "ir"];
 
 /// Each other module, and what it may use besides.
-const LAYERS: [(&str, &str); 15] = [
+const LAYERS: [(&str, &str); 16] = [
     ("expand", "similix"),
     ("semantics", ""),
     ("standard", "semantics"),
@@ -15,6 +15,7 @@ const LAYERS: [(&str, &str); 15] = [
     ("text", "grammar"),
     ("analysis", "semantics standard grammar text"),
     ("similix", "grammar"),
+    ("tidying", "grammar"),
     ("cogen", "similix expand"),
     ("claims", "expand semantics standard grammar text"),
     ("size", "semantics standard grammar analysis claims"),
@@ -22,7 +23,7 @@ const LAYERS: [(&str, &str); 15] = [
     ("validate", "standard"),
     (
         "driver",
-        "expand semantics standard grammar text analysis similix cogen claims size normalize validate",
+        "expand semantics standard grammar text analysis similix tidying cogen claims size normalize validate",
     ),
     ("report", "similix standard grammar text cogen claims size driver"),
     ("api", "standard grammar text size claims driver report"),

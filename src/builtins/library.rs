@@ -138,6 +138,12 @@ const FILES: &[(&str, &str)] = files![
     "syntax",
     "system",
     "tables",
+    "tidying/mod",
+    "tidying/rewrites",
+    "tidying/substitution",
+    "tidying/trees",
+    "tidying/uses",
+    "tidying/writing",
     "unfoldings",
     "vectors"
 ];

@@ -148,6 +148,8 @@ macro_rules! table {
             Abort "%abort" 2 => ports::abort, Fresh(NOTHING);
             // The identity, whose result the analysis takes to be any datum too.
             Widen "%widen" 1 => types::identity, Native(pairs::widen);
+            // True in a run and false in the analysis, which thus skips code that has a model.
+            Concrete "%concrete?" 0 => types::concrete, Fresh(FALSE);
             // (%warn message): reports a static error at the user's innermost call, and goes on.
             Warn "%warn" 1 => ports::warn, Fresh(UNSPECIFIED);
             // The limit on residual procedures. The second is handed the requests for them.

@@ -17,6 +17,7 @@
 //! | `staging` | Makes the two-level program, in which static closures are structures |
 //! | `recursion` | Finds growing parameters, which go back to `binding_times` as dynamic, and places memo points |
 //! | `write` | Writes the extension, with let insertion |
+//! | `tidying` | Has it end by tidying its residual, if that can need it |
 //!
 //! Extensions call `staging.scm` and the other `staging-*.scm`, which `--standalone` copies. Their
 //! host-specific part is `staging-host.scm` here and `cogen/portable.scm` in other Schemes.
@@ -37,6 +38,7 @@ mod staging;
 mod standalone;
 #[cfg(test)]
 pub mod tests;
+mod tidying;
 mod walk;
 mod write;
 
@@ -133,8 +135,9 @@ fn extend(
         used.contains(&name)
             || (standalone || !used.is_empty()) && library::is_built_in(name.as_str())
     };
-    let (definitions, renamed) =
+    let (mut definitions, renamed) =
         write::definitions(&bta, &staged, entry, &declarations.forms, &avoids);
+    tidying::add_call(&mut definitions, program, bta.source, &declarations.forms);
 
     let forms = match standalone {
         true => [declarations.portable, standalone::support(&definitions)?, definitions].concat(),

@@ -10,6 +10,7 @@
 (define (%structure-parts value) (cdr (value)))
 
 (define (%widen value) value)
+(define (%concrete?) #t)
 
 (define (%hole) '(hole))
 (define (%structure-mark) '(mark))

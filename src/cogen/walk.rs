@@ -112,12 +112,12 @@ impl Walker<'_> {
         let is_recursive = caller.is_some_and(|caller| self.bta.recurs(caller, id));
         self.flows.has_loop |= is_recursive;
         self.flows.entries.extend((!is_recursive).then_some(id));
-        let mut environment = FxHashMap::default();
+        let (mut environment, first) = (FxHashMap::default(), self.bta.first_variant(id));
         for (index, &parameter) in procedure.parameters.iter().enumerate() {
-            let place = Place::Parameter(id, index);
+            let place = Place::Parameter(first, index);
             let old = self.read(place);
             let is_syntax = old.is_syntax() && old.objects.is_empty();
-            if !(is_recursive && is_syntax && self.flows.entries.contains(&id)) {
+            if !(is_recursive && is_syntax && self.flows.entries.contains(&first)) {
                 self.store(place, arguments.get(index).unwrap_or(&Flow::OTHER));
             }
             environment.insert(parameter, self.read(place));

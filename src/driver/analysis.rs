@@ -34,9 +34,10 @@ impl Generator {
 
     fn grammar_of(&self, solution: &Solution) -> Grammar {
         let grammar = analysis::grammar(&self.code, self.entry, solution);
-        match &self.similix {
-            Some(extension) => similix::named(&grammar, extension),
-            None => grammar,
+        match (&self.similix, &self.tidying) {
+            (Some(extension), _) => similix::named(&grammar, extension),
+            (_, Some(tidying)) => tidying.closure(&grammar),
+            _ => grammar,
         }
     }
 }

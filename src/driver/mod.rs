@@ -42,6 +42,7 @@ use crate::semantics::Code;
 use crate::similix::{self, Extension};
 use crate::standard::{self, Console, Runner, Statistics};
 use crate::syntax::{Datum, FileId, Lexer, Mode, Sources, Span, Symbol, Token};
+use crate::tidying::Tidying;
 
 /// The files that one command has read, and the limits that it works under.
 pub struct Workspace<'a> {
@@ -121,6 +122,8 @@ pub struct Generator {
     pub reasons: BTreeMap<Span, Chain>,
     /// Present if it is one of Similix's generating extensions.
     pub similix: Option<Extension>,
+    /// Present if it ends by tidying a residual program.
+    tidying: Option<Tidying>,
     /// Its fixed point, once that has been asked for.
     analysis: OnceLock<Result<Analysis>>,
 }

@@ -15,6 +15,7 @@ use crate::ir::{GlobalId, Origin, Program};
 use crate::semantics;
 use crate::similix::{self, implied_loads};
 use crate::syntax::{self, Datum, FileId};
+use crate::tidying::Tidying;
 
 /// A file's forms, as they were read.
 pub struct Text<'a> {
@@ -85,6 +86,7 @@ impl Workspace<'_> {
         for lambda in program.lambdas.iter_mut().filter(|lambda| lambda.span.is_known()) {
             lambda.name = lambda.name.map(|name| *renamed.get(&name).unwrap_or(&name));
         }
+        let tidying = Tidying::expose(&mut program, entry);
         let (mut code, similix) =
             (semantics::lower(&program), similix::Extension::of(&forms, &program));
         // An extension holds static records in its own way, so it can take none from outside.
@@ -111,6 +113,7 @@ impl Workspace<'_> {
             folds_case,
             reasons,
             similix,
+            tidying,
             program,
             analysis: Default::default(),
         })

@@ -66,6 +66,12 @@ impl<'a> Signatures<'a> {
             Operator::Global(global) if self.definitions.of(global).is_empty() => {
                 return Signature::ANYTHING;
             }
+            // Its code is long, and only makes one program of another.
+            Operator::Global(global) if program[global].name.as_str() == "tidy-residual" => {
+                let (calls, changes, writes, calls_kept, jumps, relays) = Default::default();
+                let rest = Signature::ANYTHING;
+                return Signature { calls, changes, writes, calls_kept, jumps, relays, ..rest };
+            }
             Operator::Primitive(primitive)
                 if primitive.arity().zip(operands).is_some_and(|(own, all)| own != all.len()) =>
             {

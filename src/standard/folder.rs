@@ -57,7 +57,7 @@ fn depends_only_on_contents(primitive: Primitive, operands: &[Atom]) -> bool {
         && primitive.arity() == Some(operands.len())
         && match primitive {
             ConsoleRead | ConsoleWrite | HashEqv | Unbox | SetBox | Warn | ExceedsProcedures
-            | TooManyProcedures | FileText | Elsewhere => false,
+            | TooManyProcedures | FileText | Elsewhere | Concrete => false,
             // Two equal strings may be one object or two.
             Eq | Eqv => {
                 operands[0] != operands[1]

@@ -29,6 +29,7 @@ mod size;
 mod skipped;
 mod sources;
 mod text;
+mod tidying;
 mod validate;
 
 use std::io::Write;

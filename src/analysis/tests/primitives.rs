@@ -57,7 +57,8 @@ fn is_left_out(primitive: Primitive) -> bool {
     use Primitive::*;
     matches!(
         primitive,
-        Record
+        Concrete
+            | Record
             | IsRecord
             | RecordRef
             | RecordSet

@@ -134,7 +134,7 @@ impl Primitive {
             Read => (&[STRING, NUMBER], Computes, DATUM | EOF),
             ConsoleWrite => (&[STRING, BOOLEAN], Acts, UNSPECIFIED),
             ConsoleRead | FileText => (&[], Acts, STRING),
-            Elsewhere => (&[], Acts, BOOLEAN),
+            Elsewhere | Concrete => (&[], Acts, BOOLEAN),
             Abort | TooManyProcedures => (&[], Prints, 0),
             Widen => (&[], Passes, ANY),
             Warn => (&[], Acts, UNSPECIFIED),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::values::ObjectId;
 use super::{
     Action, BindingTimes, Case, Environment, PASSED, Shape, Site, Value, Variant, VariantId,
 };
@@ -20,6 +21,8 @@ pub enum Pattern {
     Dynamic,
     /// Each use of a library procedure builds lists of its own.
     Use(TermId),
+    /// It goes on with the recursion of this family, on a list whose spine has become static.
+    Later(usize),
 }
 
 impl Pattern {
@@ -55,6 +58,7 @@ impl BindingTimes<'_> {
         for relative in maker.into_iter().chain([site.variant]) {
             let (other, family) = self.decisions.variants[relative.index()];
             if self.components.together(other, procedure) {
+                let family = self.family_within(site, family, procedure, arguments);
                 return self.variant(procedure, family);
             }
         }
@@ -70,6 +74,47 @@ impl BindingTimes<'_> {
         self.decisions.patterns.insert((site, procedure), patterns.clone());
         let family = self.decisions.families.insert_full((procedure, patterns)).0;
         self.variant(procedure, family)
+    }
+
+    /// An interpreter is entered with a dynamic list of arguments, but makes those of later calls
+    /// itself. Such calls get a family of their own, so that their lists stay static.
+    fn family_within(
+        &mut self,
+        site: Site,
+        family: usize,
+        procedure: ProcedureId,
+        arguments: &[Value],
+    ) -> usize {
+        let (entry, patterns) = self.decisions.families[family].clone();
+        if !self.decisions.patterns.contains_key(&(site, procedure)) {
+            let callee = self.variant(procedure, family);
+            let is_made_elsewhere = |id: &ObjectId| {
+                let object = &self.objects[id.index()];
+                object.shape == Shape::Pair && object.site.variant != site.variant
+            };
+            let is_spared = |(parameter, list): (&Value, &Value)| {
+                parameter.is_dynamic()
+                    && list.objects.iter().any(is_made_elsewhere)
+                    && self.elements(list).is_some_and(|all| all.iter().any(Value::is_dynamic))
+            };
+            let parameters = &self.variants[callee.index()].parameters;
+            if !patterns.contains(&Pattern::Dynamic)
+                || !parameters.iter().zip(arguments).any(is_spared)
+            {
+                return family;
+            }
+            self.decisions.patterns.insert((site, procedure), vec![Pattern::Later(family)]);
+            self.restart();
+        }
+        let later = self.decisions.patterns[&(site, procedure)].clone();
+        self.decisions.families.insert_full((entry, later)).0
+    }
+
+    /// The variant for the first calls of a recursion, if this one is for later ones.
+    pub fn first_variant(&self, id: VariantId) -> VariantId {
+        let (procedure, family) = self.decisions.variants[id.index()];
+        let [Pattern::Later(first)] = self.decisions.families[family].1[..] else { return id };
+        self.decisions.variants.get_index_of(&(procedure, first)).map_or(id, VariantId::from)
     }
 
     fn pattern(&self, value: &Value) -> Pattern {

@@ -50,7 +50,7 @@ impl BindingTimes<'_> {
     }
 
     /// What the elements of a list can be, if no part of its spine is code.
-    fn elements(&self, list: &Value) -> Option<Vec<Value>> {
+    pub(super) fn elements(&self, list: &Value) -> Option<Vec<Value>> {
         let (mut elements, mut tails, mut seen) = (Vec::new(), vec![list], FxHashSet::default());
         while let Some(tail) = tails.pop() {
             if tail.is_dynamic() {

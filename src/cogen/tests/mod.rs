@@ -12,6 +12,7 @@ use crate::semantics::{self, Code};
 use crate::standard::{self, Console, Runner};
 use crate::syntax::{Datum, Span};
 use crate::testing::{NoHost, read};
+use crate::tidying::Tidying;
 use crate::{analysis, cogen};
 
 #[derive(Debug)]
@@ -90,6 +91,7 @@ fn compare(
     }
     let grammar = analysis::grammar_of(&extension.program, &extension.code, extension.entry)
         .map_err(fault("analysis fails"))?;
+    let grammar = extension.tidying.iter().fold(grammar, |raw, tidying| tidying.closure(&raw));
     if Matcher::new(&grammar::present(&grammar)).check(&residual).is_err() {
         return Err(("outside the grammar", shown));
     }
@@ -111,12 +113,14 @@ pub struct Compiled {
     program: Program,
     code: Code,
     entry: GlobalId,
+    tidying: Option<Tidying>,
 }
 
 impl Compiled {
     pub fn new(forms: Vec<Datum>, entry: &str) -> Result<Self> {
-        let (program, entry) = expand_with(expand::expand, forms, entry)?;
-        Ok(Self { code: semantics::lower(&program), program, entry })
+        let (mut program, entry) = expand_with(expand::expand, forms, entry)?;
+        let tidying = Tidying::expose(&mut program, entry);
+        Ok(Self { code: semantics::lower(&program), program, entry, tidying })
     }
 
     /// It is an error if the program does not load, or reaches a limit.

@@ -1,7 +1,7 @@
 //! Writes the two-level program out as a generating extension, in direct style.
 
 mod expressions;
-mod forms;
+pub(super) mod forms;
 mod lets;
 mod names;
 mod occurrences;

@@ -16,7 +16,7 @@ pub const VOCABULARY: &str = "\
     reopen! request-shapes! residual-and residual-call residual-if residual-let residual-or \
     residual-pack set! set-car! set-cdr! speculate speculate-in-order split! \
     start-specialization! static-part string-copy structure-ref structure? unfolded-before! \
-    unpack! unquote \
+    tidy-residual unpack! unquote \
     unquote-splicing until-stable values vector vector-set! void when with-bindings";
 
 #[derive(Clone, Default)]

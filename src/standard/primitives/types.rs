@@ -50,6 +50,10 @@ pub fn identity(_: &Heap, value: Value) -> Outcome {
     Ok(value)
 }
 
+pub fn concrete(_: &Heap) -> Outcome {
+    Ok(Value::TRUE)
+}
+
 pub fn arity(world: &mut World, value: Value) -> Outcome {
     let procedure = world.as_procedure(value).and_then(|id| world.procedures.get(id.index()));
     let arity = procedure.ok_or_else(|| expected("a procedure", value))?.arity();

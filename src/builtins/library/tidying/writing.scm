@@ -1,0 +1,58 @@
+;;; Writes trees out as code.
+
+;; The symbols that have been written. That of a local variable gives its name.
+(define %written #f)
+
+(define (%write-items items)
+  (define (form item)
+    (let ((name (car item)) (tree (%substitute-values (cdr item))))
+      (cond ((not name) (%write-tree tree))
+            ((eq? (%kind-of name) 'procedure)
+             (let ((code (%write-tree tree)))
+               (cons 'define (cons (cons (%name-symbol name) (cadr code)) (cddr code)))))
+            (else (list 'define (%name-symbol name) (%write-tree tree))))))
+  (set! %written (%make-identity-table))
+  (%map-in-order form items))
+
+;; Two variables with one symbol may have come into one scope, so the second gets another.
+(define (%write-name name)
+  (let ((owner (%known-as %written (%name-symbol name))))
+    (if (and owner (not (eq? owner name)) (eq? (%kind-of name) 'local))
+        (begin (%set-name-symbol! name (generate-var-name! (%name-symbol name)))
+               (%write-name name))
+        (begin (if (not owner) (%set-entry! %written (%name-symbol name) name))
+               (%name-symbol name)))))
+
+(define (%write-tree tree)
+  (cond ((%name? tree) (%write-name tree))
+        ((%leaf? tree) tree)
+        ((%form? tree 'lambda)
+         (let ((formals (%map-in-order %write-tree (cadr tree))))
+           (cons 'lambda (cons formals (%write-body (caddr tree))))))
+        ((%form? tree 'let*)
+         (let ((forms (%write-body tree)))
+           (if (null? (cdr forms)) (car forms) (cons 'begin forms))))
+        (else
+         (case (and (%name? (car tree)) (%name-symbol (car tree)))
+           ((delay) (list 'delay (%write-tree (caddr (cadr tree)))))
+           ((guard)
+            (let* ((name (%write-name (caadr (cadr tree))))
+                   (handler (%write-tree (caddr (cadr tree)))))
+              (build-guard name (%write-tree (caddr (caddr tree))) handler)))
+           (else (%map-in-order %write-tree tree))))))
+
+(define (%write-body tree)
+  (if (%form? tree 'let*)
+      (%write-steps (append (cadr tree) (list (cons #f (caddr tree)))))
+      (list (%write-tree tree))))
+
+(define (%write-steps steps)
+  (let bind ((steps steps) (clauses '()))
+    (cond ((null? steps) '())
+          ((caar steps)
+           (let ((value (%write-tree (cdar steps))))
+             (bind (cdr steps) (cons (list (%write-name (caar steps)) value) clauses))))
+          ((null? clauses)
+           (let ((first (%write-tree (cdar steps)))) (cons first (%write-steps (cdr steps)))))
+          (else (list (cons (if (null? (cdr clauses)) 'let 'let*)
+                            (cons (reverse clauses) (%write-steps steps))))))))

@@ -1,0 +1,110 @@
+//! Has an extension end by calling `tidy-residual`, and tells that what the operators do.
+//!
+//! Tidying widens the grammar, so an extension that can leave nothing to tidy does without it.
+
+mod strictness;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+
+use super::source::{Class, Operator, Source};
+use super::write::forms::{call, quoted};
+use crate::builtins::primitives::Primitive;
+use crate::ir::Program;
+use crate::syntax::{Atom, Datum, Number, Span, Symbol};
+
+/// The entry is the first of the definitions. `header` has the forms that a residual starts with.
+pub fn add_call(definitions: &mut [Datum], program: &Program, source: &Source, header: &[Datum]) {
+    let declared: Vec<_> = header.iter().map(|form| declared_names(program, form)).collect();
+    let may_drop_forms = declared.iter().any(|names| !names.children().is_empty());
+    if !may_drop_forms && strictness::uses_all_that_it_binds(definitions) {
+        return;
+    }
+    let [keyword, name, body @ ..] = definitions[0].children() else { return };
+    let span = definitions[0].span;
+    let body = if let [only] = body { only.clone() } else { call("begin", body.to_vec(), span) };
+    let [safe, pure] = operator_lists(definitions, program, source);
+    let facts = [declared, safe, pure].map(|items| quoted(list(items)));
+    let tidied = call("tidy-residual", facts.into_iter().chain([body]), span);
+    definitions[0] = Datum::list(vec![keyword.clone(), name.clone(), tidied], span);
+}
+
+/// The operators that a form declares, and its record type. An import has none, and so stays.
+fn declared_names(program: &Program, form: &Datum) -> Datum {
+    let holds = |span: Span| {
+        span.is_known()
+            && span.file == form.span.file
+            && (form.span.start..form.span.end).contains(&span.start)
+    };
+    let own = program.forms.iter().filter(|it| holds(it.span)).filter_map(|it| it.defines);
+    let mut names: Vec<_> = own.map(|global| program[global].name).collect();
+    if form.keyword() == "define-record-type" && !names.is_empty() {
+        names.extend(form.children()[1].parts().find_map(Datum::as_symbol));
+    }
+    let mut seen = FxHashSet::default();
+    list(names.into_iter().filter(|&name| seen.insert(name)).map(symbol).collect())
+}
+
+/// Of the operators that the extension quotes: those that cannot fail, each with its number of
+/// operands, and the others that change nothing.
+fn operator_lists(definitions: &[Datum], program: &Program, source: &Source) -> [Vec<Datum>; 2] {
+    let quotations = definitions.iter().flat_map(Datum::parts).filter(|it| it.keyword() == "quote");
+    let quoted: FxHashSet<_> =
+        quotations.filter_map(|it| it.children().get(1)?.as_symbol()).collect();
+    // One name may be several operators, for operands of different sorts.
+    let mut by_name = IndexMap::<_, Vec<_>>::new();
+    for operator in source.operators.iter().filter(|it| quoted.contains(&it.name)) {
+        by_name.entry(operator.name).or_default().push(operator);
+    }
+    let (mut safe, mut pure) = (Vec::new(), Vec::new());
+    for (name, operators) in by_name {
+        let counts: Option<Vec<_>> = operators.iter().map(|it| safe_count(program, it)).collect();
+        if let Some(counts) = counts {
+            let count = Datum::atom(Atom::Number(Number::Small(counts[0] as i64)), Span::NONE);
+            safe.push(list(vec![symbol(name), count]));
+        } else if operators.into_iter().all(changes_nothing) {
+            pure.push(symbol(name));
+        }
+    }
+    [safe, pure]
+}
+
+/// The number of operands with which an operator cannot fail, if there is one.
+fn safe_count(program: &Program, operator: &Operator) -> Option<usize> {
+    match operator.class {
+        Class::Is(_) => Some(1),
+        Class::Cons | Class::Test | Class::Comparison => {
+            Primitive::named(operator.name.as_str())?.arity()
+        }
+        Class::Construct(_) => {
+            let declares = |&global: &_| {
+                let global: &crate::ir::Global = &program[global];
+                global.name == operator.name && global.role.is_some()
+            };
+            let global = program.forms.iter().filter_map(|form| form.defines).find(declares)?;
+            Some(program[program.lambda_of(global)?].parameters.len())
+        }
+        _ => None,
+    }
+}
+
+/// It may read what another operator changes.
+fn changes_nothing(operator: &Operator) -> bool {
+    let signature = operator.signature;
+    match operator.class {
+        _ if operator.may_call_back() => false,
+        Class::Effect(_) => {
+            let only_reads = !signature.writes_state && !signature.jumps && !signature.calls_kept;
+            !operator.is_declared && signature.reads_state && signature.writes == 0 && only_reads
+        }
+        _ => true,
+    }
+}
+
+fn list(items: Vec<Datum>) -> Datum {
+    Datum::list(items, Span::NONE)
+}
+
+fn symbol(name: Symbol) -> Datum {
+    Datum::symbol(name, Span::NONE)
+}
