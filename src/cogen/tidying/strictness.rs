@@ -7,7 +7,8 @@ use crate::support::is_among;
 use crate::syntax::{Datum, Symbol};
 
 /// The builders that bind code before it is known how it will be used, or make a procedure.
-const EAGER_BUILDERS: &str = "bind-code! bind-effect! build-abs hold shaped-return unfolded-before! unpack!";
+const EAGER_BUILDERS: &str =
+    "bind-code! bind-effect! build-abs hold shaped-return unfolded-before! unpack!";
 
 /// How many forms the search for one variable's use may look at.
 const MOST_FORMS: usize = 500;
