@@ -78,7 +78,10 @@ fn words(text: &str) -> Vec<String> {
 fn the_page_says_all_that_the_terminal_does() {
     let skipping = "(install-rules!)\n(define (main x) (if x '(a) (oops)))\n(define (other) '(b))";
     let copying = "(define (main e) (if (pair? e) `(neg ,(main (car e))) (list 'id e)))";
-    let Some(reader) = Reader::new(&[("skips.scm", skipping), ("copies.scm", copying)]) else {
+    let merging =
+        "(define (main) (let ((v (vector 'debug))) (vector-set! v 0 'go) (vector->list v)))";
+    let files = [("skips.scm", skipping), ("copies.scm", copying), ("merges.scm", merging)];
+    let Some(reader) = Reader::new(&files) else {
         return;
     };
     let leaky = "@/sources/env-leaky.scm --bt s,d";
@@ -98,6 +101,7 @@ fn the_page_says_all_that_the_terminal_does() {
         "@/text/table.scm --text --given rows=@/text/rows.bnf".into(),
         "prove @/text/table-leak.scm --text --given rows=@/text/rows.bnf --escaped html".into(),
         "copies.scm".into(),
+        "prove merges.scm --never debug --witness-steps 0".into(),
     ]
     .iter()
     .enumerate()

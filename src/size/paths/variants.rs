@@ -108,7 +108,7 @@ impl Variant {
     ) -> (Self, Vec<TermId>) {
         let Exploration { code, observations, precision, .. } = *exploration;
         let is_library = !code.procedures[procedure.index()].span.is_known();
-        let pairs = if precision.spells_forms && !is_library { MOST_PAIRS } else { 0 };
+        let pairs = if precision.spells_forms { MOST_PAIRS } else { 0 };
         let mut call = Matching { observations, terms, is_library, pairs, inputs: vec![] };
         let (captured, parameters) = (call.patterns(captured, 0), call.patterns(operands, 0));
         let differences = call.differences();

@@ -150,3 +150,8 @@
   (cond ((not (pair? e)) 'a)
         ((eq? (car e) 'and) (if (pair? (cdr e)) (main (cons* 'if 'x (cons 'and (cdr e)))) 'b))
         (else (list 'if (main (cddr e))))))
+;;; linear, ends: a rewritten form is walked by the library
+(define (main e)
+  (cond ((not (pair? e)) 'a)
+        ((eq? (car e) 'when) (main `(if ,(cadr e) (begin ,@(cddr e)) (void))))
+        (else (map main e))))
