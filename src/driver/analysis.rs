@@ -115,9 +115,13 @@ impl Workspace<'_> {
                 };
                 Ok(Vec::new())
             }
-            Err(losses) => Ok(losses.iter().take(SHOWN).map(explain).collect()),
+            Err(losses) => Ok(explain_losses(&losses)),
         }
     }
+}
+
+pub(super) fn explain_losses(losses: &[Loss]) -> Vec<Diagnostic> {
+    losses.iter().take(SHOWN).map(explain).collect()
 }
 
 fn explain(loss: &Loss) -> Diagnostic {

@@ -161,3 +161,12 @@ fn a_given_string_is_input_too() {
     .with("s.bnf", r#"<s> ::= "a" | "<b>""#);
     assert_eq!(folder.line("absint prove a.scm --text --given s=s.bnf --escaped html").code, 1);
 }
+
+#[test]
+fn an_unknown_claim_shows_where_precision_is_lost() {
+    let program = "(define mode (vector \"debug\"))
+(define (main) (vector-set! mode 0 \"release\") (display (vector-ref mode 0)))";
+    let claim = ["prove", "a.scm", "--text", "--never-text=debug", "--witness-steps=0"];
+    let outcome = Folder::new().with("a.scm", program).absint(&claim);
+    assert!(outcome.code == 3 && outcome.out.contains("precision is lost here"), "{outcome}");
+}

@@ -4,6 +4,7 @@ use super::Texts;
 use crate::analysis::{self, Solution};
 use crate::claims::{Verdict, search_text};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::driver::analysis::explain_losses;
 use crate::driver::{Generator, Proof, Workspace};
 use crate::grammar::{self, Shape, Sort};
 use crate::syntax::{Atom, Datum, Span};
@@ -97,23 +98,21 @@ impl Workspace<'_> {
             suspect = claim.suspect(&Network::new(&analysis::text_grammar(&problem, finer)))?;
             Some(places(&suspect))
         });
-        if let Ok(finer) = refined {
-            return self
-                .verify_problem(&problem, generator, &finer)
-                .map(|()| proof(claim, Verdict::Proved));
-        }
-        Ok(match fault_of(claim, &suspect) {
-            Some(fault) => Proof {
-                explanations: vec![self.explain_text(
-                    "<possible>",
-                    &suspect.text,
-                    &fault,
-                    Some(&suspect),
-                )],
-                example: Some(string(&suspect.text)),
-                ..proof(claim, Verdict::Unknown)
-            },
-            None => Proof { explanations: vec![too_many_ways()], ..proof(claim, Verdict::Unknown) },
+        let losses = match refined {
+            Ok(finer) => {
+                self.verify_problem(&problem, generator, &finer)?;
+                return Ok(proof(claim, Verdict::Proved));
+            }
+            Err(losses) => explain_losses(&losses),
+        };
+        let fault = fault_of(claim, &suspect);
+        let doubt = fault.as_ref().map_or_else(too_many_ways, |fault| {
+            self.explain_text("<possible>", &suspect.text, fault, Some(&suspect))
+        });
+        Ok(Proof {
+            explanations: [doubt].into_iter().chain(losses).collect(),
+            example: fault.map(|_| string(&suspect.text)),
+            ..proof(claim, Verdict::Unknown)
         })
     }
 

@@ -115,18 +115,19 @@ impl Row<'_> {
     }
 }
 
+/// A sequence that goes on below when it gets too wide.
 pub fn in_rows(boxes: Vec<Track>) -> Track {
-    let (mut rows, mut width) = (vec![Vec::new()], 0);
+    let (mut rows, mut row, mut width) = (Vec::new(), Vec::new(), 0);
     let count = boxes.len();
     for (index, track) in boxes.into_iter().enumerate() {
         // Closers stay with what they close.
         if width > 0 && width + track.width() > ROW && index + 1 < count {
-            rows.push(Vec::new());
+            rows.push(Sequence::new(std::mem::take(&mut row)));
             width = 0;
         }
         width += track.width() + 10;
-        rows.last_mut().into_iter().zip([track]).for_each(|(row, track)| row.push(track));
+        row.push(track);
     }
-    let mut rows: Vec<_> = rows.into_iter().map(Sequence::new).collect();
+    rows.push(Sequence::new(row));
     if rows.len() == 1 { Box::new(rows.remove(0)) } else { Box::new(Stack::new(rows)) }
 }
