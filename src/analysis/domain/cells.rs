@@ -8,6 +8,8 @@ pub struct Cells {
     log: Vec<Event>,
     /// How often the log has been taken. A cell's reading is logged once in between.
     epoch: u32,
+    /// The cell of the [remembered answer](super::memos) that is being computed.
+    deriving: Option<CellId>,
 }
 
 /// What the transfer functions did to the state.
@@ -18,22 +20,23 @@ pub enum Event {
     Activated(ActivationId),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Cell {
     value: Set,
     /// Joined in at the next read, so that n joins in a row make one set and not n.
     pending: Vec<Set>,
     is_assigned: bool,
     read_in: Option<u32>,
+    /// The remembered answers that have read it since it last grew, and whether it is one that is stale.
+    derived: Vec<CellId>,
+    is_stale: bool,
 }
 
 impl Cells {
     /// Makes `count` consecutive cells, and gives the first.
     pub fn add(&mut self, count: u32) -> CellId {
         let first = self.cells.len();
-        let empty =
-            Cell { value: Set::EMPTY, pending: Vec::new(), is_assigned: false, read_in: None };
-        self.cells.resize(first + count as usize, empty);
+        self.cells.resize_with(first + count as usize, Cell::default);
         first.into()
     }
 
@@ -44,7 +47,11 @@ impl Cells {
     pub fn read(&mut self, values: &mut Values, id: CellId) -> Set {
         self.settle(values, id);
         let cell = &mut self.cells[id.index()];
-        if cell.read_in.replace(self.epoch) != Some(self.epoch) {
+        if let Some(answer) = self.deriving {
+            if cell.derived.last() != Some(&answer) {
+                cell.derived.push(answer);
+            }
+        } else if cell.read_in.replace(self.epoch) != Some(self.epoch) {
             self.log.push(Event::Read(id));
         }
         cell.value
@@ -74,14 +81,33 @@ impl Cells {
         } else {
             cell.pending.push(set);
         }
+        self.grow(id);
+    }
+
+    fn grow(&mut self, id: CellId) {
         self.log.push(Event::Grew(id));
+        for answer in std::mem::take(&mut self.cells[id.index()].derived) {
+            if !std::mem::replace(&mut self.cells[answer.index()].is_stale, true) {
+                self.grow(answer);
+            }
+        }
+    }
+
+    /// Puts the readings that follow down to this answer, and gives the one that had them before.
+    pub fn derive(&mut self, answer: Option<CellId>) -> Option<CellId> {
+        answer.into_iter().for_each(|id| self.cells[id.index()].is_stale = false);
+        std::mem::replace(&mut self.deriving, answer)
+    }
+
+    pub fn is_stale(&self, answer: CellId) -> bool {
+        self.cells[answer.index()].is_stale
     }
 
     /// Joins by mutation: two reads of the same object's field may now differ.
     pub fn assign(&mut self, values: &mut Values, id: CellId, set: Set) {
         self.join(values, id, set);
         if !std::mem::replace(&mut self.cells[id.index()].is_assigned, true) {
-            self.log.push(Event::Grew(id));
+            self.grow(id);
         }
     }
 
@@ -92,6 +118,11 @@ impl Cells {
 
     pub fn note(&mut self, event: Event) {
         self.log.push(event);
+    }
+
+    /// Frees what only the remembered answers need.
+    pub fn forget_answers(&mut self) {
+        self.cells.iter_mut().for_each(|cell| cell.derived = Vec::new());
     }
 
     /// The events since this was last called, in order.

@@ -4,8 +4,10 @@
 mod activations;
 mod cells;
 mod contexts;
+mod fields;
 mod inputs;
 pub mod kinds;
+mod memos;
 mod pools;
 mod producers;
 pub mod ropes;

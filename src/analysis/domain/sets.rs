@@ -18,6 +18,12 @@ id!(
     Set
 );
 
+impl Default for Set {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Set {
     /// No value: the expression fails or has not returned yet.
     pub const EMPTY: Self = Self(0);
@@ -30,6 +36,8 @@ pub struct Values {
     producers: Producers,
     sets: IndexSet<Arc<[ProducerId]>, FxBuildHasher>,
     kinds: Vec<Kinds>,
+    /// By producer: the set of it alone, or the empty set if that has not been asked for.
+    singles: Vec<Set>,
     unions: FxHashMap<(Set, Set), Set>,
     meets: FxHashMap<(Set, Set), Set>,
     inclusions: FxHashMap<(Set, Set), bool>,
@@ -52,6 +60,7 @@ impl Values {
             producers: Producers::new(limits.longest_text),
             sets: [Arc::from([]), Arc::from([ProducerId(u32::MAX)])].into_iter().collect(),
             kinds: vec![kinds::NOTHING, !kinds::NOTHING],
+            singles: Vec::new(),
             unions: FxHashMap::default(),
             meets: FxHashMap::default(),
             inclusions: FxHashMap::default(),
@@ -176,7 +185,11 @@ impl Values {
     }
 
     pub fn single(&mut self, id: ProducerId) -> Set {
-        self.intern(&[id])
+        self.singles.resize(self.producers.len(), Set::EMPTY);
+        if self.singles[id.index()] == Set::EMPTY {
+            self.singles[id.index()] = self.intern(&[id]);
+        }
+        self.singles[id.index()]
     }
 
     pub fn leaf(&mut self, leaf: Leaf) -> Set {

@@ -1,13 +1,18 @@
 //! The spine of a list: the pairs that following `cdr` reaches.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::kinds::PAIR;
 use super::store::{CDR, Store};
 use super::{ProducerId, Set};
 
+#[derive(Clone)]
 pub struct Spine {
-    pub pairs: Vec<ProducerId>,
+    /// In the order in which they are reached, and as a set.
+    pub pairs: Arc<[ProducerId]>,
+    pub set: Set,
     /// Everything else that it reaches.
     pub ends: Set,
     pub is_assigned: bool,
@@ -15,21 +20,22 @@ pub struct Spine {
 
 impl Store {
     pub fn spine(&mut self, list: Set) -> Spine {
-        let spine = self.spine_up_to(list, usize::MAX);
-        if spine.pairs.len() > self.values.limits.crowd {
-            let pairs = self.values.set(spine.pairs.clone());
-            self.values.note_crowd(pairs);
-        }
-        spine
+        let compute = |store: &mut Self| {
+            let (pairs, ends, is_assigned) = store.spine_up_to(list, usize::MAX);
+            let (set, ends) = (store.values.set(pairs.clone()), store.values.union_all(ends));
+            store.values.note_crowd(set);
+            Spine { pairs: pairs.into(), set, ends, is_assigned }
+        };
+        self.remembered(|it| &mut it.spines, list, compute)
     }
 
     /// Whether the spine has at most this many pairs.
     pub fn is_short(&mut self, list: Set, most: usize) -> bool {
-        self.spine_up_to(list, most).pairs.len() <= most
+        self.spine_up_to(list, most).0.len() <= most
     }
 
     /// Stops once it has more than `most` pairs.
-    fn spine_up_to(&mut self, list: Set, most: usize) -> Spine {
+    fn spine_up_to(&mut self, list: Set, most: usize) -> (Vec<ProducerId>, Vec<Set>, bool) {
         let (mut pairs, mut ends, mut is_assigned) = (Vec::new(), Vec::new(), false);
         let (mut seen_sets, mut seen_pairs) = (FxHashSet::default(), FxHashSet::default());
         let mut pending = vec![list];
@@ -47,6 +53,6 @@ impl Store {
                 }
             }
         }
-        Spine { pairs, ends: self.values.union_all(ends), is_assigned }
+        (pairs, ends, is_assigned)
     }
 }

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::Cells;
 use super::kinds::{NULL, PAIR, SCALAR};
+use super::memos::Memos;
 use super::ropes::Rope;
 use super::{CellId, Class, Contexts, Lineage, Object, Pools, ProducerId, Set, Site, Values};
 use crate::analysis::policy::Policy;
@@ -25,14 +26,15 @@ pub struct Store {
     firsts: FxHashMap<(Label, Which), ProducerId>,
     representatives: FxHashMap<ProducerId, ProducerId>,
     pub(super) pools: Pools,
+    pub(super) memos: Memos,
     /// The fields of constants and input, as they are before the program runs.
     pub(super) initial: Vec<(ProducerId, Vec<Set>)>,
     /// The unknown records of each type that input may hold.
     pub(super) input_records: Vec<(Interned, ProducerId)>,
     /// What has been stored in the `car`, and in the next cell the `cdr`, of any input pair.
-    overwritten: CellId,
+    pub(super) overwritten: CellId,
     /// Likewise of any other pair, if input pairs may stand for those.
-    overwritten_elsewhere: CellId,
+    pub(super) overwritten_elsewhere: CellId,
     /// The sites whose pairs a test of the head could have told apart.
     pub tested_heads: FxHashSet<Label>,
     /// Where the user wrote a constant, or made up a name.
@@ -106,6 +108,7 @@ impl Store {
             firsts: FxHashMap::default(),
             representatives: FxHashMap::default(),
             pools: policy.pools.clone(),
+            memos: Memos::default(),
             initial: Vec::new(),
             tested_heads: FxHashSet::default(),
             input_records: input_records.clone(),
@@ -119,6 +122,13 @@ impl Store {
             store.fill_initially(record, &vec![datum; interned.size]);
         }
         store
+    }
+
+    /// Frees all remembered results. What is asked from now on is worked out afresh.
+    pub fn forget(&mut self) {
+        self.values.forget_operations();
+        self.cells.forget_answers();
+        self.memos = Memos::default();
     }
 
     pub fn read(&mut self, cell: CellId) -> Set {
@@ -201,66 +211,6 @@ impl Store {
         list
     }
 
-    /// What a field of one producer may hold, and whether it may change.
-    pub fn field(&mut self, id: ProducerId, index: u32) -> (Set, bool) {
-        let object = self.values.as_object(id);
-        let Some(cell) = object.and_then(|object| object.field(index)) else {
-            return (Set::EMPTY, false);
-        };
-        let own = self.read(cell);
-        let mut written = Set::EMPTY;
-        if self.is_input_pair(id) || self.is_absorbable(id) {
-            written = self.read(CellId(self.overwritten.0 + index));
-        }
-        if self.values.input_absorbs && self.is_input_pair(id) {
-            let elsewhere = self.read(CellId(self.overwritten_elsewhere.0 + index));
-            written = self.values.union(written, elsewhere);
-        }
-        (self.values.union(own, written), written != Set::EMPTY || self.cells.is_assigned(cell))
-    }
-
-    /// What a field of any member may hold, and whether it may change.
-    pub fn fields(&mut self, set: Set, index: u32) -> (Set, bool) {
-        if let Some(only) = self.values.only(set) {
-            return self.field(only, index);
-        }
-        let (mut sets, mut changes) = (Vec::new(), false);
-        for &id in self.values.members(set).iter() {
-            let (field, is_assigned) = self.field(id, index);
-            sets.push(field);
-            changes |= is_assigned;
-        }
-        (self.values.union_all(sets), changes)
-    }
-
-    /// The `car` or `cdr` of the members that are pairs.
-    pub fn of_pairs(&mut self, set: Set, index: u32) -> Set {
-        let pairs = self.values.select(set, PAIR);
-        self.fields(pairs, index).0
-    }
-
-    /// The members whose field may hold one of the `wanted` values.
-    pub fn having(&mut self, set: Set, index: u32, wanted: Set) -> Set {
-        let mut kept = self.values.members(set).to_vec();
-        kept.retain(|&id| {
-            let (field, _) = self.field(id, index);
-            let is_kept = self.values.overlap(field, wanted);
-            let is_ruled_out =
-                |&head: &_| self.values.is_keyword(head) && !self.values.covers(wanted, head);
-            if is_kept
-                && index == CAR
-                && self.lineage(id) == Some(Lineage::Made)
-                && self.values.len(field) <= self.values.limits.heads
-                && self.values.peek(field).iter().any(is_ruled_out)
-            {
-                self.tested_heads
-                    .extend(self.values.as_object(id).and_then(|it| Some(it.site?.at)));
-            }
-            is_kept
-        });
-        self.values.set(kept)
-    }
-
     /// Gives the cells that it stores into.
     pub fn assign(&mut self, targets: Set, index: u32, value: Set) -> Vec<CellId> {
         let mut cells = Vec::new();
@@ -321,7 +271,7 @@ impl Store {
     }
 
     /// Whether this is a pair of the program's own for which an input pair may stand.
-    fn is_absorbable(&self, id: ProducerId) -> bool {
+    pub(super) fn is_absorbable(&self, id: ProducerId) -> bool {
         self.values.input_absorbs && self.values.kind(id) == PAIR && !self.is_input_pair(id)
     }
 

@@ -47,7 +47,7 @@ impl Solution {
         let results = roots.entries.iter().map(|&id| state.store.cells.peek(state[id].result).0);
         let result = state.store.values.union_all(results.collect::<Vec<_>>());
         state.store.cells.take_log().for_each(drop);
-        state.store.values.forget_operations();
+        state.store.forget();
         Self { policy, state, roots, result, aliased, unbound_in_loading }
     }
 

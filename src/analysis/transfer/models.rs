@@ -2,7 +2,7 @@
 //! All but the comparisons of characters have it only in a grammar of text.
 
 use super::evaluation::{Evaluation, Step, Stopped};
-use super::facts::Term;
+use super::facts::{self, Term};
 use super::primitives::{chars, names, ropes};
 use super::trace::Event;
 use crate::analysis::domain::kinds::{
@@ -113,6 +113,12 @@ impl Evaluation<'_> {
 
     /// A comparison of characters, on the caller's own terms so that it narrows them.
     pub fn model_of_call(&mut self, callees: Set, operands: &[Term]) -> Option<Step<Term>> {
+        let is_text = self.setting.problem.text.is_some();
+        if !is_text
+            && !operands.iter().any(|&it| matches!(self.origin(it), facts::Origin::Name(..)))
+        {
+            return None;
+        }
         let only = self.values().only(callees)?;
         let (id, _) = self.values().as_closure(only)?;
         let test = match library_name(&self.code().procedures[id.index()]) {
@@ -123,7 +129,7 @@ impl Evaluation<'_> {
             "char>=?" => Primitive::AtLeast,
             _ => return None,
         };
-        if self.setting.problem.text.is_none() {
+        if !is_text {
             return names::compare(self, test, operands);
         }
         let sets: Vec<_> = operands.iter().map(|&term| self.current(term)).collect();
@@ -174,8 +180,8 @@ impl Evaluation<'_> {
     fn reversed(&mut self, list: Set) -> Option<Step<Term>> {
         let (site, most) = (self.site(), self.limits().longest_copy);
         let store = &mut self.state.store;
-        let pairs = store.spine(list).pairs;
-        let all = store.values.set(pairs.clone());
+        let spine = store.spine(list);
+        let (pairs, all) = (spine.pairs, spine.set);
         let elements = store.of_pairs(all, CAR);
         let is_text = store.values.may_be(elements, STRING | CHAR);
         if !is_text || pairs.len() > most || pairs.iter().any(|&id| store.is_input_pair(id)) {
@@ -192,7 +198,7 @@ impl Evaluation<'_> {
             store.values.single(copy)
         };
         let mut links = vec![(null, list)];
-        for &id in &pairs {
+        for &id in pairs.iter() {
             let [first, rest] = [CAR, CDR].map(|field| store.field(id, field).0);
             links.push((copy(store, id, [first, Set::EMPTY]), rest));
         }

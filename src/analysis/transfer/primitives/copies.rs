@@ -35,7 +35,7 @@ pub fn copy(e: &mut Evaluation, list: Set, tail: Set) -> Set {
 
     let store = &mut e.state.store;
     let mut copies = FxHashMap::default();
-    for &id in &spine.pairs {
+    for &id in spine.pairs.iter() {
         let (which, lineage) = if is_summary {
             (Which::Summary, Lineage::Summary)
         } else {
@@ -52,7 +52,7 @@ pub fn copy(e: &mut Evaluation, list: Set, tail: Set) -> Set {
         let end = if store.values.may_be(set, NULL) { tail } else { Set::EMPTY };
         store.values.union(pairs, end)
     };
-    for &id in &spine.pairs {
+    for &id in spine.pairs.iter() {
         let (first, rest) = (store.field(id, CAR).0, store.field(id, CDR).0);
         let rest = copy_of(store, rest);
         store.fill(copies[&id], &[first, rest]);

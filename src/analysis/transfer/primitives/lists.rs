@@ -137,16 +137,11 @@ fn search(e: &mut Evaluation, operands: &[Term], sameness: Sameness, among: Amon
             Among::Elements => pairs,
             Among::Keys => store.of_pairs(pairs, CAR),
         };
-        for &holder in store.values.members(holders).iter() {
-            if store.values.kind(holder) == PAIR {
-                let candidate = store.field(holder, CAR).0;
-                let alike = sameness.alike(&mut store.values, key, candidate);
-                if alike != Set::EMPTY {
-                    found.push(holder);
-                    matched.push(alike);
-                }
-            }
-        }
+        let pairs = store.values.select(holders, PAIR);
+        let candidates = store.of_pairs(pairs, CAR);
+        matched.push(sameness.alike(&mut store.values, key, candidates));
+        let wanted = sameness.alike(&mut store.values, candidates, key);
+        found.push(if wanted == candidates { pairs } else { store.holding(pairs, CAR, wanted) });
         holders
     };
 
@@ -162,11 +157,10 @@ fn search(e: &mut Evaluation, operands: &[Term], sameness: Sameness, among: Amon
         }
         list = store.of_pairs(list, CDR);
     }
-    let pairs = store.spine(list).pairs;
-    let pairs = store.values.set(pairs);
+    let pairs = store.spine(list).set;
     compare(store, pairs, unmatched);
 
-    let mut result = store.values.set(found);
+    let mut result = store.values.union_all(found);
     if unmatched != Set::EMPTY {
         let absent = store.values.sort(FALSE);
         result = store.values.union(result, absent);

@@ -86,8 +86,7 @@ pub fn from_list(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
             store.make(site, Which::Nth(tag.number()), Class::Record(tag), &fields)
         }
         None => {
-            let pairs = store.spine(list).pairs;
-            let pairs = store.values.set(pairs);
+            let pairs = store.spine(list).set;
             let fields = [store.of_pairs(pairs, CAR)];
             store.make(site, Which::Summary, Class::Record(Symbol::new(UNKNOWN)), &fields)
         }

@@ -41,8 +41,7 @@ fn holders(e: &mut Evaluation, vector: Term, index: Term) -> Step<Set> {
         }
         return Ok(store.values.select(list, PAIR));
     }
-    let pairs = store.spine(list).pairs;
-    Ok(store.values.set(pairs))
+    Ok(store.spine(list).set)
 }
 
 pub fn vector(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
