@@ -1,6 +1,6 @@
 //! A pattern as core expressions: one that tests a value, and one for each variable's part of it.
 
-use super::pattern::{PatternId, Patterns, Repeat, Shape};
+use super::pattern::{PatternId, Patterns, Shape};
 use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
@@ -34,7 +34,7 @@ enum Step {
 }
 
 /// The patterns to the left that bind variables, with their places.
-type Earlier = Vec<(PatternId, Place)>;
+pub(super) type Earlier = Vec<(PatternId, Place)>;
 
 impl Place {
     pub fn of(root: VariableId) -> Self {
@@ -45,7 +45,7 @@ impl Place {
         Self { root: self.root, path: [&self.path[..], &[step]].concat() }
     }
 
-    fn through(&self, primitive: Primitive) -> Self {
+    pub(super) fn through(&self, primitive: Primitive) -> Self {
         self.then(Step::Through(primitive))
     }
 }
@@ -71,7 +71,7 @@ impl Compiler<'_> {
         self.with_earlier(out, &[(pattern, place.clone())], body)
     }
 
-    fn with_earlier<'h>(
+    pub(super) fn with_earlier<'h>(
         &self,
         out: &mut Expander<'h>,
         earlier: &[(PatternId, Place)],
@@ -90,7 +90,7 @@ impl Compiler<'_> {
         })
     }
 
-    fn read(&self, out: &mut Expander, place: &Place) -> Result<ExpressionId> {
+    pub(super) fn read(&self, out: &mut Expander, place: &Place) -> Result<ExpressionId> {
         let span = self.span;
         out.charge(place.path.len(), span)?;
         let root = out.local(place.root, span);
@@ -104,7 +104,7 @@ impl Compiler<'_> {
         }))
     }
 
-    fn is(&self, out: &mut Expander, test: Primitive, place: &Place) -> Result<ExpressionId> {
+    pub(super) fn is(&self, out: &mut Expander, test: Primitive, place: &Place) -> Result<ExpressionId> {
         self.read(out, &place.through(test))
     }
 
@@ -123,7 +123,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn test_after(
+    pub(super) fn test_after(
         &self,
         out: &mut Expander,
         pattern: PatternId,
@@ -236,99 +236,8 @@ impl Compiler<'_> {
         &[]
     }
 
-    /// Whether there are more than `count` pairs in a row at the place.
-    fn exceeds(&self, out: &mut Expander, count: usize, place: &Place) -> Result<ExpressionId> {
-        let (mut place, mut tests) = (place.clone(), Vec::new());
-        for _ in 0..=count {
-            tests.push(self.is(out, Primitive::IsPair, &place)?);
-            place = place.through(Primitive::Cdr);
-        }
-        Ok(out.conjunction(tests, self.span))
-    }
-
-    /// Whether the repeat takes a whole list, with no test of its elements.
-    fn is_plain(&self, repeat: Repeat) -> bool {
-        matches!(self.patterns[repeat.each].shape, Shape::Any | Shape::Variable)
-            && matches!(&self.patterns[repeat.rest].shape,
-                Shape::Constant(end) if end.as_atom() == Some(&Atom::Null))
-    }
-
-    /// A loop down the repeated elements. `step` is given the place of one and the call that
-    /// goes on to the next; `end` is given the place of what follows them.
-    fn walk(
-        &self,
-        out: &mut Expander,
-        repeat: Repeat,
-        place: &Place,
-        step: impl FnOnce(&mut Expander, &Place, ExpressionId) -> Result<ExpressionId>,
-        end: impl FnOnce(&mut Expander, &Place) -> Result<ExpressionId>,
-    ) -> Result<ExpressionId> {
-        let span = self.span;
-        let (name, list) = (out.temporary("match", span), out.temporary("list", span));
-        let (element, here) = (out.temporary("element", span), Place::of(list));
-        let more = self.exceeds(out, repeat.trailing, &here)?;
-        let (first, later) =
-            (out.unary(Primitive::Car, list, span), out.unary(Primitive::Cdr, list, span));
-        let next = out.call_local(name, vec![later], span);
-        let step = step(out, &Place::of(element), next)?;
-        let (step, end) = (out.lets(vec![(element, first)], step, span), end(out, &here)?);
-        let (body, start) = (out.branch(more, step, end, span), self.read(out, place)?);
-        Ok(out.iteration(name, vec![(list, start)], body, span))
-    }
-
-    fn test_repeat(
-        &self,
-        out: &mut Expander,
-        (pattern, repeat): (PatternId, Repeat),
-        place: &Place,
-        earlier: &Earlier,
-    ) -> Result<ExpressionId> {
-        let mut tests = Vec::new();
-        if let Some(count) = repeat.least.checked_sub(1) {
-            tests.push(self.exceeds(out, count + repeat.trailing, place)?);
-        }
-        if let Some(most) = repeat.most {
-            let too_long = self.exceeds(out, most + repeat.trailing, place)?;
-            tests.push(out.primitive(Primitive::Not, [too_long], self.span));
-        }
-        // A variable under the ellipsis stands for a list, which its other occurrences must equal.
-        // But Wright's `match` compares each element, unless the ellipsis ends a list of it alone.
-        let is_whole = self.dialect == Dialect::Racket || self.is_plain(repeat);
-        let all = &self.patterns[repeat.each].names;
-        let names = if is_whole { &all[..] } else { &[] };
-        let shares =
-            |other: PatternId| names.iter().any(|&(name, _)| self.patterns[other].binds(name));
-        let unshared: Earlier =
-            earlier.iter().filter(|(other, _)| !shares(*other)).cloned().collect();
-        tests.push(if self.is_plain(repeat) {
-            self.is(out, Primitive::IsList, place)?
-        } else {
-            let step = |out: &mut Expander, element: &Place, next| {
-                let test = self.test_after(out, repeat.each, element, &unshared)?;
-                Ok(out.conjunction(vec![test, next], self.span))
-            };
-            self.walk(out, repeat, place, step, |out, at| {
-                self.test_after(out, repeat.rest, at, earlier)
-            })?
-        });
-        for &(name, _) in all {
-            let other = match earlier.iter().find(|(other, _)| self.patterns[*other].binds(name)) {
-                Some((first, at)) if is_whole => self.value(out, name, *first, at)?,
-                None if self.patterns[repeat.rest].binds(name) => {
-                    let end =
-                        |out: &mut Expander, at: &Place| self.value(out, name, repeat.rest, at);
-                    self.walk(out, repeat, place, |_, _, next| Ok(next), end)?
-                }
-                _ => continue,
-            };
-            let own = self.value(out, name, pattern, place)?;
-            tests.push(out.primitive(Primitive::Equal, [own, other], self.span));
-        }
-        Ok(out.conjunction(tests, self.span))
-    }
-
     /// The value of a variable, given that the pattern matches.
-    fn value(
+    pub(super) fn value(
         &self,
         out: &mut Expander,
         name: Symbol,

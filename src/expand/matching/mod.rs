@@ -5,6 +5,7 @@
 
 mod compile;
 mod pattern;
+mod repeats;
 
 use super::conditionals::Arm;
 use super::expander::Expander;

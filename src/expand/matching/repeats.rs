@@ -1,0 +1,103 @@
+//! Patterns with an ellipsis, as loops down the list.
+
+use super::compile::{Compiler, Earlier, Place};
+use super::pattern::{PatternId, Repeat, Shape};
+use crate::builtins::dialect::Dialect;
+use crate::builtins::primitives::Primitive;
+use crate::diagnostic::Result;
+use crate::expand::expander::Expander;
+use crate::ir::ExpressionId;
+use crate::syntax::Atom;
+
+impl Compiler<'_> {
+    /// Whether there are more than `count` pairs in a row at the place.
+    pub(super) fn exceeds(&self, out: &mut Expander, count: usize, place: &Place) -> Result<ExpressionId> {
+        let (mut place, mut tests) = (place.clone(), Vec::new());
+        for _ in 0..=count {
+            tests.push(self.is(out, Primitive::IsPair, &place)?);
+            place = place.through(Primitive::Cdr);
+        }
+        Ok(out.conjunction(tests, self.span))
+    }
+
+    /// Whether the repeat takes a whole list, with no test of its elements.
+    pub(super) fn is_plain(&self, repeat: Repeat) -> bool {
+        matches!(self.patterns[repeat.each].shape, Shape::Any | Shape::Variable)
+            && matches!(&self.patterns[repeat.rest].shape,
+                Shape::Constant(end) if end.as_atom() == Some(&Atom::Null))
+    }
+
+    /// A loop down the repeated elements. `step` is given the place of one and the call that
+    /// goes on to the next; `end` is given the place of what follows them.
+    pub(super) fn walk(
+        &self,
+        out: &mut Expander,
+        repeat: Repeat,
+        place: &Place,
+        step: impl FnOnce(&mut Expander, &Place, ExpressionId) -> Result<ExpressionId>,
+        end: impl FnOnce(&mut Expander, &Place) -> Result<ExpressionId>,
+    ) -> Result<ExpressionId> {
+        let span = self.span;
+        let (name, list) = (out.temporary("match", span), out.temporary("list", span));
+        let (element, here) = (out.temporary("element", span), Place::of(list));
+        let more = self.exceeds(out, repeat.trailing, &here)?;
+        let (first, later) =
+            (out.unary(Primitive::Car, list, span), out.unary(Primitive::Cdr, list, span));
+        let next = out.call_local(name, vec![later], span);
+        let step = step(out, &Place::of(element), next)?;
+        let (step, end) = (out.lets(vec![(element, first)], step, span), end(out, &here)?);
+        let (body, start) = (out.branch(more, step, end, span), self.read(out, place)?);
+        Ok(out.iteration(name, vec![(list, start)], body, span))
+    }
+
+    pub(super) fn test_repeat(
+        &self,
+        out: &mut Expander,
+        (pattern, repeat): (PatternId, Repeat),
+        place: &Place,
+        earlier: &Earlier,
+    ) -> Result<ExpressionId> {
+        let mut tests = Vec::new();
+        if let Some(count) = repeat.least.checked_sub(1) {
+            tests.push(self.exceeds(out, count + repeat.trailing, place)?);
+        }
+        if let Some(most) = repeat.most {
+            let too_long = self.exceeds(out, most + repeat.trailing, place)?;
+            tests.push(out.primitive(Primitive::Not, [too_long], self.span));
+        }
+        // A variable under the ellipsis stands for a list, which its other occurrences must equal.
+        // But Wright's `match` compares each element, unless the ellipsis ends a list of it alone.
+        let is_whole = self.dialect == Dialect::Racket || self.is_plain(repeat);
+        let all = &self.patterns[repeat.each].names;
+        let names = if is_whole { &all[..] } else { &[] };
+        let shares =
+            |other: PatternId| names.iter().any(|&(name, _)| self.patterns[other].binds(name));
+        let unshared: Earlier =
+            earlier.iter().filter(|(other, _)| !shares(*other)).cloned().collect();
+        tests.push(if self.is_plain(repeat) {
+            self.is(out, Primitive::IsList, place)?
+        } else {
+            let step = |out: &mut Expander, element: &Place, next| {
+                let test = self.test_after(out, repeat.each, element, &unshared)?;
+                Ok(out.conjunction(vec![test, next], self.span))
+            };
+            self.walk(out, repeat, place, step, |out, at| {
+                self.test_after(out, repeat.rest, at, earlier)
+            })?
+        });
+        for &(name, _) in all {
+            let other = match earlier.iter().find(|(other, _)| self.patterns[*other].binds(name)) {
+                Some((first, at)) if is_whole => self.value(out, name, *first, at)?,
+                None if self.patterns[repeat.rest].binds(name) => {
+                    let end =
+                        |out: &mut Expander, at: &Place| self.value(out, name, repeat.rest, at);
+                    self.walk(out, repeat, place, |_, _, next| Ok(next), end)?
+                }
+                _ => continue,
+            };
+            let own = self.value(out, name, pattern, place)?;
+            tests.push(out.primitive(Primitive::Equal, [own, other], self.span));
+        }
+        Ok(out.conjunction(tests, self.span))
+    }
+}
