@@ -5,6 +5,8 @@ use super::{ActivationId, CellId, Set, Values};
 #[derive(Clone, Default)]
 pub struct Cells {
     cells: Vec<Cell>,
+    /// By cell. They stand apart, so that the cells that a reading touches are close together.
+    lists: Vec<Lists>,
     log: Vec<Event>,
     /// How often the log has been taken. A cell's reading is logged once in between.
     epoch: u32,
@@ -23,13 +25,19 @@ pub enum Event {
 #[derive(Clone, Default)]
 struct Cell {
     value: Set,
+    read_in: Option<u32>,
+    has_pending: bool,
+    is_assigned: bool,
+    /// Whether it is that of a remembered answer which no longer holds.
+    is_stale: bool,
+}
+
+#[derive(Clone, Default)]
+struct Lists {
     /// Joined in at the next read, so that n joins in a row make one set and not n.
     pending: Vec<Set>,
-    is_assigned: bool,
-    read_in: Option<u32>,
-    /// The remembered answers that have read it since it last grew, and whether it is one that is stale.
+    /// The remembered answers that have read the cell since it last grew.
     derived: Vec<CellId>,
-    is_stale: bool,
 }
 
 impl Cells {
@@ -37,6 +45,7 @@ impl Cells {
     pub fn add(&mut self, count: u32) -> CellId {
         let first = self.cells.len();
         self.cells.resize_with(first + count as usize, Cell::default);
+        self.lists.resize_with(self.cells.len(), Lists::default);
         first.into()
     }
 
@@ -48,8 +57,9 @@ impl Cells {
         self.settle(values, id);
         let cell = &mut self.cells[id.index()];
         if let Some(answer) = self.deriving {
-            if cell.derived.last() != Some(&answer) {
-                cell.derived.push(answer);
+            let derived = &mut self.lists[id.index()].derived;
+            if derived.last() != Some(&answer) {
+                derived.push(answer);
             }
         } else if cell.read_in.replace(self.epoch) != Some(self.epoch) {
             self.log.push(Event::Read(id));
@@ -59,15 +69,20 @@ impl Cells {
 
     /// The cell as it was last settled, and the number of joins since. This is not logged.
     pub fn peek(&self, id: CellId) -> (Set, usize) {
-        (self.cells[id.index()].value, self.cells[id.index()].pending.len())
+        let cell = &self.cells[id.index()];
+        (cell.value, if cell.has_pending { self.lists[id.index()].pending.len() } else { 0 })
     }
 
     /// Joins in what is pending.
     pub fn settle(&mut self, values: &mut Values, id: CellId) {
         let cell = &mut self.cells[id.index()];
-        if !cell.pending.is_empty() {
-            cell.pending.push(cell.value);
-            cell.value = values.union_all(std::mem::take(&mut cell.pending));
+        if std::mem::take(&mut cell.has_pending) {
+            let pending = &mut self.lists[id.index()].pending;
+            cell.value = match pending[..] {
+                [only] => values.union(cell.value, only),
+                _ => values.union_all([pending, &[cell.value][..]].concat()),
+            };
+            pending.clear();
         }
     }
 
@@ -79,14 +94,15 @@ impl Cells {
         if cell.value == Set::EMPTY {
             cell.value = set;
         } else {
-            cell.pending.push(set);
+            cell.has_pending = true;
+            self.lists[id.index()].pending.push(set);
         }
         self.grow(id);
     }
 
     fn grow(&mut self, id: CellId) {
         self.log.push(Event::Grew(id));
-        for answer in std::mem::take(&mut self.cells[id.index()].derived) {
+        for answer in std::mem::take(&mut self.lists[id.index()].derived) {
             if !std::mem::replace(&mut self.cells[answer.index()].is_stale, true) {
                 self.grow(answer);
             }
@@ -122,7 +138,7 @@ impl Cells {
 
     /// Frees what only the remembered answers need.
     pub fn forget_answers(&mut self) {
-        self.cells.iter_mut().for_each(|cell| cell.derived = Vec::new());
+        self.lists.iter_mut().for_each(|lists| lists.derived = Vec::new());
     }
 
     /// The events since this was last called, in order.

@@ -21,5 +21,5 @@ pub use cells::Event;
 pub use contexts::{CallString, Cases, Context, ContextId, Contexts, Position, Site};
 pub use pools::Pools;
 pub use producers::{CellId, Class, Leaf, Lineage, Object, Producer, ProducerId};
-pub use sets::{Set, Values};
+pub use sets::{Set, Sets, Values};
 pub use state::{Flag, Name, State, Widening};

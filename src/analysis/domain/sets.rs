@@ -18,6 +18,9 @@ id!(
     Set
 );
 
+/// The operands of a call, or the fields of an object.
+pub type Sets = smallvec::SmallVec<[Set; 12]>;
+
 impl Default for Set {
     fn default() -> Self {
         Self::EMPTY
@@ -368,8 +371,13 @@ impl Values {
     }
 
     pub fn filter(&mut self, set: Set, mut keep: impl FnMut(&Self, ProducerId) -> bool) -> Set {
-        let kept: Vec<_> = self.members(set).iter().copied().filter(|&id| keep(self, id)).collect();
-        self.intern(&kept)
+        let kept: smallvec::SmallVec<[_; 32]> =
+            self.members(set).iter().copied().filter(|&id| keep(self, id)).collect();
+        match kept.len() {
+            0 => Set::EMPTY,
+            count if count == self.len(set) => set,
+            _ => self.intern(&kept),
+        }
     }
 
     pub fn without(&mut self, set: Set, unwanted: ProducerId) -> Set {

@@ -12,6 +12,8 @@ pub struct Definitions {
     assigned_later: FxHashSet<GlobalId>,
     /// The other globals that are given a value more than once: the stores, in the order of forms.
     stores: FxHashMap<GlobalId, Vec<Store>>,
+    /// By global: whether its only value is that of one `lambda`.
+    is_procedure: Vec<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,11 +46,22 @@ impl Definitions {
         }
         all.stores.retain(|global, _| !in_lambdas.contains(global));
         in_lambdas.retain(|global| code.globals[global.index()].origin == Origin::User);
+        // The globals beyond the program's are local procedures that close over nothing.
+        all.is_procedure = (0..code.globals.len()).map(|it| it >= program.globals.len()).collect();
+        for form in program.forms.iter().filter(|form| program.is_lambda(form.value)) {
+            if let Some(global) = form.defines {
+                all.is_procedure[global.index()] = !program[global].assigned;
+            }
+        }
         Self { assigned_later: in_lambdas, ..all }
     }
 
     pub fn is_assigned_later(&self, global: GlobalId) -> bool {
         self.assigned_later.contains(&global)
+    }
+
+    pub fn is_procedure(&self, global: GlobalId) -> bool {
+        self.is_procedure[global.index()]
     }
 
     pub fn is_redefined(&self, global: GlobalId) -> bool {

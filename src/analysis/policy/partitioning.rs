@@ -10,12 +10,13 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Partitioning, Policy};
 use crate::analysis::domain::kinds::{BOOLEAN, CHAR, PAIR, SYMBOL};
 use crate::analysis::domain::store::{CAR, CDR};
 use crate::analysis::domain::{
-    Cases, Class, Context, Leaf, Lineage, Position, ProducerId, Set, Site, State,
+    Cases, Class, Context, Leaf, Lineage, Position, ProducerId, Set, Sets, Site, State,
 };
 use crate::semantics::{Code, ProcedureId};
 use crate::syntax::{Atom, Datum};
@@ -247,7 +248,7 @@ fn position(state: &mut State, id: ProducerId) -> Option<ProducerId> {
 
 impl Partition {
     /// The context and the operands of each case, given those of the whole call.
-    pub fn cases(&self, mut context: Context, operands: Vec<Set>) -> Vec<(Context, Vec<Set>)> {
+    pub fn cases(&self, mut context: Context, operands: Sets) -> SmallVec<[(Context, Sets); 1]> {
         let splits_by = |by| self.splits.iter().any(|split| split.by == by);
         let cases = &mut context.cases;
         if self.restarts && !self.unfolds || splits_by(By::Position) {
@@ -257,7 +258,7 @@ impl Partition {
         if splits_by(By::Constant) {
             cases.constants.clear();
         }
-        let mut all = vec![(context, operands)];
+        let mut all: SmallVec<[_; 1]> = smallvec![(context, operands)];
         for Split { parameter, by, groups } in &self.splits {
             let whole = std::mem::take(&mut all);
             for ((context, operands), &(case, set)) in

@@ -7,7 +7,7 @@ use super::facts::{Implied, Origin, Term};
 use super::trace::Event;
 use crate::analysis::domain::kinds::{FALSE, NULL, PAIR};
 use crate::analysis::domain::store::{CAR, CDR};
-use crate::analysis::domain::{ActivationId, Body, Call, Class, Object, ProducerId, Set};
+use crate::analysis::domain::{ActivationId, Body, Call, Class, Object, ProducerId, Set, Sets};
 use crate::analysis::policy::Policy;
 use crate::semantics::Procedure;
 
@@ -119,6 +119,11 @@ impl Evaluation<'_> {
     }
 
     fn answer(&mut self, entered: &[ActivationId]) -> Set {
+        if let &[only] = entered {
+            let answer = self.answer_of(only);
+            self.take_changes(if answer == Set::EMPTY { &[] } else { entered });
+            return answer;
+        }
         let answers: Vec<_> = entered.iter().map(|&callee| self.answer_of(callee)).collect();
         let returned = entered.iter().zip(&answers).filter(|(_, answer)| **answer != Set::EMPTY);
         self.take_changes(&returned.map(|(&callee, _)| callee).collect::<Entered>());
@@ -126,20 +131,20 @@ impl Evaluation<'_> {
     }
 
     /// The values of the callee's parameters.
-    fn bind(&mut self, callee: &Procedure, arguments: Arguments) -> Option<Vec<Set>> {
+    fn bind(&mut self, callee: &Procedure, arguments: Arguments) -> Option<Sets> {
         let (required, site) = (callee.required as usize, self.site());
         let store = &mut self.state.store;
         let (mut parameters, rest) = match arguments {
             Arguments::Spread(sets) if !callee.has_rest => {
-                return (sets.len() == required).then(|| sets.to_vec());
+                return (sets.len() == required).then(|| sets.into());
             }
             Arguments::Spread(sets) => {
                 let (first, more) = sets.split_at_checked(required)?;
-                (first.to_vec(), store.list(site, more))
+                (first.into(), store.list(site, more))
             }
             // The rest list is described by the producers of the list that it is a copy of.
             Arguments::List(mut list) => {
-                let mut first = Vec::new();
+                let mut first = Sets::new();
                 for _ in 0..required {
                     first.push(store.of_pairs(list, CAR));
                     list = store.of_pairs(list, CDR);

@@ -4,7 +4,7 @@
 //! The call is analysed as any other first. This only takes from its result what cannot be.
 
 use super::evaluation::{Evaluation, Step};
-use super::facts::{Implied, Term};
+use super::facts::{Implied, Origin, Term};
 use super::primitives::computed;
 use crate::analysis::domain::kinds::{BOOLEAN, CHAR, FALSE, NULL, NUMBER, SCALAR, STRING, SYMBOL};
 use crate::analysis::domain::{Flag, Leaf, Producer, Set};
@@ -17,7 +17,7 @@ impl Evaluation<'_> {
     pub fn run_on_atoms(&mut self, frame: &[Term], result: Term) -> Step<Term> {
         let (set, operands) = (self.current(result), &frame[1..]);
         let policy = self.setting.policy;
-        let Some(&global) = self.names.get(&frame[0]) else { return Ok(result) };
+        let Origin::Global(global) = self.origin(frame[0]) else { return Ok(result) };
         if self.setting.problem.is_extension
             || !self.code().spans[self.facts.at.index()].is_known()
             || !self.is_vague(set)

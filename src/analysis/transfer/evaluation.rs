@@ -3,6 +3,7 @@
 //! One `Evaluation` takes the core once through one procedure's body, along every path.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::calls::Arguments;
 use super::facts::{Facts, Origin, Term, Terms};
@@ -11,7 +12,7 @@ use super::{Engine, Setting, primitives};
 use crate::analysis::domain::kinds::PROCEDURE;
 use crate::analysis::domain::store::Which;
 use crate::analysis::domain::{
-    ActivationId, Body, Class, ContextId, Flag, Set, Site, State, Values, Widening,
+    ActivationId, Body, Class, ContextId, Flag, Set, Sets, Site, State, Values, Widening,
 };
 use crate::analysis::policy::Limits;
 use crate::builtins::primitives::Primitive;
@@ -35,10 +36,9 @@ pub struct Evaluation<'a> {
     pub facts: Facts,
     pub activation: ActivationId,
     pub context: ContextId,
-    pub parameters: Vec<Term>,
+    pub parameters: SmallVec<[Term; 8]>,
     /// The terms of the globals that never change, so that tests of them narrow too.
     pub globals: FxHashMap<GlobalId, Term>,
-    pub names: FxHashMap<Term, GlobalId>,
     /// The activations that it has called so far.
     pub called: FxHashSet<ActivationId>,
     /// The closures that this body has made, each with its instruction and its variables.
@@ -73,17 +73,20 @@ fn run(
     let (body, code) = (state[id].body, setting.problem.code);
     state.activations[id.index()].calls.clear();
     let parameters = (0..state[id].parameters).map(|i| state.store.read(state[id].parameter(i)));
-    let arguments: Vec<_> = parameters.collect();
-    let at = match body {
-        Body::Procedure { procedure, .. } => code.procedures[procedure.index()].entry,
-        Body::Dispatch { site, .. } => site.at,
+    let arguments: Sets = parameters.collect();
+    let (at, size) = match body {
+        Body::Procedure { procedure, .. } => {
+            let procedure = &code.procedures[procedure.index()];
+            (procedure.entry, procedure.size)
+        }
+        Body::Dispatch { site, .. } => (site.at, 0),
     };
     let mut evaluation = Evaluation {
         setting,
         context: state[id].context(),
         state,
         engine,
-        terms: Terms::default(),
+        terms: Terms::with_capacity(size as usize + 1 + arguments.len()),
         facts: Facts {
             known: im::OrdMap::new(),
             variables: Default::default(),
@@ -91,9 +94,8 @@ fn run(
             point: Point(0),
         },
         activation: id,
-        parameters: Vec::new(),
+        parameters: SmallVec::new(),
         globals: FxHashMap::default(),
-        names: FxHashMap::default(),
         called: FxHashSet::default(),
         closures: FxHashMap::default(),
         returns: Vec::new(),
@@ -102,9 +104,11 @@ fn run(
     match body {
         Body::Procedure { procedure, closure, .. } => {
             let frame = [evaluation.values().single(closure)].into_iter().chain(arguments);
-            let slots: Vec<_> = frame.map(|set| evaluation.term(set, Origin::Unknown)).collect();
-            evaluation.parameters = slots[1..].to_vec();
-            evaluation.evaluate(&code.procedures[procedure.index()], slots);
+            let procedure = &code.procedures[procedure.index()];
+            let mut slots = Vec::with_capacity(procedure.frame_size as usize);
+            slots.extend(frame.map(|set| evaluation.term(set, Origin::Unknown)));
+            evaluation.parameters = slots[1..].into();
+            evaluation.evaluate(procedure, slots);
         }
         Body::Dispatch { callees, .. } => {
             let result = evaluation.noting_call(&[], |e| {

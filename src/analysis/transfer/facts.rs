@@ -13,8 +13,9 @@ use super::trace::Point;
 use super::variables::Variables;
 use crate::analysis::domain::kinds::{BOOLEAN, FALSE, Kinds, NULL, PAIR, TRUE};
 use crate::analysis::domain::store::{CAR, CDR, Which};
-use crate::analysis::domain::{Class, Lineage, Set};
+use crate::analysis::domain::{Class, Lineage, Set, Sets};
 use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
+use crate::ir::GlobalId;
 use crate::semantics::Label;
 use crate::support::{deeper, id};
 use crate::syntax::{Atom, Number, Span};
@@ -48,12 +49,17 @@ struct Definition {
     set: Set,
     origin: Origin,
     implied: Option<Rc<Implied>>,
+    has_parts: bool,
+    /// Whether any path has a fact about it.
+    is_narrowed: bool,
 }
 
 #[derive(Clone, Copy)]
 pub enum Origin {
     Unknown,
     Constant(Span),
+    /// A global that never changes.
+    Global(GlobalId),
     /// A boolean that matters only for what it implies.
     Test,
     /// A field that never changes.
@@ -72,9 +78,21 @@ pub enum Origin {
 /// The bits of a view's number that hold the path to its part.
 const PATH_BITS: u32 = 17;
 
+impl Terms {
+    pub fn with_capacity(count: usize) -> Self {
+        Self { all: Vec::with_capacity(count), ..Self::default() }
+    }
+}
+
 impl Evaluation<'_> {
     pub fn term(&mut self, set: Set, origin: Origin) -> Term {
-        self.terms.all.push(Definition { set, origin, implied: None });
+        self.terms.all.push(Definition {
+            set,
+            origin,
+            implied: None,
+            has_parts: false,
+            is_narrowed: false,
+        });
         Term::from(self.terms.all.len() - 1)
     }
 
@@ -109,8 +127,8 @@ impl Evaluation<'_> {
 
     /// What a term may be on this path.
     pub fn current(&mut self, term: Term) -> Set {
-        let fact = self.facts.known.get(&term).copied();
-        let Definition { set, origin, .. } = self.terms.all[term.index()];
+        let Definition { set, origin, is_narrowed, .. } = self.terms.all[term.index()];
+        let fact = if is_narrowed { self.facts.known.get(&term).copied() } else { None };
         let Origin::Part { whole, field, .. } = origin else { return fact.unwrap_or(set) };
         let (set, _) = self.fields_of(whole, field);
         fact.map_or(set, |fact| self.values().meet(set, fact))
@@ -137,6 +155,7 @@ impl Evaluation<'_> {
         }
         let term = self.term(set, Origin::Part { whole, field, depth });
         self.terms.parts.insert((whole, field), term);
+        self.terms.all[whole.index()].has_parts = true;
         Ok(term)
     }
 
@@ -165,6 +184,7 @@ impl Evaluation<'_> {
         }
         let Definition { origin, implied, .. } = self.terms.all[term.index()].clone();
         let is_recorded = !matches!(origin, Origin::Constant(_) | Origin::Test);
+        self.terms.all[term.index()].is_narrowed |= is_recorded;
         if is_recorded && self.facts.known.insert(term, after) == Some(after) {
             return Ok(());
         }
@@ -221,7 +241,7 @@ impl Evaluation<'_> {
         set
     }
 
-    pub fn export_all(&mut self, terms: &[Term]) -> Vec<Set> {
+    pub fn export_all(&mut self, terms: &[Term]) -> Sets {
         terms.iter().enumerate().map(|(operand, &term)| self.export(term, operand)).collect()
     }
 
@@ -229,6 +249,9 @@ impl Evaluation<'_> {
     /// producers of their own, which narrowing has already picked among.
     fn with_views(&mut self, term: Term, operand: u32, path: u32) -> Set {
         let set = self.current(term);
+        if !self.terms.all[term.index()].has_parts {
+            return set;
+        }
         let parts = [CAR, CDR].map(|field| {
             self.terms.parts.get(&(term, field)).copied().filter(|&part| self.is_tested(part))
         });

@@ -2,7 +2,7 @@
 
 use super::Setting;
 use super::evaluation::{Evaluation, Step, Stopped};
-use super::facts::Term;
+use super::facts::{Origin, Term};
 use crate::analysis::domain::{Flag, Name, Set, State, Widening};
 use crate::ir::GlobalId;
 use crate::semantics::Source;
@@ -26,6 +26,11 @@ impl Setting<'_> {
 
 impl Evaluation<'_> {
     pub fn read_global(&mut self, global: GlobalId) -> Step<Term> {
+        // A procedure that has been defined can gain no other value, so its reading is not logged.
+        let (known, _) = self.state.store.cells.peek(self.state.global_cell(global));
+        if known != Set::EMPTY && self.setting.policy.definitions.is_procedure(global) {
+            return Ok(self.term(known, Origin::Global(global)));
+        }
         if let Some(&term) = self.globals.get(&global) {
             return Ok(term);
         }
@@ -39,8 +44,10 @@ impl Evaluation<'_> {
         let term =
             value.inspect_err(|Stopped| _ = self.state.unbound.insert((global, self.site())))?;
         if !self.code().globals[global.index()].assigned && !self.state.is_raised(Flag::Reentry) {
+            let set = self.current(term);
+            let term = self.term(set, Origin::Global(global));
             self.globals.insert(global, term);
-            self.names.insert(term, global);
+            return Ok(term);
         }
         Ok(term)
     }

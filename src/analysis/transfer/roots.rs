@@ -4,7 +4,7 @@ use super::Setting;
 use crate::analysis::domain::kinds::STRING;
 use crate::analysis::domain::store::Which;
 use crate::analysis::domain::{
-    ActivationId, Body, Class, Context, ContextId, Flag, ProducerId, Set, Site, State,
+    ActivationId, Body, Class, Context, ContextId, Flag, ProducerId, Set, Sets, Site, State,
 };
 use crate::ir::GlobalId;
 use crate::semantics::ProcedureId;
@@ -54,7 +54,7 @@ impl Setting<'_> {
                 let place = self.problem.given.iter().position(|(given, _)| given == name);
                 place.map_or(default, |place| given[place])
             });
-            let inputs: Vec<_> = inputs.collect();
+            let inputs: Sets = inputs.collect();
             if inputs.contains(&Set::EMPTY) {
                 continue;
             }

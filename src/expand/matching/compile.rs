@@ -104,7 +104,12 @@ impl Compiler<'_> {
         }))
     }
 
-    pub(super) fn is(&self, out: &mut Expander, test: Primitive, place: &Place) -> Result<ExpressionId> {
+    pub(super) fn is(
+        &self,
+        out: &mut Expander,
+        test: Primitive,
+        place: &Place,
+    ) -> Result<ExpressionId> {
         self.read(out, &place.through(test))
     }
 

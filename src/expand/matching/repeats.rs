@@ -11,7 +11,12 @@ use crate::syntax::Atom;
 
 impl Compiler<'_> {
     /// Whether there are more than `count` pairs in a row at the place.
-    pub(super) fn exceeds(&self, out: &mut Expander, count: usize, place: &Place) -> Result<ExpressionId> {
+    pub(super) fn exceeds(
+        &self,
+        out: &mut Expander,
+        count: usize,
+        place: &Place,
+    ) -> Result<ExpressionId> {
         let (mut place, mut tests) = (place.clone(), Vec::new());
         for _ in 0..=count {
             tests.push(self.is(out, Primitive::IsPair, &place)?);

@@ -1,5 +1,7 @@
 //! Records, the arity of closures, and the boxes of assigned variables.
 
+use std::sync::LazyLock;
+
 use super::scalars::{fresh, small_integer};
 use crate::analysis::domain::kinds::{FALSE, INTEGER, PROCEDURE, SYMBOL, UNSPECIFIED};
 use crate::analysis::domain::store::{CAR, CDR, Which};
@@ -10,7 +12,7 @@ use crate::builtins::record_types::{Interned, is_a};
 use crate::syntax::{Atom, Number, Symbol};
 
 /// The tag of records whose type is not known. Their one field stands for all of theirs.
-const UNKNOWN: &str = "unknown type";
+static UNKNOWN: LazyLock<Symbol> = LazyLock::new(|| Symbol::new("unknown type"));
 
 /// The tag, if it is known. A tag that is not known is one of the program's own types.
 fn known_tag(e: &mut Evaluation, tag: Term) -> Option<Symbol> {
@@ -33,7 +35,7 @@ fn is_of(values: &Values, id: ProducerId, wanted: Option<Symbol>) -> Option<bool
     let Some(own) = tag_of(values, id) else { return Some(false) };
     let is_programs = |tag| Interned::of(tag).is_some();
     match wanted {
-        _ if own.as_str() == UNKNOWN => (!wanted.is_none_or(is_programs)).then_some(false),
+        _ if own == *UNKNOWN => (!wanted.is_none_or(is_programs)).then_some(false),
         Some(wanted) => Some(is_a(own, wanted)),
         None => (!is_programs(own)).then_some(false),
     }
@@ -42,8 +44,16 @@ fn is_of(values: &Values, id: ProducerId, wanted: Option<Symbol>) -> Option<bool
 /// The values that may not be records of this type, and those that may be.
 fn split(e: &mut Evaluation, record: Term, tag: Term) -> [Set; 2] {
     let (set, tag) = (e.current(record), known_tag(e, tag));
-    [true, false]
-        .map(|not| e.values().filter(set, |values, id| is_of(values, id, tag) != Some(not)))
+    let values = e.values();
+    let class = tag.map(Class::Record);
+    if values
+        .peek(set)
+        .iter()
+        .all(|&id| class.is_some() && values.as_object(id).map(|it| it.class) == class)
+    {
+        return [Set::EMPTY, set];
+    }
+    [true, false].map(|not| values.filter(set, |values, id| is_of(values, id, tag) != Some(not)))
 }
 
 /// Sets of records, each with the index of a field.
@@ -56,7 +66,7 @@ fn places(e: &mut Evaluation, operands: &[Term]) -> Step<(Places, Option<u32>)> 
     e.narrow(operands[0], records)?;
     let index = small_integer(e, operands[2]).and_then(|index| u32::try_from(index).ok());
     let values = e.values();
-    let unknown = Some(Symbol::new(UNKNOWN));
+    let unknown = Some(*UNKNOWN);
     let is_untyped = |values: &Values, id| tag_of(values, id) == unknown;
     let untyped = values.filter(records, is_untyped);
     let typed = values.filter(records, |values, id| !is_untyped(values, id));
@@ -88,7 +98,7 @@ pub fn from_list(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
         None => {
             let pairs = store.spine(list).set;
             let fields = [store.of_pairs(pairs, CAR)];
-            store.make(site, Which::Summary, Class::Record(Symbol::new(UNKNOWN)), &fields)
+            store.make(site, Which::Summary, Class::Record(*UNKNOWN), &fields)
         }
     };
     e.value(set)
@@ -99,7 +109,7 @@ pub fn tag(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let values = e.values();
     let members = values.members(set);
     let own = |&id: &ProducerId| match tag_of(values, id) {
-        Some(tag) if tag.as_str() == UNKNOWN => values.sort(SYMBOL),
+        Some(tag) if tag == *UNKNOWN => values.sort(SYMBOL),
         Some(tag) if Interned::of(tag).is_some() => values.atom(Atom::Symbol(tag)),
         _ => values.sort(FALSE),
     };
