@@ -30,6 +30,7 @@ mod ir;
 mod normalize;
 mod places;
 mod report;
+mod scope;
 mod semantics;
 mod similix;
 mod size;

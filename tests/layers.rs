@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 const BASE: [&str; 7] = ["support", "effort", "places", "diagnostic", "syntax", "builtins", "ir"];
 
 /// Each other module, and what it may use besides.
-const LAYERS: [(&str, &str); 16] = [
+const LAYERS: [(&str, &str); 17] = [
     ("expand", "similix"),
     ("semantics", ""),
     ("standard", "semantics"),
@@ -19,14 +19,15 @@ const LAYERS: [(&str, &str); 16] = [
     ("cogen", "similix expand"),
     ("claims", "expand semantics standard grammar text"),
     ("size", "semantics standard grammar analysis claims"),
+    ("scope", "semantics standard grammar analysis claims"),
     ("normalize", "standard"),
     ("validate", "standard"),
     (
         "driver",
-        "expand semantics standard grammar text analysis similix tidying cogen claims size normalize validate",
+        "expand semantics standard grammar text analysis similix tidying cogen claims size scope normalize validate",
     ),
     ("report", "similix standard grammar text cogen claims size driver"),
-    ("api", "standard grammar text size claims driver report"),
+    ("api", "standard grammar text size scope claims driver report"),
 ];
 
 /// The module's own files, without its tests.

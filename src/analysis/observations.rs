@@ -10,9 +10,9 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::domain::kinds::Kinds;
+use super::domain::kinds::{Kinds, SYMBOL};
 use super::domain::store::CDR;
-use super::domain::{ActivationId, Class, ProducerId, Set, State};
+use super::domain::{ActivationId, Class, Leaf, Producer, ProducerId, Set, State};
 use super::transfer::{self, Engine, Setting};
 use super::{Problem, Solution};
 use crate::semantics::{Label, ProcedureId};
@@ -26,6 +26,8 @@ pub struct Observations {
     /// The procedures that the entry may be, and its result.
     pub entries: Vec<ProcedureId>,
     pub result: Description,
+    /// The symbols that primitives make up.
+    pub made: FxHashSet<Leaf>,
     /// The procedures whose closures each procedure's closures hold directly.
     held: FxHashMap<ProcedureId, Vec<ProcedureId>>,
     nesting: FxHashSet<ProcedureId>,
@@ -94,7 +96,16 @@ impl Observations {
         }
         let mut producers = Producers::of(state);
         let mut instructions = FxHashMap::<Label, Observed>::default();
+        let mut made = FxHashSet::default();
         for (at, position, set) in observer.0 {
+            if position.is_none() && problem.code.makes_symbol(at) {
+                let values = &state.store.values;
+                let symbols = values.peek(set).iter().filter(|&&id| values.kind(id) == SYMBOL);
+                made.extend(symbols.filter_map(|&id| match values.producer(id) {
+                    Producer::Leaf(leaf) => Some(leaf.clone()),
+                    Producer::Object(_) => None,
+                }));
+            }
             let Observed { operands, result } = instructions.entry(at).or_default();
             operands.resize_with(
                 operands.len().max(position.map_or(0, |own| own + 1)),
@@ -125,7 +136,7 @@ impl Observations {
         let components = Components::of(edges());
         let nesting =
             edges().filter(|&(a, b)| components.together(a, b)).map(|edge| edge.0).collect();
-        Self { instructions, entries, result, held, nesting }
+        Self { instructions, entries, result, made, held, nesting }
     }
 
     /// `None` if no call of the entry reaches it.

@@ -9,7 +9,7 @@ use crate::claims::{self, Specification};
 use crate::diagnostic::Result;
 use crate::driver::{self, Proof, Subject, Workspace};
 use crate::syntax::{Sources, Symbol};
-use crate::text;
+use crate::{scope, text};
 
 /// Something to prove of every output. Each is the flag of `absint prove` that has its name.
 #[derive(Clone, Debug)]
@@ -27,6 +27,14 @@ pub enum Claim {
     NoRecursion,
     /// No residual of this source program walks its static input, as an interpreter does its program.
     Compiled,
+    /// Every generated name is bound where it is used.
+    Closed,
+    /// Every call of a generated procedure has the right number of operands.
+    Arity,
+    /// No binder of the generator's captures a name from the input, nor the reverse.
+    Hygienic,
+    /// The same with `--assume-fresh`: the input is taken to spell no name that the generator makes up.
+    HygienicIfFresh,
     /// The generator returns or fails on every input.
     Terminates,
     /// The output's size grows no faster than this with the input's. It is never refuted.
@@ -120,6 +128,10 @@ impl Claim {
             let texts = workspace.texts_of(subject.clone())?;
             Ok(workspace.prove_text(&texts, &[claim], steps)?.remove(0))
         };
+        let on_scope = |workspace: &mut Workspace, claim| {
+            let grammar = workspace.grammar(subject)?;
+            Ok(workspace.prove_scope(subject, &grammar, &[claim], steps)?.remove(0))
+        };
         match self {
             Self::Never(name) => on_grammar(workspace, claims::Claim::Never(Symbol::new(name))),
             Self::Within(own) => {
@@ -134,6 +146,12 @@ impl Claim {
             Self::TailCalls => on_grammar(workspace, claims::Claim::TailCalls(subject.operators())),
             Self::NoRecursion => on_grammar(workspace, claims::Claim::NoRecursion),
             Self::Compiled => workspace.prove_compiled(subject),
+            Self::Closed => on_scope(workspace, scope::Claim::Closed),
+            Self::Arity => on_scope(workspace, scope::Claim::Arity),
+            Self::Hygienic | Self::HygienicIfFresh => {
+                let assumes_fresh = matches!(self, Self::HygienicIfFresh);
+                on_scope(workspace, scope::Claim::Hygienic { assumes_fresh })
+            }
             Self::Terminates => workspace.prove_termination(subject, steps),
             Self::Growth(class) => workspace.prove_growth(subject, class.for_driver(), steps),
             Self::NeverText(part) => on_text(workspace, text::Claim::never(part, effort)?),

@@ -11,14 +11,16 @@
 //! | `syntax` | Reads members as Scheme: calls, bindings and tail positions. A grammar has no scopes, so a real output is first given distinct names |
 //! | `control` | The three claims about control, from what `syntax` found |
 //! | `witness` | Runs the generator on input with blanks, through `standard/concolic.rs`; solves comparisons; confirms; shrinks. For `--witnessed` it also mutates inputs, guided by the alternatives that their outputs use |
+//! | `builders` | Finds the place that builds one part of a real output |
 //! | `summary` | Joins what `syntax` found with the grammar's attributes |
 
+mod builders;
 mod control;
 mod name;
 mod never;
 mod paths;
 mod summary;
-mod syntax;
+pub mod syntax;
 #[cfg(test)]
 pub mod tests;
 mod text;
@@ -28,11 +30,13 @@ use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
 
+pub use builders::builders;
+pub use name::Name;
 use rustc_hash::FxHashSet;
 pub use summary::{ProcedureSummary, Summary, summarize};
 use syntax::Syntax;
 pub use text::search_text;
-pub use witness::{Goal, Target, search};
+pub use witness::{Goal, Target, rebuilt, search, search_widely};
 
 use crate::builtins::library;
 use crate::diagnostic::{Diagnostic, Result};

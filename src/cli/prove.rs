@@ -11,6 +11,7 @@ use crate::claims::{Claim, Verdict};
 use crate::diagnostic::Result;
 use crate::driver::{Conditions, Proof, WITNESS_STEPS, Workspace};
 use crate::report::{self, Findings, Shown};
+use crate::scope;
 use crate::size::Class;
 use crate::syntax::Symbol;
 
@@ -52,6 +53,22 @@ pub struct Prove {
     /// Claim that no procedure of an output can call itself
     #[arg(long, group = "claims", conflicts_with = "text")]
     no_recursion: bool,
+
+    /// Claim that every generated name is bound where it is used
+    #[arg(long, group = "claims", conflicts_with = "text")]
+    closed: bool,
+
+    /// Claim that every call of a generated procedure has the right number of operands
+    #[arg(long, group = "claims", conflicts_with = "text")]
+    arity: bool,
+
+    /// Claim that no binder of the generator's captures a name from the input, nor the reverse
+    #[arg(long, group = "claims", conflicts_with = "text")]
+    hygienic: bool,
+
+    /// Take it that the input spells no name that the generator makes up
+    #[arg(long, requires = "hygienic")]
+    assume_fresh: bool,
 
     /// Claim that the output's size grows no faster than this with the input's
     #[arg(long, value_name = "CLASS", group = "claims", conflicts_with = "text")]
@@ -122,6 +139,19 @@ impl Prove {
         claims.extend(self.no_recursion.then_some(Claim::NoRecursion));
         terminal.working_on("proving");
         let (mut proofs, _) = workspace.prove(&subject, &grammar, &claims, self.witness_steps)?;
+        let hygienic = scope::Claim::Hygienic { assumes_fresh: self.assume_fresh };
+        let about_scope = [
+            self.closed.then_some(scope::Claim::Closed),
+            self.arity.then_some(scope::Claim::Arity),
+            self.hygienic.then_some(hygienic),
+        ];
+        let about_scope: Vec<_> = about_scope.into_iter().flatten().collect();
+        proofs.extend(workspace.prove_scope(
+            &subject,
+            &grammar,
+            &about_scope,
+            self.witness_steps,
+        )?);
         if let Some(class) = self.growth {
             proofs.push(workspace.prove_growth(&subject, class, self.witness_steps)?);
         }

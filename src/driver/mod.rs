@@ -9,6 +9,7 @@ mod loader;
 mod normal_form;
 mod proof;
 mod residual;
+mod scope;
 mod size;
 mod source;
 #[cfg(test)]
@@ -120,6 +121,8 @@ pub struct Generator {
     pub folds_case: bool,
     /// If it was made from a source program: why each form that it leaves to the residual is left.
     pub reasons: BTreeMap<Span, Chain>,
+    /// If it was made from a source program: the forms of the generating extension.
+    pub extension: Option<Vec<Datum>>,
     /// Present if it is one of Similix's generating extensions.
     pub similix: Option<Extension>,
     /// Present if it ends by tidying a residual program.

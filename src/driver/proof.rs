@@ -133,6 +133,12 @@ impl Workspace<'_> {
         }
     }
 
+    /// The same output with a place for each part, in a file that messages can quote.
+    pub(super) fn shown(&mut self, output: &Datum) -> Option<Datum> {
+        let text = pretty(output, 80);
+        read_all(&text, self.sources.add("<output>", text.as_str())).ok()?.pop()
+    }
+
     /// Points at the part of an output that the specification rejects, and at what builds it.
     fn outside_of(
         &mut self,
@@ -140,9 +146,7 @@ impl Workspace<'_> {
         grammar: &Grammar,
         output: &Datum,
     ) -> Option<Diagnostic> {
-        let text = pretty(output, 80);
-        let file = self.sources.add("<output>", text.as_str());
-        let output = read_all(&text, file).ok()?.pop()?;
+        let output = self.shown(output)?;
         let rejection = Matcher::new(specification.notation()).check(&output).err()?;
         let notation = grammar::present(grammar);
         let steps = Matcher::new(&notation).derivation(&output).ok()?;

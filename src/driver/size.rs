@@ -156,7 +156,7 @@ impl Workspace<'_> {
             .with_doubts(Proof { doubt, ..Proof::new("terminates".into(), verdict, explanations) }))
     }
 
-    fn observations(&self, generator: &Generator) -> Result<Observations> {
+    pub(super) fn observations(&self, generator: &Generator) -> Result<Observations> {
         let solution = self.solution(generator)?;
         self.verify(generator, solution)?;
         self.try_loading(&generator.code);

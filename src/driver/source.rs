@@ -112,6 +112,7 @@ impl Workspace<'_> {
             dialect: program.dialect,
             folds_case,
             reasons,
+            extension: selection.levels.as_ref().map(|_| forms),
             similix,
             tidying,
             program,

@@ -12,6 +12,7 @@ use super::fused::Fused;
 use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::Primitive;
 use crate::builtins::record_types::Interned;
+use crate::builtins::signature::{Action, Row, sorts};
 use crate::diagnostic::{Diagnostic, Doubt};
 use crate::ir::{Global, GlobalId, LambdaId, Origin};
 use crate::support::id;
@@ -194,6 +195,18 @@ impl Code {
 
     pub fn procedure_id_at(&self, at: Label) -> ProcedureId {
         (self.procedures.partition_point(|procedure| procedure.entry <= at) - 1).into()
+    }
+
+    /// Whether an instruction may give a symbol that none of its operands holds.
+    pub fn makes_symbol(&self, at: Label) -> bool {
+        let (Instruction::Unary { primitive, .. }
+        | Instruction::Binary { primitive, .. }
+        | Instruction::Primitive { primitive, .. }) = self.instructions[at.index()]
+        else {
+            return false;
+        };
+        let Row { action, gives, .. } = primitive.row();
+        gives & sorts::SYMBOL != 0 && matches!(action, Action::Computes | Action::Prints)
     }
 
     /// The error of using, at `span`, a global that has no value.

@@ -1,12 +1,14 @@
 //! Loading a program and calling its procedures.
 
+use rustc_hash::FxHashSet;
+
 use super::concolic::{Asked, Blanks, Concolic};
 use super::explain::Scene;
 use super::export::export;
 use super::fault::{Fault, Outcome};
 use super::import::{import, import_input};
 use super::instance::Standard;
-use super::trace::{Trace, Traced, tree_size};
+use super::trace::{Births, Trace, Traced, tree_size};
 use super::value::Value;
 use super::{Console, Options, Silent, Statistics};
 use crate::diagnostic::{Diagnostic, Doubt, Result, Severity};
@@ -116,6 +118,15 @@ impl<'a> Runner<'a> {
         let result = self.value_of_call(entry, arguments, None).ok();
         let size = result.and_then(|result| tree_size(&self.standard.world, result));
         (size, self.trace.take().unwrap_or_default())
+    }
+
+    /// What the runs that `work` makes do, with each symbol that they make up. That is put down to
+    /// the last of `sites` to have run.
+    pub fn with_births(&mut self, sites: FxHashSet<Label>, work: impl FnOnce(&mut Self)) -> Trace {
+        let trace = self.trace.insert(Trace::new(self.code));
+        trace.births = Some(Births { sites, ..Births::default() });
+        work(self);
+        self.trace.take().unwrap_or_default()
     }
 
     pub fn is_bound(&self, global: GlobalId) -> bool {

@@ -4,7 +4,7 @@
 use std::collections::hash_map::Entry;
 use std::convert::Infallible;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fault::Limit;
 use super::heap::{Heap, View};
@@ -16,6 +16,7 @@ use crate::ir::GlobalId;
 use crate::semantics::{
     Branch, Callee, Code, ConstantId, Instruction, Interpretation, Label, ProcedureId, Stack,
 };
+use crate::syntax::Symbol;
 
 /// Two calls whose operands have more new pairs than this are taken to differ.
 const MOST_COMPARED: usize = 200;
@@ -25,12 +26,23 @@ pub struct Trace {
     /// For each primitive and call, by its label.
     pub counts: Vec<u32>,
     pub calls: u64,
+    /// If present, each symbol that is made up is noted there.
+    pub births: Option<Births>,
     /// A call that was made again before it returned, on the same operands and in the same state.
     pub repeated: Option<Label>,
     /// The call that later ones are compared with. As in Brent's search for a cycle, it is
     /// replaced after twice as many calls each time.
     watched: Option<Watched>,
     patience: u64,
+}
+
+/// Where the symbols of a run are made up.
+#[derive(Default)]
+pub struct Births {
+    /// The instructions that may be blamed, and the one of them that ran last.
+    pub sites: FxHashSet<Label>,
+    pub latest: Option<Label>,
+    pub symbols: Vec<(Symbol, Option<Label>)>,
 }
 
 struct Watched {
@@ -58,6 +70,9 @@ impl<'p, 'a> Traced<'p, 'a> {
     fn count(&mut self, at: Label) {
         let count = &mut self.trace.counts[at.index()];
         *count = count.saturating_add(1);
+        if let Some(births) = self.trace.births.as_mut().filter(|own| own.sites.contains(&at)) {
+            births.latest = Some(at);
+        }
     }
 
     /// Stops the run if this call repeats the watched one. Nothing has been stored since, and no
@@ -160,7 +175,11 @@ impl Interpretation for Traced<'_, '_> {
         if disturbs {
             self.trace.watched = None;
         }
-        self.standard.primitive(at, primitive, operands)
+        let result = self.standard.primitive(at, primitive, operands)?;
+        if let Some(births) = self.trace.births.as_mut().filter(|_| self.code.makes_symbol(at)) {
+            births.symbols.extend(result.as_symbol().map(|symbol| (symbol, births.latest)));
+        }
+        Ok(result)
     }
 
     fn cond(&mut self, test: Value, expected: bool) -> Result<Branch<Infallible>, Stop> {

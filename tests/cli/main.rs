@@ -24,6 +24,7 @@ mod run;
 mod sample;
 mod samples;
 mod sarif;
+mod scope;
 mod similix;
 mod size;
 mod skipped;

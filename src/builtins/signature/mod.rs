@@ -8,7 +8,7 @@ pub mod state;
 
 use std::ops::BitOr;
 
-pub use primitives::{Action, Comparison};
+pub use primitives::{Action, Comparison, Row};
 
 /// A set of sorts of value, a bit for each.
 pub type Sorts = u16;

@@ -249,6 +249,7 @@ impl<'g> Syntax<'g> {
                             self.note_whole(what, at);
                         }
                     }
+                    self.calls.push(self.application(name, at.rest, at));
                     let is_any = head.shape == Shape::Sort(Sort::Any);
                     note(self, if is_any { Use::Anything } else { Use::Call(name) });
                     inner(Part::Operands)

@@ -68,6 +68,11 @@ pub fn is_keyword(name: Symbol) -> bool {
     is_followed || UNQUOTES.contains(&name.as_str()) || matches!(name.as_str(), "=>" | "else")
 }
 
+/// Whether it is a macro or a declaration, rather than a procedure or such a keyword.
+pub fn is_other_syntax(name: Symbol) -> bool {
+    !is_keyword(name) && head(Name::Exactly(name), None) != Head::Call
+}
+
 pub fn is_lambda(name: Symbol) -> bool {
     matches!(head(Name::Exactly(name), None), Head::Followed(Part::Lambda(_) | Part::Lambdas(_)))
 }

@@ -6,7 +6,7 @@ mod operands;
 mod scopes;
 
 use indexmap::{IndexMap, IndexSet};
-pub use keywords::{UNQUOTES, is_keyword, is_lambda};
+pub use keywords::{UNQUOTES, is_keyword, is_lambda, is_other_syntax};
 pub use operands::signature_of;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use scopes::with_distinct_names;
@@ -58,6 +58,16 @@ pub struct Procedure {
     pub fewest: Option<usize>,
     /// `None` if there is no most.
     pub most: Option<usize>,
+    pub places: Vec<Span>,
+}
+
+/// One way in which a name is called, or is given a procedure.
+pub struct Application {
+    pub name: Name,
+    /// The least and the greatest number of operands, if there is a greatest.
+    pub lengths: (usize, Option<usize>),
+    /// Whether it is the header of a `define`.
+    pub is_header: bool,
     pub places: Vec<Span>,
 }
 
@@ -140,6 +150,8 @@ struct State {
 pub struct Syntax<'g> {
     pub occurrences: Vec<Occurrence>,
     pub procedures: IndexMap<Name, Procedure>,
+    pub definitions: Vec<Application>,
+    pub calls: Vec<Application>,
     /// Whether every procedure's name is known, as in a single program.
     has_exact_names: bool,
     /// The keywords that head a form.
@@ -163,10 +175,12 @@ struct At<'g> {
 impl<'g> Syntax<'g> {
     pub fn of(grammar: &'g Grammar) -> Self {
         let start = State { part: Part::Program, is_tail: true, is_vague: false, owner: None };
-        let (occurrences, procedures) = Default::default();
+        let (occurrences, procedures, definitions, calls) = Default::default();
         let mut syntax = Self {
             occurrences,
             procedures,
+            definitions,
+            calls,
             has_exact_names: true,
             keywords: FxHashSet::default(),
             indirect_operands: FxHashMap::default(),
@@ -256,7 +270,9 @@ impl<'g> Syntax<'g> {
             self.note_whole(Use::Binding(name), at);
         }
         self.has_exact_names &= matches!(name, Name::Exactly(_));
-        let (fewest, most) = self.lengths(parameters);
+        let definition = self.application(name, parameters, at);
+        let (fewest, most) = definition.lengths;
+        self.definitions.push(definition);
         let procedure = self
             .procedures
             .entry(name)
@@ -265,6 +281,12 @@ impl<'g> Syntax<'g> {
         procedure.fewest = Some(procedure.fewest.map_or(fewest, |other| other.min(fewest)));
         procedure.most = procedure.most.zip(most).map(|(a, b)| a.max(b));
         unite(&mut procedure.places, &at.alternative.places);
+    }
+
+    fn application(&self, name: Name, list: RuleId, at: At) -> Application {
+        let (is_header, places) =
+            (at.state.part == Part::Definition, at.alternative.places.clone());
+        Application { name, lengths: self.lengths(list), is_header, places }
     }
 
     /// The least and the greatest length of a parameter list. A rest parameter has no greatest.

@@ -3,7 +3,7 @@
 
 use super::keywords::{PATTERN_CALLS, UNQUOTES, is_keyword, is_lambda};
 use crate::support::deeper;
-use crate::syntax::{Datum, Kind, Span, Symbol};
+use crate::syntax::{Datum, Kind, Symbol};
 
 pub fn with_distinct_names(program: &Datum) -> Datum {
     let mut renamer = Renamer { count: 0 };
@@ -19,12 +19,12 @@ struct Renamer {
 
 fn rebuilt(form: &Datum, mut parts: Vec<Datum>) -> Datum {
     match form.kind {
-        Kind::Vector(_) => Datum::vector(parts, Span::NONE),
+        Kind::Vector(_) => Datum::vector(parts, form.span),
         Kind::Dotted(_) => {
             let tail = parts.split_off(parts.len() - 1).remove(0);
-            Datum::dotted(parts, tail, Span::NONE)
+            Datum::dotted(parts, tail, form.span)
         }
-        Kind::List(_) => Datum::list(parts, Span::NONE),
+        Kind::List(_) => Datum::list(parts, form.span),
         _ => form.clone(),
     }
 }
@@ -91,7 +91,7 @@ impl Renamer {
 
     fn form(&mut self, form: &Datum, scope: &Scope) -> Datum {
         if let Some(name) = form.as_symbol() {
-            return Datum::symbol(*scope.get(&name).unwrap_or(&name), Span::NONE);
+            return Datum::symbol(*scope.get(&name).unwrap_or(&name), form.span);
         }
         let parts = form.children();
         let (start, inner) = match (form.keyword(), parts) {

@@ -7,19 +7,15 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashSet;
 
-use super::mutation::{self, Mutator};
+use super::mutation::{self, COST_OF_MUTANT, Mutator, TURN};
 use super::{Judge, MORE_ARGUMENTS, Search, Target, Witness, shrink, within};
 use crate::grammar::{Matcher, Notation, Step};
 use crate::syntax::{Datum, Span, Symbol};
 
-/// The steps of one turn.
-const TURN: u64 = 100_000;
 /// The search ends once this share of its steps has gone by with nothing new.
 const PATIENCE: u64 = 3;
 /// The steps for making each input smaller.
 const STEPS_TO_SHRINK: u64 = 20_000;
-/// What is charged for making a mutant, which may never be run.
-const COST_OF_MUTANT: u64 = 20;
 
 /// A production, and one of its choices.
 type Alternative = (usize, usize);

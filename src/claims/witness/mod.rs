@@ -7,6 +7,7 @@
 
 mod arithmetic;
 mod coverage;
+mod fuzzing;
 mod input;
 mod mutation;
 mod shrink;
@@ -18,6 +19,7 @@ use std::collections::BTreeMap;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
+pub use self::fuzzing::search_widely;
 use self::input::{Input, Space};
 pub use self::shrink::rebuilt;
 use self::watcher::{Gaps, Watcher};
@@ -92,9 +94,18 @@ type SlowTest<'a> = dyn FnMut(&[Datum]) -> bool + 'a;
 type Test<'a> = dyn FnMut(&[Datum], &Datum) -> bool + 'a;
 
 pub fn search(target: &Target, goal: &mut Goal, steps: u64) -> Option<Witness> {
+    search_each(target, steps, |more, share| search_with(target, more, goal, share))
+}
+
+/// Searches with each number of optional arguments in turn, and a share of the steps for each.
+fn search_each(
+    target: &Target,
+    steps: u64,
+    mut search: impl FnMut(usize, u64) -> Option<Witness>,
+) -> Option<Witness> {
     let most = if target.takes_more { MORE_ARGUMENTS } else { 0 };
     let share = steps / (most as u64 + 1);
-    (0..=most).find_map(|more| within(share, || search_with(target, more, goal, share))?)
+    (0..=most).find_map(|more| within(share, || search(more, share))?)
 }
 
 /// Judging outputs is work too. If that runs short, it is the search that ends, not the command.
@@ -121,6 +132,15 @@ impl Target<'_> {
     /// Of each parameter's grammar, and then that of the further arguments.
     pub fn notations(&self) -> Vec<Option<Notation>> {
         self.given.iter().chain([&self.more]).map(|given| given.map(grammar::present)).collect()
+    }
+
+    /// Whether an input is in those grammars, given a matcher for each.
+    pub fn allows(&self, matchers: &mut [Option<Matcher>], input: &[Datum]) -> bool {
+        let (required, more) = input.split_at(self.given.len());
+        let more = Datum::list(more.to_vec(), Span::NONE);
+        matchers.iter_mut().zip(required.iter().chain([&more])).all(|(matcher, datum)| {
+            matcher.as_mut().is_none_or(|matcher| matcher.check(datum).is_ok())
+        })
     }
 }
 
@@ -184,11 +204,7 @@ impl<'a> Judge<'a> {
     }
 
     fn confirm(&mut self, input: Vec<Datum>) -> Option<Witness> {
-        let (required, more) = input.split_at(self.target.given.len());
-        let more = Datum::list(more.to_vec(), Span::NONE);
-        if !self.allowed.iter_mut().zip(required.iter().chain([&more])).all(|(matcher, datum)| {
-            matcher.as_mut().is_none_or(|matcher| matcher.check(datum).is_ok())
-        }) {
+        if !self.target.allows(&mut self.allowed, &input) {
             return None;
         }
         let entry = self.target.entry;

@@ -13,6 +13,11 @@ use crate::syntax::{Atom, Datum, FileId, Span, read_all};
 /// A larger input is neither tried nor changed further, which also bounds the recursion here.
 pub const MOST_PARTS: usize = 120;
 
+/// The steps of one turn, where mutation takes turns with the concolic search.
+pub const TURN: u64 = 100_000;
+/// What is charged for making a mutant, which may never be run.
+pub const COST_OF_MUTANT: u64 = 20;
+
 pub struct Mutator {
     random: Rng,
     /// Something of each sort, and what the program mentions.

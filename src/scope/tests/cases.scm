@@ -1,0 +1,137 @@
+(define count 0)
+(define (fresh stem)
+  (set! count (+ count 1))
+  (string->symbol (string-append stem (number->string count))))
+
+;;; closed proved, arity proved, hygienic refuted, fresh proved: a temporary around copied code
+(define (main a b) (let ((t (gensym))) `(let ((,t ,a)) (if ,t ,t (car ,b)))))
+
+;;; closed proved, hygienic refuted, fresh refuted: a literal binder has no excuse
+(define (main a b) `(let ((t ,a)) (if t t ,b)))
+
+;;; fresh refuted: a variable from the input captures the generator's `car`
+(define (main x e) (if (symbol? x) `(lambda (,x) (car ,x)) (error "no variable")))
+
+;;; hygienic proved: quoted input is no code
+(define (main e) `(lambda (x) (equal? x ',e)))
+
+;;; closed refuted: the value of a `let` is outside its scope
+(define (main) (let ((f (fresh "f"))) `(let ((,f (lambda () (,f)))) (,f))))
+
+;;; closed proved, arity proved: that of a `letrec` is inside
+(define (main) (let ((f (fresh "f"))) `(letrec ((,f (lambda () (,f)))) (,f))))
+
+;;; closed proved: builders, and a continuation that binds what it has captured
+(define (make-let name value body) (list 'let (list (list name value)) body))
+(define (walk e k)
+  (if (pair? e)
+      (let ((t (gensym)))
+        (walk (car e) (lambda (a) (walk (cdr e) (lambda (d) (make-let t `(cons ,a ,d) (k t)))))))
+      (k 0)))
+(define (main e) (walk e values))
+
+;;; closed proved: bindings come back as a second value, and are folded into `let`s
+(define (flatten-sum e bindings)
+  (if (pair? e)
+      (let*-values (((a bindings) (flatten-sum (car e) bindings))
+                    ((b bindings) (flatten-sum (cdr e) bindings)))
+        (let ((t (gensym))) (values t (cons `(,t (+ ,a ,b)) bindings))))
+      (values 1 bindings)))
+(define (main e)
+  (let-values (((atom bindings) (flatten-sum e '())))
+    (fold (lambda (binding body) `(let (,binding) ,body)) atom bindings)))
+
+;;; closed refuted: the same, folded the wrong way
+(define (flatten-sum e bindings)
+  (if (pair? e)
+      (let*-values (((a bindings) (flatten-sum (car e) bindings))
+                    ((b bindings) (flatten-sum (cdr e) bindings)))
+        (let ((t (gensym))) (values t (cons `(,t (+ ,a ,b)) bindings))))
+      (values 1 bindings)))
+(define (main e)
+  (let-values (((atom bindings) (flatten-sum e '())))
+    (fold-right (lambda (binding body) `(let (,binding) ,body)) atom bindings)))
+
+;;; closed proved: each part returns its own bindings, which are appended
+(define (part e)
+  (if (pair? e)
+      (let* ((a (part (car e))) (b (part (cdr e))) (t (gensym)))
+        (cons t (append (cdr a) (cdr b) `((,t (+ ,(car a) ,(car b)))))))
+      (list 1)))
+(define (main e) (let ((all (part e))) `(let* ,(cdr all) ,(car all))))
+
+;;; closed proved, arity proved: definitions are gathered in a local variable
+(define (main e)
+  (let ((definitions '()))
+    (define (lift! e)
+      (let* ((name (fresh "part")) (x (fresh "x")) (body (if (pair? e) `(,(lift! (cdr e)) ,x) x)))
+        (set! definitions (cons `(define (,name ,x) ,body) definitions))
+        name))
+    (let ((first (lift! e))) `(begin ,@(reverse definitions) (,first 0)))))
+
+;;; closed refuted: a lifted procedure mentions a variable of its caller
+(define lifted '())
+(define (walk e env)
+  (cond ((symbol? e) (cdr (assq e env)))
+        ((eq? (car e) 'fn)
+         (let* ((name (fresh "f")) (x (fresh "x")) (body (walk (caddr e) `((,(cadr e) . ,x) ,@env))))
+           (set! lifted (cons `(define (,name ,x) ,body) lifted))
+           name))
+        (else 0)))
+(define (main e) (let ((code (walk e '()))) (append lifted (list code))))
+
+;;; closed proved: a list of names, taken from an environment
+(define (main xs)
+  (let ((env (map (lambda (x) (cons x (gensym))) xs)))
+    `(lambda ,(map cdr env) (list ,@(map (lambda (x) (cdr (assq x env))) xs)))))
+
+;;; closed proved: a name for each operand
+(define (main operands)
+  (let ((names (map (lambda (operand) (gensym)) operands)))
+    `((lambda ,names (list ,@names)) ,@operands)))
+
+;;; closed refuted: a peephole rule drops a binder
+(define (walk e) (if (pair? e) (let ((t (gensym))) `(let ((,t 1)) (+ ,t ,(walk (cdr e))))) 0))
+(define (main e) (let ((code (walk e))) (if (and (pair? code) (equal? e '(1 2))) (caddr code) code)))
+
+;;; closed proved: to test the head of a form is harmless
+(define (walk e) (if (pair? e) (let ((t (gensym))) `(let ((,t 1)) (+ ,t ,(walk (cdr e))))) 0))
+(define (main e) (let ((code (walk e))) (if (and (pair? code) (eq? (car code) 'let)) `(begin ,code) code)))
+
+;;; closed refuted: a name is thrown out of its scope
+(define (main e)
+  (call/cc (lambda (leave) (let ((x (gensym))) `(lambda (,x) ,(if (null? e) (leave x) x))))))
+
+;;; closed refuted: a name is kept in a table
+(define table (make-hash-table))
+(define (walk e)
+  (or (hash-table-ref/default table e #f)
+      (let ((t (gensym))) (hash-table-set! table e t) `(let ((,t ',e)) ,t))))
+(define (main a b) (let ((first (walk a))) `(cons ,first ,(walk b))))
+
+;;; closed refuted: a name is made while the program is loaded
+(define self (gensym))
+(define (main) `(lambda () ,self))
+
+;;; closed proved: a test that makes names while the program is loaded keeps none
+(define (main) (let ((x (gensym))) `(lambda (,x) ,x)))
+(main)
+
+;;; closed unknown: a form that is not followed may bind a name
+(define (main) (let ((e (gensym))) `(fluid-let ((,e 1)) ,e)))
+
+;;; closed unknown: under `quasiquote`, a `lambda` binds nothing
+(define (main) (let ((x (gensym))) (list 'quasiquote `(lambda (,x) ,(list 'unquote x)))))
+
+;;; arity refuted: a loop is called without its accumulator
+(define (main e)
+  (let ((loop (fresh "loop")))
+    `(let ,loop ((i 0) (sum 0)) ,(if (eq? e 'skip) `(,loop (+ i 1)) `(,loop (+ i 1) sum)))))
+
+;;; arity proved: the input's own mistakes are not the generator's
+(define (main f) (let ((t (gensym))) `(let ((,t ,f)) (,t 1 2))))
+
+;;; closed proved, fresh refuted: a definition in the style of `defun`
+(define (main x)
+  (let ((name (fresh "code")))
+    `(program (define-code ,name (self ,(if (symbol? x) x 'y)) self) (main ,name))))

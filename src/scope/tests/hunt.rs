@@ -1,0 +1,89 @@
+//! The hunt for a run that breaks a proved claim about scope. `HUNT=FIRST..LAST` picks the seeds.
+
+use fastrand::Rng;
+use rustc_hash::FxHashSet;
+
+use super::{CLAIMS, about, programs};
+use crate::ir::Origin;
+use crate::scope::{Claim, Inquiry};
+use crate::syntax::Datum;
+use crate::testing::{expanded, read, seeds};
+
+const INPUTS: &str = "a (a) (b) (a b) (b a) (a a a) ((b) a b)";
+/// It spells one name that the programs make, and one that they spell.
+const GIVEN: [&str; 2] = ["<e> ::= a | b | (<e> ...)", "<e> ::= a | b | t2 | tmp | (<e> ...)"];
+
+/// The counts are by claim: closed, arity, hygienic, and hygienic with fresh names assumed.
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub programs: usize,
+    pub runs: usize,
+    pub proved: [usize; 4],
+    /// Those that were rightly not proved, as a run broke them.
+    pub broken: [usize; 4],
+    pub failures: usize,
+}
+
+#[test]
+fn random_generators_keep_what_is_proved_of_scope() {
+    let mut tally = Tally::default();
+    for seed in seeds(300) {
+        let random = &mut Rng::with_seed(seed);
+        let (text, given) = (programs::program(random), GIVEN.get(random.usize(..8)).copied());
+        let inputs = read(INPUTS).into_iter().map(|input| vec![input]).collect();
+        let fault = about(&text, given, |inquiry| fault(inquiry, inputs, &mut tally));
+        if let Some(fault) = fault.unwrap_or_else(|error| Some(error.message)) {
+            println!("seed {seed}, given {given:?}:\n{text}{fault}\n");
+            tally.failures += 1;
+        }
+    }
+    println!("{tally:?}");
+    assert_eq!(tally.failures, 0);
+    let least = tally.proved.iter().chain(&tally.broken).min().unwrap();
+    assert!(100 * least >= tally.programs || tally.programs < 100, "too little was tested");
+}
+
+pub fn fault(inquiry: &Inquiry, inputs: Vec<Vec<Datum>>, tally: &mut Tally) -> Option<String> {
+    let target = inquiry.solved.target;
+    let notations = target.notations();
+    let mut allowed: Vec<_> =
+        notations.iter().map(|own| own.as_ref().map(crate::grammar::Matcher::new)).collect();
+    let mut run = |input: Vec<Datum>| {
+        let output = inquiry.run(&input, FxHashSet::default())?.0;
+        (output.parts().nth(2_000).is_none() && target.allows(&mut allowed, &input))
+            .then_some((input, output))
+    };
+    let mut runs: Vec<_> = inputs.into_iter().filter_map(&mut run).collect();
+    for (index, assumes_fresh) in [(0, true), (3, false), (4, true)] {
+        let clashes = runs.get(index).map(|own| inquiry.clashes(&own.0, &own.1, assumes_fresh));
+        runs.extend(clashes.into_iter().flatten().take(3).filter_map(&mut run));
+    }
+    tally.programs += 1;
+    tally.runs += runs.len();
+    for (index, claim) in CLAIMS.into_iter().enumerate() {
+        let is_proved = inquiry.obstacles(claim).is_empty();
+        let breach =
+            runs.iter().find_map(|own| Some((inquiry.breach(claim, &own.0, &own.1)?.name, own)));
+        tally.proved[index] += usize::from(is_proved);
+        tally.broken[index] += usize::from(breach.is_some());
+        if let Some((name, (input, output))) = breach.filter(|_| is_proved) {
+            return Some(format!(
+                "is proved {claim:?}, but `{name}` is not, on {input:?}:\n{output}"
+            ));
+        }
+        // The expander is a second judge of one output, which shares nothing with the first.
+        if claim == Claim::Closed
+            && inquiry.solved.extension.is_none()
+            && let Some((_, output)) = breach.map(|own| own.1).or(runs.get(3).filter(|_| is_proved))
+            && let Ok(program) = expanded(&format!("(lambda () {output})"))
+        {
+            let unknown =
+                program.globals.iter().filter(|own| matches!(own.origin, Origin::Unknown { .. }));
+            let mut names = unknown.map(|own| own.name.as_str());
+            if names.any(|name| name.ends_with(|c: char| c.is_ascii_digit())) == is_proved {
+                return Some(format!("the expander does not agree on the names of {output}"));
+            }
+        }
+    }
+    None
+}
