@@ -26,7 +26,7 @@ pub struct Size {
     #[command(flatten)]
     trust: Trust,
 
-    /// The steps to spend on the search for a family; 0 turns it off [default: 10000000, or as many as fit in 15 seconds]
+    /// The steps to spend on the search for a family; 0 turns it off [default: 10000000, but no more than fit in 15 seconds]
     #[arg(long, value_name = "N")]
     witness_steps: Option<u64>,
 

@@ -18,6 +18,7 @@ const RETURNS: &str = "the input is not circular, and the bound is on the runs t
 const INTEGERS: &str = "an argument that is a number is an exact integer";
 const ENDS: &str = "the input is not circular, memory is not limited, and an error ends a run";
 
+const TIDYING: &str = "tidying a residual ends, and enlarges it by a constant factor at most";
 const BOOKKEEPING: &str = "specializing this collects bindings, remembers procedures or recovers \
     from static errors, which a proof does not follow";
 
@@ -76,6 +77,7 @@ impl Workspace<'_> {
         }
         if bound.class.is_some() {
             self.assume(RETURNS);
+            self.assume_of_tidying(generator);
             bound.needs_integers.then(|| self.assume(INTEGERS));
         }
         self.assume(SIZES);
@@ -151,6 +153,7 @@ impl Workspace<'_> {
             }
         }
         self.assume(ENDS);
+        self.assume_of_tidying(generator);
         let doubt = Some("It was not proved, and no run was found that provably repeats itself.");
         Ok(self
             .with_doubts(Proof { doubt, ..Proof::new("terminates".into(), verdict, explanations) }))
@@ -161,6 +164,13 @@ impl Workspace<'_> {
         self.verify(generator, solution)?;
         self.try_loading(&generator.code);
         Ok(Observations::of(&generator.problem(self.limits.effort), solution))
+    }
+
+    /// The analysis does not look inside `tidy-residual`, so neither does a proof.
+    fn assume_of_tidying(&self, generator: &Generator) {
+        if generator.code.globals.iter().any(|global| global.name.as_str() == "tidy-residual") {
+            self.assume(TIDYING);
+        }
     }
 
     /// Loading takes no input, so one run shows whether it ends, unless it reads the console.

@@ -25,7 +25,7 @@ pub(super) fn answers(growth: &Growth) -> [Row; 2] {
 pub(super) fn conclusion(growth: &Growth) -> &'static str {
     match (growth.proved, growth.measured.as_ref().map(|measured| measured.class)) {
         (_, None) => {
-            "No input was found for which the generator returns. `--given` can describe one."
+            "No input was found for which the generator returns. Try `--given`, or more `--witness-steps`."
         }
         (None, _) => {
             "No upper bound was found, so other inputs may grow faster than those measured."

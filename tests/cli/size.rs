@@ -76,3 +76,15 @@ fn code_that_could_not_be_run_withholds_a_proof() {
         assert_eq!(folder.absint(&["prove", "f.scm", claim, "--trust-skipped"]).code, 0);
     }
 }
+
+#[test]
+fn a_source_program_is_bounded_unless_the_specializer_keeps_state() {
+    let squares = "(define (f xs y) (if (null? xs) y (let ((z (+ y 1))) (f (cdr xs) (* z z)))))";
+    let looping = "(define (f xs y) (if (zero? y) xs (f xs (- y 1))))";
+    let folder = Folder::new().with("squares.scm", squares).with("loop.scm", looping);
+    let prove =
+        |file| folder.absint(&["prove", file, "--bt=s,d", "--growth=linear", "--witness-steps=0"]);
+    assert!(prove("squares.scm").answer().contains("assumed  tidying a residual ends"));
+    let unknown = prove("loop.scm");
+    assert!(unknown.code == 3 && unknown.out.contains("remembers procedures"), "{unknown}");
+}
