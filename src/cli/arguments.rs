@@ -40,16 +40,21 @@ impl Subject {
         let grammar = workspace.grammar(&subject)?;
         if let driver::Subject::Generator(generator) = &subject
             && self.choice.bt.is_none()
-            && generator.required > 1
             && !builds_code(&grammar)
-            && !workspace.makes_text(&subject)
         {
-            let warning =
-                Diagnostic::warning(generator.place(), "what this returns does not look like code");
-            workspace.warn(&[*warning.help(format!(
-                "if it is a program to specialize, {}",
-                generator.suggested_times()
-            ))]);
+            if let Some(warning) = workspace.solution(generator)?.rewriting_warning(&generator.code)
+            {
+                workspace.warn(&[warning]);
+            } else if generator.required > 1 && !workspace.makes_text(&subject) {
+                let warning = Diagnostic::warning(
+                    generator.place(),
+                    "what this returns does not look like code",
+                );
+                workspace.warn(&[*warning.help(format!(
+                    "if it is a program to specialize, {}",
+                    generator.suggested_times()
+                ))]);
+            }
         }
         Ok((subject, grammar))
     }

@@ -142,6 +142,15 @@ fn refinement_proves_a_claim_through_any_number_of_wrappers_or_clauses() {
 }
 
 #[test]
+fn a_pass_that_rewrites_in_place_is_told_why_it_has_no_grammar() {
+    let program = "(define (main e depth)
+  (let ((holder (list e)))
+    (when (eq? (car e) 'begin) (set-car! holder (cadr e)))
+    (car holder)))";
+    insta::assert_snapshot!(Folder::new().with("p.scm", program).absint(&["p.scm"]));
+}
+
+#[test]
 fn a_claim_that_stays_unknown_shows_where_precision_is_lost() {
     let program = "(define state (vector 'debug))
 (define (main e)

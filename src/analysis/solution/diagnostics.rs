@@ -4,14 +4,33 @@ use rustc_hash::FxHashSet;
 
 use super::Solution;
 use crate::analysis::Problem;
-use crate::analysis::domain::Set;
+use crate::analysis::domain::{Set, Widening};
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::semantics::ProcedureId;
+use crate::semantics::{Code, Instruction, ProcedureId};
 
 /// The most procedures that a warning names.
 const NAMED: usize = 8;
 
 impl Solution {
+    /// A warning at the `set-car!` that lets anything into the result, if one does.
+    pub fn rewriting_warning(&self, code: &Code) -> Option<Diagnostic> {
+        let is_anything = |set| self.values().covers(set, self.unknown().pair);
+        let place = self.state.widened.iter().find_map(|&(widening, site)| {
+            let Widening::Store(cell) = widening else { return None };
+            let is_head = matches!(
+                code.instructions[site.at.index()],
+                Instruction::Binary { primitive: Primitive::SetCar, .. }
+            );
+            (is_head && is_anything(self.result) && self.read(cell) == self.result)
+                .then(|| self.contexts().place(code, site))
+        })?;
+        let warning = Diagnostic::warning(place, "this changes pairs in place, so the result may be anything")
+            .note("a pair is taken to hold all that is ever stored in it, so no test of its head rules a form out")
+            .help("a grammar of the input, with `--given`, keeps unknown data out of those pairs");
+        Some(*warning)
+    }
+
     /// The warnings, or the error of a name that the entry cannot do without.
     pub fn warnings(&self, problem: &Problem) -> Result<Vec<Diagnostic>> {
         let (code, entry, result) = (problem.code, problem.entry, self.result);
