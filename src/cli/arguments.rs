@@ -29,13 +29,19 @@ impl Subject {
         Ok(self.analyse(workspace, terminal)?.1)
     }
 
+    /// Without its grammar, which may take long to find.
+    pub fn open(&self, workspace: &mut Workspace) -> Result<driver::Subject> {
+        let mut subject = workspace.subject(&self.file, &self.choice.selection())?;
+        self.given.restrict(&mut subject, workspace)?;
+        Ok(subject)
+    }
+
     pub fn analyse(
         &self,
         workspace: &mut Workspace,
         terminal: &Terminal,
     ) -> Result<(driver::Subject, Grammar)> {
-        let mut subject = workspace.subject(&self.file, &self.choice.selection())?;
-        self.given.restrict(&mut subject, workspace)?;
+        let subject = self.open(workspace)?;
         terminal.working_on("analysing");
         let grammar = workspace.grammar(&subject)?;
         if let driver::Subject::Generator(generator) = &subject

@@ -128,6 +128,18 @@ impl Prove {
             };
             return self.answer(&proofs, conditions, shown, workspace, terminal);
         }
+        if !self.needs_grammar() {
+            let subject = self.subject.open(workspace)?;
+            let proofs = [workspace.prove_compiled(&subject)?];
+            let no_page = |_, _| unreachable!("a page shows the grammar");
+            return self.answer(
+                &proofs,
+                workspace.conditions(&subject),
+                no_page,
+                workspace,
+                terminal,
+            );
+        }
         let mut claims: Vec<_> =
             self.never.iter().map(|name| Claim::Never(Symbol::new(name))).collect();
         for path in &self.within {
@@ -164,6 +176,15 @@ impl Prove {
         let conditions = workspace.conditions(&subject);
         let shown = |name, conditions| Shown::new(name, &grammar, conditions);
         self.answer(&proofs, conditions, shown, workspace, terminal)
+    }
+
+    /// `--compiled` is decided by the binding times alone.
+    fn needs_grammar(&self) -> bool {
+        let forms = self.first_order || self.tail_calls || self.no_recursion;
+        let scope = self.closed || self.arity || self.hygienic;
+        let size = self.growth.is_some() || self.terminates;
+        let has_values = !self.never.is_empty() || !self.within.is_empty();
+        forms || scope || size || has_values || matches!(self.format, Format::Html)
     }
 
     fn answer<'a>(

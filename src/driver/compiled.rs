@@ -33,6 +33,7 @@ impl Workspace<'_> {
                 .help("give its binding times with `--bt`"));
             }
         };
+        self.try_loading(&generator.code);
         let cause =
             self.first_cause(walk(generator), "a residual program may walk its static input");
         let is_left = cause.is_some();
