@@ -87,7 +87,7 @@ impl Workspace<'_> {
     ) -> Result<(Validation, Conditions)> {
         let validation = self.compare(both, arguments, witness_steps, most_patterns)?;
         let conditions = Conditions {
-            assumed: Vec::new(),
+            assumed: self.assumed.borrow().clone(),
             dialect: Some(both[0].program.dialect),
             entry: Some(Entry::new(&both[0].program, both[0].entry, None)),
             given: Vec::new(),
@@ -142,7 +142,12 @@ impl Workspace<'_> {
             None => validate::prove(parties, arguments, self.limits.run.max_steps, most_patterns),
         };
         let obstacle = match proof {
-            Ok(pairs) => return Ok(Validation::Equivalent { pairs }),
+            Ok(validate::Equivalence { pairs, assumes_constants }) => {
+                if assumes_constants {
+                    self.assume("no literal or static argument is changed");
+                }
+                return Ok(Validation::Equivalent { pairs });
+            }
             Err(obstacle) => *obstacle,
         };
         let trial = Trial {

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::privacy::Privacy;
 use super::run::beyond;
 use super::terms::{Side, TermId, Terms};
+use crate::builtins::signature::Sorts;
 use crate::diagnostic::Result;
 use crate::effort;
 use crate::syntax::Span;
@@ -39,6 +40,12 @@ impl Constants {
 
     pub fn let_out(&mut self, values: &[TermId]) {
         self.let_out.extend(values);
+    }
+
+    /// Whether a constant of one of these kinds has gone where it might be changed.
+    pub fn may_be_changed(&self, terms: &Terms, privacy: &Privacy, kinds: Sorts) -> bool {
+        let reached = privacy.reached(terms, &self.let_out);
+        self.seen.iter().any(|&(_, term)| terms.sorts(term) & kinds != 0 && reached.contains(&term))
     }
 
     pub fn check(&self, terms: &Terms, privacy: &Privacy) -> Result<()> {

@@ -1,20 +1,23 @@
 //! `(f (if t a b))` is `(if t (f a) (f b))`. A residual may have made that move to keep `a` and `b`
 //! static, and then what waits for the source's conditional is part of their pair.
 
+use std::collections::BTreeSet;
+
 use super::machine::Machine;
 use super::proof::Proof;
 use super::run::{Environment, Event, Frame, Run};
 use super::terms::TermId;
 use crate::diagnostic::Result;
-use crate::ir::ExpressionId;
+use crate::ir::{ExpressionId, ExpressionKind, VariableId};
 
 /// A frame without its values.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Waiting {
-    /// With the number of parts that have values.
-    Parts(ExpressionId, usize),
-    /// For its first binding.
-    Bind(ExpressionId),
+    /// With the number of parts that have values, and the variables that the rest needs.
+    Parts(ExpressionId, usize, Vec<VariableId>),
+    Bind(ExpressionId, usize, Vec<VariableId>),
+    /// With the number of operands.
+    Apply(usize),
 }
 
 impl Proof<'_, '_> {
@@ -24,7 +27,7 @@ impl Proof<'_, '_> {
         for (side, event) in events.iter().enumerate() {
             let &Event::Tests { yes, no, ref environment, .. } = event else { continue };
             for (index, branch) in [yes, no].into_iter().enumerate() {
-                let value = self.brief_value(side, branch, environment, runs[side].at)?;
+                let value = self.brief_value(side, branch, environment, &runs[side])?;
                 data[side][index] = value.filter(|&value| self.world.terms.traits(value).is_data);
             }
         }
@@ -33,8 +36,8 @@ impl Proof<'_, '_> {
 }
 
 impl Machine<'_> {
-    /// Takes off the stack the frames of the expressions around this one, innermost first, and adds
-    /// their values to the state.
+    /// Takes off the stack the frames of the expressions around this one, and adds their values to
+    /// the state. The innermost comes first.
     pub fn take_context(
         &mut self,
         run: &mut Run,
@@ -42,43 +45,81 @@ impl Machine<'_> {
         state: &mut Vec<TermId>,
     ) -> Vec<Waiting> {
         let mut context = Vec::new();
-        loop {
-            let (waiting, id, environment, values) = match run.stack.last() {
-                Some(&Frame::Parts(id, ref environment, ref values)) => {
-                    (Waiting::Parts(id, values.len()), id, environment, &values[..])
-                }
-                Some(&Frame::Bind(id, ref environment, 0)) => {
-                    (Waiting::Bind(id), id, environment, &[][..])
-                }
-                _ => return context,
-            };
-            let needed = self.closures.of_branches(id, id);
-            let known: Option<Vec<_>> = needed.iter().map(|name| environment.get(name)).collect();
-            let is_around = id != inner && self.program.parts(id).any(|part| part == inner);
-            let Some(known) = known.filter(|_| is_around) else { return context };
-            state.extend(known.into_iter().chain(values));
-            context.push(waiting);
+        while let Some(frame @ &(Frame::Parts(id, ..) | Frame::Bind(id, ..))) = run.stack.last()
+            && id != inner
+            && self.program.parts(id).any(|part| part == inner)
+        {
+            context.extend(self.waiting(frame, state));
             run.stack.pop();
             inner = id;
         }
+        context
+    }
+
+    /// Adds to the state those of a frame's values that are still needed. `None` if it is a frame
+    /// that is never generalized.
+    pub fn waiting(&mut self, frame: &Frame, state: &mut Vec<TermId>) -> Option<Waiting> {
+        use ExpressionKind::*;
+        let (id, environment, done) = match frame {
+            Frame::Parts(id, environment, values) => (*id, environment, values.len()),
+            &Frame::Bind(id, ref environment, index) => (id, environment, index),
+            Frame::Apply(operands) => {
+                state.extend(operands);
+                return Some(Waiting::Apply(operands.len()));
+            }
+            _ => return None,
+        };
+        let rest: Vec<_> = match &self.program[id].kind {
+            &If(_, yes, no) => vec![yes, no],
+            &Let(.., body) => vec![body],
+            Letrec(bindings, body) => bindings.iter().map(|it| it.1).chain([*body]).collect(),
+            Call(_, operands) => operands[done..].to_vec(),
+            Primitive(_, parts) | Control(_, parts) | Sequence(parts) => parts[done + 1..].to_vec(),
+            _ => vec![id],
+        };
+        let needed =
+            rest.into_iter().flat_map(|part| self.closures.of_branches(part, part).to_vec());
+        let needed: BTreeSet<_> = needed.filter(|name| environment.contains_key(name)).collect();
+        state.extend(needed.iter().map(|name| environment[name]));
+        let needed = needed.into_iter().collect();
+        let Frame::Parts(.., values) = frame else { return Some(Waiting::Bind(id, done, needed)) };
+        if !self.is_sequence(id) {
+            state.extend(values);
+        }
+        Some(Waiting::Parts(id, done, needed))
+    }
+
+    fn is_sequence(&self, id: ExpressionId) -> bool {
+        matches!(self.program[id].kind, ExpressionKind::Sequence(_))
     }
 
     /// The stack that such frames make with other values.
-    pub fn stack_of(&mut self, context: &[Waiting], state: &[TermId]) -> Vec<Frame> {
-        let mut state = state.iter().copied();
-        let mut frames = Vec::new();
-        for &waiting in context {
-            let (Waiting::Parts(id, _) | Waiting::Bind(id)) = waiting;
-            let needed = self.closures.of_branches(id, id);
-            let environment: Environment = needed.iter().copied().zip(&mut state).collect();
-            frames.push(match waiting {
-                Waiting::Parts(_, count) => {
-                    Frame::Parts(id, environment, state.by_ref().take(count).collect())
-                }
-                Waiting::Bind(_) => Frame::Bind(id, environment, 0),
-            });
-        }
+    pub fn stack_of(
+        &self,
+        context: &[Waiting],
+        state: &mut impl Iterator<Item = TermId>,
+    ) -> Vec<Frame> {
+        let frame = |waiting: &Waiting| match *waiting {
+            Waiting::Parts(id, count, ref needed) => {
+                let environment = environment(needed, state);
+                // A sequence only counts its values.
+                let values = match self.is_sequence(id) {
+                    true => vec![TermId(0); count],
+                    false => state.by_ref().take(count).collect(),
+                };
+                Frame::Parts(id, environment, values)
+            }
+            Waiting::Bind(id, index, ref needed) => {
+                Frame::Bind(id, environment(needed, state), index)
+            }
+            Waiting::Apply(count) => Frame::Apply(state.by_ref().take(count).collect()),
+        };
+        let mut frames: Vec<_> = context.iter().map(frame).collect();
         frames.reverse();
         frames
     }
+}
+
+pub fn environment(names: &[VariableId], values: &mut impl Iterator<Item = TermId>) -> Environment {
+    names.iter().copied().zip(values).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::privacy::Place;
 use super::run::{Event, Next, Run, World};
+use super::store::Store;
 use super::terms::{Head, Name, TermId, Terms};
 use crate::builtins::signature::{Signature, sorts};
 use crate::syntax::{Atom, Number};
@@ -22,30 +23,33 @@ pub fn on_spine(
         return None;
     }
     // An unknown list that can change must be read in its turn.
+    let store = &run.store.clone();
     let run = (!is_private).then_some(run);
     let terms = &mut world.terms;
+    let spine = |terms: &Terms, list| spine(terms, store, list);
     let value = match (name, operands) {
-        ("length", &[list]) => {
-            terms.atom(Atom::Number(Number::Small(spine(terms, list)?.len() as i64)))
-        }
+        ("length", &[list]) => terms.count(spine(terms, list)?.len()),
         ("list?", &[list]) => spine(terms, list).map(|_| terms.boolean(true))?,
         ("last", &[list]) => *spine(terms, list)?.last()?,
-        ("reverse", &[list]) => reversed(terms, list, None)?,
-        ("append-reverse", &[list, tail]) => reversed(terms, list, Some(tail))?,
-        ("append" | "%append", _) => appended(terms, run, operands)?,
-        ("concatenate", &[lists]) => appended(terms, run, &spine(terms, lists)?)?,
+        ("reverse", &[list]) => reversed(terms, spine(terms, list)?, None),
+        ("append-reverse", &[list, tail]) => reversed(terms, spine(terms, list)?, Some(tail)),
+        ("append" | "%append", _) => appended(terms, store, run, operands)?,
+        ("concatenate", &[lists]) => appended(terms, store, run, &spine(terms, lists)?)?,
         ("take" | "list-head" | "drop", &[list, count]) => {
-            let Head::Atom(Atom::Number(Number::Small(count @ 0..))) = terms[count].head else {
-                return None;
-            };
-            match (name, spine(terms, list)?.split_at_checked(count as usize)) {
+            // The rest of a stored list must stay the same object.
+            let count = terms.as_index(count).filter(|_| !terms.traits(list).has_stored)?;
+            match (name, spine(terms, list)?.split_at_checked(count)) {
                 (_, None) => return Some(Next::Stop(Event::Fails(None))),
                 ("drop", Some((_, rest))) => terms.list(rest, None),
                 (_, Some((first, _))) => terms.list(first, None),
             }
         }
-        ("assq" | "assv" | "assoc" | "%assoc", &[key, list]) => search(terms, key, list, true)?,
-        ("memq" | "memv" | "member" | "%member", &[key, list]) => search(terms, key, list, false)?,
+        ("assq" | "assv" | "assoc" | "%assoc", &[key, list]) => {
+            search(terms, store, key, list, true)?
+        }
+        ("memq" | "memv" | "member" | "%member", &[key, list]) => {
+            search(terms, store, key, list, false)?
+        }
         _ => return None,
     };
     if copies && is_private {
@@ -54,26 +58,35 @@ pub fn on_spine(
     Some(Next::Return(value))
 }
 
-fn spine(terms: &Terms, list: TermId) -> Option<Vec<TermId>> {
-    let (items, end) = terms.items(list);
+fn spine(terms: &Terms, store: &Store, list: TermId) -> Option<Vec<TermId>> {
+    let (items, end) = store.items(terms, list);
     (terms[end].head == Head::Atom(Atom::Null)).then_some(items)
 }
 
-fn reversed(terms: &mut Terms, list: TermId, tail: Option<TermId>) -> Option<TermId> {
-    let mut items = spine(terms, list)?;
+fn reversed(terms: &mut Terms, mut items: Vec<TermId>, tail: Option<TermId>) -> TermId {
     items.reverse();
-    Some(terms.list(&items, tail))
+    terms.list(&items, tail)
 }
 
 /// Two at a time, from the right. With no run to record it in, no call may be left over.
-fn appended(terms: &mut Terms, mut run: Option<&mut Run>, lists: &[TermId]) -> Option<TermId> {
+fn appended(
+    terms: &mut Terms,
+    store: &Store,
+    mut run: Option<&mut Run>,
+    lists: &[TermId],
+) -> Option<TermId> {
     let (&last, earlier) = lists.split_last()?;
     let is_unknown = |&list: &TermId| terms.is_symbolic(terms.items(list).1);
-    let may_stay = run.is_some() && lists.iter().all(|&list| !terms.traits(list).has_closure);
-    if !earlier.iter().all(|list| spine(terms, *list).is_some() || may_stay && is_unknown(list)) {
+    let is_plain =
+        |&list: &TermId| !terms.traits(list).has_closure && !terms.traits(list).has_stored;
+    let may_stay = run.is_some() && lists.iter().all(is_plain);
+    if !earlier
+        .iter()
+        .all(|list| spine(terms, store, *list).is_some() || may_stay && is_unknown(list))
+    {
         return None;
     }
-    Some(earlier.iter().rfold(last, |tail, &list| match spine(terms, list) {
+    Some(earlier.iter().rfold(last, |tail, &list| match spine(terms, store, list) {
         Some(items) => terms.list(&items, Some(tail)),
         None => {
             let result = terms.make(Head::Result(Name::built_in("append")), vec![list, tail]);
@@ -84,22 +97,29 @@ fn appended(terms: &mut Terms, mut run: Option<&mut Run>, lists: &[TermId]) -> O
 }
 
 /// For a key on which `eq?`, `eqv?` and `equal?` agree, as long as the keys are known.
-fn search(terms: &mut Terms, key: TermId, mut list: TermId, has_entries: bool) -> Option<TermId> {
+fn search(
+    terms: &mut Terms,
+    store: &Store,
+    key: TermId,
+    mut list: TermId,
+    has_entries: bool,
+) -> Option<TermId> {
     let Head::Atom(Atom::Symbol(_) | Atom::Char(_) | Atom::Number(Number::Small(_))) =
         terms[key].head
     else {
         return None;
     };
-    while terms[list].head == Head::Pair {
-        let item = terms[list].parts[0];
-        let own = match has_entries {
-            true => (terms[item].head == Head::Pair).then(|| terms[item].parts[0])?,
-            false => item,
-        };
+    let pair = |term| {
+        let term = &terms[store.contents(term).unwrap_or(term)];
+        (term.head == Head::Pair).then(|| (term.parts[0], term.parts[1]))
+    };
+    let (items, end) = store.items(terms, list);
+    for item in items {
+        let own = if has_entries { pair(item)?.0 } else { item };
         if own == key {
             return Some(if has_entries { item } else { list });
         }
-        list = (!terms.is_symbolic(own)).then_some(terms[list].parts[1])?;
+        list = pair(list).filter(|_| !terms.is_symbolic(own))?.1;
     }
-    (terms[list].head == Head::Atom(Atom::Null)).then(|| terms.boolean(false))
+    (terms[end].head == Head::Atom(Atom::Null)).then(|| terms.boolean(false))
 }

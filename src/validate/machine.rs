@@ -48,7 +48,8 @@ impl Machine<'_> {
         let (mut calls, mut watched) = (0u64, None::<(TermId, Vec<TermId>, usize)>);
         while !is_brief || run.done.is_empty() {
             let is_returning = usize::from(matches!(run.next, Next::Return(_)));
-            watched.take_if(|(.., depth)| run.stack.len() < *depth + is_returning);
+            let has_written = std::mem::take(&mut run.store.is_written);
+            watched.take_if(|(.., depth)| has_written || run.stack.len() < *depth + is_returning);
             if let Next::Apply(procedure, operands) = &run.next {
                 calls += 1;
                 match &watched {
@@ -113,7 +114,7 @@ impl Machine<'_> {
             &Local(variable) => {
                 let value = self.local(world, run, variable, &environment)?;
                 if program[variable].assigned {
-                    on_cell(world, "vector-ref", value, None)
+                    on_cell(world, run, "vector-ref", value, None)
                 } else {
                     Next::Return(value)
                 }
@@ -128,13 +129,13 @@ impl Machine<'_> {
             }
             &SetLocal(variable, _) => {
                 let cell = self.local(world, run, variable, &environment)?;
-                on_cell(world, "vector-set!", cell, values.pop())
+                on_cell(world, run, "vector-set!", cell, values.pop())
             }
             &SetGlobal(global, _) => {
                 let cell = self
                     .global(world, run, global)?
                     .ok_or_else(|| beyond(run.at, "this assignment"))?;
-                on_cell(world, "vector-set!", cell, values.pop())
+                on_cell(world, run, "vector-set!", cell, values.pop())
             }
             &If(_, yes, no) => self.branch(world, run, values[0], [yes, no], environment),
             Let(..) | Letrec(..) => self.bind_from(run, id, environment, 0),
@@ -144,21 +145,23 @@ impl Machine<'_> {
             &Primitive(primitive, _) => {
                 self.operate(world, run, Operator::Primitive(primitive), values)?
             }
-            Control(primitives::Control::Apply, _) => match world.terms.items(values[1]) {
-                (operands, end) if world.terms[end].head == Head::Atom(Atom::Null) => {
-                    Next::Apply(values[0], operands)
+            Control(primitives::Control::Apply, _) => {
+                match run.store.items(&world.terms, values[1]) {
+                    (operands, end) if world.terms[end].head == Head::Atom(Atom::Null) => {
+                        Next::Apply(values[0], operands)
+                    }
+                    _ => Next::Stop(Event::Does {
+                        name: Some(Name::built_in("apply")),
+                        signature: Signature {
+                            stores: Operands::from(1),
+                            shares: Operands::from(1),
+                            examines: Operands::from(1),
+                            ..Signature::ANYTHING
+                        },
+                        operands: values,
+                    }),
                 }
-                _ => Next::Stop(Event::Does {
-                    name: Some(Name::built_in("apply")),
-                    signature: Signature {
-                        stores: Operands::from(1),
-                        shares: Operands::from(1),
-                        examines: Operands::from(1),
-                        ..Signature::ANYTHING
-                    },
-                    operands: values,
-                }),
-            },
+            }
             Control(..) => return Err(beyond(run.at, "continuations")),
         })
     }
@@ -180,6 +183,8 @@ impl Machine<'_> {
                 self.bind_from(run, id, environment.update(variable, value), index + 1)
             }
             Frame::Define(global) => {
+                // A later call of the entry may find what this one leaves in a global.
+                world.privacy.expose_stored(&world.terms, value);
                 // Pairs are checked once, for all paths.
                 if *self.globals.entry(global).or_insert(value) != value {
                     return Err(beyond(run.at, "a definition whose value depends on a test"));
@@ -193,6 +198,10 @@ impl Machine<'_> {
                 self.enter(run, lambda, environment.update(variable, value), rest)
             }
             Frame::Cons(first) => Next::Stop(Event::built_in("cons", vec![first, value])),
+            Frame::Cell if world.may_store((self.side, run.at)) => {
+                let contents = world.terms.make(Head::Vector, vec![value]);
+                Next::Return(run.store.add(world, (self.side, run.at), contents))
+            }
             Frame::Cell => Next::Stop(Event::built_in("vector", vec![value])),
         })
     }

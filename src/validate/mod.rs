@@ -1,19 +1,18 @@
 //! Proves that a residual program computes what its source does. It trusts nothing from `cogen`.
 //!
-//! After Yoon and Casinghino (2024): both programs are reduced by a few rules that respect effects,
-//! and compared. [`machine`] and [`rules`] reduce, and [`proof`] compares.
-//!
-//! `validate` evaluates a source and a residual side by side under a few rules
-//! (`docs/validating.md`). When no proof is found, `driver` looks for a differing input with the
-//! witness search of `claims`.
+//! After Yoon and Casinghino (2024): both programs are evaluated side by side, under a few rules that
+//! respect effects. `README.md` lists the rules. When no proof is found, `driver` looks for a differing
+//! input with the witness search of `claims`.
 //!
 //! | `src/validate/` | Job |
 //! |---|---|
 //! | `terms` | Symbolic values, shared by both programs |
 //! | `machine`, `run`, `calls`, `variables` | Evaluate one program up to its next event |
-//! | `rules`, `lists` | The rules for operators |
+//! | `rules`, `structures`, `lists`, `identity`, `facts` | The rules for operators |
+//! | `store` | The objects that one program changes unseen |
 //! | `proof` | Matches the two programs' events |
-//! | `pairs`, `patterns`, `contexts` | Assume, generalize and check each pair of conditionals or procedures |
+//! | `pairs`, `patterns`, `points`, `contexts` | Assume, generalize and check each pair of conditionals or procedures |
+//! | `summaries` | Relates conditionals whose results differ in form |
 //! | `privacy`, `constants` | Find which allocations must be events, and which constants could be told from their copies |
 //! | `load`, `declarations` | Run the top-level forms that matter, and compare declared operators |
 
@@ -21,15 +20,21 @@ mod calls;
 mod constants;
 mod contexts;
 mod declarations;
+mod facts;
+mod identity;
 mod lists;
 mod load;
 mod machine;
 mod pairs;
 mod patterns;
+mod points;
 mod privacy;
 mod proof;
 mod rules;
 mod run;
+mod store;
+mod structures;
+mod summaries;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -41,6 +46,7 @@ use machine::Machine;
 use privacy::{Privacy, Public};
 use proof::{Method, Proof};
 use run::{World, beyond};
+use rustc_hash::FxHashSet;
 use terms::{Side, TermId, Terms};
 
 use crate::builtins::signature::sorts;
@@ -59,14 +65,22 @@ pub struct Party<'a> {
     pub entry: GlobalId,
 }
 
-/// The number of pairs that the proof has, or else what stood in its way. `arguments` are the
+#[derive(Debug)]
+pub struct Equivalence {
+    /// How many pairs of conditionals and procedures the proof has.
+    pub pairs: usize,
+    /// Whether it holds only if no literal or static argument is changed, though one might be.
+    pub assumes_constants: bool,
+}
+
+/// Fails with what stood in the way. `arguments` are the
 /// source's, and the residual takes those that are absent.
 pub fn prove(
     parties: [Party; 2],
     arguments: &[Option<Datum>],
     steps: Option<u64>,
     most_patterns: usize,
-) -> Result<usize> {
+) -> Result<Equivalence> {
     declarations::check(parties)?;
     let codes = parties.map(|party| Calculator::code(party.program));
     let [first, second] = &mut [Silent, Silent];
@@ -90,7 +104,10 @@ pub fn prove(
     let loads = [0, 1].map(|side| Load::of(&mut machines[side].signatures, parties[side]));
     let is_strict = loads.iter().any(|load| load.is_strict);
     let has_effects = loads.iter().any(|load| !load.effects.is_pure());
-    let mut mutable = loads[0].effects.writes | loads[1].effects.writes;
+    // A continuation that is resumed again would find a store that no run has followed.
+    let jumps = loads.iter().any(|load| load.effects.jumps);
+    let written = loads[0].effects.writes | loads[1].effects.writes;
+    let (mut mutable, mut stored) = (written, FxHashSet::default());
     let (mut method, mut first_obstacle) = (Method::Join, None);
     let mut public = Public::Only(Default::default());
     loop {
@@ -107,6 +124,8 @@ pub fn prove(
             mutable,
             public: public.clone(),
             privacy: Privacy::default(),
+            stored: (method == Method::Follow && !jumps).then(|| stored.clone()),
+            object_count: 0,
             has_effects,
             needs_identity: false,
             equates: false,
@@ -125,6 +144,8 @@ pub fn prove(
         let mut proof = Proof::new(&mut machines, world, method, is_strict);
         let outcome = proof.prove([source?, residual?]);
         let exposed = proof.world.privacy.exposed_places(&proof.world.terms);
+        let (changed, World { terms, constants, privacy, .. }) =
+            (&proof.world.privacy.changed_places() - &stored, &proof.world);
         match (outcome, &mut public) {
             // Another method would only unfold as far again.
             (Err(limit), _) if limit.severity == Severity::Limit => {
@@ -133,8 +154,12 @@ pub fn prove(
             (Err(_), _) if proof.world.needs_identity && mutable != sorts::OBJECT => {
                 mutable = sorts::OBJECT
             }
+            (Err(_), _) if !changed.is_empty() => stored.extend(changed),
             (_, Public::Only(places)) if !exposed.is_empty() => places.extend(exposed),
-            (Ok(()), _) => return Ok(proof.pairs),
+            (Ok(()), _) => {
+                let assumes_constants = constants.may_be_changed(terms, privacy, written);
+                return Ok(Equivalence { pairs: proof.pairs, assumes_constants });
+            }
             (Err(obstacle), _) => {
                 let first = first_obstacle.unwrap_or(obstacle);
                 // One place may make objects for two in the other program, of which one is exposed.
@@ -142,7 +167,8 @@ pub fn prove(
                 (method, public) = match (method, retries) {
                     (_, true) => (method, Public::All),
                     (Method::Join, _) => (Method::Distribute, Public::Only(Default::default())),
-                    (Method::Distribute, _) => (Method::Split, Public::Only(Default::default())),
+                    (Method::Distribute, _) => (Method::Follow, Public::Only(Default::default())),
+                    (Method::Follow, _) => (Method::Split, Public::Only(Default::default())),
                     (Method::Split, _) => return Err(first),
                 };
                 first_obstacle = Some(first);

@@ -2,101 +2,91 @@
 //! When a pair comes up again with other values, it is generalized to cover both and checked as
 //! that. Assuming a pair while checking it is sound, since both programs take a step in between.
 
-use super::contexts::Waiting;
-use super::patterns::{Pattern, State};
+use super::patterns::{Instance, Pattern, State};
+use super::points::Point;
 use super::proof::{Method, Proof};
-use super::run::{Environment, Event, Next, Run, beyond};
+use super::run::{Event, Next, Run, beyond};
 use super::terms::{Head, TermId};
 use crate::builtins::signature::{Signature, sorts};
 use crate::diagnostic::Result;
-use crate::ir::{ExpressionId, LambdaId};
+use crate::ir::LambdaId;
 use crate::support::deeper;
 use crate::syntax::{Span, Symbol};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Pair {
-    /// The branches on each side, and what of the source waits for them.
-    Conditionals([[ExpressionId; 2]; 2], Vec<Waiting>),
+    Conditionals([Point; 2]),
+    /// Conditionals with all that waits for them, in this summary.
+    Runs([Point; 2], Option<usize>),
     Procedures([LambdaId; 2]),
 }
 
+/// How a state was taken to be equivalent.
+pub struct Assumption {
+    /// Each pattern has its own.
+    pub number: usize,
+    pub instance: Instance,
+    /// The pattern's state, if that is new and must be checked.
+    pub unchecked: Option<State>,
+}
+
 impl Proof<'_, '_> {
-    pub fn conditionals(&mut self, events: &[Event; 2], runs: &mut [Run; 2]) -> Result<()> {
+    /// Takes two conditionals to give the same value, and gives the pattern's number.
+    pub fn conditionals(&mut self, events: &[Event; 2], runs: &mut [Run; 2]) -> Result<usize> {
         let takes_context = self.method == Method::Distribute && self.chooses_data(events, runs)?;
-        let mut context = Vec::new();
-        let (mut state, mut branches, mut variables) =
-            (State::default(), [[ExpressionId(0); 2]; 2], Vec::new());
-        for (side, event) in events.iter().enumerate() {
-            let &Event::Tests { test, yes, no, ref environment } = event else { continue };
-            let needed = self.machines[side].closures.of_branches(yes, no);
-            if !needed.iter().all(|name| environment.contains_key(name)) {
-                return Err(beyond(runs[side].at, "a variable that is used before its definition"));
-            }
-            state[side] = needed.iter().map(|name| environment[name]).collect();
-            if takes_context && side == 0 {
-                context = self.machines[0].take_context(&mut runs[0], yes, &mut state[0]);
-            }
-            state[side].push(test);
-            branches[side] = [yes, no];
-            variables.push(needed);
+        let (mut points, mut state) = self.points(events, runs)?;
+        if takes_context {
+            let yes = points[0].branches[0];
+            points[0].stack = self.machines[0].take_context(&mut runs[0], yes, &mut state[0]);
         }
-        let Some(general) =
-            self.assume(Pair::Conditionals(branches, context.clone()), state, runs[0].at)?
-        else {
-            return Ok(());
-        };
-        for holds in [false, true] {
-            let runs = [0, 1].map(|side| {
-                let environment: Environment =
-                    variables[side].iter().copied().zip(general[side].iter().copied()).collect();
-                let mut run = Run::new(
-                    Next::Evaluate(branches[side][usize::from(!holds)], environment),
-                    runs[side].at,
-                );
-                if side == 0 {
-                    run.stack =
-                        self.machines[0].stack_of(&context, &general[0][variables[0].len()..]);
-                }
-                run.facts.extend(general[side].last().map(|&test| (test, holds)));
-                run
-            });
-            self.pending.push_back(runs);
+        let assumption = self.assume(Pair::Conditionals(points.clone()), state, runs[0].at)?;
+        if let Some(general) = assumption.unchecked {
+            let (events, runs) = self.resumed(&points, &general, runs);
+            self.split(general[0][0], events, runs);
         }
-        Ok(())
+        Ok(assumption.number)
     }
 
-    /// Takes a pair to be equivalent in this state, and gives the state to check it in, if any.
-    fn assume(&mut self, pair: Pair, state: State, at: Span) -> Result<Option<State>> {
+    pub fn assume(&mut self, pair: Pair, state: State, at: Span) -> Result<Assumption> {
         let terms = &mut self.world.terms;
         let known = self.patterns.entry(pair).or_default();
         self.pairs += usize::from(known.is_empty());
-        let found = known.iter().position(|known| known.instance(&state, terms).is_some());
+        let found = known.iter().position(|known| known.0.instance(&state, terms).is_some());
         let index = found.unwrap_or_else(|| {
             // A pair gets another pattern where one would lose track of a procedure.
             let is_full = known.len() >= self.world.most_patterns;
-            let general = known.iter().map(|known| known.generalized(&state, terms)).enumerate();
+            let general = known.iter().map(|known| known.0.generalized(&state, terms)).enumerate();
             let fitting = { general }.find(|(_, (_, is_balanced))| *is_balanced || is_full);
             let (index, pattern) = match fitting {
                 Some((index, (pattern, _))) => (index, pattern),
                 None => (known.len(), Pattern::first(&state, terms, &self.world.booleans)),
             };
-            known.splice(index..known.len().min(index + 1), [pattern]);
+            self.pattern_count += 1;
+            known.splice(index..known.len().min(index + 1), [(pattern, self.pattern_count)]);
             index
         });
-        let (pattern, is_new) = (known[index].clone(), found.is_none());
-        let is_full = known.len() >= self.world.most_patterns;
-        let cannot = || {
+        let ((pattern, number), is_full) =
+            (known[index].clone(), known.len() >= self.world.most_patterns);
+        let Some(instance) = self.fit(&pattern, &state, at)? else {
             let error = beyond(at, "procedures that change in this way from one call to the next");
-            if is_full { error.help("`--max-patterns` allows more kinds of call") } else { error }
+            let help = "`--max-patterns` allows more kinds of call";
+            return Err(if is_full { error.help(help) } else { error });
         };
-        let instance = pattern.instance(&state, &self.world.terms).ok_or_else(cannot)?;
+        Ok(Assumption { number, instance, unchecked: found.is_none().then_some(pattern.state) })
+    }
+
+    /// Lets a pattern stand for a state, if it can.
+    pub fn fit(&mut self, pattern: &Pattern, state: &State, at: Span) -> Result<Option<Instance>> {
+        let Some(instance) = pattern.instance(state, &self.world.terms) else { return Ok(None) };
         self.world.privacy.expose(&instance.hidden);
         self.world.constants.let_out(&instance.hidden);
         instance.parts.iter().for_each(|&(part, value)| self.world.privacy.stands_for(part, value));
-        for [source, residual] in instance.conditions {
-            self.same(&[source], &[residual], at)?.then_some(()).ok_or_else(cannot)?;
+        for &[source, residual] in &instance.conditions {
+            if !self.same(&[source], &[residual], at)? {
+                return Ok(None);
+            }
         }
-        Ok(is_new.then_some(pattern.state))
+        Ok(Some(instance))
     }
 
     /// A procedure that the library only calls is never compared with another.
@@ -168,9 +158,11 @@ impl Proof<'_, '_> {
         if shape != other || has_rest && !are_closures {
             return Ok(false);
         }
+        // They may be called at any time, so no store can follow what they hold.
+        both.iter().for_each(|&term| self.world.privacy.expose_stored(&self.world.terms, term));
         if are_closures {
             let state = both.map(|term| vec![term]);
-            let Some(general) = self.assume(Pair::Procedures(ids), state, at)? else {
+            let Some(general) = self.assume(Pair::Procedures(ids), state, at)?.unchecked else {
                 return Ok(true);
             };
             both = general.map(|side| side[0]);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::terms::{Head, TermId, Terms};
@@ -28,6 +29,8 @@ pub struct Instance {
     pub hidden: Vec<TermId>,
     /// Each other part of the pattern, with the value in its place.
     pub parts: FxHashSet<(TermId, TermId)>,
+    /// On each side, the value of each part that is not known.
+    pub values: [FxHashMap<TermId, TermId>; 2],
 }
 
 impl Pattern {
@@ -58,14 +61,42 @@ impl Pattern {
         Self { state: state.clone(), variables }.generalized(state, terms).0
     }
 
+    /// The state with a variable for each value that is not known, other than those that are `kept`.
+    pub fn abstracted(state: &State, terms: &mut Terms, kept: &IndexSet<TermId>) -> Self {
+        let parts = terms.within(&state.concat(), |part| !terms.is_symbolic(part));
+        let unknown =
+            parts.into_iter().filter(|&part| terms.is_symbolic(part) && !kept.contains(&part));
+        let unknown: Vec<_> = unknown.collect();
+        let mut images: FxHashMap<_, _> =
+            unknown.into_iter().map(|part| (part, terms.unknown(Symbol::new("result")))).collect();
+        let variables = images.values().copied().collect();
+        let state = state
+            .clone()
+            .map(|side| side.iter().map(|&it| terms.substituted(it, &mut images)).collect());
+        Self { state, variables }
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = TermId> {
+        self.variables.iter().copied()
+    }
+
+    /// How many variables are on one side only. The other program knows nothing of those values.
+    pub fn lone_variables(&self, terms: &Terms) -> usize {
+        let [source, residual] = self.state.each_ref().map(|side| terms.within(side, |_| true));
+        self.variables().filter(|it| source.contains(it) != residual.contains(it)).count()
+    }
+
     pub fn instance(&self, state: &State, terms: &Terms) -> Option<Instance> {
         let (mut bound, mut conditions) = (FxHashMap::default(), Vec::new());
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut values) = (FxHashSet::default(), [(); 2].map(|()| FxHashMap::default()));
         for side in [0, 1] {
             let mut pending: Vec<_> =
                 self.state[side].iter().copied().zip(state[side].iter().copied()).collect();
             while let Some((pattern, value)) = pending.pop() {
                 effort::spend(1);
+                if terms.is_symbolic(pattern) {
+                    values[side].insert(pattern, value);
+                }
                 if self.variables.contains(&pattern) {
                     let (first_side, first) = *bound.entry(pattern).or_insert((side, value));
                     if first != value {
@@ -84,7 +115,7 @@ impl Pattern {
         }
         let hidden = bound.into_values().map(|(_, value)| value);
         let hidden = hidden.chain(conditions.iter().map(|&[_, value]| value)).collect();
-        Some(Instance { conditions, hidden, parts: seen })
+        Some(Instance { conditions, hidden, parts: seen, values })
     }
 
     /// The most specific pattern for both this one and the state. Places that differ in the same

@@ -4,6 +4,7 @@
 //! like any other. The proof assumes that of each place, and starts again without those places
 //! whose objects turn out to be *exposed*: to reach an event, or to be hidden behind an unknown.
 
+use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::terms::{Head, Side, TermId, Terms};
@@ -34,11 +35,32 @@ pub struct Privacy {
     /// The values that each part of a pattern has stood for.
     instances: FxHashMap<TermId, Vec<TermId>>,
     exposed: FxHashSet<TermId>,
+    /// The makers of objects of every kind, and the objects that turned out to need a store.
+    all_makers: FxHashMap<TermId, FxHashSet<Place>>,
+    changed: Option<TermId>,
 }
 
 impl Privacy {
     pub fn made(&mut self, object: TermId, place: Place) {
         self.makers.entry(object).or_default().insert(place);
+    }
+
+    pub fn made_unstored(&mut self, object: TermId, place: Place) {
+        self.all_makers.entry(object).or_default().insert(place);
+    }
+
+    pub fn change(&mut self, object: TermId) {
+        self.changed = Some(object);
+    }
+
+    /// The places that may have made an object which is not in a store, and was to be changed.
+    pub fn changed_places(&self) -> FxHashSet<Place> {
+        let (mut objects, mut next) = (IndexSet::<_>::from_iter(self.changed), 0);
+        while let Some(object) = objects.get_index(next) {
+            next += 1;
+            objects.extend(self.instances.get(object).into_iter().flatten());
+        }
+        objects.iter().filter_map(|object| self.all_makers.get(object)).flatten().copied().collect()
     }
 
     /// Any object within this value may be new.
@@ -63,13 +85,30 @@ impl Privacy {
         self.instances.entry(pattern).or_default().push(value);
     }
 
+    /// These terms have been copied, each to its image.
+    pub fn stand_for_originals(&mut self, images: &FxHashMap<TermId, TermId>) {
+        let copies = images.iter().filter(|(original, image)| original != image);
+        copies.for_each(|(&original, &image)| self.stands_for(image, original));
+    }
+
     pub fn expose(&mut self, values: &[TermId]) {
         self.exposed.extend(values);
     }
 
+    /// The stored objects in a value, even those that a closure holds.
+    pub fn expose_stored(&mut self, terms: &Terms, value: TermId) {
+        let parts = terms.within(&[value], |part| terms.traits(part).has_stored).into_iter();
+        self.exposed.extend(parts.filter(|&part| matches!(terms[part].head, Head::Stored(..))));
+    }
+
     pub fn exposed_places(&self, terms: &Terms) -> FxHashSet<Place> {
         let reached = self.reached(terms, &self.exposed);
-        reached.iter().filter_map(|term| self.makers.get(term)).flatten().copied().collect()
+        let stored = reached.iter().filter_map(|&term| match terms[term].head {
+            Head::Stored(_, place, _) => Some(place),
+            _ => None,
+        });
+        let makers = reached.iter().filter_map(|term| self.makers.get(term));
+        makers.flatten().copied().chain(stored).collect()
     }
 
     /// These values and all that is in them. A closure hides what it holds, and its body is

@@ -4,15 +4,21 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use super::identity::require_identity;
 use super::machine::Machine;
 use super::pairs::Pair;
 use super::patterns::Pattern;
-use super::rules::require_identity;
 use super::run::{Environment, Event, Frame, Next, Run, World, beyond};
+use super::summaries::Summary;
 use super::terms::{Head, Name, TermId};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::ExpressionId;
-use crate::syntax::{Span, Symbol};
+use crate::syntax::Symbol;
+
+/// One path that meets the same pair this often is taken for a loop, which needs another method.
+const MOST_REPEATS: usize = 50;
+
+const STEPS_OF_PATH: u64 = 200;
 
 /// What two conditionals on the same test take into their branches.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +27,8 @@ pub enum Method {
     Join,
     /// The expressions around the source's, if it chooses data.
     Distribute,
+    /// All that follows them, as far as the residual's conditional does. See [`super::summaries`].
+    Follow,
     /// All that follows them, unless they are last.
     Split,
 }
@@ -30,8 +38,14 @@ pub struct Proof<'p, 'a> {
     pub world: World,
     pub method: Method,
     /// Whether an effect that is not declared can happen, so that no failure may move past a pair.
-    is_strict: bool,
-    pub patterns: FxHashMap<Pair, Vec<Pattern>>,
+    pub is_strict: bool,
+    /// Each with its number.
+    pub patterns: FxHashMap<Pair, Vec<(Pattern, usize)>>,
+    pub pattern_count: usize,
+    /// By the number of the pattern that is summed up.
+    pub summaries: FxHashMap<usize, Summary>,
+    /// How many kinds of stack and store each two conditionals have been met with.
+    pub variety: FxHashMap<[ExpressionId; 2], usize>,
     /// The pairs that have been assumed and are still to be checked, and the other paths.
     pub pending: VecDeque<[Run; 2]>,
     pub pairs: usize,
@@ -50,6 +64,9 @@ impl<'p, 'a> Proof<'p, 'a> {
             method,
             is_strict,
             patterns: FxHashMap::default(),
+            pattern_count: 0,
+            summaries: FxHashMap::default(),
+            variety: FxHashMap::default(),
             pending: VecDeque::new(),
             pairs: 0,
         }
@@ -73,7 +90,7 @@ impl<'p, 'a> Proof<'p, 'a> {
 
     /// Splitting a loop gives a path without end, which must not hide a mismatch on a short one.
     fn next_path(&mut self) -> Option<[Run; 2]> {
-        if self.method == Method::Split {
+        if matches!(self.method, Method::Follow | Method::Split) {
             self.pending.pop_front()
         } else {
             self.pending.pop_back()
@@ -81,11 +98,14 @@ impl<'p, 'a> Proof<'p, 'a> {
     }
 
     fn follow(&mut self, mut runs: [Run; 2]) -> Result<()> {
+        let mut repeats = FxHashMap::<_, usize>::default();
         loop {
             let events = [self.event(0, &mut runs[0])?, self.event(1, &mut runs[1])?];
             for (event, run) in events.iter().zip(&runs) {
-                self.world.privacy.expose(event.values());
-                self.world.constants.let_out(&event.let_out());
+                if run.summary.is_none() || !matches!(event, Event::Returns(_)) {
+                    self.world.privacy.expose(event.values());
+                    self.world.constants.let_out(&[event.let_out(), event.changed()].concat());
+                }
                 // The program would go on to its next form.
                 let is_loading = matches!(run.stack.get(1), Some(Frame::Global(_)));
                 if is_loading && matches!(event, Event::Fails(_)) {
@@ -100,6 +120,10 @@ impl<'p, 'a> Proof<'p, 'a> {
                         Some(true) if self.is_boolean(value) => self.world.terms.boolean(true),
                         _ => value,
                     });
+                    if let Some(summary) = runs[0].summary {
+                        self.same_computations(&mut runs)?;
+                        return self.add_result(summary, [a, b], &runs);
+                    }
                     if self.same(&[a], &[b], runs[0].at)? {
                         return self.same_computations(&mut runs);
                     }
@@ -129,17 +153,28 @@ impl<'p, 'a> Proof<'p, 'a> {
                     agree
                 }
                 [Event::Tests { test: a, .. }, Event::Tests { test: b, .. }]
+                    if a == b && self.method == Method::Follow =>
+                {
+                    return self.fold(events, runs);
+                }
+                [Event::Tests { test: a, .. }, Event::Tests { test: b, .. }]
                     if a == b && (is_last || self.method != Method::Split) =>
                 {
                     if self.is_strict {
                         self.same_computations(&mut runs)?;
                     }
-                    self.conditionals(&events, &mut runs)?;
+                    let count = repeats.entry(self.conditionals(&events, &mut runs)?).or_default();
+                    *count += 1;
+                    if *count > MOST_REPEATS {
+                        return Err(beyond(runs[0].at, "a loop that no test ends"));
+                    }
                     true
                 }
                 [Event::Tests { test, .. }, _] | [_, Event::Tests { test, .. }]
-                    if self.method == Method::Split =>
+                    if matches!(self.method, Method::Follow | Method::Split) =>
                 {
+                    // Such a path is never folded, so it must pay for the memory that it keeps.
+                    self.world.steps = self.world.steps.saturating_sub(STEPS_OF_PATH);
                     self.split(*test, events, runs);
                     return Ok(());
                 }
@@ -160,10 +195,10 @@ impl<'p, 'a> Proof<'p, 'a> {
             let event = self.machines[side].advance(&mut self.world, run, false)?;
             let event = event.ok_or_else(|| beyond(run.at, "this"))?;
             let Event::Tests { test, yes, no, ref environment } = event else { return Ok(event) };
-            let Some(yes) = self.brief_value(side, yes, environment, run.at)? else {
+            let Some(yes) = self.brief_value(side, yes, environment, run)? else {
                 return Ok(event);
             };
-            let no = self.brief_value(side, no, environment, run.at)?;
+            let no = self.brief_value(side, no, environment, run)?;
             let [truth, falsity] = [true, false].map(|value| self.world.terms.boolean(value));
             run.next = Next::Return(match no {
                 Some(no)
@@ -189,11 +224,13 @@ impl<'p, 'a> Proof<'p, 'a> {
         side: usize,
         branch: ExpressionId,
         environment: &Environment,
-        at: Span,
+        run: &Run,
     ) -> Result<Option<TermId>> {
-        let mut brief = Run::new(Next::Evaluate(branch, environment.clone()), at);
+        let mut brief = Run::new(Next::Evaluate(branch, environment.clone()), run.at);
+        brief.store = run.store.clone();
         let event = self.machines[side].advance(&mut self.world, &mut brief, true)?;
-        Ok(if let Some(Event::Returns(value)) = event { Some(value) } else { None })
+        let Some(Event::Returns(value)) = event else { return Ok(None) };
+        Ok(brief.store.is_same_as(&run.store).then_some(value))
     }
 
     fn is_boolean(&self, term: TermId) -> bool {
@@ -201,7 +238,7 @@ impl<'p, 'a> Proof<'p, 'a> {
     }
 
     /// Follows both programs to their ends under each answer to a test.
-    fn split(&mut self, test: TermId, events: [Event; 2], runs: [Run; 2]) {
+    pub fn split(&mut self, test: TermId, events: [Event; 2], runs: [Run; 2]) {
         for holds in [false, true] {
             let mut runs = runs.clone();
             for (run, event) in runs.iter_mut().zip(events.clone()) {
@@ -220,7 +257,7 @@ impl<'p, 'a> Proof<'p, 'a> {
     }
 
     /// No computation that may fail is dropped or added.
-    fn same_computations(&self, runs: &mut [Run; 2]) -> Result<()> {
+    pub fn same_computations(&self, runs: &mut [Run; 2]) -> Result<()> {
         for side in [0, 1] {
             let other = &runs[1 - side];
             let has_done = |term| other.done.contains_key(term) || other.matched.contains(term);

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::constants::Constants;
 use super::privacy::{Place, Privacy, Public};
+use super::store::Store;
 use super::terms::{Head, Name, TermId, Terms};
 use crate::builtins::signature::{Signature, Sorts};
 use crate::diagnostic::Diagnostic;
@@ -22,6 +23,10 @@ pub struct World {
     pub mutable: Sorts,
     pub public: Public,
     pub privacy: Privacy,
+    /// Present if private objects may be changed: the places whose objects are.
+    pub stored: Option<FxHashSet<Place>>,
+    /// How many objects have been put in a store.
+    pub object_count: usize,
     pub constants: Constants,
     /// The operators whose results can only be true or false.
     pub booleans: FxHashSet<Head>,
@@ -43,6 +48,10 @@ impl World {
         self.mutable & kinds != 0 && self.public.has(place)
     }
 
+    pub fn may_store(&self, place: Place) -> bool {
+        self.stored.is_some() && !self.public.has(place)
+    }
+
     /// Whether it is no event only as long as the object is not exposed.
     pub fn is_private(&self, kinds: Sorts, place: Place) -> bool {
         self.mutable & kinds != 0 && !self.public.has(place)
@@ -60,6 +69,9 @@ pub struct Run {
     pub matched: im::OrdSet<TermId>,
     /// What is known of tests on this path.
     pub facts: im::OrdMap<TermId, bool>,
+    pub store: Store,
+    /// The summary that its result goes to. With none, the two programs' results must be the same.
+    pub summary: Option<usize>,
     /// The innermost place in the user's code.
     pub at: Span,
 }
@@ -133,6 +145,13 @@ impl Event {
         }
     }
 
+    /// The operands that it may change.
+    pub fn changed(&self) -> Vec<TermId> {
+        let Self::Does { name: Some(_), signature, operands } = self else { return Vec::new() };
+        let positions = (0..operands.len()).filter(|&position| signature.changes.has(position));
+        positions.map(|position| operands[position]).collect()
+    }
+
     pub fn values(&self) -> &[TermId] {
         match self {
             Self::Returns(value) | Self::Tests { test: value, .. } => std::slice::from_ref(value),
@@ -144,8 +163,8 @@ impl Event {
 
 impl Run {
     pub fn new(next: Next, at: Span) -> Self {
-        let (stack, done, matched, facts) = Default::default();
-        Self { next, stack, done, matched, facts, at }
+        let (stack, done, matched, facts, store, summary) = Default::default();
+        Self { next, stack, done, matched, facts, store, summary, at }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::builtins::signature::{Sorts, sorts};
 use crate::effort;
 use crate::ir::{LambdaId, sort_of_atom};
 use crate::support::{arenas, deeper, id};
-use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
+use crate::syntax::{Atom, Datum, Kind, Number, Span, Symbol};
 
 id!(TermId);
 
@@ -27,6 +27,9 @@ pub enum Head {
     /// Its parts are the values of its free variables.
     Closure(Side, LambdaId),
     Operator(Name),
+    /// An object of this kind that is changed, whose contents are in a run's store. It has the place
+    /// that made it, and a number.
+    Stored(Sorts, (Side, Span), usize),
     /// Any value at all.
     Unknown(u32),
     /// The result of a pure operator on its parts.
@@ -61,6 +64,7 @@ pub struct Traits {
     /// Whether it is a datum.
     pub is_data: bool,
     pub has_closure: bool,
+    pub has_stored: bool,
 }
 
 #[derive(Default)]
@@ -83,8 +87,10 @@ impl Terms {
             && traits.clone().all(|part| part.is_data);
         let has_closure =
             matches!(head, Head::Closure(..)) || traits.clone().any(|part| part.has_closure);
+        let has_stored =
+            matches!(head, Head::Stored(..)) || traits.clone().any(|part| part.has_stored);
         let (index, is_new) = self.all.insert_full(Term { head, parts });
-        self.traits.extend(is_new.then_some(Traits { is_data, has_closure }));
+        self.traits.extend(is_new.then_some(Traits { is_data, has_closure, has_stored }));
         index.into()
     }
 
@@ -94,6 +100,10 @@ impl Terms {
 
     pub fn boolean(&mut self, value: bool) -> TermId {
         self.atom(Atom::Boolean(value))
+    }
+
+    pub fn count(&mut self, count: usize) -> TermId {
+        self.atom(Atom::Number(Number::Small(count as i64)))
     }
 
     pub fn unspecified(&mut self) -> TermId {
@@ -141,6 +151,7 @@ impl Terms {
             Head::Vector => sorts::VECTOR,
             Head::Record => sorts::RECORD,
             Head::Closure(..) | Head::Operator(_) => sorts::PROCEDURE,
+            &Head::Stored(kind, ..) => kind,
             Head::Unknown(_) | Head::Result(_) => sorts::ANY,
         }
     }
@@ -162,6 +173,36 @@ impl Terms {
             list = self[list].parts[1];
         }
         (items, list)
+    }
+
+    /// These terms and their parts, each once, from left to right. Only those are entered that `enters`.
+    pub fn within(&self, terms: &[TermId], enters: impl Fn(TermId) -> bool) -> IndexSet<TermId> {
+        let (mut pending, mut seen) = (terms.iter().rev().collect::<Vec<_>>(), IndexSet::new());
+        while let Some(&term) = pending.pop() {
+            effort::spend(1);
+            if seen.insert(term) && enters(term) {
+                pending.extend(self[term].parts.iter().rev());
+            }
+        }
+        seen
+    }
+
+    /// The term with some parts replaced. `images` has those, and gains all that hold them.
+    pub fn substituted(&mut self, term: TermId, images: &mut FxHashMap<TermId, TermId>) -> TermId {
+        if self.traits(term).is_data || images.contains_key(&term) {
+            return *images.get(&term).unwrap_or(&term);
+        }
+        let Term { head, parts } = self[term].clone();
+        let parts = parts.into_iter().map(|part| deeper(|| self.substituted(part, images)));
+        let parts = parts.collect();
+        *images.entry(term).or_insert(self.make(head, parts))
+    }
+
+    pub fn as_index(&self, term: TermId) -> Option<usize> {
+        match self[term].head {
+            Head::Atom(Atom::Number(Number::Small(index))) => index.try_into().ok(),
+            _ => None,
+        }
     }
 
     /// Whether an object other than a simple atom is in these terms twice.
@@ -210,6 +251,7 @@ impl Terms {
             &Head::Unknown(index) => return self.names[index as usize].to_string(),
             Head::Operator(name) => return name.text().into(),
             Head::Closure(..) => return "(lambda ...)".into(),
+            Head::Stored(..) => return "#<object>".into(),
             Head::Pair => "cons",
             Head::Vector => "vector",
             Head::Record => "record",

@@ -53,9 +53,11 @@ impl Machine<'_> {
         Ok(term)
     }
 
-    pub fn read(&mut self, world: &mut World, run: &Run, global: GlobalId) -> Result<Next> {
+    pub fn read(&mut self, world: &mut World, run: &mut Run, global: GlobalId) -> Result<Next> {
         Ok(match self.global(world, run, global)? {
-            Some(cell) if self.program[global].assigned => on_cell(world, "vector-ref", cell, None),
+            Some(cell) if self.program[global].assigned => {
+                on_cell(world, run, "vector-ref", cell, None)
+            }
             Some(value) => Next::Return(value),
             None => return Err(beyond(run.at, "a name that is used before its definition")),
         })
@@ -109,8 +111,18 @@ impl Machine<'_> {
 }
 
 /// An assigned variable is a vector of one element.
-pub fn on_cell(world: &mut World, name: &str, cell: TermId, value: Option<TermId>) -> Next {
+pub fn on_cell(
+    world: &mut World,
+    run: &mut Run,
+    name: &str,
+    cell: TermId,
+    value: Option<TermId>,
+) -> Next {
     let zero = world.terms.atom(Atom::Number(Number::Small(0)));
-    let operands = [cell, zero].into_iter().chain(value).collect();
-    Next::Stop(Event::built_in(name, operands))
+    let operands: Vec<_> = [cell, zero].into_iter().chain(value).collect();
+    let known = run.store.changed(world, name, &operands).or_else(|| {
+        let contents = run.store.contents(cell)?;
+        Some(world.terms[contents].parts[0])
+    });
+    known.map_or_else(|| Next::Stop(Event::built_in(name, operands)), Next::Return)
 }

@@ -42,3 +42,16 @@ fn a_residual_must_load_and_take_the_dynamic_arguments() {
             + &transcript(&format!("{right}\n(car '())"), &[])
     );
 }
+
+#[test]
+fn a_literal_that_may_be_mutated_is_a_condition() {
+    let verdict = |made: &str| {
+        let body = format!("(let ((cell (if x {made} x))) (set-car! cell 2) (car cell))");
+        let folder = Folder::new()
+            .with("source.scm", format!("(define (main x) {body})"))
+            .with("residual.scm", format!("(define (main-0 x) {body})"));
+        folder.absint(&["validate", "source.scm", "residual.scm", "--bt=d"]).answer()
+    };
+    assert_eq!(verdict("(list 1)"), "equivalent\n");
+    assert!(verdict("'(1)").contains("no literal or static argument is changed"));
+}

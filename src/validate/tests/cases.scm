@@ -265,3 +265,70 @@
  (wrong (let* ((b (bytevector 1)) (a (bytevector-u8-ref b 0)))
           (read-bytevector! b (open-input-bytevector x))
           a)))
+("a procedure for an empty list"
+ (source (begin (for-each (lambda (a) (display a)) (list x)) y))
+ (right (begin (display x) y))
+ (wrong y))
+("a store that comes back as its parts"
+ (source (define (sum store)
+           (if (< 0 (cdar store))
+               (sum (list (cons 'n (- (cdar store) 1)) (cons 's (+ (cdadr store) (cdar store)))))
+               store))
+         (* 2 (cdadr (sum (list (cons 'n x) (cons 's y))))))
+ (right (define (sum n s) (if (< 0 n) (sum (- n 1) (+ s n)) (vector n s)))
+        (* 2 (vector-ref (sum x y) 1)))
+ (wrong (define (sum n s) (if (< 0 n) (sum (- n 1) (+ s n)) (vector n s)))
+        (* 2 (vector-ref (sum x y) 0)))
+ (wrong (define (sum n s) (if (< 0 n) (sum (- n 1) (+ s n)) (vector n s)))
+        (begin (sum x y) (* 2 y))))
+("tagged results of a recursion"
+ (source (define (size t) (if (pair? t) (list 'num (+ (cadr (size (car t))) (cadr (size (cdr t))))) '(num 1)))
+         (cadr (size x)))
+ (right (define (size t) (if (pair? t) (+ (size (car t)) (size (cdr t))) 1)) (size x))
+ (wrong (define (size t) (if (pair? t) (let ((a (size (car t)))) (size (cdr t)) (+ a a)) 1)) (size x))
+ (wrong (define (size t) (if (pair? t) (+ (size (car t)) (size (cdr t))) 0)) (size x)))
+("a tag for each shape"
+ (source (let ((v (if x (list 'a y) (list 'b y y)))) (display y) (length v)))
+ (right (let ((v (if x (vector 1) (vector 2)))) (display y) (if (eq? (vector-ref v 0) 1) 2 3)))
+ (wrong (let ((v (if x (vector 1) (vector 2)))) (display y) (if (eq? (vector-ref v 0) 1) 3 2)))
+ (wrong (let ((v (if x (vector 1) (vector 1)))) (display y) (if (eq? (vector-ref v 0) 1) 2 3))))
+("a comparison that another settles"
+ (source (if (eqv? x 'a) (if (eqv? x 'b) 1 2) (if (eqv? x 'b) 3 4)))
+ (right (if (eqv? x 'a) 2 (if (eqv? x 'b) 3 4)))
+ (wrong (if (eqv? x 'a) 2 4)))
+("an assigned variable that becomes a parameter"
+ (source (let ((s 0)) (let more ((l x)) (when (pair? l) (set! s (+ s (car l))) (more (cdr l)))) s))
+ (right (let more ((l x) (s 0)) (if (pair? l) (more (cdr l) (+ s (car l))) s)))
+ (wrong (let more ((l x) (s 0)) (if (pair? l) (more (cdr l) (+ 0 (car l))) s)))
+ (wrong (let more ((l x) (s 0)) (if (pair? l) (more (cdr l) (+ s (car l))) 0))))
+("a table that becomes parameters"
+ (source (let ((t (make-hash-table)))
+           (hash-set! t 'k y)
+           (hash-set! t 'n x)
+           (let more () (when (< 0 (hash-ref t 'n)) (hash-set! t 'n (- (hash-ref t 'n) 2)) (more)))
+           (+ (hash-ref t 'n) (hash-ref t 'k))))
+ (right (+ (let more ((n x)) (if (< 0 n) (more (- n 2)) n)) y))
+ (wrong (begin (let more ((n x)) (if (< 0 n) (more (- n 2)) n)) (+ x y))))
+("a table with an unknown key"
+ (source (let ((t (make-hash-table))) (hash-set! t 'a 1) (hash-set! t x 2) (hash-ref t 'a)))
+ (wrong (let ((t (make-hash-table))) (hash-set! t 'a 1) (hash-set! t x 2) 1)))
+("two names for a changed pair"
+ (source (let* ((p (cons 1 2)) (q (if x p (cons 1 2)))) (set-car! q y) (car p)))
+ (right (if x y 1))
+ (wrong (if x 1 1))
+ (wrong (if x y y)))
+("a changed object that a procedure holds"
+ (source (let ((n 0)) (lambda () (set! n (+ n 1)) n)))
+ (wrong (lambda () 1)))
+("a variable that a continuation finds changed"
+ (source (let ((n 0)) (let ((k (call/cc (lambda (k) k)))) (set! n (+ n 1)) (display n) (k x))))
+ (wrong (let ((k (call/cc (lambda (k) k)))) (display 1) (k x))))
+("a global that a later call finds changed"
+ (source (define n 0) (begin (set! n (+ n 1)) n))
+ (wrong 1))
+("a loop that only a continuation leaves"
+ (source (call/cc (lambda (k) (let more ((l x)) (when (null? l) (k y)) (more (cdr l))))))
+ (right (define (more l k y) (when (null? l) (k y)) (more (cdr l) k y))
+        (call/cc (lambda (k) (more x k y))))
+ (wrong (define (more l k y) (when (null? l) (k y)) (more (cddr l) k y))
+        (call/cc (lambda (k) (more x k y)))))

@@ -2,14 +2,18 @@
 
 mod hunt;
 
-use super::{Party, prove};
+use super::{Equivalence, Party, prove};
 use crate::cogen::tests::expand_with;
 use crate::diagnostic::Result;
 use crate::expand;
 use crate::syntax::Datum;
 use crate::testing::read;
 
-fn validate(source: &[Datum], residual: &[Datum], arguments: &[Option<Datum>]) -> Result<usize> {
+fn validate(
+    source: &[Datum],
+    residual: &[Datum],
+    arguments: &[Option<Datum>],
+) -> Result<Equivalence> {
     let source = expand_with(expand::expand, source.to_vec(), "main")?;
     let residual = expand_with(expand::expand, residual.to_vec(), "main-0")?;
     let parties = [&source, &residual].map(|(program, entry)| Party { program, entry: *entry });
