@@ -131,8 +131,12 @@ const FILES: &[(&str, &str)] = files![
     "similix-programs" in "../similix/",
     "sorting",
     "staging",
+    "staging-graphs",
+    "staging-growth",
     "staging-host",
     "staging-identity",
+    "staging-lifts",
+    "staging-model",
     "staging-shapes",
     "strings",
     "syntax",
@@ -145,6 +149,7 @@ const FILES: &[(&str, &str)] = files![
     "tidying/uses",
     "tidying/writing",
     "unfoldings",
+    "unfoldings-store",
     "vectors"
 ];
 

@@ -151,6 +151,7 @@ macro_rules! table {
             // True in a run and false in the analysis, which thus skips code that has a model.
             Concrete "%concrete?" 0 => types::concrete, Fresh(FALSE);
             // (%warn message): reports a static error at the user's innermost call, and goes on.
+            // A list is another warning, and its notes.
             Warn "%warn" 1 => ports::warn, Fresh(UNSPECIFIED);
             // The limit on residual procedures. The second is handed the requests for them.
             ExceedsProcedures "%exceeds-procedures?" 1 => ports::exceeds_procedures, Fresh(BOOLEAN);

@@ -52,9 +52,6 @@ struct Cli {
     /// The Scheme that the program is in: guile, chez, racket or r7rs [default: the one that its file names]
     #[arg(long, global = true, value_name = "NAME")]
     dialect: Option<Dialect>,
-    /// With `--bt`: keep stores, tags and stacks static across dynamic control. This compiles more interpreters, but may not end
-    #[arg(long, global = true)]
-    static_shapes: bool,
     /// Another folder in which to look for imported libraries, after the program's own
     #[arg(short = 'L', long = "library-path", global = true, value_name = "DIR")]
     library_folders: Vec<std::path::PathBuf>,
@@ -120,7 +117,6 @@ pub fn main() -> ExitCode {
     let terminal = Terminal::new(cli.limits.max_file_size, cli.limits.max_memory());
     let mut workspace = Workspace::new(&terminal, cli.limits.limits());
     workspace.dialect = cli.dialect;
-    workspace.keeps_shapes = cli.static_shapes;
     workspace.library_folders = cli.library_folders;
     let command = || cli.command.execute(&mut workspace, &terminal);
     let outcome = effort::bounded(cli.limits.command_effort(), command);

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Chain;
-use super::binding_times::{Action, BindingTimes, CauseId, Site, VariantId};
+use super::binding_times::{Action, BindingTimes, CauseId, VariantId};
+use super::division::Division;
 use super::source::Kind;
 use super::staged::{Kind as Staging, Staged};
 use crate::syntax::{Span, Symbol};
@@ -23,23 +24,28 @@ type Chains<'a> = &'a dyn Fn(CauseId) -> Chain;
 
 /// The annotations, and for each form that is left to the residual, why.
 pub fn explain(
-    bta: &BindingTimes,
-    staged: &Staged,
-    walk: &[Site],
+    chosen: &Division,
+    fallback: Option<&Division>,
 ) -> (Vec<Annotation>, BTreeMap<Span, Chain>) {
-    let chains = bta.chains();
-    let mut reasons = reasons(bta, staged, &chains);
-    for site in walk {
-        let (term, note) =
-            (&bta.source[site.term], &bta.variants[site.variant.index()].notes[&site.term]);
-        if let (&Kind::Operate(operator, _), Some(cause)) = (&term.kind, note.value.dynamic) {
-            reasons.insert(
-                term.span,
-                Chain { walk: Some(bta.source[operator].name), ..chains(cause) },
-            );
+    let mut all = BTreeMap::new();
+    for (division, is_last_resort) in [(chosen, false)].into_iter().chain(fallback.zip(Some(true)))
+    {
+        let Division { bta, staged, walk } = division;
+        let chains = bta.chains();
+        for (span, chain) in reasons(bta, staged, &chains) {
+            all.entry(span).or_insert(chain);
+        }
+        for site in walk {
+            let (term, notes) = (&bta.source[site.term], &bta.variants[site.variant.index()].notes);
+            if let Kind::Operate(operator, _) = term.kind
+                && let Some(cause) = notes[&site.term].value.dynamic
+            {
+                let walk = Some(bta.source[operator].name);
+                all.insert(term.span, Chain { walk, is_last_resort, ..chains(cause) });
+            }
         }
     }
-    (annotations(bta, staged, &chains), reasons)
+    (annotations(&chosen.bta, &chosen.staged, &chosen.bta.chains()), all)
 }
 
 /// In the order of the source. The procedures inside a form go with its first pattern.

@@ -14,6 +14,8 @@ pub struct Chain {
     pub(super) first: usize,
     /// The operator, if this explains a step of an interpreter's walk over its program.
     pub walk: Option<Symbol>,
+    /// Whether that step is left only if the extension gives up, which it then says itself.
+    pub is_last_resort: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

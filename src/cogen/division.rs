@@ -2,8 +2,8 @@
 //!
 //! The plain analysis is tried first. If it leaves an interpreter's walk in the residual, the causes
 //! are followed to where static data became dynamic, a remedy is applied at each such place, and the
-//! analysis runs again. Remedies can make specialization larger or endless, so they are tried only on
-//! request, and kept only if they remove the whole walk.
+//! analysis runs again. They are kept only if they remove the whole walk. If the extension may then
+//! have to give up, it has the plain division too, to fall back on.
 
 use super::binding_times::{BindingTimes, Remedies, Site};
 use super::source::Source;
@@ -20,7 +20,7 @@ const MOST_ROUNDS: usize = 32;
 const ATTEMPT_EFFORT: u64 = 10_000_000;
 
 #[cfg(test)]
-type Chooser = fn(&Source) -> Remedies;
+type Chooser = fn(&BindingTimes) -> Remedies;
 
 #[cfg(test)]
 thread_local! {
@@ -35,43 +35,43 @@ pub struct Division<'a> {
     pub walk: Vec<Site>,
 }
 
-/// Goes on from a solution with no remedies.
+/// The division to use, and the one to fall back on. It goes on from a solution with no remedies.
 pub fn divide<'a>(
     bta: BindingTimes<'a>,
     is_dynamic: &[bool],
-    keeps_shapes: bool,
-) -> Result<Division<'a>> {
+) -> Result<(Division<'a>, Option<Division<'a>>)> {
     let (program, source) = (bta.program, bta.source);
+    let mut plain = settled(bta)?;
+    let with_fallback = |chosen: Division<'a>, plain| {
+        let is_at_risk = chosen.staged.keeps_shapes && chosen.bta.risk().is_some();
+        Ok((chosen, is_at_risk.then_some(plain)))
+    };
     #[cfg(test)]
     if let Some(forced) =
-        FORCED.get().and_then(|make| attempt(program, source, is_dynamic, make(source)))
+        FORCED.get().and_then(|make| attempt(program, source, is_dynamic, make(&plain.bta)))
     {
-        return Ok(forced);
+        return with_fallback(forced, plain);
     }
-    let mut plain = settled(bta)?;
     // An extension that is specialized again has had its remedies.
     if source.operators.iter().any(|operator| operator.name.as_str() == "start-specialization!") {
-        return Ok(plain);
+        return Ok((plain, None));
     }
     if plain.bta.copies_would_spare_result() {
         let remedies = Remedies { copies_result: true, ..Remedies::default() };
         let trial = attempt(program, source, is_dynamic, remedies);
         plain = trial.filter(|trial| choices::is_gain(&plain.bta, &trial.bta)).unwrap_or(plain);
     }
-    if !keeps_shapes {
-        return Ok(plain);
-    }
     let mut trial = None::<Division>;
     for _ in 0..MOST_ROUNDS {
         let last = trial.as_ref().unwrap_or(&plain);
         let Some(remedies) = last.bta.remedies_for(&last.walk) else { break };
         match attempt(program, source, is_dynamic, remedies) {
-            Some(next) if next.walk.is_empty() => return Ok(next),
+            Some(next) if next.walk.is_empty() => return with_fallback(next, plain),
             Some(next) => trial = Some(next),
             None => break,
         }
     }
-    Ok(plain)
+    Ok((plain, None))
 }
 
 fn attempt<'a>(
@@ -88,10 +88,11 @@ fn attempt<'a>(
 /// Generalizes the parameters that grow, until none is left.
 fn settled(mut bta: BindingTimes) -> Result<Division> {
     loop {
-        let mut staged = staging::stage(&bta);
-        staged.splitting = recursion::splitting_nodes(&staged);
+        bta.mark_links();
+        let staged = staging::stage(&bta);
+        let is_closure = |(variant, index)| bta.is_closure(variant, index);
         let is_list = |(variant, index)| bta.is_partial_list(variant, index);
-        let growing = recursion::growing_parameters(&staged, &is_list).into_iter();
+        let growing = recursion::growing_parameters(&staged, &is_list, &is_closure).into_iter();
         if growing.filter(|&((variant, index), at)| bta.generalize(variant, index, at)).count() == 0
         {
             return Ok(Division { walk: walk::left_to_residual(&bta), bta, staged });

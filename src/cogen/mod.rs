@@ -73,9 +73,6 @@ pub struct Extension {
 pub struct Options {
     /// Whether the extension has its own builders, and none of Similix's forms.
     pub is_standalone: bool,
-    /// Whether to try the remedies that keep an interpreter's walk static. They are not the default,
-    /// since with them specialization may not end on a program that it otherwise ends on.
-    pub keeps_shapes: bool,
 }
 
 /// The extension of `entry`, whose parameters are each dynamic or static.
@@ -116,13 +113,16 @@ fn extend(
     if let Some(source) = &distributed {
         bta = solved(source)?;
     }
-    let Division { bta, mut staged, walk } =
-        division::divide(bta, is_dynamic, options.keeps_shapes)?;
-    let copied = bta.copied_procedures().into_iter().filter_map(|id| bta.source[id].lambda);
-    if copied.filter(|&lambda| compared.insert(lambda)).count() > 0 {
+    let (mut chosen, mut fallback) = division::divide(bta, is_dynamic)?;
+    let mut is_stale = false;
+    for Division { bta, staged, .. } in [&mut chosen].into_iter().chain(&mut fallback) {
+        let copied = bta.copied_procedures().into_iter().filter_map(|id| bta.source[id].lambda);
+        is_stale |= copied.filter(|&lambda| compared.insert(lambda)).count() > 0;
+        recursion::place_memo_points(staged);
+    }
+    if is_stale {
         return extend(program, entry, is_dynamic, options, compared);
     }
-    recursion::place_memo_points(&mut staged);
 
     let entry = Symbol::new(&format!("specialize-{}", program[entry].name));
     // What the declarations use of the library must stay the library's. In another Scheme, so must
@@ -133,17 +133,28 @@ fn extend(
         declared.flat_map(|form| program.mentions(form.value)).map(|g| program[g].name).collect();
     let avoids = |name: Symbol| {
         used.contains(&name)
-            || (standalone || !used.is_empty()) && library::is_built_in(name.as_str())
+            || (standalone || fallback.is_some() || !used.is_empty())
+                && library::is_built_in(name.as_str())
     };
-    let (mut definitions, renamed) =
-        write::definitions(&bta, &staged, entry, &declarations.forms, &avoids);
+    let plainly = fallback.as_ref().map(|_| Symbol::new(&format!("{entry}-plainly")));
+    let Division { bta, staged, .. } = &chosen;
+    let (mut definitions, mut renamed) =
+        write::definitions(bta, staged, (entry, plainly), &declarations.forms, &avoids);
+    if let Some((Division { bta, staged, .. }, name)) = fallback.as_ref().zip(plainly) {
+        let taken: FxHashSet<_> = definitions.iter().filter_map(write::defined_name).collect();
+        let avoids = |name| avoids(name) || taken.contains(&name);
+        let (forms, names) =
+            write::definitions(bta, staged, (name, None), &declarations.forms, &avoids);
+        definitions.extend(forms);
+        renamed.extend(names);
+    }
     tidying::add_call(&mut definitions, program, bta.source, &declarations.forms);
 
     let forms = match standalone {
         true => [declarations.portable, standalone::support(&definitions)?, definitions].concat(),
         false => [declarations.forms, definitions].concat(),
     };
-    let (annotations, reasons) = annotate::explain(&bta, &staged, &walk);
+    let (annotations, reasons) = annotate::explain(&chosen, fallback.as_ref());
     Ok(Extension { forms, entry, renamed, annotations, reasons })
 }
 

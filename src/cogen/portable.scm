@@ -9,6 +9,12 @@
 (define (%structure? value) (and (procedure? value) (eq? (car (value)) 'structure)))
 (define (%structure-parts value) (cdr (value)))
 
+(define (%field origin value) (let ((state (list 'field origin value))) (lambda () state)))
+(define (%field? value) (and (procedure? value) (eq? (car (value)) 'field)))
+(define (%field-origin field) (cadr (field)))
+(define (%field-value field) (caddr (field)))
+(define (%set-field-value! field value) (set-car! (cddr (field)) value))
+
 (define (%widen value) value)
 (define (%concrete?) #t)
 
@@ -45,7 +51,9 @@
 
 (define (%allow-failures!) #f)
 (define (%forget-procedures!) #f)
-(define (%limit-shapes! label rows rounds) #f)
+(define (%report-giving-up reason) #f)
+(define (%limit-work! count) #f)
+(define (%is-near-limit?) #f)
 
 (define %variable-count 0)
 (define %procedure-names '())
@@ -57,8 +65,10 @@
   (set! %variable-count (+ %variable-count 1))
   (%numbered stem "_" (- %variable-count 1)))
 
-(define (request-procedure! stem label names values)
-  (let* ((key (cons label values)) (seen (assoc key %procedure-names)))
+(define (request-procedure! stem label names values) (%request! stem (cons label values) names values))
+
+(define (%request! stem key names values)
+  (let ((seen (assoc key %procedure-names)))
     (if seen
         (cons (cdr seen) #t)
         (let ((name (%numbered stem "-" (+ (length %procedure-names) 1))))

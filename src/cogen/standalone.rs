@@ -34,10 +34,11 @@ pub fn support(forms: &[Datum]) -> Result<Vec<Datum>> {
         next += 1;
         let own = portable.iter().find(|form| symbols(form).nth(1) == Some(name)).cloned();
         let topic = library::topic(name.as_str());
-        let is_shared =
-            matches!(topic, Some("builders" | "staging" | "staging-identity" | "staging-shapes"));
-        let is_tidying = topic.is_some_and(|topic| topic.starts_with("tidying/"));
-        let is_builder = is_tidying || is_shared && name.as_str() != "gensym";
+        let is_portable = |topic: &str| {
+            ["builders", "staging", "tidying/"].iter().any(|start| topic.starts_with(start))
+                && !["staging-host", "staging-model"].contains(&topic)
+        };
+        let is_builder = topic.is_some_and(is_portable) && name.as_str() != "gensym";
         if let Some(form) = own.or_else(|| library::definition(name).filter(|_| is_builder)) {
             let is_macro = form.keyword() == "define-syntax";
             names.extend(symbols(&form).filter(|used| !is_macro || !is_unused(used)));

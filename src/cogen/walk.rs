@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::binding_times::{Action, BindingTimes, Shape, Site, VariantId};
-use super::source::{Callable, Class, Kind, Made, Operator};
+use super::source::{Access, Callable, Class, Kind, Made, Operator};
 use crate::builtins::signature::{Signature, sorts};
 use crate::effort;
 use crate::ir::{GlobalId, VariableId};
@@ -195,7 +195,7 @@ impl Walker<'_> {
                 subject.is_syntax()
             }
             (Class::Comparison, _) => union(values.iter().cloned()).is_syntax(),
-            (Class::Effect(_), [table, key, ..]) => {
+            (Class::Effect(_), [table, key, ..]) if operator.access.is_none() => {
                 compares && !table.objects.is_empty() && key.is_syntax()
             }
             (Class::Pure(_), [key, list]) if compares => {
@@ -217,6 +217,7 @@ impl Walker<'_> {
     }
 
     fn operate(&mut self, site: Site, operator: Operator, values: &[Flow]) -> Flow {
+        let cell = Shape::of(Operator::cell_kind());
         let signature = match (operator.class, values) {
             (Class::Cons, _) => return self.build(site, 0, Shape::Pair, values),
             (Class::List, _) => {
@@ -233,11 +234,24 @@ impl Walker<'_> {
                     self.select(&whole, Shape::Pair, usize::from(letter == b'd'))
                 });
             }
+            (_, [whole, .., value]) if let Some(Access::Write(kind, index)) = operator.access => {
+                for &object in &whole.objects {
+                    match self.flows.objects[object].0 {
+                        Shape::Blob => self.store(Place::Field(object, 0), value),
+                        own if own == Shape::of(kind) => {
+                            self.store(Place::Field(object, index), value)
+                        }
+                        _ => {}
+                    }
+                }
+                return Flow::default();
+            }
+            _ if operator.access == Some(Access::Make) => return self.build(site, 0, cell, values),
+            _ if operator.access == Some(Access::Read) => return self.select(&values[0], cell, 0),
             (Class::Abort, _) => return Flow::default(),
             (Class::Test | Class::Is(_) | Class::Comparison, _) => return Flow::OTHER,
             _ if operator.signature != Signature::default() => operator.signature,
             _ if operator.is_declared => Signature::ANYTHING,
-            // The cell of an assigned variable.
             _ => Operator::library(operator.name.as_str()).signature,
         };
         let positions = || values.iter().enumerate();

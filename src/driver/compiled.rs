@@ -13,7 +13,8 @@ impl Workspace<'_> {
     pub fn warn_if_uncompiled(&self, generator: &Generator, residual: &Datum) {
         if walk(generator).next().is_some() {
             let heads: FxHashSet<_> = residual.parts().map(Datum::keyword).collect();
-            let left = walk(generator).filter(|step| heads.contains(step.1));
+            let left =
+                walk(generator).filter(|step| !step.2.is_last_resort && heads.contains(step.1));
             self.warn(
                 self.first_cause(left, "the residual program still walks its static input")
                     .as_slice(),
@@ -71,9 +72,7 @@ impl Workspace<'_> {
         if place != cause.span {
             warning = warning.label(place, format!("so this `{name}` is left to the residual"));
         }
-        let flag = "`--static-shapes` compiles more interpreters, though it may not end";
-        let warning = warning.help(advice);
-        Some(*if self.keeps_shapes { warning } else { warning.help(flag) })
+        Some(*warning.help(advice))
     }
 }
 

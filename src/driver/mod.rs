@@ -51,8 +51,6 @@ pub struct Workspace<'a> {
     pub limits: Limits,
     /// The dialect of each program that is opened, whatever its own file names.
     pub dialect: Option<Dialect>,
-    /// See [`crate::cogen::Options::keeps_shapes`].
-    pub keeps_shapes: bool,
     /// Where imported libraries are looked for, after the program's own folder.
     pub library_folders: Vec<PathBuf>,
     /// The arguments for which a program's calls of `eval` are being compiled.
@@ -202,7 +200,6 @@ impl<'a> Workspace<'a> {
             sources,
             limits,
             dialect: None,
-            keeps_shapes: false,
             library_folders,
             rehearsed: None,
             trusts_skipped: false,

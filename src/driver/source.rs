@@ -146,7 +146,7 @@ impl Workspace<'_> {
         let earlier: Vec<_> = levels.iter().copied().filter(|&level| level < last).collect();
         let is_final = earlier.iter().all(|&level| level == 0);
         let (is_standalone, effort) = (standalone && is_final, self.limits.effort);
-        let options = cogen::Options { is_standalone, keeps_shapes: self.keeps_shapes };
+        let options = cogen::Options { is_standalone };
         let extension = cogen::cogen(&program, entry, &is_dynamic, options, effort)?;
         if is_final {
             return Ok((extension, written));

@@ -154,8 +154,11 @@ impl Expander<'_> {
             _ => None,
         });
         let names: BTreeSet<_> = globals.chain(primitives).collect();
-        let forms = ["2", "3", "4", "spine1", "spine2", "spine3"];
-        for (name, form) in names.into_iter().flat_map(|name| forms.map(|form| (name, form))) {
+        let forms = "2 3 4 spine1 spine2 spine3 store0 store1 store2 store3 store4".split(' ');
+        for (name, form) in
+            names.into_iter().flat_map(|name| forms.clone().map(move |it| (name, it)))
+        {
+            let name = name.trim_start_matches(|c| c == '%' && name.contains(':'));
             if let Some(Binding::Global(global)) =
                 self.builtin(Symbol::new(&format!("%{name}/{form}")))?
             {

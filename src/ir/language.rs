@@ -178,7 +178,7 @@ pub enum Role {
     Predicate(Structure),
     /// With the index of its field among the constructor's operands.
     Selector(Structure, usize),
-    Modifier(Structure),
+    Modifier(Structure, usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -39,6 +39,11 @@ impl Scene<'_, '_> {
         let message = match *fault {
             Fault::Limit(limit) => return self.limit(limit, place),
             Fault::Endless(requests) => return endless(self.world, requests, place),
+            Fault::Warning(parts) if parts.is_pair() => {
+                let mut texts = items(self.world, parts).map(|it| self.raised(it, Value::NULL));
+                let warning = Diagnostic::warning(place, texts.next().unwrap_or_default());
+                return texts.fold(warning, |warning, note| warning.note(note));
+            }
             Fault::Warning(message) => {
                 let warning = Diagnostic::warning(place, self.raised(message, Value::NULL));
                 return warning.note("the residual program fails here, if it gets this far");

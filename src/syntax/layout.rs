@@ -115,7 +115,8 @@ fn header_length(keyword: &str, operands: &[Datum]) -> Option<usize> {
         "begin" | "speculate" | "with-bindings" | "case-lambda" | "delay" => Some(0),
         "let" if operands[0].as_symbol().is_some() => Some(2),
         "do" | "receive" => Some(2),
-        "residual-call" => Some(4),
+        "residual-call" | "shaped-call" => Some(4),
+        "shaped-return" => Some(5),
         "residual-let" => Some(1),
         "lambda" | "λ" | "let" | "let*" | "letrec" | "letrec*" | "let-values" | "let*-values"
         | "let-syntax" | "letrec-syntax" | "fluid-let" | "parameterize" | "when" | "unless"

@@ -11,15 +11,7 @@ fn interpreters() -> Folder {
 /// Specializes, and tries the residual beside the source on each input.
 fn compile(name: &str, entry: &str, program: &str, inputs: &[&str]) -> (String, String) {
     let (folder, file) = (interpreters(), format!("tests/interpreters/{name}.scm"));
-    let made = folder.absint(&[
-        "specialize",
-        &file,
-        "--entry",
-        entry,
-        "--bt=s,d",
-        "--static-shapes",
-        program,
-    ]);
+    let made = folder.absint(&["specialize", &file, "--entry", entry, "--bt=s,d", program]);
     let (warnings, residual) = (made.err.clone(), made.answer());
     for input in inputs {
         let expected = folder.absint(&["run", &file, "--entry", entry, "--", program, input]);
@@ -103,24 +95,51 @@ fn other_styles() {
 
 #[test]
 fn what_is_not_compiled_is_reported() {
-    let (evaluator, table) =
-        ("tests/interpreters/eval-input.scm", "tests/interpreters/imp-hash.scm");
+    let evaluator = "tests/interpreters/eval-input.scm";
     assert_snapshot!(interpreters().transcript(&[
         &["specialize", evaluator, "--entry=run", "--bt=s,d", "(eval x)"],
         &["prove", evaluator, "--entry=run", "--bt=s,d", "--compiled"],
-        &["specialize", table, "--bt=s,d", "(:= result n)"],
         &["prove", "tests/interpreters/fft.scm", "--entry=main", "--bt=s,d", "--compiled"],
         &["prove", evaluator, "--entry=run", "--compiled"],
     ]));
 }
 
 #[test]
-fn shapes_that_grow_meet_a_limit_only_if_they_are_kept() {
-    let nesting =
-        "(letrec f x (if (zero? x) (proc y y) (let g (f (- x 1)) (proc y (g y)))) ((f n) 1))";
-    let command = ["specialize", "tests/interpreters/eopl-letrec.scm", "--entry=run", "--bt=s,d"];
-    let stopped = interpreters()
-        .absint(&[&command[..], &["--static-shapes", "--max-procedures=100", nesting]].concat());
-    interpreters().absint(&[&command[..], &[nesting]].concat()).answer();
-    assert!(stopped.code == 3 && stopped.err.contains("keeps changing"), "{stopped}");
+fn closures_that_nest_without_end_are_cut() {
+    let returned =
+        "(letrec f x (if (zero? x) (proc y y) (let g (f (- x 1)) (proc y (g (- y 1))))) ((f n) 1))";
+    let passed = "(letrec f x (proc k (if (zero? x) (k 0) ((f (- x 1)) (proc v (k (- v -2))))))
+        ((f n) (proc v v)))";
+    for program in [returned, passed] {
+        assert!(
+            !compiled("eopl-letrec", "run", program, &["0", "1", "12"]).contains("(proc-body ")
+        );
+    }
+}
+
+#[test]
+fn a_stack_that_is_returned_is_cut() {
+    compiled("forth", "run", "((def f dup (if (dup 1 - f *) (1 -))) f)", &["0", "9"]);
+}
+
+#[test]
+fn a_hash_table_becomes_variables() {
+    let sum = "(seq (:= result 0) (while (< 0 n)
+        (seq (if (= (mod n 3) 0) (:= result (+ result n)) (seq)) (:= n (- n 1)))))";
+    let new_key = "(seq (if (< n 2) (:= x 5) (seq)) (:= result (+ x n)))";
+    let residuals = [sum, new_key].map(|it| compiled("imp-hash", "run", it, &["0", "10"]));
+    assert_snapshot!(residuals.concat());
+}
+
+#[test]
+fn continuations_that_grow_become_lambdas() {
+    let rules = "(((app () (? y) (? y)))
+        ((app ((? h) . (? t)) (? y) ((? h) . (? r))) (app (? t) (? y) (? r))))";
+    let (folder, goal) = (interpreters(), "((? a) (? b) (1 2))");
+    let command = |name| [name, "tests/interpreters/prolog.scm", "--entry=query", rules, "app"];
+    let residual = folder.absint(&[&command("specialize")[..], &["--bt=s,s,d"]].concat()).answer();
+    assert_eq!(
+        folder.absint_reading(&residual, &["run", "-", "--entry=query-0", goal]).answer(),
+        folder.absint(&[&command("run")[..], &[goal]].concat()).answer()
+    );
 }

@@ -8,6 +8,12 @@
 (define (%structure? value) (%record? value 'structure))
 (define (%structure-parts value) (%record-ref value 'structure 0))
 
+(define (%field origin value) (%record 'field origin value))
+(define (%field? value) (%record? value 'field))
+(define (%field-origin field) (%record-ref field 'field 0))
+(define (%field-value field) (%record-ref field 'field 1))
+(define (%set-field-value! field value) (%record-set! field 'field 1 value))
+
 (define %hole (%record 'dynamic))
 (define %structure-mark (%record 'static))
 
@@ -36,21 +42,30 @@
     (if %warns-of-failures (%warn message))
     (string-copy message)))
 
+(define (%report-giving-up reason)
+  (%warn (list "the residual program still walks its static input" reason)))
+
 ;; Begins a residual program, and gives the name of its goal.
 (define (start-specialization! stem) (car (generate-proc-name! stem '())))
 
 ;; The requests for new procedures, newest first: they say what to blame at the limit.
 (define %requests '())
 
-(define (request-procedure! stem label names values)
-  (let ((entry (generate-proc-name! stem (cons label values))))
+(define (request-procedure! stem label names values) (%request! stem (cons label values) names values))
+
+(define (%request! stem key names values)
+  (let ((entry (generate-proc-name! stem key)))
     (unless (cdr entry)
       (set! %requests (cons (list stem names values) %requests))
-      ;; Keys that grow take ever longer to tell apart, so that work is counted too.
-      (if (%exceeds-procedures? (%+ (hash-table-size %procedure-numbers)
-                                    (quotient (%+ %key-comparisons %variable-count) 200)))
-          (%too-many-procedures %requests)))
+      (%limit-work! (%procedure-work)))
     entry))
+
+;; Keys that grow take ever longer to tell apart, so that work is counted too.
+(define (%procedure-work)
+  (%+ (hash-table-size %procedure-numbers) (quotient (%+ %key-comparisons %variable-count) 200)))
+
+(define (%limit-work! count) (if (%exceeds-procedures? count) (%too-many-procedures %requests)))
+(define (%is-near-limit?) (%exceeds-procedures? (%* 2 (%procedure-work))))
 
 (define (%forget-procedures!)
   (set! %procedure-numbers (%make-table %same-key? %hash-by-item))
@@ -58,8 +73,3 @@
   (set! %requests '())
   (set! %key-comparisons 0)
   (set! %variable-count 0))
-
-;; Each round specializes what follows each row again, so that is the work counted.
-(define (%limit-shapes! label rows rounds)
-  (if (%exceeds-procedures? (%* (%* 4 rounds) (length rows)))
-      (%too-many-procedures (map (lambda (row) (list label '(result) (list (%shape (cdr row))))) rows))))

@@ -1,147 +1,220 @@
 ;;; How static values come back from dynamic conditionals and residual procedures. It is portable
 ;;; Scheme, like `staging.scm`.
 ;;;
-;;; A value's *shape* is its static part. A *table* lists the shapes that one place can give. The
-;;; residual passes just the dynamic parts, with a tag if there are several shapes, and what comes
-;;; after is specialized once for each shape. Tables only grow, and specialization starts again
-;;; until none does.
+;;; A *table* has a *row* for each shape that one place can give. That shape covers the value and
+;;; the slots that were in reach, so the static store comes back too. The residual passes only the
+;;; holes that have changed and are needed, with a tag if there are several rows, and what comes after
+;;; is specialized once for each row. Tables only grow, and `until-stable` starts again until none does.
 
-(define %tables-by-key (%make-key-table))
-(define %shape-tags (%make-key-table))
-(define %key-count 0)
-
-;; For each table: its label, whether it tells equal objects apart, and its rows, newest first.
-;; A row is a tag and a value of that shape.
+;; For each table's number, its rows, oldest first.
 (define %tables (%make-identity-table))
-(define (%shape-rows table) (cddr (%known-as %tables table)))
+(define (%table-rows table) (or (%known-as %tables (car table)) '()))
 
-(define %has-grown #f)
-(define %rounds 0)
+;; A row's graph is a pair of the slots and the value. It has a box and a *source* for each hole.
+(define (%row-tag row) (car row))
+(define (%row-graph row) (cadr row))
+(define (%row-boxes row) (caddr row))
+(define (%row-sources row) (cadddr row))
 
-(define (until-stable specialize)
-  (set! %has-grown #f)
-  (set! %unfoldings (%make-key-table))
-  (set! %rounds (+ %rounds 1))
-  (let ((program (specialize)))
-    (if %has-grown (begin (%forget-procedures!) (until-stable specialize)) program)))
+;; A list of the number of a table, and the slots and boxes that are in reach where it is used.
+(define (request-shapes! label statics mixed)
+  (if (%concrete?)
+      (let ((survey (%survey mixed)))
+        (cons (%shape-number! (list (shape-number (cons label statics)) (car survey) 'table))
+              (cdr survey)))
+      (%model-table mixed)))
 
-;; The sum tells the analysis that it is a number, whatever other tables hold.
-(define (%key-number! numbers key)
-  (if (not (%known-as numbers key))
-      (begin (set! %key-count (+ %key-count 1)) (%set-entry! numbers key %key-count)))
-  (+ (%known-as numbers key) 0))
+;; The same table, for copies of the values that it was requested with.
+(define (shapes-within table mixed) (if (%concrete?) (cons (car table) (cdr (%survey mixed))) table))
 
-(define (%exact-key values by-identity?) (if by-identity? (cons (sharing values) values) values))
+;; A call of a residual procedure that gives a static value. The body packs it into `table`.
+(define-syntax shaped-return
+  (syntax-rules ()
+    ((_ (stem label) table (_1 static ...) dynamic (_3 mixed ...) body)
+     (let* ((outer (request-shapes! 'label (list static ...) (list mixed ...)))
+            (call (shaped-call (stem label) (_1 static ...) dynamic (_3 mixed ...)
+                    (let ((table (shapes-within outer (list mixed ...)))) body))))
+       (unpack! outer call)))))
 
-;; A table is known by an object that prints like any other, so that a limit never blames it.
-(define (request-shapes! label keys by-identity?) (%table! label keys by-identity? (make-structure)))
+;;; Sources. A hole that is always the same as one of the boxes in reach has its index. One that is
+;;; always a constant has a list of it. Any other is `unused` until code needs it, and then `passed`.
 
-(define (%table! label keys by-identity? new)
-  (let ((key (cons label (%exact-key keys by-identity?))))
-    (or (%known-as %tables-by-key key)
-        (begin (%set-entry! %tables-by-key key new)
-               (%set-entry! %tables new (list label by-identity?))
-               new))))
+(define (%source code boxes index)
+  (cond ((null? boxes)
+         (cond ((not (constant-code? code)) 'unused)
+               ((pair? code) (cdr code))
+               (else (list code))))
+        ((eqv? code (%held-code (car boxes))) index)
+        (else (%source code (cdr boxes) (+ index 1)))))
 
-;; A constant holds no code, and may be cyclic, so it is not searched for any.
-(define (%is-constant? value)
-  (%number-new-constants!)
-  (%known-as %constant-numbers value))
+(define (%set-source! source new)
+  (%set-field-value! source new)
+  (set! %has-grown #t))
 
-(define (%code-parts value) (if (%is-constant? value) '() (dynamic-parts value)))
-(define (%shape value) (if (%is-constant? value) value (static-part value)))
+;; A need travels back by one table in each round, so after a few every hole is taken to be needed.
+(define (%is-passed? source)
+  (or (eq? (%field-value source) 'passed) (and (eq? (%field-value source) 'unused) (> %rounds 6))))
+
+(define (%passed sources parts)
+  (cond ((null? sources) '())
+        ((%is-passed? (car sources)) (cons (car parts) (%passed (cdr sources) (cdr parts))))
+        (else (%passed (cdr sources) (cdr parts)))))
+
+(define (%passed-count row) (length (%passed (%row-sources row) (%row-sources row))))
+
+;; What the residual passes: `parts`, a `tag`, or `both`.
+(define (%layout rows)
+  (if (null? (cdr rows))
+      'parts
+      (let more ((rows rows))
+        (cond ((null? rows) 'tag) ((> (%passed-count (car rows)) 0) 'both) (else (more (cdr rows)))))))
 
 ;;; Packing
 
-(define-syntax residual-pack
-  (syntax-rules ()
-    ((_ table expression)
-     (let* ((mark (open-bindings)) (value expression)) (pack! table mark value)))))
-
-;; The last value that was unpacked, its code, its table, and the bindings just after that.
+;; The code that was last unpacked, the bindings just after that, and what the code passes.
 (define %unpacked #f)
 
-;; Code for a value's dynamic parts. What was unpacked since `mark` is handed on as it came, which
-;; keeps a tail call one.
-(define (pack! table mark value)
-  (let ((tag (%add-row! table value)) (parts (%code-parts value)))
+(define (%contents layout row parts) (list layout (if (eq? layout 'parts) 0 (%row-tag row)) parts))
+
+;; Code for a value's holes. What has just been unpacked is handed on as it came, which keeps a tail
+;; call one.
+(define (pack! table value) (if (%concrete?) (%pack! table value) (%model-pack table value)))
+
+(define (%pack! table value)
+  (let* ((graph (cons (cadr table) value))
+         (survey (%survey graph))
+         (all (%codes (caddr survey)))
+         (row (%note-row! table (car survey) graph
+                          (map (lambda (code) (%source code (caddr table) 0)) all)))
+         (parts (%passed (%row-sources row) all))
+         (layout (%layout (%table-rows table))))
     (cond ((and %unpacked
-                (eq? (cadddr %unpacked) %bindings)
-                (not (eq? mark %bindings))
-                (eq? (car %unpacked) value)
-                (eq? (%is-tagged? (caddr %unpacked)) (%is-tagged? table)))
-           (cadr %unpacked))
-          ((%is-tagged? table) (cons 'vector (cons tag parts)))
+                (eq? (cadr %unpacked) %bindings)
+                (equal? (caddr %unpacked) (%contents layout row parts)))
+           (car %unpacked))
+          ((eq? layout 'tag) (%row-tag row))
+          ((eq? layout 'both) (cons 'vector (cons (%row-tag row) parts)))
           ((null? parts) #f)
           ((null? (cdr parts)) (car parts))
           (else (cons 'vector parts)))))
 
-(define (%is-tagged? table) (pair? (cdr (%shape-rows table))))
-
 ;; A shape has the same tag in every table.
-(define (%add-row! table value)
-  (let* ((entry (%known-as %tables table))
-         (tag (%key-number! %shape-tags (%exact-key (list (%shape value)) (cadr entry)))))
-    (if (not (assv tag (cddr entry)))
-        (let ((rows (cons (cons tag value) (cddr entry))))
+(define (%note-row! table tag graph sources)
+  (let ((row (assv tag (%table-rows table))))
+    (if row
+        (for-each (lambda (old new)
+                    (if (not (or (symbol? (%field-value old)) (equal? (%field-value old) new)))
+                        (%set-source! old 'unused)))
+                  (%row-sources row)
+                  sources)
+        (let* ((own (%copy-graph! (start-copying) 'part graph))
+               (new (list tag own (caddr (%survey own)) (map make-slot sources)))
+               (rows (append (%table-rows table) (list new))))
           (set! %has-grown #t)
-          (%set-entry! %tables table (cons (car entry) (cons (cadr entry) rows)))
-          (%limit-shapes! (car entry) rows %rounds)))
-    tag))
+          (%set-entry! %tables (car table) rows)
+          (%watch-rows! (map %row-graph rows))))
+    (assv tag (%table-rows table))))
 
 ;;; Unpacking
 
 ;; Returns once for each row, as far as the nearest `with-bindings`.
-(define (unpack! table code)
-  (if (null? (%shape-rows table))
+(define (unpack! table code) (if (%concrete?) (%unpack! table code) (%model-unpack table code)))
+
+(define (%unpack! table code)
+  (if (null? (%table-rows table))
       (escape! code)
       (let* ((whole (bind-code! 'result code))
-             (value (%unpack-row! table whole (%choose-row! whole (reverse (%shape-rows table))))))
-        (set! %unpacked (list value whole table %bindings))
+             (layout (%layout (%table-rows table)))
+             (row (%choose-row! (if (eq? layout 'tag) whole (list 'vector-ref whole 0)) (%table-rows table)))
+             (parts (%bind-parts! table row whole layout))
+             (value (%restore! table row parts)))
+        (set! %unpacked
+              (list whole %bindings (%contents layout row (%passed (%row-sources row) parts))))
         value)))
 
-(define (%choose-row! whole rows)
-  (if (or (null? (cdr rows))
-          (%fork! (list 'eq? (list 'vector-ref whole 0) (+ (caar rows) 0))
-                  (lambda (test yes no) (if (eq? yes no) yes (build-cond test yes no)))))
-      (cdar rows)
-      (%choose-row! whole (cdr rows))))
+(define (%choose-row! tag rows)
+  (if (pair? (cdr rows)) (%note-fork!))
+  (if (or (null? (cdr rows)) (%fork! (list 'eq? tag (%row-tag (car rows))) #t))
+      (car rows)
+      (%choose-row! tag (cdr rows))))
 
-(define (%unpack-row! table whole value)
-  (let ((index (if (%is-tagged? table) 0 -1)) (count (length (%code-parts value))))
-    (define (part! code)
-      (set! index (+ index 1))
-      (hold (if (and (= index 0) (= count 1)) whole (%bind-part! whole index))))
-    (if (= count 0) value (%map-held part! %structure value))))
+;; The code for each hole of a row.
+(define (%bind-parts! table row whole layout)
+  (let more ((sources (%row-sources row)) (index (if (eq? layout 'both) 1 0)))
+    (if (null? sources)
+        '()
+        (let* ((source (car sources))
+               (own (%field-value source))
+               (code (cond ((number? own) (%held-code (list-ref (caddr table) own)))
+                           ((pair? own) (build-cst (car own)))
+                           ((not (%is-passed? source)) (%unused-part! source))
+                           ((and (= index 0) (= (%passed-count row) 1)) whole)
+                           (else (%bind-part! whole index)))))
+          (cons code (more (cdr sources) (if (%is-passed? source) (+ index 1) index)))))))
 
-(define (%bind-part! whole index)
+(define (%unused-part! source)
   (let ((name (generate-var-name! 'part)))
-    (%emit! (list 'vector-ref whole index)
-            (lambda (code rest)
-              (cond ((eq? rest name) code)
-                    ((%mentions? (%widen rest) name) (build-let name code rest))
-                    (else rest))))
+    (%on-close! (lambda (rest)
+                  (if (%mentions? rest name) (%set-source! source 'passed))
+                  rest))
     name))
 
-;; Returns true and then false. `join` makes one conditional of the code that follows each time.
-(define (%fork! test join)
+(define (%bind-part! whole index)
+  (let ((name (generate-var-name! 'part)) (code (list 'vector-ref whole index)))
+    (%on-close! (lambda (rest)
+                  (if (if (%concrete?) (%mentions? rest name) (%any-boolean))
+                      (build-let name code rest)
+                      rest)))
+    name))
+
+;; A row's value with this code in its holes. The slots in reach get the contents that the row has.
+(define (%restore! table row parts)
+  (let ((copies (start-copying)) (graph (%row-graph row)))
+    (for-each (lambda (box code) (%set-entry! copies box (hold code))) (%row-boxes row) parts)
+    (for-each (lambda (own slot) (%set-entry! copies own slot)) (car graph) (cadr table))
+    (for-each (lambda (own slot) (assign! slot (%copy-graph! copies 'part (%field-value own))))
+              (car graph)
+              (cadr table))
+    (%copy-graph! copies 'part (cdr graph))))
+
+;;; Forks
+
+;; Returns true and then false, and makes one conditional of the code that follows each time.
+(define (%fork! test may-drop?)
   (call-with-current-continuation
    (lambda (resume)
-     (let ((outer %bindings))
-       (define (assume! outcome finish)
-         (set! %bindings (cons (list #f test finish outcome) outer))
-         outcome)
-       (assume! #t (lambda (test yes) (resume (assume! #f (lambda (test no) (join test yes no))))))))))
+     (%on-close! (lambda (yes)
+                   (%on-close! (lambda (no)
+                                 (if (and may-drop? (if (%concrete?) (equal? yes no) (%any-boolean)))
+                                     yes
+                                     (build-cond test yes no))))
+                   (resume #f)))
+     #t)))
+
+;; How many dispatches the code being built is under. A call that follows one is a memo point, since
+;; it may be met again in each case, or go round for ever.
+(define %forks 0)
+(define (fork-count) %forks)
+(define (forked-since? count) (if (%concrete?) (> %forks count) (%any-boolean)))
+
+(define (%note-fork!)
+  (set! %forks (+ %forks 1))
+  (%undo-on-close! (lambda () (set! %forks (- %forks 1)))))
 
 ;;; Tests that are remembered
+
+;; Each test that the code being built is under, with its outcome.
+(define %outcomes '())
 
 ;; The outcome of a dynamic test: both in turn, unless earlier ones settle it. Those are consulted
 ;; only if every variable is local, since a residual procedure renames them.
 (define (split! test remembers?)
-  (if (constant-code? test)
-      (and test #t)
-      (let ((known (and remembers? (%known-outcome test %bindings))))
-        (if known (car known) (%fork! test build-cond)))))
+  (cond ((constant-code? test) (and test #t))
+        ((and remembers? (%known-outcome test %outcomes)) => car)
+        (else (let* ((earlier %outcomes) (outcome (%fork! test #f)))
+                (%undo-on-close! (lambda () (set! %outcomes earlier)))
+                (set! %outcomes (cons (cons test outcome) earlier))
+                outcome))))
 
 ;; The variable and the atom, if this code compares the two.
 (define (%comparison test)
@@ -158,30 +231,18 @@
        (= (length test) 3)
        (or (ordered (cadr test) (caddr test)) (ordered (caddr test) (cadr test)))))
 
-;; A list of the outcome, if one of these bindings is a test that settles it.
-(define (%known-outcome test bindings)
-  (and (pair? bindings)
-       (let* ((binding (car bindings))
-              (own (and (= (length binding) 4) (%comparison test)))
-              (other (and own (%comparison (cadr binding)))))
+;; A list of the outcome, if one of these tests settles it.
+(define (%known-outcome test outcomes)
+  (and (pair? outcomes)
+       (let* ((own (%comparison test))
+              (other (and own (%comparison (caar outcomes))))
+              (has-held (cdar outcomes)))
          (if (and other
                   (eq? (car own) (car other))
-                  (eq? (car test) (car (cadr binding)))
-                  (or (cadddr binding) (eqv? (cdr own) (cdr other))))
-             (list (and (cadddr binding) (eqv? (cdr own) (cdr other))))
-             (%known-outcome test (cdr bindings))))))
-
-;;; Cuts. The rest of a stack that grows is packed when it is pushed, and unpacked when it is read.
-
-(define (cut! value label by-identity?)
-  (let ((table (%table! label '() by-identity? label)))
-    (make-structure 0 table (hold (bind-code! 'rest (pack! table %bindings value))))))
-
-(define (reopen! value)
-  (if (structure? value 0)
-      (begin (%allow-failures!)
-             (unpack! (structure-ref value 0 0) (%held-code (structure-ref value 0 1))))
-      value))
+                  (eq? (car test) (caaar outcomes))
+                  (or has-held (eqv? (cdr own) (cdr other))))
+             (list (and has-held (eqv? (cdr own) (cdr other))))
+             (%known-outcome test (cdr outcomes))))))
 
 ;;; Sharing
 
@@ -192,17 +253,3 @@
   (let ((seen (%known-as %unfoldings key)))
     (%set-entry! %unfoldings key #t)
     (and seen #t)))
-
-;;; Copies
-
-;; Like `build-value`, for a value that may hold records. `constructors` has the name for each tag.
-(define (build-copy value constructors)
-  (define (copy value)
-    (cond ((%structure? value)
-           (let ((parts (%structure-parts value)))
-             (cons (cdr (assq (car parts) constructors)) (map copy (cdr parts)))))
-          ((and (pair? value) (not (%literal? value))) (list 'cons (copy (car value)) (copy (cdr value))))
-          ((%held? value) (%held-code value))
-          ((eq? value (if #f #f)) '(when #f #f))
-          (else (build-cst (%widen value)))))
-  (copy value))

@@ -35,7 +35,7 @@
 
 ;; Residual bindings that wait for the end of the code around them, newest first. This is how a
 ;; static value leaves a dynamic `let`. Each is a list of a `let` clause, or of #f, a statement and
-;; what joins it to the rest.
+;; what joins it to the rest, or else a procedure from the code that follows it to the whole.
 (define %bindings '())
 
 (define (bind-code! stem code) (if (trivial-code? code) code (bind-effect! stem code)))
@@ -50,6 +50,8 @@
 
 (define (%emit! code join)
   (if (not (%idle-code? code)) (set! %bindings (cons (list #f code join) %bindings))))
+
+(define (%on-close! finish) (set! %bindings (cons finish %bindings)))
 
 (define-syntax with-bindings
   (syntax-rules ()
@@ -88,10 +90,11 @@
 (define (%wrap-bindings! mark code)
   (if (eq? %bindings mark)
       code
-      (let* ((binding (car %bindings)) (clause (car binding)))
+      (let* ((binding (car %bindings)) (clause (and (pair? binding) (car binding))))
         (set! %bindings (cdr %bindings))
         (%wrap-bindings! mark
-                         (cond ((not clause) ((caddr binding) (cadr binding) code))
+                         (cond ((procedure? binding) (binding code))
+                               ((not clause) ((caddr binding) (cadr binding) code))
                                ((and (symbol? code) (eq? code (car clause))) (cadr clause))
                                (else (list 'let (list clause) code)))))))
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::values::ObjectId;
 use super::{
-    Action, BindingTimes, Case, Environment, PASSED, Shape, Site, Value, Variant, VariantId,
+    Action, Assumption, BindingTimes, Case, Environment, PASSED, Shape, Site, Value, Variant,
+    VariantId,
 };
 use crate::cogen::source::{Callable, Operands, ProcedureId, Source, TermId};
 use crate::syntax::Span;
@@ -62,7 +63,10 @@ impl BindingTimes<'_> {
                 return self.variant(procedure, family);
             }
         }
-        let mut patterns: Vec<_> = arguments.iter().map(|value| self.pattern(value)).collect();
+        let passed = self.source[procedure].parameters.iter().zip(arguments);
+        let passed =
+            passed.map(|(&it, value)| self.assuming(Assumption::Variable(it), value.clone()));
+        let mut patterns: Vec<_> = passed.map(|value| self.pattern(&value)).collect();
         patterns
             .extend((!self.source[procedure].span.is_known()).then_some(Pattern::Use(site.term)));
         if let Some(earlier) = self.decisions.patterns.get(&(site, procedure)) {
@@ -134,9 +138,15 @@ impl BindingTimes<'_> {
         let procedure = &self.source[self.procedure(id)];
         self.variants[id.index()].parameters.resize(arguments.len(), Value::default());
         for (index, argument) in arguments.iter().enumerate() {
+            let assumption = Assumption::Variable(procedure.parameters[index]);
+            let mut argument = self.assuming(assumption, argument.clone());
+            let generalized = self.decisions.generalized.get(&(id, index)).copied();
+            if let Some(cause) = generalized.filter(|_| self.remedies.mixes) {
+                self.escape(&argument, cause);
+                argument = Value::code(cause);
+            }
             let mut old = self.variants[id.index()].parameters[index].clone();
             if !old.is_dynamic() {
-                let generalized = self.decisions.generalized.get(&(id, index)).copied();
                 let name = self.source[procedure.parameters[index]].name;
                 let passed = argument
                     .dynamic
@@ -146,7 +156,7 @@ impl BindingTimes<'_> {
                     old = self.joined(old, &Value::code(cause), at);
                 }
             }
-            self.variants[id.index()].parameters[index] = self.joined(old, argument, at);
+            self.variants[id.index()].parameters[index] = self.joined(old, &argument, at);
         }
         let variant = &mut self.variants[id.index()];
         self.changed |= self.is_repeated && !variant.is_repeated;
@@ -211,6 +221,7 @@ impl BindingTimes<'_> {
                 return (Value::code(cause), Action::Residual);
             }
         };
+        captured.iter().for_each(|value| self.capture(value, cause));
         let own = self.source[procedure].own_parameters().iter().map(|_| Value::code(cause));
         let arguments: Vec<_> = captured.iter().cloned().chain(own).collect();
         let (result, callee) =
@@ -260,7 +271,10 @@ impl BindingTimes<'_> {
         let unspecified = fields.iter().any(|field| field.unspecified);
         let compound = fields.iter().any(|f| f.compound || !f.objects.is_empty());
         let union = self.union(fields, at, "it is kept beside a dynamic value");
+        // A piece of the program that is kept beside code may be wanted again.
+        let has_piece = fields.iter().any(|field| !field.is_dynamic() && field.compound);
         Value {
+            data: union.data || self.remedies.mixes && has_piece,
             unspecified,
             compound: if union.is_dynamic() { compound } else { union.compound },
             ..union

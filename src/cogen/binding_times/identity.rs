@@ -62,10 +62,17 @@ impl BindingTimes<'_> {
 
     /// Code is needed for this value. What a literal cannot stand for is built in the residual.
     pub(super) fn lift(&mut self, value: &Value, usage: Use, may_copy: bool, cause: CauseId) {
-        if usage == Use::Kept && !value.is_dynamic() && value.may_be_object() {
+        if usage == Use::Kept && !value.is_code() && value.may_be_object() {
             self.update_identity(|identity| identity.has_escaped = true);
         }
+        // The extension decides what to do about a mixed value.
+        if value.is_dynamic() {
+            return;
+        }
         let keeps_identity = usage != Use::Read && self.identity().is_visible();
+        if !may_copy {
+            self.examined.include(value);
+        }
         for &id in &value.objects {
             let contents = self.contents(&Value::object(id));
             // Building one object in the residual would make the data beside it dynamic too.
@@ -76,6 +83,7 @@ impl BindingTimes<'_> {
             let is_copied = may_copy && is_wanted && !keeps_identity && self.can_copy(&contents);
             if (!contents.is_plain() || contents.unspecified) && !is_copied
                 || keeps_identity && !is_constant
+                || usage != Use::Read && contents.objects.iter().any(|&id| self.may_be_changed(id))
             {
                 self.build_in_residual(id, cause);
             } else if keeps_identity {
@@ -99,6 +107,8 @@ impl BindingTimes<'_> {
 
     /// Before a comparison: what the extension does not hold as one object is left to the residual.
     pub(super) fn prepare_comparison(&mut self, site: Site, operator: Operator, values: &[Value]) {
+        let settled = |it: &Value| it.dynamic.map_or_else(|| it.clone(), Value::code);
+        let values = &values.iter().map(settled).collect::<Vec<_>>();
         if self.remedies.return_shapes()
             && operator.signature.identifies
             && self.may_compare(site, operator, values)

@@ -24,8 +24,18 @@ impl BindingTimes<'_> {
             return None;
         }
         let is_data = contents.clone().all(|contents| contents.is_plain() && !contents.unspecified);
+        let signature = operator.signature;
+        if signature.reads != 0 || signature.makes & sorts::OBJECT != 0 {
+            // The key of `memq` or `assq` is only compared.
+            let skipped =
+                usize::from(signature.identifies && !signature.equates && values.len() == 2);
+            values.iter().skip(skipped).for_each(|value| self.examined.include(value));
+        }
         let value = match operator.class {
-            Class::Comparison | Class::Pure(Made::Nothing) => Value::atom(),
+            Class::Comparison | Class::Pure(Made::Nothing) => Value {
+                counted: !is_comparison && signature.returns != sorts::BOOLEAN,
+                ..Value::atom()
+            },
             _ if is_data && !self.follows_objects() => self.fresh(site, operator),
             _ => self.made_from(site, operator, values),
         };
@@ -79,7 +89,7 @@ impl BindingTimes<'_> {
         let (operands, mut callees) = (&source[site.term].operands, Vec::new());
         let is_data = |this: &Self, value: &Value| {
             let contents = this.contents(value);
-            !value.is_code() && contents.is_plain() && !contents.unspecified
+            !value.is_code() && !value.is_dynamic() && contents.is_plain() && !contents.unspecified
         };
         let is_closure = |&operand: &TermId| matches!(source[operand].kind, Kind::Closure(_));
         let data = operands
@@ -129,6 +139,7 @@ impl BindingTimes<'_> {
                 _ => None,
             });
         }
+        values.iter().for_each(|value| self.examined.include(value));
         let value = if is_followed {
             self.made_from(site, relay, &results)
         } else {
@@ -141,7 +152,8 @@ impl BindingTimes<'_> {
         let class = operator.class;
         let is_record = matches!(class, Class::Construct(structure) if structure.is_record);
         let is_residual = matches!(class, Class::Dynamic | Class::Effect(_) | Class::Abort);
-        !is_record && !is_residual && self.mutator(operator).is_none()
+        let is_changed = operator.kinds_made().iter().any(|kind| self.mutated.contains_key(kind));
+        !is_record && !is_residual && !is_changed
     }
 
     fn may_be_procedure(&self, value: &Value) -> bool {

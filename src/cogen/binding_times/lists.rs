@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::values::ObjectId;
 use super::{Action, BindingTimes, Shape, Site, Value};
 use crate::cogen::source::{Callable, Class, Kind, Made, Operands, Operator, ProcedureId};
 
@@ -21,7 +22,7 @@ impl BindingTimes<'_> {
             ("apply", [_, _]) if !operator.is_declared => {
                 return self.spread(site, values);
             }
-            _ if unfolding.is_none() => false,
+            _ if unfolding.is_none() || self.source.unfolds_to_cells(unfolding) => false,
             ("call-with-values", _) => return self.receive(site, unfolding?, values),
             ("length" | "list?" | "last" | "reverse", [list]) => is_free && has_spine(list),
             ("list-ref" | "list-tail" | "list-head" | "take" | "drop", [list, count]) => {
@@ -89,12 +90,15 @@ impl BindingTimes<'_> {
             _ => true,
         });
         // A rest list is new, which matters if pairs can change.
-        let is_copied = self.mutated.contains_key(&Made::Pairs);
+        let has_rest = |id: &ObjectId| matches!(self.objects[id.index()].shape, Shape::Closure(Callable::Procedure(it)) if source[it].has_rest);
+        let is_copied = self.mutated.contains_key(&Made::Pairs)
+            && (!self.is_stored(Made::Pairs) || values[0].objects.iter().any(has_rest));
         if !is_named && !is_copied && !values[0].is_dynamic() && can_enter {
             return Some(self.apply(site, values, Operands::Listed));
         }
         let contents = self.contents(&values[1]);
-        let mut parts = elements.filter(|_| !contents.unspecified && !contents.has_cuts)?;
+        let mut parts = elements.filter(|_| !contents.unspecified)?;
+        self.examined.include(&values[1]);
         parts.push(values[0].clone());
         let because = values[0].dynamic.or(contents.code);
         let (value, _) = self.residual(site, "`apply` has a dynamic operand", because, &parts);

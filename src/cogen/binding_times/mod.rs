@@ -11,18 +11,26 @@
 mod calls;
 mod identity;
 mod library;
+mod links;
 mod lists;
+mod mixing;
 mod operations;
 mod remedies;
+mod store;
+mod tags;
 mod terms;
 mod values;
 
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+pub use links::Reading;
+pub use mixing::Assumption;
 pub use remedies::Remedies;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-pub use values::{Cause, CauseId, Contents, Object, Shape, Site, Value};
+#[cfg(test)]
+pub use store::Storage;
+pub use values::{Cause, CauseId, Contents, Field, Object, Shape, Site, Value};
 
 use self::calls::{Family, Pattern};
 use self::identity::Identity;
@@ -73,6 +81,10 @@ pub enum Action {
     Build(Vec<Value>),
     /// This many steps of a `c...r` reach code, and the residual takes the rest.
     Split(usize),
+    /// It changes this field of a static object, to a value of this binding time.
+    Write(Shape, usize, Value),
+    /// A `list-ref` that is this `c...r`.
+    Element(&'static str),
     /// A dynamic test chooses a static value.
     Join,
     /// A residual call of the first operand of `apply`, on the elements of its static list.
@@ -84,6 +96,17 @@ pub enum Action {
     Dispatch(Vec<Case>),
     /// A library procedure runs, and calls back these variants for its operands that are closures.
     CallBack(Vec<Option<VariantId>>),
+}
+
+impl Action {
+    fn callees(&self) -> Vec<VariantId> {
+        match self {
+            Self::Unfold(callee) | Self::Lambda(callee) => vec![*callee],
+            Self::Dispatch(cases) => cases.iter().map(|case| case.callee).collect(),
+            Self::CallBack(callees) => callees.iter().flatten().copied().collect(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -110,8 +133,10 @@ pub struct BindingTimes<'a> {
     pub program: &'a Program,
     pub source: &'a Source,
     pub remedies: Remedies,
-    /// The selections that may read a field which has been cut.
-    pub reopened: FxHashSet<Site>,
+    /// The objects that a library procedure looks into, or that are lifted as plain data.
+    examined: Value,
+    /// Whether the extension may be asked to change a static argument or a literal.
+    may_change_constant: bool,
     result_cause: Option<CauseId>,
     pub variants: Vec<Variant>,
     pub objects: Vec<Object>,
@@ -125,6 +150,7 @@ pub struct BindingTimes<'a> {
     components: Components<ProcedureId>,
     /// The kinds of object that the program changes, each with a place that does.
     mutated: FxHashMap<Made, TermId>,
+    bound_values: FxHashMap<VariableId, Option<TermId>>,
     by_site: FxHashMap<(Site, usize), ObjectId>,
     cause_index: FxHashMap<(Span, String, Option<CauseId>), CauseId>,
     globals: FxHashMap<GlobalId, Value>,
@@ -163,7 +189,8 @@ impl<'a> BindingTimes<'a> {
             program,
             source,
             remedies: Remedies::default(),
-            reopened: FxHashSet::default(),
+            examined: Value::default(),
+            may_change_constant: false,
             result_cause: None,
             variants: Vec::new(),
             objects: Vec::new(),
@@ -174,6 +201,7 @@ impl<'a> BindingTimes<'a> {
             decisions: Decisions::default(),
             components,
             mutated,
+            bound_values: tags::bound_values(source),
             by_site: FxHashMap::default(),
             cause_index: FxHashMap::default(),
             globals: FxHashMap::default(),
@@ -199,7 +227,6 @@ impl<'a> BindingTimes<'a> {
             self.objects.clear();
             self.by_site.clear();
             self.globals.clear();
-            self.reopened.clear();
             self.changed = true;
             while std::mem::take(&mut self.changed) {
                 self.one_pass();
@@ -213,8 +240,8 @@ impl<'a> BindingTimes<'a> {
     fn one_pass(&mut self) {
         self.pass += 1;
         self.refusals.clear();
-        self.is_repeated = self.remedies.return_shapes()
-            || self.source.operators.iter().any(|operator| operator.signature.jumps);
+        (self.examined, self.may_change_constant) = (Value::default(), false);
+        self.is_repeated = self.remedies.return_shapes() || self.may_jump();
         for (index, initializer) in self.source.initializers.iter().enumerate() {
             let variant = self.initializers[index];
             let span = self.source[initializer.procedure].span;
@@ -229,7 +256,7 @@ impl<'a> BindingTimes<'a> {
             if let Some(text) = reason.filter(|_| !self.is_residual_global(global)) {
                 let cause = self.cause(self.program[global].span, text, value.dynamic);
                 self.causes[cause.index()].loss =
-                    self.program[global].assigned.then_some(Loss::State);
+                    self.program[global].assigned.then_some(Loss::State(None));
                 self.decisions.residual_globals.insert(global, cause);
                 self.restart();
             }
@@ -256,8 +283,8 @@ impl<'a> BindingTimes<'a> {
         let name = self.source[self.source[own.0].parameters[parameter]].name;
         let text = format!("`{name}` would grow without end in this loop, so it is generalized");
         let cause = self.cause(at, text, None);
-        let links = self.links(&self.variants[variant.index()].parameters[parameter]);
-        self.causes[cause.index()].loss.get_or_insert(Loss::Growth(own, links));
+        let nests = !self.nesting(&self.variants[variant.index()].parameters[parameter]).is_empty();
+        self.causes[cause.index()].loss.get_or_insert(Loss::Growth { parameter: own, nests });
         self.decisions.generalized.insert((variant, parameter), cause).is_none()
     }
 
@@ -278,6 +305,18 @@ impl<'a> BindingTimes<'a> {
             shape => shape == Shape::Pair,
         };
         value.objects.iter().any(is_link) && self.contents(value).code.is_some()
+    }
+
+    /// What a site builds. A call of `list` builds a pair at each position.
+    pub fn object(&self, site: Site, position: usize) -> &Object {
+        &self.objects[self.by_site[&(site, position)].index()]
+    }
+
+    /// Whether a parameter may be a static closure that captures something.
+    pub fn is_closure(&self, variant: VariantId, parameter: usize) -> bool {
+        let objects = self.variants[variant.index()].parameters[parameter].objects.iter();
+        let mut objects = objects.map(|id| &self.objects[id.index()]);
+        objects.any(|object| matches!(object.shape, Shape::Closure(_)) && !object.fields.is_empty())
     }
 
     pub fn is_residual_global(&self, global: GlobalId) -> bool {
@@ -305,13 +344,18 @@ impl<'a> BindingTimes<'a> {
             (reason, cause.because.map(CauseId::index))
         };
         let steps: Arc<[_]> = self.causes.iter().enumerate().map(step).collect();
-        move |first| Chain { steps: Arc::clone(&steps), first: first.index(), walk: None }
+        move |first| Chain {
+            steps: Arc::clone(&steps),
+            first: first.index(),
+            walk: None,
+            is_last_resort: false,
+        }
     }
 
     fn cause(&mut self, span: Span, text: impl Into<String>, because: Option<CauseId>) -> CauseId {
         let text = text.into();
         *self.cause_index.entry((span, text.clone(), because)).or_insert_with(|| {
-            self.causes.push(Cause { span, text, because, loss: None });
+            self.causes.push(Cause { span, text, because, loss: None, mixed_at: None });
             CauseId::from(self.causes.len() - 1)
         })
     }

@@ -2,7 +2,7 @@
 
 use super::remedies::Loss;
 use super::{Action, BindingTimes, CauseId, Shape, Site, Value};
-use crate::cogen::source::{Class, Made, Operator, ProcedureId, TermId, Use};
+use crate::cogen::source::{Class, Kind, Made, Operator, ProcedureId, TermId, Use};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::Span;
 
@@ -16,10 +16,13 @@ impl BindingTimes<'_> {
     ) -> (Value, Action) {
         let (name, term) = (operator.name, &self.source[site.term]);
         let dynamic = values.iter().find_map(|value| value.dynamic);
-        if let Some(answer) = self.at_specialization(site, operator, values) {
-            return answer;
-        }
-        if let Some(answer) = self.unfolded(site, operator, unfolding, values) {
+        // Pairs that may be changed are made one by one, so that each has a site.
+        let is_stepwise = operator.class == Class::Pure(Made::Pairs) && self.is_stored(Made::Pairs);
+        let answer = (self.in_store(site, operator, unfolding, values))
+            .or_else(|| is_stepwise.then(|| self.unfolded(site, operator, unfolding, values))?)
+            .or_else(|| self.at_specialization(site, operator, values))
+            .or_else(|| self.unfolded(site, operator, unfolding, values));
+        if let Some(answer) = answer {
             return answer;
         }
         if let Some(&cause) = self.decisions.residual_sites.get(&site) {
@@ -38,10 +41,19 @@ impl BindingTimes<'_> {
                     .enumerate()
                     .filter(|&(position, _)| is_changed(position))
                     .peekable();
-                if targets.peek().is_some() && targets.all(|(_, target)| !target.is_dynamic()) {
+                let is_constant = |target: &Value| {
+                    !target.is_dynamic()
+                        && (self.remedies.stored.is_empty() || target.objects.is_empty())
+                };
+                if targets.peek().is_some() && targets.all(|(_, target)| is_constant(target)) {
                     self.refusals.push(*static_target(operator, term.span));
                 }
-                (format!("`{name}` has an effect"), None)
+                let is_on_store =
+                    operator.access.is_some() || self.source.unfolds_to_cells(unfolding);
+                (
+                    format!("`{name}` has an effect"),
+                    values.first().filter(|_| is_on_store).and_then(|it| it.dynamic),
+                )
             }
             (_, Some(mutator)) => {
                 let cause = self.cause(self.source[mutator].span, "this changes one", None);
@@ -55,12 +67,14 @@ impl BindingTimes<'_> {
             _ => (format!("`{name}` is left to the residual"), None),
         };
         let cause = self.cause(term.span, text, because);
-        let is_cell = operator.signature == Default::default()
-            && operator.class == Class::Dynamic
-            && dynamic.is_none();
-        if is_cell || matches!(operator.class, Class::Effect(_)) || self.mutator(operator).is_some()
-        {
-            self.causes[cause.index()].loss = Some(Loss::State);
+        let storage = self.storage(site, operator, unfolding);
+        let is_state =
+            matches!(operator.class, Class::Effect(_)) || self.mutator(operator).is_some();
+        if storage.is_some() || is_state && because.is_none_or(|_| dynamic != because) {
+            self.causes[cause.index()].loss = Some(Loss::State(storage));
+        }
+        if values.iter().any(Value::is_mixed) {
+            self.causes[cause.index()].mixed_at = Some(site);
         }
         self.leave_operator(operator, values, cause)
     }
@@ -83,6 +97,11 @@ impl BindingTimes<'_> {
             }
             Class::List => return Some(self.list(site, values)),
             _ if values.iter().any(Value::is_dynamic) => return None,
+            Class::Pure(_) if let Some(letters) = self.element_path(site, operator) => {
+                let (value, action) = self.follow(site, letters, &values[0]);
+                return matches!(action, Action::Static)
+                    .then_some((value, Action::Element(letters)));
+            }
             Class::Path(letters) => return Some(self.follow(site, letters, &values[0])),
             Class::Select(structure, index) => {
                 self.select(&values[0], Shape::Structure(structure), index, site)
@@ -91,8 +110,11 @@ impl BindingTimes<'_> {
                 // It looks at the head of whatever list it is given.
                 let pairs = values[0].objects.iter().map(|id| &self.objects[id.index()]);
                 let mut heads = pairs.filter(|object| object.shape == Shape::Pair);
-                heads.all(|pair| !pair.fields[0].is_dynamic()).then(Value::atom)?
+                let is_known = heads.all(|pair| !pair.fields[0].is_dynamic() && !pair.has_slot());
+                self.examined.include(&values[0]);
+                is_known.then(Value::atom)?
             }
+            Class::Test if self.confuses(operator, &values[0]) => return None,
             Class::Test | Class::Is(_) => Value::atom(),
             Class::Comparison if term.operands.iter().any(|&id| self.source.is_atom(id)) => {
                 Value::atom()
@@ -103,18 +125,37 @@ impl BindingTimes<'_> {
         Some((value, Action::Static))
     }
 
+    /// The letters of the `c...r` that a `list-ref` with a small literal index is.
+    fn element_path(&self, site: Site, operator: Operator) -> Option<&'static str> {
+        let is_wanted = self.remedies.return_shapes() && operator.name.as_str() == "list-ref";
+        let [_, index] = self.source[site.term].operands[..] else { return None };
+        match &self.source[index].kind {
+            Kind::Constant(index) if is_wanted && !operator.is_declared => {
+                "addddddddddd".get(..=index.to_string().parse::<usize>().ok()?)
+            }
+            _ => None,
+        }
+    }
+
     fn follow(&mut self, site: Site, letters: &str, start: &Value) -> (Value, Action) {
         let mut value = start.clone();
         for (done, letter) in letters.bytes().rev().enumerate() {
-            if value.is_dynamic() {
-                return (value, Action::Split(done));
+            if let Some(cause) = value.dynamic {
+                self.escape(&value, cause);
+                let result = if value.is_mixed() { Value::code(cause) } else { value };
+                return (result, Action::Split(done));
             }
             value = self.select(&value, Shape::Pair, usize::from(letter == b'd'), site);
         }
         (value, Action::Static)
     }
 
-    fn construct(&mut self, site: Site, shape: Shape, values: &[Value]) -> (Value, Action) {
+    pub(super) fn construct(
+        &mut self,
+        site: Site,
+        shape: Shape,
+        values: &[Value],
+    ) -> (Value, Action) {
         let object = self.build(site, 0, shape, values);
         (Value::object(object), Action::Build(self.objects[object.index()].fields.clone()))
     }
@@ -130,7 +171,13 @@ impl BindingTimes<'_> {
     }
 
     /// A field of whatever has this shape. A `defconstr` value and a list can pass for each other.
-    fn select(&mut self, value: &Value, shape: Shape, index: usize, site: Site) -> Value {
+    pub(super) fn select(
+        &mut self,
+        value: &Value,
+        shape: Shape,
+        index: usize,
+        site: Site,
+    ) -> Value {
         let at = self.source[site.term].span;
         let is_list = |shape| match shape {
             Shape::Structure(structure) => !structure.is_record,
@@ -141,9 +188,6 @@ impl BindingTimes<'_> {
             let object = &self.objects[id.index()];
             if object.shape == shape {
                 fields.extend(object.fields.get(index).cloned());
-                if index < object.fields.len() && self.is_cut(id, index) {
-                    self.reopened.insert(site);
-                }
             } else if object.shape == Shape::Blob {
                 fields.push(object.fields[0].clone());
             } else if is_list(shape)
@@ -155,6 +199,7 @@ impl BindingTimes<'_> {
                         self.cause(at, "it is used both as a list and as a structure", None);
                     self.build_in_residual(id, cause);
                 }
+                self.examined.include(&Value::object(id));
                 fields.push(Value::data());
             }
         }
@@ -165,7 +210,8 @@ impl BindingTimes<'_> {
     /// The program ends here, so a partly static list may be rebuilt for the message.
     fn abort(&mut self, site: Site, values: &[Value]) -> (Value, Action) {
         let cause = self.cause(self.source[site.term].span, "it is part of an error", None);
-        for value in values {
+        let is_sketched = self.sketches_errors();
+        for value in values.iter().filter(|_| !is_sketched) {
             if self.contents(value).structures
                 || self.program.signal.is_some() && self.identity().is_compared_dynamically
             {
@@ -179,9 +225,15 @@ impl BindingTimes<'_> {
         (Value::default(), Action::Residual)
     }
 
-    /// A term that changes a kind of object that this operator makes.
+    /// Whether an error's message may leave out what exists only in the extension.
+    pub fn sketches_errors(&self) -> bool {
+        self.remedies.return_shapes() && self.program.signal.is_none()
+    }
+
+    /// A term that changes a kind of object that this operator makes, unless that kind is static.
     pub(super) fn mutator(&self, operator: Operator) -> Option<TermId> {
-        operator.kinds_made().iter().find_map(|kind| self.mutated.get(kind)).copied()
+        let mut kinds = operator.kinds_made().into_iter().filter(|&kind| !self.is_stored(kind));
+        kinds.find_map(|kind| self.mutated.get(&kind)).copied()
     }
 
     /// What the residual does with an operand of this operator.

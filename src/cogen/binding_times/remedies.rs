@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::store::Storage;
 use super::values::ObjectId;
-use super::{Action, BindingTimes, CauseId, Contents, Shape, Site, Value};
-use crate::cogen::source::{Class, Kind, ProcedureId, TermId};
-use crate::ir::Structure;
+use super::{Action, Assumption, BindingTimes, CauseId, Contents, Object, Shape, Site, Value};
+use crate::cogen::source::{Kind, ProcedureId, TermId};
 
 /// Why something that could have been static is dynamic.
 #[derive(Clone, Debug)]
@@ -14,10 +14,10 @@ pub enum Loss {
     Choice(TermId),
     /// The residual needs an object that the program builds.
     Built,
-    /// This parameter grows, by way of these operands of these constructors.
-    Growth((ProcedureId, usize), Vec<(TermId, usize)>),
-    /// It is part of the state, which the residual keeps.
-    State,
+    /// This parameter grows: by objects that hold others of their site, or else as a counter.
+    Growth { parameter: (ProcedureId, usize), nests: bool },
+    /// It is part of the state, which the residual keeps unless this is in the static store.
+    State(Option<Storage>),
 }
 
 impl Loss {
@@ -28,8 +28,8 @@ impl Loss {
             Self::Built => {
                 "keep the program's pieces apart from the values that the residual needs"
             }
-            Self::Growth(..) => "keep the program's pieces out of what grows, such as a stack",
-            Self::State => {
+            Self::Growth { .. } => "keep the program's pieces out of what grows, such as a stack",
+            Self::State(_) => {
                 "keep names and code in lists that never change, and each value in a box or record of its own"
             }
         }
@@ -44,8 +44,14 @@ pub struct Remedies {
     pub copies: bool,
     /// Whether the program's result is such a copy.
     pub copies_result: bool,
-    /// The operands of constructors that are kept in the residual, and are static again when read.
-    pub cuts: FxHashSet<(TermId, usize)>,
+    /// What is changed while specializing.
+    pub stored: FxHashSet<Storage>,
+    /// Whether the extension keeps shapes even if no other remedy needs it to. It then cuts what
+    /// grows, and the analysis tells tagged lists apart.
+    pub shapes: bool,
+    /// Whether static objects stay so where they meet code.
+    pub mixes: bool,
+    pub assumed: FxHashSet<Assumption>,
     /// The parameters that are never generalized, such as a program counter.
     pub kept: FxHashSet<(ProcedureId, usize)>,
 }
@@ -53,7 +59,7 @@ pub struct Remedies {
 impl Remedies {
     /// Whether static values may come back from the residual, as copies.
     pub fn return_shapes(&self) -> bool {
-        !self.joins.is_empty() || !self.cuts.is_empty()
+        !self.joins.is_empty() || !self.stored.is_empty() || self.shapes
     }
 }
 
@@ -68,7 +74,11 @@ impl BindingTimes<'_> {
             chain.any(|id| {
                 let is_chosen =
                     |id| matches!(loss(id), Some(Loss::Choice(term)) if !old.joins.contains(term));
+                let assumed = self.causes[id.index()].mixed_at.map(|it| self.assumptions_for(it));
                 match loss(id) {
+                    _ if let Some(all) = assumed.filter(|all| !all.is_empty()) => {
+                        new.assumed.extend(all)
+                    }
                     Some(&Loss::Choice(term)) if is_chosen(id) => _ = new.joins.insert(term),
                     Some(Loss::Built)
                         if !old.copies
@@ -76,18 +86,23 @@ impl BindingTimes<'_> {
                     {
                         new.copies = true
                     }
-                    Some(Loss::Growth(_, links))
-                        if links.iter().any(|it| !old.cuts.contains(it)) =>
-                    {
-                        new.cuts.extend(links);
+                    Some(&Loss::Growth { parameter, nests }) if nests || self.is_fetch(*site) => {
+                        new.kept.insert(parameter);
+                        new.shapes |= nests;
                     }
-                    Some(Loss::Growth(parameter, _)) if self.is_fetch(*site) => {
-                        _ = new.kept.insert(*parameter)
+                    // A continuation that is resumed would find the store as it was.
+                    Some(Loss::State(Some(it))) if !old.stored.contains(it) && !self.may_jump() => {
+                        _ = new.stored.insert(*it)
                     }
                     _ => return false,
                 }
                 true
             });
+        }
+        new.assumed.extend(self.assumptions_for_calls());
+        // The remedies that are tied to no place come last.
+        if new == *old && !sites.is_empty() {
+            (new.shapes, new.mixes) = (true, old.return_shapes());
         }
         (new != *old).then_some(new)
     }
@@ -117,13 +132,9 @@ impl BindingTimes<'_> {
     pub(super) fn accumulates(&self, site: Site, branches: &[Value]) -> bool {
         let mut value = Value::default();
         branches.iter().for_each(|branch| value.include(branch));
-        let links = self.links(&value);
-        !links.is_empty()
-            && self
-                .source
-                .parts(site.term)
-                .iter()
-                .any(|part| links.iter().any(|link| link.0 == *part))
+        let nesting = self.nesting(&value);
+        !nesting.is_empty()
+            && self.source.parts(site.term).iter().any(|part| nesting.contains(part))
     }
 
     /// Whether something is built in the residual only because the program returns it.
@@ -132,36 +143,18 @@ impl BindingTimes<'_> {
         causes.any(|id| self.causes[id.index()].because == self.result_cause)
     }
 
-    /// The operands by which the objects of a value hold others of them, as a stack holds its rest.
-    pub(super) fn links(&self, value: &Value) -> Vec<(TermId, usize)> {
-        let mut links = Vec::new();
-        for id in self.contents(value).objects {
-            let object = &self.objects[id.index()];
-            for (index, field) in object.fields.iter().enumerate() {
-                if field.objects.iter().any(|inner| value.objects.contains(inner)) {
-                    links.extend(self.operand_of(id, index).map(|it| (object.site.term, it)));
-                }
-            }
-        }
-        links
+    pub fn may_jump(&self) -> bool {
+        self.source.operators.iter().any(|operator| operator.signature.jumps)
     }
 
-    /// Which operand of its constructor a field of an object is.
-    fn operand_of(&self, id: ObjectId, field: usize) -> Option<usize> {
-        let object = &self.objects[id.index()];
-        let Kind::Operate(operator, _) = self.source[object.site.term].kind else { return None };
-        match self.source[operator].class {
-            Class::Cons | Class::Construct(Structure { is_record: true, .. }) => Some(field),
-            Class::List if field == 0 => Some(object.position),
-            _ => None,
-        }
-    }
-
-    pub(super) fn is_cut(&self, id: ObjectId, field: usize) -> bool {
-        let term = self.objects[id.index()].site.term;
-        !self.remedies.cuts.is_empty()
-            && !self.objects[id.index()].fields[field].is_dynamic()
-            && self.operand_of(id, field).is_some_and(|it| self.remedies.cuts.contains(&(term, it)))
+    /// The constructors by which the objects of a value hold others of them, as a stack holds its rest.
+    pub(super) fn nesting(&self, value: &Value) -> Vec<TermId> {
+        let objects = self.contents(value).objects.into_iter().map(|id| &self.objects[id.index()]);
+        let nests = |object: &&Object| {
+            let mut inner = object.fields.iter().flat_map(|field| &field.objects);
+            object.shape != Shape::Blob && inner.any(|id| value.objects.contains(id))
+        };
+        objects.filter(nests).map(|object| object.site.term).collect()
     }
 
     /// The static value of a conditional with a dynamic test.
@@ -204,6 +197,6 @@ impl BindingTimes<'_> {
                 inside.is_plain() && !inside.unspecified
             }
         };
-        !contents.has_cuts && contents.objects.iter().all(is_copied)
+        !contents.has_slots && contents.objects.iter().all(is_copied)
     }
 }

@@ -1,8 +1,10 @@
 //! The binding times of terms, and what happens where values meet or code is needed.
 
 use super::remedies::Loss;
-use super::values::ObjectId;
-use super::{Action, BindingTimes, CauseId, Environment, Note, Object, Shape, Site, Value};
+use super::values::{Field, ObjectId};
+use super::{
+    Action, Assumption, BindingTimes, CauseId, Environment, Note, Object, Shape, Site, Value,
+};
 use crate::cogen::STEP;
 use crate::cogen::source::{Kind, Operands, Use};
 use crate::support::deeper;
@@ -13,9 +15,8 @@ impl BindingTimes<'_> {
         let (value, action) = deeper(|| self.decide(site, environment));
         crate::effort::spend(STEP + value.objects.len());
         let builds_code = value.is_dynamic()
-            || matches!(action, Action::Residual | Action::Join)
-            || self.reopened.contains(&site)
-            || value.objects.iter().any(|id| self.objects[id.index()].cut.is_some());
+            || matches!(action, Action::Residual | Action::Join | Action::Write(..))
+            || !self.remedies.stored.is_empty() && self.contents(&value).has_slots;
         let variant = &mut self.variants[site.variant.index()];
         self.changed |= builds_code && !variant.builds_code;
         variant.builds_code |= builds_code;
@@ -30,7 +31,8 @@ impl BindingTimes<'_> {
         let mut values = Vec::new();
         for &operand in &term.operands[..count] {
             let is_memoized = matches!(term.kind, Kind::Memoize);
-            values.push(self.repeated(is_memoized, |this| this.evaluate(at(operand), environment)));
+            let value = self.repeated(is_memoized, |this| this.evaluate(at(operand), environment));
+            values.push(self.assuming(Assumption::Operand(operand), value));
             if values[values.len() - 1].is_never() {
                 return (Value::default(), Action::Static);
             }
@@ -46,13 +48,15 @@ impl BindingTimes<'_> {
                 None => self.globals.get(&global).cloned().unwrap_or_default(),
             },
             Kind::Let(variable) => {
-                environment.extend(variable.zip(values.pop()));
+                let bound = variable.zip(values.pop());
+                environment.extend(
+                    bound.map(|(it, value)| (it, self.assuming(Assumption::Variable(it), value))),
+                );
                 self.evaluate(at(term.operands[1]), environment)
             }
             Kind::If => {
-                let branches = self.repeated(values[0].is_dynamic(), |this| {
-                    [1, 2].map(|i| this.evaluate(at(term.operands[i]), environment))
-                });
+                let branches =
+                    self.repeated(values[0].is_dynamic(), |this| this.branches(site, environment));
                 if let Some(test) = values[0].dynamic {
                     return self.choose(site, test, &branches);
                 }
@@ -77,10 +81,27 @@ impl BindingTimes<'_> {
         (value, Action::Static)
     }
 
+    /// The values of a conditional's branches, each of which knows the outcome of a test of a tag.
+    fn branches(&mut self, site: Site, environment: &mut Environment) -> [Value; 2] {
+        let operands = &self.source[site.term].operands;
+        let test = self.tag_test(operands[0]);
+        let tested = test.and_then(|test| Some((environment.get(&test.variable)?.clone(), test)));
+        let branches = [1, 2].map(|index| {
+            if let Some((value, test)) = &tested {
+                environment.insert(test.variable, self.narrowed(value, test, index == 1));
+            }
+            self.evaluate(Site { term: operands[index], ..site }, environment)
+        });
+        environment.extend(tested.map(|(value, test)| (test.variable, value)));
+        branches
+    }
+
     /// A conditional whose test is dynamic.
     fn choose(&mut self, site: Site, test: CauseId, branches: &[Value]) -> (Value, Action) {
         let is_joined = self.remedies.joins.contains(&site.term);
+        let has_static = branches.iter().any(|it| it.is_mixed() || !it.objects.is_empty());
         let because = match branches.iter().find_map(|branch| branch.dynamic) {
+            Some(_) if self.remedies.mixes && has_static => return self.join(site, branches),
             None if is_joined && !self.accumulates(site, branches) => {
                 return self.join(site, branches);
             }
@@ -113,9 +134,12 @@ impl BindingTimes<'_> {
         let mut union = Value::default();
         values.iter().for_each(|value| union.include(value));
         let Some(cause) = values.iter().find_map(|value| value.dynamic) else { return union };
-        if union.may_be_object() {
-            let cause = self.cause(at, text, Some(cause));
-            self.escape(&union, cause);
+        if union.may_be_object() || union.data && self.remedies.mixes {
+            let loss = self.cause(at, text, Some(cause));
+            if self.remedies.mixes {
+                return self.mixed(values, cause, loss);
+            }
+            self.escape(&union, loss);
         }
         Value::code(cause)
     }
@@ -175,14 +199,8 @@ impl BindingTimes<'_> {
     ) -> ObjectId {
         let id = *self.by_site.entry((site, index)).or_insert_with(|| {
             let fields = vec![Value::default(); fields.len()];
-            self.objects.push(Object {
-                site,
-                shape,
-                fields,
-                is_repeated: false,
-                position: index,
-                cut: None,
-            });
+            let kinds = vec![Field::Plain; fields.len()];
+            self.objects.push(Object { site, shape, fields, is_repeated: false, kinds });
             ObjectId::from(self.objects.len() - 1)
         });
         let object = &mut self.objects[id.index()];
@@ -192,14 +210,6 @@ impl BindingTimes<'_> {
             let old = self.objects[id.index()].fields[index].clone();
             let new = self.joined(old, value, self.source[site.term].span);
             self.objects[id.index()].fields[index] = new;
-            if self.is_cut(id, index) && self.objects[id.index()].cut.is_none() {
-                let cause = self.cause(
-                    self.source[site.term].span,
-                    "its rest is kept in the residual",
-                    None,
-                );
-                (self.objects[id.index()].cut, self.changed) = (Some(cause), true);
-            }
         }
         id
     }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::VariantId;
 use super::remedies::Loss;
-use crate::cogen::source::{Callable, TermId};
+use crate::cogen::source::{Callable, Made, TermId};
 use crate::ir::Structure;
 use crate::support::id;
 use crate::syntax::Span;
@@ -16,7 +16,7 @@ id!(CauseId);
 /// The default has no members: it is the value of what never returns.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Value {
-    /// If there is a cause, the value is code, and has no data or objects.
+    /// If there is a cause, the value may be code. If it has data or objects too, it is *mixed*.
     pub dynamic: Option<CauseId>,
     /// Whether it may be a datum that the program did not build from parts.
     pub data: bool,
@@ -24,6 +24,8 @@ pub struct Value {
     pub compound: bool,
     /// Whether it may be the unspecified value, which cannot be quoted.
     pub unspecified: bool,
+    /// Whether it may be a number or a name that was computed, of which there is no end.
+    pub counted: bool,
     /// In order.
     pub objects: SmallVec<[ObjectId; 2]>,
 }
@@ -59,7 +61,11 @@ impl Value {
 
     /// Whether the extension represents it by code. What never returns is code that fails.
     pub fn is_code(&self) -> bool {
-        self.is_dynamic() || self.is_never()
+        self.is_dynamic() && !self.is_mixed() || self.is_never()
+    }
+
+    pub fn is_mixed(&self) -> bool {
+        self.is_dynamic() && (self.data || !self.objects.is_empty())
     }
 
     /// Adds the members of another static value.
@@ -67,6 +73,7 @@ impl Value {
         self.data |= other.data;
         self.compound |= other.compound;
         self.unspecified |= other.unspecified;
+        self.counted |= other.counted;
         for object in &other.objects {
             if let Err(index) = self.objects.binary_search(object) {
                 self.objects.insert(index, *object);
@@ -89,10 +96,28 @@ pub struct Object {
     pub fields: Vec<Value>,
     /// Whether its site may run more than once for each time that it runs while specializing.
     pub is_repeated: bool,
-    /// Among the objects that its site builds.
-    pub position: usize,
-    /// Present if one of its fields is cut, so that it holds code.
-    pub cut: Option<CauseId>,
+    /// For each field.
+    pub kinds: Vec<Field>,
+}
+
+impl Object {
+    pub fn has_slot(&self) -> bool {
+        (0..self.kinds.len()).any(|index| self.has_slot_at(index))
+    }
+
+    pub fn has_slot_at(&self, index: usize) -> bool {
+        matches!(self.kinds[index], Field::Slot(_))
+    }
+}
+
+/// How the extension holds a field.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Field {
+    Plain,
+    /// So that it can be cut.
+    Link,
+    /// So that it can be changed.
+    Slot(CauseId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,22 +129,38 @@ pub enum Shape {
     Blob,
 }
 
+impl Shape {
+    pub fn of(kind: Made) -> Self {
+        if let Made::Records(record) = kind { Self::Structure(record) } else { Self::Pair }
+    }
+
+    /// A `defconstr` value is a list.
+    pub fn may_be_pair(self) -> bool {
+        matches!(
+            self,
+            Self::Pair | Self::Blob | Self::Structure(Structure { is_record: false, .. })
+        )
+    }
+}
+
 /// What can be found in a static value, at any depth.
 #[derive(Default)]
 pub struct Contents {
     pub objects: Vec<ObjectId>,
+    /// Present if it has code or a slot, neither of which a library procedure can look at.
     pub code: Option<CauseId>,
-    /// Whether it has a closure or a record, which the extension represents by a structure.
+    /// Whether it has a closure, a record, a link or a slot, which the extension holds in its own way.
     pub structures: bool,
-    pub has_cuts: bool,
+    pub has_slots: bool,
+    pub counted: bool,
     pub compound: bool,
     pub unspecified: bool,
 }
 
 impl Contents {
     pub fn of(value: &Value, objects: &[Object]) -> Self {
-        let mut contents =
-            Self { unspecified: value.unspecified, compound: value.compound, ..Self::default() };
+        let Value { unspecified, compound, counted, .. } = *value;
+        let mut contents = Self { unspecified, compound, counted, ..Self::default() };
         let mut seen: FxHashSet<_> = value.objects.iter().copied().collect();
         let mut pending = value.objects.to_vec();
         while let Some(id) = pending.pop() {
@@ -129,13 +170,17 @@ impl Contents {
                 object.shape,
                 Shape::Closure(_) | Shape::Structure(Structure { is_record: true, .. })
             );
-            contents.has_cuts |= object.cut.is_some();
-            contents.structures |= object.cut.is_some();
-            contents.code = contents.code.or(object.cut);
+            for &kind in &object.kinds {
+                contents.structures |= kind != Field::Plain;
+                if let Field::Slot(cause) = kind {
+                    (contents.has_slots, contents.code) = (true, contents.code.or(Some(cause)));
+                }
+            }
             for field in &object.fields {
                 contents.code = contents.code.or(field.dynamic);
                 contents.unspecified |= field.unspecified;
                 contents.compound |= field.compound;
+                contents.counted |= field.counted;
                 pending.extend(field.objects.iter().filter(|&&inner| seen.insert(inner)));
             }
         }
@@ -155,4 +200,6 @@ pub struct Cause {
     pub text: String,
     pub because: Option<CauseId>,
     pub loss: Option<Loss>,
+    /// The operation that it is about, if that has a mixed operand.
+    pub mixed_at: Option<Site>,
 }

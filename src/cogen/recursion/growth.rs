@@ -18,12 +18,14 @@ use crate::syntax::Span;
 pub fn growing_parameters(
     staged: &Staged,
     is_list: &dyn Fn(Parameter) -> bool,
+    is_closure: &dyn Fn(Parameter) -> bool,
 ) -> Vec<(Parameter, Span)> {
     let mut calls = calls(staged);
     let recursions = Components::of(calls.iter().map(|call| (call.caller, call.callee)));
     calls.retain(|call| recursions.together(call.caller, call.callee));
     let cycles = certain_cycles(calls.iter());
-    let tested = components_of(&cycles, tested_parameters(staged, &calls));
+    let tests = tested_parameters(staged, &calls);
+    let tested = components_of(&cycles, tests.iter().copied());
     let is_among = |all: &FxHashSet<_>, own| cycles.number(own).is_some_and(|n| all.contains(&n));
     let is_bounded = |parameter| is_among(&tested, parameter);
     let shrinking = components_of(&cycles, shrinking(&calls, &cycles));
@@ -60,8 +62,17 @@ pub fn growing_parameters(
     }
     // What is generalized already may leave nothing more to find.
     if growing.is_empty() {
-        return Loops { staged, calls: &calls, cycles: &cycles, is_bounded: &is_bounded }
-            .growing(is_list);
+        let loops = Loops { staged, calls: &calls, cycles: &cycles, is_bounded: &is_bounded };
+        growing = loops.growing(is_list);
+    }
+    if growing.is_empty() {
+        // Closures join all that they capture into one cycle, in which any counter would seem tested.
+        let flows = calls.iter().flat_map(Call::flows).filter(|flow| flow.2.is_direct());
+        let cycles = Components::of(flows.map(|(from, to, _)| (from, to)));
+        let tested = components_of(&cycles, tests);
+        let is_bounded = |own| cycles.number(own).is_some_and(|number| tested.contains(&number));
+        let loops = Loops { staged, calls: &calls, cycles: &cycles, is_bounded: &is_bounded };
+        growing = loops.growing_closures(is_closure);
     }
     growing
 }

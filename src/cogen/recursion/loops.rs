@@ -2,7 +2,7 @@
 //!
 //! Each step of such a loop uses up some of that program, and a jump gives it back. So growth is
 //! sought along whole paths of calls. This can be wrong, and is asked only of arguments that lose
-//! little by being dynamic: lists that hold code, and counters that steer nothing static.
+//! little by being dynamic: lists that hold code, closures, and counters that steer nothing static.
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,16 +32,38 @@ impl Loops<'_> {
         let [compared, consulted] = self.uses().map(|all| components_of(self.cycles, all));
         let among =
             |all: &FxHashSet<_>, own| self.cycles.number(own).is_some_and(|n| all.contains(&n));
+        self.search(true, &|from, to, change| {
+            let is_counter = *change == Change::Step
+                && !(self.is_bounded)(from)
+                && (among(&compared, from) || !among(&consulted, from));
+            is_counter || is_list(to)
+        })
+    }
+
+    /// Likewise, for continuations that are wrapped in a loop that applies none.
+    pub fn growing_closures(
+        &self,
+        is_closure: &dyn Fn(Parameter) -> bool,
+    ) -> Vec<(Parameter, Span)> {
+        self.search(false, &|_, to, _| is_closure(to))
+    }
+
+    fn search(
+        &self,
+        may_apply: bool,
+        is_candidate: &dyn Fn(Parameter, Parameter, &Change) -> bool,
+    ) -> Vec<(Parameter, Span)> {
         let mut outgoing = FxHashMap::<_, Vec<_>>::default();
-        self.calls.iter().for_each(|call| outgoing.entry(call.caller).or_default().push(call));
+        for call in self.calls {
+            if may_apply || !self.staged.applications.contains(&call.node) {
+                outgoing.entry(call.caller).or_default().push(call);
+            }
+        }
         let mut growing = IndexMap::new();
         for call in self.calls {
             for (from, to, change) in call.flows() {
-                let is_counter = *change == Change::Step
-                    && !(self.is_bounded)(from)
-                    && (among(&compared, from) || !among(&consulted, from));
                 if change.gain().is_some_and(|gain| gain > 0)
-                    && (is_counter || is_list(to))
+                    && is_candidate(from, to, change)
                     && !growing.contains_key(&to)
                     && self.comes_back_larger(call, (from, to, change), &outgoing)
                 {

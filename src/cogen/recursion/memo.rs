@@ -30,11 +30,32 @@ pub fn place_memo_points(staged: &mut Staged) {
     }
     chosen.into_iter().for_each(|node| staged.memoize(node));
     shared.into_iter().for_each(|node| staged.share(node));
+    if staged.keeps_shapes {
+        place_after_forks(staged);
+        staged.drop_idle_joins();
+    }
+}
+
+/// A recursive call that follows a dispatch may be met in each of its cases, and may go round for
+/// ever on what was cut off. Only the extension knows whether there has been a dispatch.
+fn place_after_forks(staged: &mut Staged) {
+    let mut calls = calls(staged);
+    let components = Components::of(calls.iter().map(|call| (call.caller, call.callee)));
+    calls.retain(|call| {
+        components.together(call.caller, call.callee)
+            && (call.follows.by_shape || call.follows.by_cut)
+            && call.around.iter().all(|&node| staged[node].kind != Kind::Memo)
+    });
+    let mut marks = BTreeMap::new();
+    for call in &calls {
+        marks.entry(call.caller).or_insert_with(|| staged.mark_forks(call.caller));
+    }
+    calls.iter().for_each(|call| staged.memoize_after_forks(call.node, marks[&call.caller]));
 }
 
 /// The calls that can go round for ever without meeting a memo point, as an interpreter's call of a
-/// function's body does. The first list follows a split, and so needs memo points. The second needs
-/// them only where the same code would be unfolded again and again.
+/// function's body does. The first list follows a split, and so needs memo points. The second
+/// needs them only where the same code would be unfolded again and again.
 fn call_points(
     staged: &Staged,
     calls: &[&Call],
@@ -56,15 +77,17 @@ fn call_points(
     let may_double = !points.is_empty() && calls.iter().any(|call| nests(call));
     let mut candidates: Vec<_> = (open.iter().copied())
         .filter(|call| {
-            call.follows_split || may_double && staged[call.node].is_code && !uses_up(call)
+            call.follows.is_dynamic_choice()
+                || may_double && staged[call.node].is_code && !uses_up(call)
         })
         .collect();
-    candidates.sort_by_cached_key(|call| (!call.follows_split, uses_up(call), nests(call)));
+    candidates
+        .sort_by_cached_key(|call| (!call.follows.is_dynamic_choice(), uses_up(call), nests(call)));
     let (mut needed, mut shared) = (Vec::new(), Vec::new());
     for call in candidates {
         effort::spend(open.len());
         if !descends([call].into_iter(), &open, &|_| false) {
-            if call.follows_split {
+            if call.follows.by_outcome {
                 needed.push(call.node)
             } else {
                 shared.push(call.node)

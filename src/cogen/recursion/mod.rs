@@ -13,11 +13,11 @@ mod splits;
 
 pub use growth::growing_parameters;
 pub use memo::place_memo_points;
-pub use splits::splitting_nodes;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::origins::{Change, Origin, origin, parameter_origins};
+use self::splits::{Returns, Splits};
 use super::binding_times::VariantId;
 use super::staged::{Kind, NodeId, Staged};
 use crate::effort;
@@ -35,13 +35,13 @@ struct Call {
     controls: Vec<(NodeId, usize)>,
     /// The nodes around it that could be memo points, or are.
     around: Vec<NodeId>,
-    /// Whether it may come after a node that returns more than once.
-    follows_split: bool,
+    /// How the nodes that it may come after return more than once.
+    follows: Returns,
 }
 
 impl Call {
     fn is_under_dynamic_control(&self) -> bool {
-        self.follows_split || !self.controls.is_empty()
+        self.follows.is_dynamic_choice() || !self.controls.is_empty()
     }
     fn flows(&self) -> impl Iterator<Item = (Parameter, Parameter, &Change)> {
         self.arguments.iter().enumerate().flat_map(move |(to, origins)| {
@@ -83,39 +83,41 @@ fn nested_calls(staged: &Staged) -> Vec<Call> {
 
 /// `targets` gives the variants that a node calls, and the first child that is an argument.
 fn edges(staged: &Staged, targets: impl Fn(NodeId) -> (Vec<VariantId>, usize)) -> Vec<Call> {
-    let mut calls = Vec::new();
+    let (mut calls, splits) = (Vec::new(), Splits::of(staged));
     for (&caller, definition) in &staged.definitions {
         let mut origins = parameter_origins(&definition.parameters);
-        let mut pending = vec![(definition.body, Vec::new(), Vec::new(), false)];
-        while let Some((node, controls, mut around, is_split)) = pending.pop() {
+        let mut pending = vec![(definition.body, Vec::new(), Vec::new(), Returns::default())];
+        while let Some((node, controls, mut around, before)) = pending.pop() {
             effort::spend(1 + 4 * around.len());
             let children = &staged[node].children;
             let first_controlled = match staged[node].kind {
                 Kind::Branch | Kind::Connective(_) => 1,
                 Kind::Lambda(..) | Kind::Memo => 0,
                 Kind::Let(Some(variable)) => {
-                    let origin = origin(staged, children[0], &mut origins);
+                    let origin = origin(staged, &splits, children[0], &mut origins);
                     origins.insert(variable, origin);
                     usize::MAX
                 }
                 _ => usize::MAX,
             };
-            let first_split = children.iter().position(|child| staged.splitting.contains(child));
+            // What is done before each child, and then before the node itself.
+            let mut earlier = vec![before];
+            for (index, &child) in children.iter().enumerate() {
+                let is_branch = index > 0 && matches!(staged[node].kind, Kind::If | Kind::Branch);
+                earlier.push(earlier[index].with(if is_branch {
+                    before
+                } else {
+                    splits.at(child)
+                }));
+            }
             let (callees, first) = targets(node);
             for callee in callees {
-                let arguments = children[first..].iter().map(|&c| origin(staged, c, &mut origins));
+                let arguments =
+                    children[first..].iter().map(|&c| origin(staged, &splits, c, &mut origins));
                 let (arguments, controls, around) =
                     (arguments.collect(), controls.clone(), around.clone());
-                let follows_split = is_split || first_split.is_some();
-                calls.push(Call {
-                    node,
-                    caller,
-                    callee,
-                    arguments,
-                    controls,
-                    around,
-                    follows_split,
-                });
+                let follows = earlier[children.len()];
+                calls.push(Call { node, caller, callee, arguments, controls, around, follows });
             }
             around.extend((first_controlled != usize::MAX).then_some(node));
             for (index, &child) in children.iter().enumerate().rev() {
@@ -124,10 +126,7 @@ fn edges(staged: &Staged, targets: impl Fn(NodeId) -> (Vec<VariantId>, usize)) -
                     child,
                     controls.iter().copied().chain(control).collect(),
                     around.clone(),
-                    is_split
-                        || first_split.is_some_and(|first| {
-                            first < index && (first == 0 || staged[node].kind != Kind::If)
-                        }),
+                    earlier[index],
                 ));
             }
         }

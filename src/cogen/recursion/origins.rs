@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::splits::Splits;
 use crate::cogen::binding_times::VariantId;
 use crate::cogen::staged::{Holding, Kind, NodeId, Run, Size, Staged};
 use crate::effort;
@@ -44,6 +45,11 @@ impl Change {
         matches!(self, Self::Whole(_) | Self::Step)
     }
 
+    /// Whether the value has been neither put in anything nor taken from a closure.
+    pub fn is_direct(&self) -> bool {
+        *self == Self::Step || matches!(self, Self::Part { path, .. } if !path.contains(','))
+    }
+
     /// Inside something, this deep.
     fn within(self, depth: i32) -> Option<Self> {
         let gain = self.gain()? + depth;
@@ -74,24 +80,30 @@ pub fn parameter_origins(parameters: &[(VariableId, Holding)]) -> Origins {
         .collect()
 }
 
-pub fn origin(staged: &Staged, node: NodeId, origins: &mut Origins) -> Vec<Origin> {
-    through_calls(staged, node, origins, SELECTOR_DEPTH)
+pub fn origin(
+    staged: &Staged,
+    splits: &Splits,
+    node: NodeId,
+    origins: &mut Origins,
+) -> Vec<Origin> {
+    through_calls(staged, splits, node, origins, SELECTOR_DEPTH)
 }
 
 fn through_calls(
     staged: &Staged,
+    splits: &Splits,
     node: NodeId,
     origins: &mut Origins,
     calls: usize,
 ) -> Vec<Origin> {
     effort::spend(4);
     let children = &staged[node].children;
-    let mut of = |&child: &NodeId| deeper(|| through_calls(staged, child, origins, calls));
+    let mut of = |&child: &NodeId| deeper(|| through_calls(staged, splits, child, origins, calls));
     match &staged[node].kind {
         _ if staged[node].is_code => Vec::new(),
-        Kind::MarkConstant => of(&children[0]),
+        Kind::MarkConstant | Kind::Link | Kind::Reopen { may_change: false } => of(&children[0]),
         Kind::Local(variable, _) => origins.get(variable).cloned().unwrap_or_default(),
-        Kind::Unfold(_) if staged.splitting.contains(&node) => Vec::new(),
+        Kind::Unfold(_) if splits.at(node).is_dynamic_choice() => Vec::new(),
         &Kind::Unfold(callee) if appends(staged, callee) => {
             deepest(children.iter().flat_map(of), 1)
         }
@@ -99,12 +111,12 @@ fn through_calls(
             let callee = &staged.definitions[&callee];
             let names = callee.parameters.iter().map(|&(name, _)| name);
             let mut origins = names.zip(children.iter().map(of)).collect();
-            through_calls(staged, callee.body, &mut origins, calls - 1)
+            through_calls(staged, splits, callee.body, &mut origins, calls - 1)
         }
         &Kind::Let(variable) => {
             let bound = variable.map(|variable| (variable, of(&children[0])));
             origins.extend(bound);
-            deeper(|| through_calls(staged, children[1], origins, calls))
+            deeper(|| through_calls(staged, splits, children[1], origins, calls))
         }
         // An argument surely grows if it does so in both branches.
         Kind::If => {

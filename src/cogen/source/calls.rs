@@ -1,11 +1,11 @@
 //! Global names, calls and operators. What the partial evaluator does not handle is refused here.
 
 use super::lifting::Lowering;
-use super::{Callable, Class, Kind, Operator, ProcedureId, TermId, Use};
+use super::{Access, Callable, Class, Kind, Operator, ProcedureId, TermId, Use};
 use crate::builtins::dialect::written_name;
 use crate::builtins::library;
 use crate::builtins::primitives::Primitive;
-use crate::builtins::signature::sorts;
+use crate::builtins::signature::{Signature, sorts};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{self, ExpressionId, ExpressionKind, GlobalId, Origin, Role, sort_of};
 use crate::similix::forms::Annotation;
@@ -34,7 +34,9 @@ impl Lowering<'_> {
                 match value.map(|value| &program[value].kind) {
                     // The forms that expand to these are left to the residual as they were.
                     _ if matches!(name, "%guard" | "%delay") => Operator::library(name),
-                    _ if written_name(name).starts_with('%') => return Err(private(name, span)),
+                    _ if written_name(name).starts_with('%') => {
+                        Operator::private(name).ok_or_else(|| private(name, span))?
+                    }
                     Some(ExpressionKind::Constant(datum)) => {
                         return Ok(self.constant(datum.clone(), span));
                     }
@@ -151,6 +153,10 @@ impl Lowering<'_> {
             Class::Path(_) | Class::Test | Class::Is(_) | Class::Select(..) => 1,
             _ => operands.len(),
         };
+        if operator.signature != Signature::default() || operator.is_declared {
+            let wanted = if let Some(Access::Write(..)) = operator.access { 2 } else { 1 };
+            operator.access = operator.access.filter(|_| operands.len() == wanted);
+        }
         let only_calls = |&position: &usize| {
             operator.signature.calls.has(position) && operator.usage(position, true) == Use::Read
         };
@@ -178,7 +184,7 @@ impl Lowering<'_> {
             _ => {}
         }
         let unfolding = match (name, &operands[..]) {
-            ("", _) => None,
+            _ if name.is_empty() || operator.access.is_some() => None,
             ("call-with-values", &[_, consumer]) => self.receiver(consumer),
             _ => self.unfolding(operator, operands.len()),
         };
@@ -188,6 +194,12 @@ impl Lowering<'_> {
 
     /// A dialect's own definition differs from the common one, which is what the unfolding does.
     fn unfolding(&mut self, operator: Operator, count: usize) -> Option<ProcedureId> {
+        let on_cells = Symbol::new(&format!("%{}/store{count}", operator.library_name()));
+        if let Some(&global) = self.unfoldings.get(&on_cells) {
+            let procedure = self.top_level(global, self.lambda_of(global)?);
+            self.source.cell_unfoldings.insert(procedure);
+            return Some(procedure);
+        }
         if operator.dialect().is_some() {
             return None;
         }

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Callable, Initializer, Kind, Operator, Procedure, ProcedureId, Source, Term, TermId};
+use crate::builtins::dialect::written_name;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{
     ExpressionId, ExpressionKind, GlobalId, LambdaId, Program, Signatures, Variable, VariableId,
@@ -119,7 +120,8 @@ impl Lowering<'_> {
         let name = match lambda.name.map(Symbol::as_str) {
             // An unfolding goes by the name of what it stands for.
             Some(name) if !lambda.span.is_known() => {
-                name.trim_start_matches('%').split('/').next().unwrap_or(name).to_owned()
+                let name = written_name(name).trim_start_matches('%');
+                name.split('/').next().unwrap_or(name).to_owned()
             }
             Some(name) => name.to_owned(),
             None => format!("{}-lambda", self.owner.0.as_str().trim_end_matches("-lambda")),

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::calls::unhandled;
 use super::lifting::{self, Lowering};
-use super::{Callable, Class, Kind, Operator, ProcedureId, Source, TermId};
+use super::{Access, Callable, Class, Kind, Operator, ProcedureId, Source, TermId};
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
 use crate::ir::{
@@ -162,7 +162,7 @@ impl Lowering<'_> {
             return local;
         }
         let operands = vec![local, self.zero(span)];
-        self.on_cell("vector-ref", Class::Dynamic, operands, span)
+        self.operate(Operator::on_cell("vector-ref", Class::Dynamic, Access::Read), operands, span)
     }
 
     /// A variable that names a lambda for good becomes a procedure, which is called directly. It is
@@ -221,20 +221,18 @@ impl Lowering<'_> {
 
     fn assignment(&mut self, variable: VariableId, value: TermId, span: Span) -> TermId {
         let operands = vec![self.local(variable, span), self.zero(span), value];
-        self.on_cell("vector-set!", Class::Effect(None), operands, span)
+        let access = Access::Write(Operator::cell_kind(), 0);
+        self.operate(Operator::on_cell("vector-set!", Class::Effect(None), access), operands, span)
     }
 
     /// A cell can be passed to a residual procedure, which an assigned variable cannot.
     fn bind(&mut self, variable: VariableId, value: TermId, body: TermId, span: Span) -> TermId {
+        let maker = Operator::on_cell("vector", Class::Dynamic, Access::Make);
         let value = match self.source[variable].assigned {
-            true => self.on_cell("vector", Class::Dynamic, vec![value], self.source[variable].span),
+            true => self.operate(maker, vec![value], self.source[variable].span),
             false => value,
         };
         self.term(Kind::Let(Some(variable)), vec![value, body], span)
-    }
-
-    fn on_cell(&mut self, name: &str, class: Class, operands: Vec<TermId>, span: Span) -> TermId {
-        self.operate(Operator::of_class(Symbol::new(name), class), operands, span)
     }
 
     fn zero(&mut self, span: Span) -> TermId {

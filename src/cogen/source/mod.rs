@@ -9,7 +9,7 @@ mod lower;
 mod operators;
 
 pub use lower::lower;
-pub use operators::{Class, Made, Operator, OperatorId, Use};
+pub use operators::{Access, Class, Made, Operator, OperatorId, Use};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builtins::signature::sorts;
@@ -32,6 +32,8 @@ pub struct Source {
     pub global_names: FxHashMap<GlobalId, Symbol>,
     /// The closures that stand for a procedure's name, where its value may be kept. Each makes a new one.
     pub mentions: FxHashSet<TermId>,
+    /// The unfoldings that keep a vector or a hash table in a cell.
+    cell_unfoldings: FxHashSet<ProcedureId>,
     /// The procedure that takes a closure's values and these operands, if it is not the closure's
     /// own.
     adapters: FxHashMap<(Callable, Operands), ProcedureId>,
@@ -49,6 +51,10 @@ impl Source {
             }
             _ => self.adapters.get(&(callable, operands)).copied(),
         }
+    }
+
+    pub fn unfolds_to_cells(&self, unfolding: Option<ProcedureId>) -> bool {
+        unfolding.is_some_and(|it| self.cell_unfoldings.contains(&it))
     }
 
     /// The terms of a procedure's body, each before its operands.

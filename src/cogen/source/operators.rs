@@ -19,6 +19,8 @@ pub struct Operator {
     pub is_declared: bool,
     /// Of a built-in or a declared primitive. Any other is known by its class alone.
     pub signature: Signature,
+    /// What it does to an object of the static store, if it can work on one.
+    pub access: Option<Access>,
     /// Its name in the library, which may say whose dialect it is in.
     definition: Symbol,
 }
@@ -43,6 +45,18 @@ pub enum Class {
     /// With the kind of object, among its operands the first, that it changes.
     Effect(Option<Made>),
     Abort,
+}
+
+/// A *cell* is an object of one field that stands for an assigned variable, a box, a vector or a hash
+/// table. The object is the first operand, and a value to store is the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Access {
+    /// It makes a cell.
+    Make,
+    /// It reads a cell.
+    Read,
+    /// It changes this field of a pair, a record or a cell.
+    Write(Made, usize),
 }
 
 /// What an operator may allocate.
@@ -79,15 +93,46 @@ impl Operator {
             Role::Constructor(structure) => Class::Construct(structure),
             Role::Predicate(structure) => Class::Is(structure),
             Role::Selector(structure, index) => Class::Select(structure, index),
-            Role::Modifier(structure) => Class::Effect(Some(Made::Records(structure))),
+            Role::Modifier(structure, _) => Class::Effect(Some(Made::Records(structure))),
         };
-        Self { is_declared: true, ..Self::of_class(name, class) }
+        let access = match role {
+            Role::Modifier(record, index) => Some(Access::Write(Made::Records(record), index)),
+            _ => None,
+        };
+        Self { is_declared: true, access, ..Self::of_class(name, class) }
     }
 
     /// One of the partial evaluator's own making.
     pub fn of_class(name: Symbol, class: Class) -> Self {
         let signature = Signature::default();
-        Self { name, class, is_declared: false, signature, definition: name }
+        Self { name, class, is_declared: false, signature, access: None, definition: name }
+    }
+
+    /// An operator on cells, which the residual would call by this name.
+    pub fn on_cell(name: &str, class: Class, access: Access) -> Self {
+        Self { access: Some(access), ..Self::of_class(Symbol::new(name), class) }
+    }
+
+    /// One of the three that the unfoldings of vectors and hash tables are written with.
+    pub fn private(name: &str) -> Option<Self> {
+        Some(Self::on_cell(name, Class::Dynamic, access(name).filter(|_| name.starts_with('%'))?))
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.name.as_str().starts_with('%')
+    }
+
+    pub fn cell() -> Structure {
+        Structure { tag: Symbol::new("assignable cell"), is_record: true }
+    }
+
+    pub fn cell_kind() -> Made {
+        Made::Records(Self::cell())
+    }
+
+    /// Its name in the library, without the mark of a private name.
+    pub fn library_name(&self) -> &'static str {
+        self.definition.as_str().trim_start_matches('%')
     }
 
     /// `values` of this many operands, which is a record while it is static.
@@ -123,7 +168,8 @@ impl Operator {
         };
         let name = name.strip_suffix('!').filter(copies).unwrap_or(name);
         let class = class(name, signature);
-        Self { name: Symbol::new(name), class, is_declared: false, signature, definition }
+        let access = access(name);
+        Self { name: Symbol::new(name), class, is_declared: false, signature, access, definition }
     }
 
     /// Whether it may call a procedure that it is handed.
@@ -149,7 +195,9 @@ impl Operator {
             Class::Test | Class::Is(_) => Use::Read,
             Class::Abort if !has_handlers => Use::Read,
             Class::Abort => Use::Kept,
-            _ if self.signature == Signature::default() || stores.with(shares).has(position) => {
+            _ if self.signature == Signature::default()
+                || stores.with(shares).with(self.signature.changes).has(position) =>
+            {
                 Use::Kept
             }
             _ if identifies => Use::Compared,
@@ -201,6 +249,17 @@ fn class(name: &'static str, signature: Signature) -> Class {
         _ if returns & sorts::OBJECT == 0 => Class::Pure(Made::Nothing),
         _ => Class::Pure(kind(makes & returns).unwrap_or(Made::Part)),
     }
+}
+
+fn access(name: &str) -> Option<Access> {
+    Some(match name {
+        "box" | "%cell" => Access::Make,
+        "unbox" | "%cell-ref" => Access::Read,
+        "set-box!" | "%cell-set!" => Access::Write(Operator::cell_kind(), 0),
+        "set-car!" => Access::Write(Made::Pairs, 0),
+        "set-cdr!" => Access::Write(Made::Pairs, 1),
+        _ => return None,
+    })
 }
 
 /// The first kind of object among these sorts.

@@ -2,6 +2,7 @@
 //! so that it can be a key at a memo point, and applying it is a choice among known procedures.
 
 use super::Staging;
+use super::lifts::{Purpose, Want};
 use crate::cogen::binding_times::{Action, Case, Shape, Value, VariantId};
 use crate::cogen::source::{Callable, TermId};
 use crate::cogen::staged::{Form, Holding, Kind, Name, NodeId, Size};
@@ -14,7 +15,7 @@ impl Staging<'_> {
         match (&self.note(id).action, callable) {
             (Action::Build(fields), _) => {
                 let tag = self.tag(callable, term.span);
-                let children = [vec![tag], self.fields(&term.operands, fields)].concat();
+                let children = [vec![tag], self.fields(id, fields)].concat();
                 let node = self.support("make-structure", Size::Whole, children, term.span);
                 if let Callable::Procedure(procedure) = callable {
                     self.staged.closures.insert(node, procedure);
@@ -23,7 +24,7 @@ impl Staging<'_> {
             }
             (&Action::Lambda(callee), Callable::Procedure(procedure)) => {
                 let (parameters, call) = self.forward(id, callee);
-                let body = self.coerce(call, &self.bta.variants[callee.index()].result, true);
+                let body = self.coerce(call, &self.bta.variants[callee.index()].result, Want::Code);
                 let form = if source[procedure].has_rest { Form::Variadic } else { Form::Lambda };
                 self.staged.add(Kind::Lambda(parameters, form), vec![body], true, term.span)
             }
@@ -60,7 +61,7 @@ impl Staging<'_> {
             );
         };
         let (parameters, call) = self.forward(id, callee);
-        let body = self.coerce(call, &Value::default(), false);
+        let body = self.coerce(call, &Value::default(), Want::Static);
         self.staged.add(Kind::Callback(parameters), vec![body], false, span)
     }
 
@@ -70,10 +71,11 @@ impl Staging<'_> {
         let expected = &self.bta.variants[callee.index()].parameters;
         let captured = term.operands.iter().zip(expected);
         let mut arguments: Vec<_> =
-            captured.map(|(&term, time)| self.term(term, time.is_code())).collect();
+            captured.map(|(&term, time)| self.term(term, Want::of(time))).collect();
         let mut parameters = Vec::new();
         for &own in source[self.bta.procedure(callee)].own_parameters() {
-            let (parameter, time) = (self.variable(source[own].name), &expected[arguments.len()]);
+            let (parameter, time) =
+                (self.staged.variable(source[own].name.as_str()), &expected[arguments.len()]);
             parameters.push(parameter);
             arguments.push(self.local(parameter, time, term.span));
         }
@@ -93,12 +95,14 @@ impl Staging<'_> {
         };
         let (mut bindings, mut operands) = (Vec::new(), Vec::new());
         for &operand in &term.operands {
-            let node = self.as_it_is(operand);
+            let is_operator = operands.is_empty();
+            let node =
+                if is_operator { self.term(operand, Want::Static) } else { self.as_it_is(operand) };
             let variable = match self.staged[node].kind {
                 Kind::Local(variable, _) => variable,
                 _ => {
                     let name = if operands.is_empty() { "procedure" } else { "argument" };
-                    let variable = self.variable(Symbol::new(name));
+                    let variable = self.staged.variable(name);
                     bindings.push((variable, node));
                     variable
                 }
@@ -108,15 +112,17 @@ impl Staging<'_> {
         let (procedure, value) = operands[0];
         let is_case = |shape| cases.iter().any(|case| shape == Shape::Closure(case.callable));
         let is_total = !value.data
+            && !value.is_dynamic()
             && value.objects.iter().all(|id| is_case(self.bta.objects[id.index()].shape));
-        let (as_code, span) = (note.value.is_code(), term.span);
+        let (want, span) = (Want::of(&note.value), term.span);
+        let as_code = want == Want::Code;
         let (mut choice, others) = match cases.split_last().filter(|_| is_total) {
-            Some((last, others)) => (self.case(last, &operands, as_code, span), others),
+            Some((last, others)) => (self.case(last, &operands, want, span), others),
             None => (self.misapplication(as_code, span), &cases[..]),
         };
         for case in others.iter().rev() {
             let test = self.is_closure(procedure, case.callable, span);
-            let children = vec![test, self.case(case, &operands, as_code, span), choice];
+            let children = vec![test, self.case(case, &operands, want, span), choice];
             choice = self.staged.add(Kind::If, children, as_code, span);
         }
         bindings.into_iter().rfold(choice, |body, (name, value)| self.bind(Some(name), value, body))
@@ -126,28 +132,38 @@ impl Staging<'_> {
         &mut self,
         case: &Case,
         operands: &[(VariableId, &Value)],
-        as_code: bool,
+        want: Want,
         span: Span,
     ) -> NodeId {
         let callee = &self.bta.variants[case.callee.index()];
         let mut arguments = Vec::new();
         for (index, value) in case.captured.iter().enumerate() {
-            let closure = self.local(operands[0].0, operands[0].1, span);
+            let closure = Kind::Local(operands[0].0, Holding::Mixed);
+            let closure = self.staged.add(closure, vec![], false, span);
             let tag = self.tag(case.callable, span);
             let field = self.field(closure, tag, index, span);
-            arguments
-                .push((if value.is_dynamic() { self.lift(field, value) } else { field }, value));
+            let shape = Shape::Closure(case.callable);
+            let field =
+                self.opened(field, self.bta.reading(&operands[0].1.objects, shape, index).0);
+            arguments.push((
+                if value.is_code() && value.is_dynamic() {
+                    self.lift(field, value, Purpose::Kept)
+                } else {
+                    field
+                },
+                value,
+            ));
         }
         for &(variable, value) in &operands[1..] {
             arguments.push((self.local(variable, value, span), value));
         }
         let arguments = arguments.into_iter().zip(&callee.parameters);
         let arguments =
-            arguments.map(|((node, value), time)| self.coerce(node, value, time.is_code()));
+            arguments.map(|((node, value), time)| self.coerce(node, value, Want::of(time)));
         let arguments = arguments.collect();
         let call = self.unfold(case.callee, arguments, span);
         self.staged.applications.insert(call);
-        self.coerce(call, &callee.result, as_code)
+        self.coerce(call, &callee.result, want)
     }
 
     pub(super) fn field(
@@ -172,8 +188,8 @@ impl Staging<'_> {
     }
 
     /// `procedure?` of a static value.
-    pub(super) fn is_procedure(&mut self, operand: TermId, span: Span) -> NodeId {
-        let (value, variable) = (self.term(operand, false), self.variable(Symbol::new("value")));
+    pub(super) fn is_procedure(&mut self, operand: TermId, value: NodeId, span: Span) -> NodeId {
+        let variable = self.staged.variable("value");
         let mut test = self.atom(Atom::Boolean(false), span);
         let objects = self.note(operand).value.objects.iter();
         for shape in objects.map(|id| self.bta.objects[id.index()].shape) {
@@ -209,14 +225,5 @@ impl Staging<'_> {
             Callable::Procedure(id) => self.source[id].name,
             Callable::Operator(id) => self.source[id].name,
         }
-    }
-
-    pub(super) fn variable(&mut self, name: Symbol) -> VariableId {
-        self.staged.names.push(name);
-        VariableId::from(self.staged.names.len() - 1)
-    }
-
-    fn local(&mut self, variable: VariableId, value: &Value, span: Span) -> NodeId {
-        self.staged.add(Kind::Local(variable, self.holding(value)), vec![], value.is_code(), span)
     }
 }

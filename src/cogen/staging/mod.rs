@@ -1,14 +1,17 @@
 //! From the binding times to the two-level program, with every coercion made explicit.
 
 mod closures;
+mod fields;
 mod joins;
+mod lifts;
 mod operations;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::binding_times::{Action, BindingTimes, Note, Site, Value, VariantId};
-use super::source::{Callable, Class, Kind as Term, Operator, Source, TermId, Use};
+use self::lifts::Want;
+use super::binding_times::{Action, Assumption, BindingTimes, Note, Site, Value, VariantId};
+use super::source::{Callable, Class, Kind as Term, Operator, Source, TermId};
 use super::staged::{Definition, Holding, Kind, Name, NodeId, Run, Size, Staged, Weight};
 use crate::ir::VariableId;
 use crate::support::deeper;
@@ -22,22 +25,26 @@ pub fn stage(bta: &BindingTimes) -> Staged {
         source,
         staged: Staged {
             names: source.variables.iter().map(|v| v.name).collect(),
+            keeps_shapes: bta.remedies.return_shapes(),
             ..Staged::default()
         },
         used: IndexSet::new(),
         variant: bta.goal,
         tags: Default::default(),
         taken_tags: Default::default(),
-        is_read: false,
+        holdings: Default::default(),
         transient: Default::default(),
         has_effects: source.operators.iter().any(is_effect)
             || source.terms.iter().any(|term| matches!(term.kind, Term::Assign(_))),
     };
-    staging.staged.goal = Some(staging.term(source[Source::GOAL].body, true));
+    staging.staged.goal = Some(staging.term(source[Source::GOAL].body, Want::Code));
     for (initializer, &variant) in source.initializers.iter().zip(&bta.initializers) {
         staging.variant = variant;
         let as_code = initializer.defines.is_none_or(|global| bta.is_residual_global(global));
-        let value = staging.term(source[initializer.procedure].body, as_code);
+        let value = staging.term(
+            source[initializer.procedure].body,
+            if as_code { Want::Code } else { Want::Static },
+        );
         staging.staged.has_residual_globals |= as_code;
         staging.staged.initializers.push((initializer.defines, value));
     }
@@ -45,10 +52,13 @@ pub fn stage(bta: &BindingTimes) -> Staged {
         staging.variant = id;
         let (procedure, variant) = (bta.procedure(id), &bta.variants[id.index()]);
         let holdings = variant.parameters.iter().map(|value| staging.holding(value));
-        let parameters = source[procedure].parameters.iter().copied().zip(holdings).collect();
-        let body = staging.term(source[procedure].body, variant.result.is_code());
+        let parameters: Vec<_> =
+            source[procedure].parameters.iter().copied().zip(holdings).collect();
+        staging.holdings.extend(parameters.iter().copied());
+        let body = staging.term(source[procedure].body, Want::of(&variant.result));
         staging.staged.definitions.insert(id, Definition { procedure, parameters, body });
     }
+    staging.staged.thread_store();
     staging.staged
 }
 
@@ -63,8 +73,8 @@ struct Staging<'a> {
     taken_tags: FxHashSet<Symbol>,
     /// Without any, a call of a dynamic procedure has none either.
     has_effects: bool,
-    /// Whether the code being made is an operand that is only read, so that a copy will do.
-    is_read: bool,
+    /// What each variable holds. A test of a tag may tell more about one use of it.
+    holdings: FxHashMap<VariableId, Holding>,
     /// The operands that go no further than their operator, so that their identity is never seen.
     transient: FxHashSet<TermId>,
 }
@@ -77,13 +87,13 @@ impl<'a> Staging<'a> {
     fn holding(&self, value: &Value) -> Holding {
         match value.is_code() {
             true => Holding::Code,
-            false if self.bta.contents(value).is_plain() => Holding::Data,
+            false if !value.is_mixed() && self.bta.contents(value).is_plain() => Holding::Data,
             false => Holding::Mixed,
         }
     }
 
-    /// A term as code, or else as a static value. The coercion goes as far in as it can.
-    fn term(&mut self, id: TermId, as_code: bool) -> NodeId {
+    /// The coercion to what is wanted goes as far in as it can.
+    fn term(&mut self, id: TermId, want: Want) -> NodeId {
         let (term, note) = (&self.source[id], self.note(id));
         let strict = if let Term::If | Term::Let(_) = term.kind { 1 } else { term.operands.len() };
         let operands = &term.operands[..];
@@ -92,30 +102,33 @@ impl<'a> Staging<'a> {
                 operands[..strict].iter().position(|&o| self.note(o).value.is_never())
             {
                 let earlier: Vec<_> = operands[..last].iter().map(|&o| self.as_it_is(o)).collect();
-                let end = self.term(operands[last], as_code);
+                let end = self.term(operands[last], want);
                 return earlier.into_iter().rfold(end, |rest, part| self.bind(None, part, rest));
             }
+            if want != Want::Code && note.value.is_dynamic() && !note.value.is_mixed() {
+                let code = self.term(id, Want::Code);
+                return self.coerce(code, &note.value, want);
+            }
             if let Some((first, second)) = self.disjunction(id) {
-                let is_code = self.note(first).value.is_code();
-                let first = self.term(first, is_code);
-                if is_code == as_code {
+                let (own, first) = (Want::of(&self.note(first).value), self.as_it_is(first));
+                if own == want {
+                    let is_code = own == Want::Code;
                     let kind = if is_code { Kind::Connective("or") } else { Kind::Either };
-                    let children = vec![first, self.term(second, is_code)];
+                    let children = vec![first, self.term(second, want)];
                     return self.staged.add(kind, children, is_code, term.span);
                 }
-                return self.binding(id, first, as_code);
+                return self.binding(id, first, &mut |this, body| this.term(body, want));
             }
             match term.kind {
                 Term::Let(_) => {
-                    let value = self.as_it_is(operands[0]);
-                    self.binding(id, value, as_code)
+                    let value = self.bound_value(id);
+                    self.binding(id, value, &mut |this, body| this.term(body, want))
                 }
-                Term::If if !as_code && matches!(note.action, Action::Join) => self.join(id),
-                Term::If => self.conditional(operands, as_code, term.span),
-                Term::Unspecified if as_code => {
-                    let value = self.staged.add(Kind::Unspecified, vec![], false, term.span);
-                    self.lift(value, &note.value)
+                Term::If if want != Want::Code && matches!(note.action, Action::Join) => {
+                    let join = self.join(id);
+                    self.coerce(join, &note.value, want)
                 }
+                Term::If => self.conditional(operands, want, term.span),
                 _ => {
                     let mut node = self.simple(id);
                     let site = Site { variant: self.variant, term: id };
@@ -127,77 +140,18 @@ impl<'a> Staging<'a> {
                     {
                         node = self.wrap(Kind::MarkConstant, node, false);
                     }
-                    self.coerce(node, &note.value, as_code)
+                    self.coerce(node, &note.value, want)
                 }
             }
         })
     }
 
     fn as_it_is(&mut self, term: TermId) -> NodeId {
-        self.term(term, self.note(term).value.is_code())
-    }
-
-    /// An operand of a residual operator.
-    fn operand(&mut self, id: TermId, usage: Use) -> NodeId {
-        let value = &self.note(id).value;
-        if usage != Use::Read || value.is_code() || !self.bta.identity().is_visible() {
-            return self.term(id, true);
-        }
-        let node = self.term(id, false);
-        self.is_read = true;
-        let code = self.lift(node, value);
-        self.is_read = false;
-        code
+        self.term(term, Want::of(&self.note(term).value))
     }
 
     fn all_as_code(&mut self, terms: &[TermId]) -> Vec<NodeId> {
-        terms.iter().map(|&term| self.term(term, true)).collect()
-    }
-
-    fn coerce(&mut self, node: NodeId, value: &Value, as_code: bool) -> NodeId {
-        match (self.staged[node].is_code, as_code) {
-            (true, false) => self.wrap(Kind::Escape, node, false),
-            (false, true) => self.lift(node, value),
-            _ => node,
-        }
-    }
-
-    /// Code for a static value, or for one that was read from a field that may hold code.
-    fn lift(&mut self, node: NodeId, value: &Value) -> NodeId {
-        let contents = self.bta.contents(value);
-        if contents.structures {
-            return self.copy(node);
-        }
-        let is_shared = self.bta.identity().is_visible()
-            && !self.is_read
-            && (value.compound || !value.objects.is_empty());
-        let builder = match value.is_dynamic() {
-            _ if is_shared && contents.is_plain() => "build-shared",
-            _ if contents.unspecified || !contents.is_plain() => "build-value",
-            true => "release",
-            false => "build-cst",
-        };
-        self.wrap(Kind::Lift(builder), node, true)
-    }
-
-    /// Code that builds a copy of a value with records in it.
-    fn copy(&mut self, node: NodeId) -> NodeId {
-        let span = self.staged[node].span;
-        let entries = self.source.operators.iter().filter_map(|operator| match operator.class {
-            Class::Construct(record) if record.is_record && operator.is_declared => {
-                let [tag, name] = [operations::tag_of(record), operator.name]
-                    .map(|name| Datum::symbol(name, span));
-                Some(Datum::dotted(vec![tag], name, span))
-            }
-            _ => None,
-        });
-        let constructors = self.staged.add(
-            Kind::Constant(Datum::list(entries.collect(), span)),
-            vec![],
-            false,
-            span,
-        );
-        self.staged.add(Kind::Lift("build-copy"), vec![node, constructors], true, span)
+        terms.iter().map(|&term| self.term(term, Want::Code)).collect()
     }
 
     fn wrap(&mut self, kind: Kind, child: NodeId, is_code: bool) -> NodeId {
@@ -209,11 +163,39 @@ impl<'a> Staging<'a> {
         self.staged.add(Kind::Let(variable), vec![value, body], is_code, span)
     }
 
-    fn binding(&mut self, id: TermId, value: NodeId, as_code: bool) -> NodeId {
+    /// The value of a `let`.
+    fn bound_value(&mut self, id: TermId) -> NodeId {
+        let (term, value) = (&self.source[id], self.source[id].operands[0]);
+        let is_assumed =
+            matches!(term.kind, Term::Let(Some(it)) if self.bta.assumes(Assumption::Variable(it)));
+        if is_assumed && self.note(value).value.is_dynamic() {
+            self.term(value, Want::Static)
+        } else {
+            self.as_it_is(value)
+        }
+    }
+
+    /// A `let` of this value, whose body `stage` makes.
+    fn binding(
+        &mut self,
+        id: TermId,
+        value: NodeId,
+        stage: &mut dyn FnMut(&mut Self, TermId) -> NodeId,
+    ) -> NodeId {
         let term = &self.source[id];
         let variable = if let Term::Let(variable) = term.kind { variable } else { None };
-        let body = self.term(term.operands[1], as_code);
-        self.staged.add(Kind::Let(variable), vec![value, body], as_code, term.span)
+        let holding = match self.holding(&self.note(term.operands[0]).value) {
+            Holding::Code if !self.staged[value].is_code => Holding::Mixed,
+            holding => holding,
+        };
+        self.holdings.extend(variable.zip(Some(holding)));
+        let body = stage(self, term.operands[1]);
+        self.staged.add(
+            Kind::Let(variable),
+            vec![value, body],
+            self.staged[body].is_code,
+            term.span,
+        )
     }
 
     /// The two operands of what the expander makes of `or`.
@@ -230,12 +212,20 @@ impl<'a> Staging<'a> {
         };
         let is_variable =
             |term: TermId| matches!(source[term].kind, Term::Local(v) if v == variable);
+        if self.needs_branches() && self.note(first).value.is_dynamic() {
+            return None;
+        }
         // Only the expander's own variable, which has the place of the whole, is surely not reused.
         (is_variable(test) && is_variable(yes) && source[variable].span == source[id].span)
             .then_some((first, second))
     }
 
-    fn conditional(&mut self, operands: &[TermId], as_code: bool, span: Span) -> NodeId {
+    /// Whether a dynamic `and` or `or` may have to bring back a store or a mixed value, as `if` can.
+    fn needs_branches(&self) -> bool {
+        !self.bta.remedies.stored.is_empty() || self.bta.remedies.mixes
+    }
+
+    fn conditional(&mut self, operands: &[TermId], want: Want, span: Span) -> NodeId {
         let searched = &self.source[operands[0]];
         if let Term::Operate(operator, None) = searched.kind
             && !self.source[operator].may_call_back()
@@ -244,18 +234,20 @@ impl<'a> Staging<'a> {
             self.transient
                 .extend(searched.operands.iter().filter(|&&id| self.source.is_atom_list(id)));
         }
-        let test = self.as_it_is(operands[0]);
+        let test = self.test(operands[0]);
         let is_dynamic = self.staged[test].is_code;
         let is_false = matches!(&self.source[operands[2]].kind, Term::Constant(datum)
             if datum.as_atom() == Some(&Atom::Boolean(false)));
         let (kind, branches) = match is_dynamic {
-            true if is_false => (Kind::Connective("and"), &operands[1..2]),
+            true if is_false && !self.needs_branches() => {
+                (Kind::Connective("and"), &operands[1..2])
+            }
             true => (Kind::Branch, &operands[1..]),
             false => (Kind::If, &operands[1..]),
         };
-        let branches = branches.iter().map(|&branch| self.term(branch, as_code));
+        let branches = branches.iter().map(|&branch| self.term(branch, want));
         let children = [test].into_iter().chain(branches).collect();
-        self.staged.add(kind, children, as_code, span)
+        self.staged.add(kind, children, want == Want::Code, span)
     }
 
     /// A term that no coercion goes into.
@@ -267,7 +259,7 @@ impl<'a> Staging<'a> {
                 let parameters = &self.bta.variants[callee.index()].parameters;
                 let arguments = operands.iter().zip(parameters);
                 let arguments =
-                    arguments.map(|(&term, time)| self.term(term, time.is_code())).collect();
+                    arguments.map(|(&term, time)| self.term(term, Want::of(time))).collect();
                 let call = self.unfold(callee, arguments, span);
                 // A loop that never returns may have no test around its call to stop the unfolding.
                 return match note.value.is_never() && self.bta.recurs(self.variant, callee) {
@@ -276,7 +268,7 @@ impl<'a> Staging<'a> {
                 };
             }
             (Term::Constant(datum), _) => Kind::Constant(datum.clone()),
-            (&Term::Local(variable), _) => Kind::Local(variable, self.holding(&note.value)),
+            (&Term::Local(variable), _) => return self.local(variable, &note.value, span),
             (&Term::Global(global), _) => match self.source.global_names[&global] {
                 _ if !self.bta.is_residual_global(global) => {
                     return self.staged.add(
@@ -291,14 +283,16 @@ impl<'a> Staging<'a> {
             },
             (&Term::Assign(global), _) => {
                 let target = Kind::Name(self.source.global_names[&global]);
-                let children =
-                    vec![self.staged.add(target, vec![], true, span), self.term(operands[0], true)];
+                let children = vec![
+                    self.staged.add(target, vec![], true, span),
+                    self.term(operands[0], Want::Code),
+                ];
                 let kind = Kind::Residual(Some(Symbol::new("set!")), Weight::Effect);
                 return self.staged.add(kind, children, true, span);
             }
-            (Term::Generalize, _) => return self.term(operands[0], true),
+            (Term::Generalize, _) => return self.term(operands[0], Want::Code),
             (Term::Memoize, _) => {
-                let body = self.term(operands[0], true);
+                let body = self.term(operands[0], Want::Code);
                 return self.staged.add(Kind::Memo, vec![body], true, span);
             }
             (&Term::Closure(callable), _) => return self.closure(id, callable),
@@ -307,6 +301,11 @@ impl<'a> Staging<'a> {
             (Term::Unspecified | Term::If | Term::Let(_) | Term::Call(_), _) => Kind::Unspecified,
         };
         self.staged.add(kind, vec![], note.value.is_code(), span)
+    }
+
+    fn local(&mut self, variable: VariableId, value: &Value, span: Span) -> NodeId {
+        let holding = self.holdings.get(&variable).copied().unwrap_or_else(|| self.holding(value));
+        self.staged.add(Kind::Local(variable, holding), vec![], value.is_code(), span)
     }
 
     fn unfold(&mut self, callee: VariantId, arguments: Vec<NodeId>, span: Span) -> NodeId {
@@ -328,14 +327,5 @@ impl<'a> Staging<'a> {
 
     fn atom(&mut self, atom: Atom, span: Span) -> NodeId {
         self.staged.add(Kind::Constant(Datum::atom(atom, span)), vec![], false, span)
-    }
-
-    /// The operands of something that is built, with code put in boxes.
-    fn fields(&mut self, operands: &[TermId], fields: &[Value]) -> Vec<NodeId> {
-        let field = |(&operand, time): (&TermId, &Value)| {
-            let node = self.term(operand, time.is_code());
-            if time.is_code() { self.wrap(Kind::Hold, node, false) } else { node }
-        };
-        operands.iter().zip(fields).map(field).collect()
     }
 }

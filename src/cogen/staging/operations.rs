@@ -1,8 +1,10 @@
 //! Operators in the two-level program.
 
 use super::Staging;
-use crate::cogen::binding_times::{Action, Site};
-use crate::cogen::source::{Class, Kind as Term, Made, OperatorId, TermId, Use};
+use super::fields::path;
+use super::lifts::{Purpose, Want};
+use crate::cogen::binding_times::{Action, Shape, Value};
+use crate::cogen::source::{Access, Class, Kind as Term, Made, Operator, OperatorId, TermId, Use};
 use crate::cogen::staged::{Form, Kind, NodeId, Run, Size, Weight};
 use crate::ir::Structure;
 use crate::syntax::{Atom, Span, Symbol};
@@ -18,6 +20,9 @@ impl Staging<'_> {
             operands.iter().enumerate().filter(|&(position, _)| usage(position) == Use::Read);
         self.transient.extend(read.map(|(_, &operand)| operand));
         let children = match &note.action {
+            Action::Residual if let Some(node) = self.mixed_test(id, self.source[operator]) => {
+                return node;
+            }
             Action::Residual => {
                 let weight = match class {
                     Class::Effect(_) => Weight::Effect,
@@ -28,7 +33,7 @@ impl Staging<'_> {
                 };
                 let children = operands.iter().enumerate();
                 let children: Vec<_> =
-                    children.map(|(index, &id)| self.operand(id, usage(index))).collect();
+                    children.map(|(index, &id)| self.operand(id, usage(index), class)).collect();
                 match name.as_str() {
                     "%delay" => return self.enclosing(Form::Delay, &children, span),
                     "%guard" => return self.enclosing(Form::Guard, &children, span),
@@ -37,80 +42,141 @@ impl Staging<'_> {
                 return self.staged.add(Kind::Residual(Some(name), weight), children, true, span);
             }
             Action::Spread => {
-                let children = vec![self.term(operands[0], true), self.term(operands[1], false)];
+                let mut children =
+                    vec![self.term(operands[0], Want::Code), self.term(operands[1], Want::Static)];
+                if self.staged.keeps_shapes {
+                    children.push(self.constructors(true, span));
+                }
                 let kind = Kind::Residual(None, self.unknown_weight());
                 return self.staged.add(kind, children, true, span);
             }
-            Action::Build(fields) => {
-                let mut nodes = self.fields(operands, fields);
-                for (index, node) in nodes.iter_mut().enumerate() {
-                    if bta.remedies.cuts.contains(&(id, index)) && !fields[index].is_code() {
-                        *node = self.wrap(Kind::Cut(id.index()), *node, false);
-                    }
-                }
-                nodes
-            }
+            Action::Write(shape, index, time) => return self.assignment(id, *shape, *index, time),
+            Action::Build(fields) if class == Class::List => return self.list(id, fields),
+            Action::Build(fields) => self.fields(id, fields),
             Action::CallBack(callees) => (operands.iter().zip(callees))
                 .map(|(&operand, &callee)| match self.source[operand].kind {
                     Term::Closure(callable) => self.callback(operand, callable, callee),
-                    _ => self.term(operand, false),
+                    _ => self.term(operand, Want::Static),
                 })
                 .collect(),
-            _ if class == Class::Test && name.as_str() == "procedure?" => {
-                return self.is_procedure(operands[0], span);
-            }
-            _ => operands.iter().map(|&operand| self.term(operand, false)).collect(),
+            Action::Element(_) => vec![self.term(operands[0], Want::Static)],
+            _ => operands.iter().map(|&operand| self.term(operand, Want::Static)).collect(),
         };
-        let reopens = bta.reopened.contains(&Site { variant: self.variant, term: id });
+        let class = match self.source[operator].access {
+            Some(Access::Make) => Class::Construct(Operator::cell()),
+            Some(Access::Read) => Class::Select(Operator::cell(), 0),
+            _ if let Action::Element(letters) = note.action => Class::Path(letters),
+            _ => class,
+        };
         let node = match (class, &note.action) {
             (Class::Path(letters), &Action::Split(done)) => {
                 let (later, now) = letters.split_at(letters.len() - done);
-                let part = self.follow(now, children[0], reopens, span);
-                let children = vec![self.lift(part, &note.value)];
+                let part = self.follow(now, children[0], &self.note(operands[0]).value, span);
+                // What is reached may be mixed, though what is selected from it is code.
+                let reached = Value { data: bta.remedies.mixes, ..note.value.clone() };
+                let children = vec![self.lift(part, &reached, Purpose::Kept)];
                 let kind = Kind::Residual(Some(path(later)), Weight::Pure);
                 return self.staged.add(kind, children, true, span);
             }
-            (Class::Path(letters), _) if reopens => self.follow(letters, children[0], true, span),
+            (Class::Path(letters), _) if self.staged.keeps_shapes => {
+                self.follow(letters, children[0], &self.note(operands[0]).value, span)
+            }
             (Class::Construct(record), _) if record.is_record => {
                 let children = [vec![self.record_tag(record, span)], children].concat();
                 self.support("make-structure", Size::Whole, children, span)
             }
-            (Class::Is(record), _) if record.is_record => {
-                let children = vec![children[0], self.record_tag(record, span)];
-                self.support("structure?", Size::Unknown, children, span)
-            }
             (Class::Select(record, index), _) if record.is_record => {
-                let tag = self.record_tag(record, span);
-                let field = self.field(children[0], tag, index, span);
-                if let Kind::Run(run) = &mut self.staged.nodes[field.index()].kind {
-                    run.may_fail = true;
-                    run.size = Size::Part(Symbol::new(&format!("{index};")));
-                }
-                if reopens { self.wrap(Kind::Reopen, field, false) } else { field }
+                let field = self.record_field(children[0], record, index, span);
+                let objects = &self.note(operands[0]).value.objects;
+                self.opened(field, bta.reading(objects, Shape::Structure(record), index).0)
             }
-            _ => self.run(name, class, children, span),
+            _ => self.static_operation(id, self.source[operator], children),
         };
-        if note.value.is_dynamic() { self.lift(node, &note.value) } else { node }
+        let is_code = note.value.is_dynamic() && !note.value.is_mixed();
+        if is_code { self.lift(node, &note.value, Purpose::Kept) } else { node }
     }
 
-    /// A static `c...r`. Where fields may be cut, it takes one step at a time.
-    fn follow(
+    fn static_operation(
         &mut self,
-        letters: &'static str,
-        start: NodeId,
-        reopens: bool,
+        id: TermId,
+        operator: Operator,
+        mut children: Vec<NodeId>,
+    ) -> NodeId {
+        let term = &self.source[id];
+        match operator.class {
+            Class::Is(record) if record.is_record => {
+                children.push(self.record_tag(record, term.span));
+                self.support("structure?", Size::Unknown, children, term.span)
+            }
+            Class::Test if operator.name.as_str() == "procedure?" => {
+                self.is_procedure(term.operands[0], children[0], term.span)
+            }
+            class => self.run(operator.name, class, children, term.span),
+        }
+    }
+
+    /// A test of a mixed value's type, or its comparison with an atom. Only code leaves it to the
+    /// residual, so no static object need be lifted.
+    fn mixed_test(&mut self, id: TermId, operator: Operator) -> Option<NodeId> {
+        let (operands, span) = (&self.source[id].operands, self.source[id].span);
+        let mut others = operands.iter().filter(|&&it| !self.source.is_atom(it));
+        let (&subject, None) = (others.next()?, others.next()) else { return None };
+        let value = &self.note(subject).value;
+        let is_test = matches!(
+            operator.class,
+            Class::Test | Class::Comparison | Class::Is(Structure { is_record: true, .. })
+        );
+        if !is_test || !value.is_mixed() || self.bta.confuses(operator, value) {
+            return None;
+        }
+        let (variable, bound) = (self.staged.variable("value"), self.as_it_is(subject));
+        let [codes, statics] = [Want::Code, Want::Static].map(|want| {
+            let each = operands.iter().map(|&it| match want {
+                _ if it != subject => self.term(it, want),
+                Want::Code => {
+                    let local = self.local(variable, value, span);
+                    self.wrap(Kind::Lift("release"), local, true)
+                }
+                _ => self.local(variable, value, span),
+            });
+            each.collect::<Vec<_>>()
+        });
+        let residual =
+            self.staged.add(Kind::Residual(Some(operator.name), Weight::Pure), codes, true, span);
+        let outcome = self.static_operation(id, operator, statics);
+        let local = self.local(variable, value, span);
+        let children = vec![
+            self.support("held?", Size::Unknown, vec![local], span),
+            residual,
+            self.wrap(Kind::Lift("build-cst"), outcome, true),
+        ];
+        let choice = self.staged.add(Kind::If, children, true, span);
+        Some(self.bind(Some(variable), bound, choice))
+    }
+
+    pub(super) fn record_field(
+        &mut self,
+        object: NodeId,
+        record: Structure,
+        index: usize,
         span: Span,
     ) -> NodeId {
-        if !reopens {
-            return self.run(path(letters), Class::Path(letters), vec![start], span);
+        let tag = self.record_tag(record, span);
+        let field = self.field(object, tag, index, span);
+        if let Kind::Run(run) = &mut self.staged.nodes[field.index()].kind {
+            run.may_fail = true;
+            run.size = Size::Part(Symbol::new(&format!("{index};")));
         }
-        (0..letters.len()).rfold(start, |whole, index| {
-            let part = self.follow(&letters[index..=index], whole, false, span);
-            self.wrap(Kind::Reopen, part, false)
-        })
+        field
     }
 
-    fn run(&mut self, name: Symbol, class: Class, children: Vec<NodeId>, span: Span) -> NodeId {
+    pub(super) fn run(
+        &mut self,
+        name: Symbol,
+        class: Class,
+        children: Vec<NodeId>,
+        span: Span,
+    ) -> NodeId {
         let size = match (class, name.as_str()) {
             (Class::Path(letters), _) => {
                 Size::Part(Symbol::new(&letters.chars().rev().collect::<String>()))
@@ -136,8 +202,4 @@ impl Staging<'_> {
 /// What marks a record in the extension. The brackets tell it from the mark of a closure.
 pub fn tag_of(record: Structure) -> Symbol {
     Symbol::new(&format!("<{}>", record.tag.as_str().replace(' ', "-")))
-}
-
-fn path(letters: &str) -> Symbol {
-    Symbol::new(&format!("c{letters}r"))
 }

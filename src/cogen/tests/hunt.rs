@@ -4,9 +4,9 @@ use fastrand::Rng;
 
 use super::sources::{Source, source};
 use super::{Verdict, trial};
-use crate::cogen::binding_times::Remedies;
+use crate::cogen::binding_times::{BindingTimes, Remedies, Storage};
 use crate::cogen::division::FORCED;
-use crate::cogen::source::{Class, Kind, Source as Program};
+use crate::cogen::source::{Kind, Made};
 use crate::testing::{seeds, shrink};
 
 #[test]
@@ -20,14 +20,18 @@ fn random_sources_agree_when_every_shape_comes_back() {
     hunt(3);
 }
 
-/// Every conditional is joined, and the rest of every third `cons` is cut.
-pub fn every_remedy(source: &Program) -> Remedies {
-    let mut remedies = Remedies { copies: true, copies_result: true, ..Remedies::default() };
-    for (index, term) in source.terms.iter().enumerate() {
+/// Every conditional is joined, and all that is changed is in the static store.
+pub fn every_remedy(bta: &BindingTimes) -> Remedies {
+    let mut remedies =
+        Remedies { copies: true, copies_result: true, shapes: true, ..Remedies::default() };
+    for (index, term) in bta.source.terms.iter().enumerate() {
         match term.kind {
             Kind::If => _ = remedies.joins.insert(index.into()),
-            Kind::Operate(id, _) if source[id].class == Class::Cons && index % 3 == 0 => {
-                _ = remedies.cuts.insert((index.into(), 1))
+            Kind::Operate(id, _) if !bta.may_jump() => {
+                remedies.stored.insert(Storage::Site(index.into()));
+                let kinds = bta.source[id].kinds_changed().into_iter();
+                let kinds = kinds.filter(|kind| matches!(kind, Made::Pairs | Made::Records(_)));
+                remedies.stored.extend(kinds.map(Storage::Kind));
             }
             _ => {}
         }

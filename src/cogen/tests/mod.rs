@@ -52,13 +52,7 @@ fn compare(
     };
     let extension = expand_with(expand::expand_source, read(text), "main")
         .and_then(|(program, entry)| {
-            cogen::cogen(
-                &program,
-                entry,
-                is_dynamic,
-                cogen::Options { keeps_shapes: true, is_standalone: false },
-                u64::MAX,
-            )
+            cogen::cogen(&program, entry, is_dynamic, cogen::Options::default(), u64::MAX)
         })
         .map_err(fault("refused"))?;
     let extension =

@@ -1,11 +1,13 @@
 //! The form of each node, once no variable is pending.
 
+use std::collections::BTreeMap;
+
 use super::forms::{self, call, quoted, quoted_name, word};
 use super::lets::opened;
 use super::{Facts, Piece, Writer};
 use crate::cogen::staged::{Form, Holding, Kind, Name, NodeId, Weight};
 use crate::ir::VariableId;
-use crate::syntax::Datum;
+use crate::syntax::{Datum, Span};
 
 impl Writer<'_> {
     pub(super) fn expression(&mut self, node: NodeId) -> Piece {
@@ -52,7 +54,9 @@ impl Writer<'_> {
             }
             &Kind::Residual(None, weight) if children.iter().any(|&c| !staged[c].is_code) => {
                 let facts = Facts { may_fail: true, ..Facts::of_weight(weight) };
-                let each = if self.bta.identity().is_visible() {
+                let each = if staged.keeps_shapes {
+                    "build-each-mixed"
+                } else if self.bta.identity().is_visible() {
                     "build-each-shared"
                 } else {
                     "release-each"
@@ -102,13 +106,15 @@ impl Writer<'_> {
             Kind::Lambda(parameters, form) => self.lambda(node, parameters, *form),
             Kind::Memo => self.memo(node),
             &Kind::Join(table) => self.join(node, table),
-            Kind::Pack | Kind::Split | Kind::Cut(_) | Kind::Reopen => self.shape_operation(node),
+            Kind::Pack | Kind::Split | Kind::Link | Kind::Reopen { .. } | Kind::Assign => {
+                self.shape_operation(node)
+            }
         }
     }
 
     /// Code that may never run. A static error in it is left for the residual to raise.
     pub(super) fn speculative(&self, piece: Piece) -> Piece {
-        if !piece.facts.may_fail && !piece.facts.may_escape {
+        if !piece.facts.may_fail && !piece.facts.may_escape && !piece.facts.writes {
             return piece;
         }
         let span = piece.form.span;
@@ -116,7 +122,7 @@ impl Writer<'_> {
             true => call("speculate-in-order", [opened(piece.form)], span),
             false => call("speculate", [piece.form], span),
         };
-        Piece { form, facts: Facts::of_weight(piece.facts.weight.max(Weight::Pure)) }
+        Piece { form, facts: piece.facts.caught() }
     }
 
     fn delayed(&mut self, node: NodeId) -> Piece {
@@ -136,10 +142,11 @@ impl Writer<'_> {
             parts.push(piece.form);
         }
         // Any other code may turn out to be a constant.
-        let is_computed = matches!(
-            staged[children[0]].kind,
-            Kind::Residual(..) | Kind::Connective(_) | Kind::Read(_)
-        );
+        let is_computed = !test.facts.writes
+            && matches!(
+                staged[children[0]].kind,
+                Kind::Residual(..) | Kind::Connective(_) | Kind::Read(_)
+            );
         let form = match (&staged[node].kind, is_computed) {
             (Kind::Connective(name), true) => {
                 call("build-primop", [quoted(word(name, span)), call("list", parts, span)], span)
@@ -182,6 +189,18 @@ impl Writer<'_> {
         if self.keeps_order { form } else { call("open-call!", [form], span) }
     }
 
+    /// A form that lists those of these variables that hold this.
+    pub(super) fn group(
+        &self,
+        head: &str,
+        variables: &BTreeMap<VariableId, Holding>,
+        holding: Holding,
+        span: Span,
+    ) -> Datum {
+        let members = variables.iter().filter(|&(_, &held)| held == holding);
+        call(head, members.map(|(&name, _)| Datum::symbol(self.names.of(name), span)), span)
+    }
+
     fn memo(&mut self, node: NodeId) -> Piece {
         let span = self.staged[node].span;
         let free = self.free_variables(node);
@@ -189,10 +208,7 @@ impl Writer<'_> {
         let floating = std::mem::take(&mut self.floating);
         let body = self.delayed(self.staged[node].children[0]);
         self.floating = floating;
-        let group = |head, holding| {
-            let members = free.iter().filter(|&(_, &held)| held == holding);
-            call(head, members.map(|(&name, _)| Datum::symbol(self.names.of(name), span)), span)
-        };
+        let group = |head, holding| self.group(head, &free, holding, span);
         let is_keyed = self.keys_by_identity && free.values().any(|&held| held != Holding::Code);
         let mode = is_keyed.then(|| word("by-identity", span));
         let parts = [
@@ -202,8 +218,8 @@ impl Writer<'_> {
             group("mixed", Holding::Mixed),
             body.form,
         ];
-        let facts = Facts::of_weight(body.facts.weight.max(Weight::Pure));
-        let form = call("residual-call", parts, span);
+        let head = if self.staged.keeps_shapes { "shaped-call" } else { "residual-call" };
+        let (form, facts) = (call(head, parts, span), body.facts.caught());
         let is_mixed = free.values().any(|&held| held == Holding::Mixed);
         Piece { form: if is_mixed { self.open_call(form) } else { form }, facts }
     }

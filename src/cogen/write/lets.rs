@@ -124,12 +124,12 @@ impl Writer<'_> {
 
     /// Code takes in the bindings that were left behind while it was built.
     pub(super) fn closed(&self, node: NodeId, piece: Piece, emits: bool) -> Piece {
-        if !emits || !self.staged[node].is_code {
+        if !emits || !self.staged[node].is_code || piece.facts.writes {
             return piece;
         }
         // What is specialized once for each shape must end at the same place each time.
         let may_leave = piece.facts.may_fail || piece.facts.may_escape;
-        if may_leave && self.bta.remedies.return_shapes() {
+        if may_leave && self.staged.keeps_shapes {
             return self.speculative(piece);
         }
         let form = call("with-bindings", [opened(piece.form)], self.staged[node].span);
@@ -166,15 +166,18 @@ impl Writer<'_> {
                 self.changed |=
                     is_code && weight > Weight::Trivial && summary.computed.insert(index);
             }
-            emitters.extend((weight > Weight::Trivial && (must_bind || !is_code)).then_some(index));
+            let emits = weight > Weight::Trivial && (must_bind || !is_code) || piece.facts.writes;
+            emitters.extend(emits.then_some(index));
             later = later.max(weight);
             is_inert &=
                 weight == Weight::Trivial && !piece.facts.may_fail && !piece.facts.may_escape;
         }
         // Another Scheme may run the extension's own operands in any order.
         let may_leave = |piece: &Piece| piece.facts.may_fail || piece.facts.may_escape;
+        let has_write = pieces.iter().any(|piece| piece.facts.writes);
         let is_ordered = |&index: &usize| {
-            emitters.contains(&index) || self.keeps_order && may_leave(&pieces[index])
+            let may_read = has_write && pieces[index].form.as_list().is_some();
+            emitters.contains(&index) || may_read || self.keeps_order && may_leave(&pieces[index])
         };
         let ordered: Vec<_> = (0..pieces.len()).filter(is_ordered).collect();
         let mut lets = Vec::new();
@@ -263,7 +266,7 @@ impl Writer<'_> {
             Kind::Unfold(callee) => self.summaries[&callee].facts.weight == Weight::Trivial,
             Kind::Residual(..) | Kind::Read(_) | Kind::Branch | Kind::Connective(_) => false,
             Kind::Lambda(..) | Kind::Memo | Kind::Join(_) | Kind::Pack => false,
-            Kind::Split | Kind::Cut(_) | Kind::Reopen => false,
+            Kind::Split | Kind::Link | Kind::Reopen { .. } | Kind::Assign => false,
             _ => true,
         }
     }

@@ -23,11 +23,11 @@ use crate::ir::{GlobalId, Origin, VariableId};
 use crate::syntax::{Atom, Datum, Span, Symbol};
 
 /// The definitions of an extension, the entry first, and the source's name for each procedure. None
-/// gets a name that `avoids` holds.
+/// gets a name that `avoids` holds. If the extension gives up, it calls `fallback`.
 pub fn definitions(
     bta: &BindingTimes,
     staged: &Staged,
-    entry: Symbol,
+    (entry, fallback): (Symbol, Option<Symbol>),
     header: &[Datum],
     avoids: &dyn Fn(Symbol) -> bool,
 ) -> (Vec<Datum>, FxHashMap<Symbol, Symbol>) {
@@ -41,7 +41,7 @@ pub fn definitions(
         summaries: staged.definitions.keys().map(|&id| (id, Summary::default())).collect(),
         changed: false,
         floating: FxHashSet::default(),
-        keeps_order: keeps_order(staged) || bta.remedies.return_shapes(),
+        keeps_order: keeps_order(staged) || staged.keeps_shapes,
         keys_by_identity: keys_by_identity(bta, staged),
         reads_globals: staged.nodes.iter().any(|node| matches!(node.kind, Kind::Read(_))),
         current: entry,
@@ -53,8 +53,8 @@ pub fn definitions(
     let mut groups: BTreeMap<_, _> =
         definitions.map(|(&id, d)| (id, d.procedure.index())).collect();
     loop {
-        writer.name(&groups, entry, avoids);
-        let (goal, globals) = (writer.goal(entry, header), writer.static_globals());
+        writer.name(&groups, entry, fallback, avoids);
+        let (goal, globals) = (writer.goal(entry, fallback, header), writer.static_globals());
         let forms: Vec<_> = groups.keys().map(|&id| (id, writer.definition(id))).collect();
 
         if std::mem::take(&mut writer.changed) {
@@ -84,6 +84,12 @@ pub fn definitions(
     }
 }
 
+/// What one of those definitions defines.
+pub fn defined_name(definition: &Datum) -> Option<Symbol> {
+    let header = definition.children().get(1)?;
+    header.children().first().unwrap_or(header).as_symbol()
+}
+
 /// An error under a dynamic test abandons the code that is being built. That loses nothing, unless
 /// the code has effects or the error mentions its variables. Then each binding is put where the
 /// error can find it.
@@ -101,7 +107,8 @@ fn keeps_order(staged: &Staged) -> bool {
 fn keys_by_identity(bta: &BindingTimes, staged: &Staged) -> bool {
     let identity = bta.identity();
     (identity.is_compared_statically || identity.is_visible())
-        && (bta.remedies.return_shapes() || staged.nodes.iter().any(|node| node.kind == Kind::Memo))
+        && !staged.keeps_shapes
+        && staged.nodes.iter().any(|node| node.kind == Kind::Memo)
 }
 
 /// What running a form of the extension involves.
@@ -111,6 +118,8 @@ struct Facts {
     weight: Weight,
     may_fail: bool,
     may_escape: bool,
+    /// Whether it may change the static store. Even code then leaves its bindings behind.
+    writes: bool,
 }
 
 impl Facts {
@@ -119,7 +128,13 @@ impl Facts {
             weight: self.weight.max(other.weight),
             may_fail: self.may_fail || other.may_fail,
             may_escape: self.may_escape || other.may_escape,
+            writes: self.writes || other.writes,
         }
+    }
+
+    /// What is left of them outside code that catches its own errors.
+    fn caught(self) -> Self {
+        Self { writes: self.writes, ..Self::of_weight(self.weight.max(Weight::Pure)) }
     }
 
     fn of_weight(weight: Weight) -> Self {
@@ -166,10 +181,12 @@ impl Writer<'_> {
         &mut self,
         groups: &BTreeMap<VariantId, usize>,
         entry: Symbol,
+        fallback: Option<Symbol>,
         avoids: &dyn Fn(Symbol) -> bool,
     ) {
         let (program, mut names) = (self.bta.program, Names::default());
-        names.reserve(VOCABULARY.split_whitespace().map(Symbol::new).chain([entry]));
+        names
+            .reserve(VOCABULARY.split_whitespace().map(Symbol::new).chain([entry]).chain(fallback));
         names.reserve(self.staged.nodes.iter().filter_map(|node| match node.kind {
             Kind::Run(run) => Some(run.name),
             Kind::Global(Name::Library(name)) => Some(name),
@@ -180,7 +197,7 @@ impl Writer<'_> {
         names.reserve(declared.map(|global| global.name));
         let has_globals =
             self.staged.initializers.iter().any(|&(_, value)| self.staged[value].is_code);
-        if has_globals || self.bta.identity().is_visible() {
+        if has_globals || self.may_share_constants() {
             names.reserve([Symbol::new("append")]);
         }
         names.reserve(self.bta.source.operators.iter().filter(|o| o.is_declared).map(|o| o.name));
@@ -210,8 +227,12 @@ impl Writer<'_> {
         }
     }
 
+    fn may_share_constants(&self) -> bool {
+        self.bta.identity().is_visible() || self.staged.keeps_shapes && self.bta.could_tell_copies()
+    }
+
     fn notes_constants(&self) -> bool {
-        self.keys_by_identity || self.bta.remedies.return_shapes()
+        self.keys_by_identity || self.staged.keeps_shapes
     }
 
     /// A new name for a memo point or a table of shapes.
@@ -253,10 +274,14 @@ impl Writer<'_> {
     /// Code that is not under a dynamic test, so that a static error in it is an error.
     fn outermost(&mut self, node: NodeId) -> Datum {
         let piece = self.write(node, &[]);
-        if piece.facts.may_escape { self.speculative(piece).form } else { piece.form }
+        if piece.facts.may_escape || piece.facts.writes {
+            self.speculative(piece).form
+        } else {
+            piece.form
+        }
     }
 
-    fn goal(&mut self, entry: Symbol, header: &[Datum]) -> Datum {
+    fn goal(&mut self, entry: Symbol, fallback: Option<Symbol>, header: &[Datum]) -> Datum {
         let goal = &self.bta.source[Source::GOAL];
         let (span, variables) = (goal.span, &goal.parameters);
         self.start(entry, goal.name);
@@ -273,12 +298,16 @@ impl Writer<'_> {
         self.leave(variables);
         [name, definition, globals].into_iter().for_each(|name| self.names.release(name));
 
-        let has_procedures = self.staged.nodes.iter().any(|node| node.kind == Kind::Memo);
+        let has_procedures =
+            self.staged.nodes.iter().any(|node| matches!(node.kind, Kind::Memo | Kind::Link));
         let mut first: Vec<_> = header.iter().cloned().map(quoted).collect();
         first.push(Datum::symbol(definition, span));
-        let has_constants = self.bta.identity().is_visible()
+        let has_constants = self.may_share_constants()
             && self.staged.nodes.iter().any(|node| {
-                matches!(node.kind, Kind::Lift("build-shared") | Kind::Residual(None, _))
+                matches!(
+                    node.kind,
+                    Kind::Lift("build-shared" | "build-mixed") | Kind::Residual(None, _)
+                )
             });
         let rest = [
             has_procedures.then(|| call("get-residual-program!", [], span)),
@@ -310,12 +339,13 @@ impl Writer<'_> {
         let start = call("start-specialization!", [quoted_name(goal.name, span)], span);
         let mut body =
             forms::binding(name, start, forms::with_fresh_names(&dynamics, program, span), span);
-        if self.bta.remedies.return_shapes() {
-            body = call(
-                "until-stable",
-                [call("lambda", [Datum::list(Vec::new(), span), body], span)],
-                span,
-            );
+        if self.staged.keeps_shapes {
+            let thunk = |body| call("lambda", [Datum::list(Vec::new(), span), body], span);
+            let otherwise = match fallback {
+                Some(name) => thunk(call(name.as_str(), statics.clone(), span)),
+                None => Datum::atom(Atom::Boolean(false), span),
+            };
+            body = call("until-stable", [thunk(body), otherwise], span);
         }
         forms::definition(entry, statics, &body, span)
     }

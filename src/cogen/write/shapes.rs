@@ -4,55 +4,48 @@ use super::forms::{self, call, quoted_name};
 use super::{Facts, Piece, Writer};
 use crate::cogen::staged::{Holding, Kind, NodeId, Weight};
 use crate::ir::VariableId;
-use crate::syntax::{Atom, Datum, Span, Symbol};
-
-/// Each of these leaves bindings behind, and gives up if no shape is known.
-const UNPACKING: Facts = Facts { weight: Weight::Effect, may_fail: false, may_escape: true };
+use crate::syntax::{Atom, Datum, Span};
 
 impl Writer<'_> {
     pub(super) fn join(&mut self, node: NodeId, table: VariableId) -> Piece {
-        let (span, label) = (self.staged[node].span, self.label());
-        let free = self.free_variables(node).into_iter();
-        let keys = free.filter_map(|(variable, held)| {
-            let name = Datum::symbol(self.names.of(variable), span);
-            match held {
-                Holding::Data => Some(name),
-                Holding::Mixed => Some(call("static-part", [name], span)),
-                Holding::Code => None,
-            }
-        });
-        let keys = call("list", keys.collect::<Vec<_>>(), span);
-        let request =
-            call("request-shapes!", [quoted_name(label, span), keys, self.by_identity()], span);
+        let (span, child) = (self.staged[node].span, self.staged[node].children[0]);
         let name = self.enter(&[table], span).remove(0);
-        let code = self.write(self.staged[node].children[0], &[]);
+        let code = self.write(child, &[]);
         self.leave(&[table]);
-        let unpack = call("unpack!", [name, code.form], span);
-        let form = forms::binding(self.names.of(table), request, unpack, span);
-        Piece { form, facts: code.facts.with(UNPACKING) }
+        let form = match forms::operands(&code.form, "shaped-call") {
+            Some([header, rest @ ..]) => {
+                call("shaped-return", [&[header.clone(), name], rest].concat(), span)
+            }
+            _ => {
+                let (free, label) = (self.free_variables(node), quoted_name(self.label(), span));
+                let [data, mixed] = [Holding::Data, Holding::Mixed]
+                    .map(|held| self.group("list", &free, held, span));
+                let request = call("request-shapes!", [label, data, mixed], span);
+                let unpack = call("unpack!", [name, code.form], span);
+                forms::binding(self.names.of(table), request, unpack, span)
+            }
+        };
+        // It leaves bindings behind, and gives up if no shape is known.
+        Piece { form, facts: Facts { weight: Weight::Effect, may_escape: true, ..code.facts } }
     }
 
-    /// A pack, a split, a cut or a reopening.
+    /// A pack, a split, a link, a reopening or an assignment.
     pub(super) fn shape_operation(&mut self, node: NodeId) -> Piece {
         let (staged, span) = (self.staged, self.staged[node].span);
-        let remembers = !staged.has_residual_globals;
+        let pure = Facts::of_weight(Weight::Pure);
         let (name, own, extra) = match staged[node].kind {
-            Kind::Pack => ("residual-pack", Facts::of_weight(Weight::Pure), Vec::new()),
-            Kind::Split => ("split!", Facts::of_weight(Weight::Effect), vec![truth(remembers)]),
-            Kind::Cut(site) => {
-                let label = quoted_name(Symbol::new(&format!("cut/{site}")), span);
-                ("cut!", Facts::of_weight(Weight::Effect), vec![label, self.by_identity()])
+            Kind::Pack => ("pack!", pure, None),
+            Kind::Split => {
+                let remembers =
+                    Datum::atom(Atom::Boolean(!staged.has_residual_globals), Span::NONE);
+                ("split!", Facts::of_weight(Weight::Effect), Some(remembers))
             }
-            _ => ("reopen!", UNPACKING, Vec::new()),
+            Kind::Link => ("link!", pure, Some(quoted_name(self.label(), span))),
+            Kind::Assign => ("assign!", Facts { writes: true, ..pure }, None),
+            _ => ("reopen!", pure, None),
         };
-        self.with_operands(node, own, |operands| call(name, [operands, extra].concat(), span))
+        self.with_operands(node, own, |operands| {
+            call(name, operands.into_iter().chain(extra), span)
+        })
     }
-
-    fn by_identity(&self) -> Datum {
-        truth(self.keys_by_identity)
-    }
-}
-
-fn truth(value: bool) -> Datum {
-    Datum::atom(Atom::Boolean(value), Span::NONE)
 }

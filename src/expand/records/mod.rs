@@ -285,7 +285,7 @@ fn roles(record: &Description, interned: Interned, is_plain: bool) -> Vec<(Datum
     roles.extend(record.predicate.clone().map(|name| (name, Role::Predicate(structure))));
     for (index, field) in (interned.own.inherited()..).zip(&record.fields) {
         roles.extend(field.accessor.clone().map(|name| (name, Role::Selector(structure, index))));
-        roles.extend(field.modifier.clone().map(|name| (name, Role::Modifier(structure))));
+        roles.extend(field.modifier.clone().map(|name| (name, Role::Modifier(structure, index))));
     }
     roles
 }

@@ -71,14 +71,8 @@ fn no_mutant_that_behaves_differently_is_validated() {
 fn specialize(forms: &[Datum], arguments: &[Option<Datum>]) -> Option<Vec<Datum>> {
     let (program, entry) = expand_with(expand::expand_source, forms.to_vec(), "main").ok()?;
     let is_dynamic: Vec<_> = arguments.iter().map(Option::is_none).collect();
-    let extension = cogen::cogen(
-        &program,
-        entry,
-        &is_dynamic,
-        cogen::Options { keeps_shapes: true, is_standalone: false },
-        u64::MAX,
-    )
-    .ok()?;
+    let extension =
+        cogen::cogen(&program, entry, &is_dynamic, cogen::Options::default(), u64::MAX).ok()?;
     let extension = Compiled::new(extension.forms, extension.entry.as_str()).ok()?;
     let statics: Vec<_> = arguments.iter().flatten().cloned().collect();
     Some(extension.run(&statics).ok()?.result.ok()?.children().to_vec())

@@ -1,5 +1,7 @@
 //! The two-level program: each node is done either by the extension or by the residual.
 
+mod rewriting;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
@@ -7,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::binding_times::VariantId;
 use super::source::ProcedureId;
 use crate::ir::{GlobalId, VariableId};
-use crate::support::{arenas, deeper, id};
+use crate::support::{arenas, id};
 use crate::syntax::{Datum, Span, Symbol};
 
 id!(NodeId);
@@ -28,8 +30,10 @@ pub struct Staged {
     pub applications: BTreeSet<NodeId>,
     /// Whether code may name a variable of the residual's top level.
     pub has_residual_globals: bool,
-    /// The static nodes that may return more than once.
-    pub splitting: FxHashSet<NodeId>,
+    /// Whether static values come back from the residual.
+    pub keeps_shapes: bool,
+    /// The nodes that may change the static store.
+    pub writing: FxHashSet<NodeId>,
 }
 
 pub struct Definition {
@@ -45,6 +49,8 @@ pub enum Holding {
     /// Pairs and structures, with code inside.
     Mixed,
     Code,
+    /// A table of shapes, or a count of forks. It is no part of any key.
+    Bookkeeping,
 }
 
 #[derive(Clone)]
@@ -99,10 +105,14 @@ pub enum Kind {
     Pack,
     /// The outcomes of a dynamic test, each in turn.
     Split,
-    /// A field that is packed. The number tells the constructors apart.
-    Cut(usize),
-    /// What is read from a field that may be cut.
-    Reopen,
+    /// A field that may be cut. Its other children are the static data that it is known by.
+    Link,
+    /// What is read from a field that may be a link, and perhaps a slot.
+    Reopen {
+        may_change: bool,
+    },
+    /// Puts its second child in a slot.
+    Assign,
     /// A call of a residual procedure, whose body is the child.
     Memo,
 }
@@ -160,54 +170,38 @@ impl Staged {
         NodeId::from(self.nodes.len() - 1)
     }
 
-    /// Makes a memo point of a node, in place. A static value comes back from it by its shape.
-    pub fn memoize(&mut self, id: NodeId) {
-        let Node { kind, children, is_code, span } = self[id].clone();
-        let body = self.add(kind, children, is_code, span);
-        let (kind, child) = if is_code {
-            (Kind::Memo, body)
-        } else {
-            self.names.push(Symbol::new("shapes"));
-            let table = VariableId::from(self.names.len() - 1);
-            let local = self.add(Kind::Local(table, Holding::Data), vec![], false, span);
-            let pack = self.add(Kind::Pack, vec![local, body], true, span);
-            (Kind::Join(table), self.add(Kind::Memo, vec![pack], true, span))
-        };
-        self.nodes[id.index()] = Node { kind, children: vec![child], is_code, span };
-    }
-
     /// The nodes that have no parent.
     pub fn roots(&self) -> impl Iterator<Item = NodeId> {
         let bodies = self.definitions.values().map(|definition| definition.body);
         bodies.chain(self.goal).chain(self.initializers.iter().map(|&(_, value)| value))
     }
 
-    /// Makes a call a memo point from its second unfolding with the same static values on.
-    pub fn share(&mut self, id: NodeId) {
-        let span = self[id].span;
-        let run =
-            |name| Kind::Run(Run { name: Symbol::new(name), may_fail: false, size: Size::Unknown });
-        let label = Datum::symbol(Symbol::new(&format!("call/{}", id.index())), span);
-        let mut key = vec![self.add(Kind::Constant(label), vec![], false, span)];
-        for (variable, held) in self.free_variables(id) {
-            let local = self.add(Kind::Local(variable, held), vec![], false, span);
-            match held {
-                Holding::Data => key.push(local),
-                Holding::Mixed => key.push(self.add(run("static-part"), vec![local], false, span)),
-                Holding::Code => {}
+    /// The nodes whose evaluation may reach one that is wanted, without passing one that stops it.
+    pub fn above(
+        &self,
+        is_wanted: impl Fn(&Node) -> bool,
+        stops: impl Fn(NodeId, &Node) -> bool,
+    ) -> FxHashSet<NodeId> {
+        let mut all = FxHashSet::default();
+        let order: Vec<_> =
+            self.roots().filter(|_| self.keeps_shapes).flat_map(|root| self.within(root)).collect();
+        loop {
+            let count = all.len();
+            crate::effort::spend(order.len());
+            for (id, node) in order.iter().rev().map(|&id| (id, &self[id])) {
+                let body = match node.kind {
+                    Kind::Unfold(callee) => Some(&self.definitions[&callee].body),
+                    _ => None,
+                };
+                let is_above = node.children.iter().chain(body).any(|it| all.contains(it));
+                if (is_wanted(node) || is_above) && !stops(id, node) {
+                    all.insert(id);
+                }
+            }
+            if all.len() == count {
+                return all;
             }
         }
-        let test = self.add(run("unfolded-before!"), key, false, span);
-        let [shared, unfolded] = [self.copy(id), self.copy(id)];
-        self.memoize(shared);
-        self.nodes[id.index()] =
-            Node { kind: Kind::If, children: vec![test, shared, unfolded], is_code: true, span };
-    }
-
-    fn copy(&mut self, id: NodeId) -> NodeId {
-        let Node { kind, children, is_code, span } = self[id].clone();
-        let children = children.into_iter().map(|child| deeper(|| self.copy(child))).collect();
-        self.add(kind, children, is_code, span)
     }
 
     /// A node and all that is under it, each before its children.

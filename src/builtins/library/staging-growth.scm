@@ -1,0 +1,144 @@
+;;; What makes an extension that keeps shapes end. It is portable Scheme, like `staging.scm`.
+;;;
+;;; Each field by which objects can nest is a link. Its *origin* is its constructor and the static
+;;; data at hand there, such as the return address beside it. When one place has met many shapes, the
+;;; origins that nest ever deeper in them are *cut*, and specialization starts again. Their fields are
+;;; then packed when they are built and unpacked when they are read, so a stack keeps its addresses.
+;;; Growth that no cut can stop makes the extension give up, if it has a division to fall back on.
+
+;;; Rounds
+
+(define %has-grown #f)
+(define %rounds 0)
+(define %leave-round #f)
+(define %has-fallback #f)
+
+;; Specializes until no table grows. `fallback` is #f, or a thunk to call on giving up.
+(define (until-stable specialize fallback)
+  (cond ((%concrete?) (%until-stable specialize fallback))
+        ((and fallback (%any-boolean)) (fallback))
+        (else (specialize))))
+
+(define (%until-stable specialize fallback)
+  (set! %has-fallback (and fallback #t))
+  (set! %cut-origins '())
+  (%forget-tables!)
+  (let again ()
+    (let ((program (call-with-current-continuation
+                    (lambda (leave) (set! %leave-round leave) (%start-round!) (specialize)))))
+      (cond (%has-grown (again))
+            (program program)
+            (else (%start-round!) (fallback))))))
+
+(define (%start-round!)
+  (set! %rounds (+ %rounds 1))
+  (set! %has-grown #f)
+  (set! %bindings '())
+  (set! %forks 0)
+  (set! %outcomes '())
+  (set! %unpacked #f)
+  (set! %unfoldings (%make-key-table))
+  (set! %keys (%make-identity-table))
+  (set! %constant-names (%make-identity-table))
+  (set! %named-constants '())
+  (%forget-procedures!))
+
+(define (%forget-tables!)
+  (set! %rounds 0)
+  (set! %tables (%make-identity-table)))
+
+(define (give-up! reason)
+  (if (not %has-fallback) (error 'give-up! reason))
+  (%report-giving-up reason)
+  (set! %has-grown #f)
+  (%leave-round #f))
+
+;;; Links and cuts
+
+(define %cut-origins '())
+
+(define (link! value . origin)
+  (let ((number (%cut-number origin)))
+    (if number
+        (make-structure 0 number (hold (bind-code! 'rest (pack! (%cut-table number) value))))
+        (%field origin value))))
+
+(define (%cut-number origin)
+  (cond ((not (%concrete?)) (and (%any-boolean) (%any-integer)))
+        ((null? %cut-origins) #f)
+        (else (let ((number (shape-number origin))) (and (memv number %cut-origins) number)))))
+
+(define (%cut? value) (structure? value 0))
+(define (%cut-table number) (if (%concrete?) (list number '() '()) %model-cut-table))
+
+;; The value of a field that may be a slot, a link or a cut.
+(define (reopen! field)
+  (cond ((%field? field) (%field-value field))
+        ((%cut? field)
+         (%allow-failures!)
+         (unpack! (%cut-table (structure-ref field 0 0)) (%held-code (structure-ref field 0 1))))
+        (else field)))
+
+;; A call of the residual procedure that builds what was packed. `build` gives the code for a value.
+(define (%build-from-cut cut build)
+  (let* ((number (structure-ref cut 0 0)) (entry (%request! 'rebuild (list number) '() '())))
+    (if (not (cdr entry))
+        (let* ((name (generate-var-name! 'rest))
+               (body (with-bindings (build (unpack! (%cut-table number) name)))))
+          (add-residual-definition! (build-def (car entry) (list name) body))))
+    (build-pcall (car entry) (list (%held-code (structure-ref cut 0 1))))))
+
+;;; Watching for growth
+
+;; For each memo point and its static data, the partly static values that it has met.
+(define %keys (%make-identity-table))
+
+(define (%watch-keys! place graph)
+  (let ((graphs (cons graph (or (%known-as %keys place) '()))))
+    (%set-entry! %keys place graphs)
+    (%cut-growth! graphs)
+    (if (and %has-fallback (or (> (length graphs) 1000) (%is-near-limit?))) (%give-up-growing!))))
+
+;; Each round specializes what follows each row again, so rows cost more than keys.
+(define (%watch-rows! graphs)
+  (%cut-growth! graphs)
+  (if (and %has-fallback (> (length graphs) 100)) (%give-up-growing!))
+  (%limit-work! (* %rounds (length graphs))))
+
+(define (%limit-size! objects) (if (and %has-fallback (> objects 5000)) (%give-up-growing!)))
+(define (%give-up-growing!) (give-up! "static values keep changing here, and no cut bounds them"))
+
+;; After this many shapes, an origin is cut if its depth varies this much and has been this great.
+;; A cut costs a dispatch, so it takes strong evidence at first, and in the end none.
+(define %stages '((8 5 2) (16 4 2) (32 2 2) (64 1 2) (256 0 1)))
+
+(define (%cut-growth! graphs)
+  (let ((stage (assv (length graphs) %stages)) (before %cut-origins))
+    (if stage
+        (let ((nestings (map %nestings graphs)))
+          (define (judge! entry)
+            (let* ((depths (map (lambda (own) (cond ((assv (car entry) own) => cdr) (else 0))) nestings))
+                   (deepest (apply max depths)))
+              (if (and (>= (- deepest (apply min depths)) (cadr stage))
+                       (>= deepest (caddr stage))
+                       (not (memv (car entry) %cut-origins)))
+                  (set! %cut-origins (cons (car entry) %cut-origins)))))
+          (for-each (lambda (own) (for-each judge! own)) nestings)))
+    (if (not (eq? before %cut-origins))
+        (begin (%forget-tables!) (set! %has-grown #t) (%leave-round #f)))))
+
+;; Pairs of an origin's number and how deep its links nest in a graph. The deepest comes first.
+(define (%nestings graph)
+  (let ((met (%make-identity-table)) (deepest '()))
+    (define (depth number entries) (cond ((assv number entries) => cdr) (else 0)))
+    (define (inside link around)
+      (let* ((number (shape-number (%field-origin link)))
+             (entry (cons number (+ (depth number around) 1))))
+        (if (> (cdr entry) (depth number deepest)) (set! deepest (cons entry deepest)))
+        (cons entry around)))
+    (let visit ((value graph) (around '()))
+      (if (and (%has-children? value) (not (%is-constant? value)) (not (%known-as met value)))
+          (let ((around (if (%link? value) (inside value around) around)))
+            (%set-entry! met value #t)
+            (for-each (lambda (child) (visit child around)) (%children value)))))
+    deepest))
