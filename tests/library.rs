@@ -208,3 +208,15 @@ fn texts_are_checked_and_proved() {
     let witness = leaky.judge(&Claim::Escaped(Syntax::Html)).unwrap().witness.unwrap();
     assert_eq!(witness.output, leaky.text(&witness.input).unwrap().as_str().into());
 }
+
+#[test]
+fn a_capture_is_excused_only_if_the_input_spells_a_generated_name() {
+    let source = "(define (main a) (let ((t (string->symbol \"t1\"))) `(let ((,t 1)) ,a)))";
+    let generator = Program::new(source).load().unwrap();
+    assert!(matches!(generator.prove(&Claim::Hygienic).unwrap(), Verdict::Refuted { .. }));
+    assert!(!matches!(generator.prove(&Claim::HygienicIfFresh).unwrap(), Verdict::Refuted { .. }));
+    let source = Program::new(POWER).binding_times(&[Static, Dynamic]).load().unwrap();
+    for claim in [Claim::Closed, Claim::Arity] {
+        assert_eq!(source.prove(&claim).unwrap(), Verdict::Proved, "{claim:?}");
+    }
+}

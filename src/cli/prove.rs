@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, ValueEnum};
 
-use super::arguments::{Output, Subject};
+use super::arguments::{Output, Subject, Trust};
 use super::{Exit, Terminal};
 use crate::claims::{Claim, Verdict};
 use crate::diagnostic::Result;
-use crate::driver::{Conditions, Proof, WITNESS_STEPS, Workspace};
+use crate::driver::{self, Conditions, Proof, WITNESS_STEPS, Workspace};
+use crate::grammar::Grammar;
 use crate::report::{self, Findings, Shown};
 use crate::scope;
 use crate::size::Class;
@@ -18,6 +19,7 @@ use crate::syntax::Symbol;
 /// Prove claims about every output, or find an input that breaks them
 #[derive(Args)]
 #[command(group = ArgGroup::new("claims").required(true).multiple(true))]
+#[command(override_usage = "absint prove [OPTIONS] <SUBJECT> <CLAIM>...")]
 #[command(after_help = "\
 Examples:
   absint prove samples/sources/env-leaky.scm --bt s,d --never assoc
@@ -28,6 +30,34 @@ pub struct Prove {
     #[command(flatten)]
     subject: Subject,
 
+    #[command(flatten)]
+    text: super::text::Flag,
+
+    #[command(flatten)]
+    trust: Trust,
+
+    /// The steps to spend on each search for an input; 0 turns it off
+    #[arg(long, value_name = "N", default_value_t = WITNESS_STEPS)]
+    witness_steps: u64,
+
+    /// The form of the answer
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+
+    #[command(flatten)]
+    output: Output,
+
+    #[command(flatten)]
+    claims: Claims,
+
+    #[command(flatten)]
+    text_claims: super::text::Claims,
+}
+
+#[derive(Args, Default, PartialEq)]
+#[group(skip)]
+#[command(next_help_heading = "Claims")]
+struct Claims {
     /// Claim that no output has a list headed by this name, outside quoted data
     #[arg(
         long,
@@ -81,27 +111,6 @@ pub struct Prove {
     /// Claim that no residual program walks its static input, as an interpreter does its program
     #[arg(long, group = "claims", conflicts_with = "text")]
     compiled: bool,
-
-    #[command(flatten)]
-    text: super::text::Flag,
-
-    #[command(flatten)]
-    text_claims: super::text::Claims,
-
-    /// Take it that the top-level forms which absint could not run change nothing, and that reaching an unknown name is an error
-    #[arg(long)]
-    trust_skipped: bool,
-
-    /// The steps to spend on each search for an input; 0 turns it off
-    #[arg(long, value_name = "N", default_value_t = WITNESS_STEPS)]
-    witness_steps: u64,
-
-    /// The form of the answer
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
-
-    #[command(flatten)]
-    output: Output,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -116,7 +125,7 @@ enum Format {
 
 impl Prove {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
-        workspace.trusts_skipped = self.trust_skipped;
+        workspace.trusts_skipped = self.trust.trust_skipped;
         if self.text.is_set {
             let claims = self.text_claims.all(workspace.limits.effort)?;
             let texts = self.subject.texts(workspace, terminal)?;
@@ -128,7 +137,9 @@ impl Prove {
             };
             return self.answer(&proofs, conditions, shown, workspace, terminal);
         }
-        if !self.needs_grammar() {
+        // `--compiled` is decided by the binding times alone, and a grammar may take long to find.
+        let only_compiled = Claims { compiled: true, ..Claims::default() };
+        if self.claims == only_compiled && !matches!(self.format, Format::Html) {
             let subject = self.subject.open(workspace)?;
             let proofs = [workspace.prove_compiled(&subject)?];
             let no_page = |_, _| unreachable!("a page shows the grammar");
@@ -140,51 +151,12 @@ impl Prove {
                 terminal,
             );
         }
-        let mut claims: Vec<_> =
-            self.never.iter().map(|name| Claim::Never(Symbol::new(name))).collect();
-        for path in &self.within {
-            claims.push(workspace.within(path)?);
-        }
         let (subject, grammar) = self.subject.analyse(workspace, terminal)?;
-        claims.extend(self.first_order.then(|| Claim::FirstOrder(subject.operators())));
-        claims.extend(self.tail_calls.then(|| Claim::TailCalls(subject.operators())));
-        claims.extend(self.no_recursion.then_some(Claim::NoRecursion));
         terminal.working_on("proving");
-        let (mut proofs, _) = workspace.prove(&subject, &grammar, &claims, self.witness_steps)?;
-        let hygienic = scope::Claim::Hygienic { assumes_fresh: self.assume_fresh };
-        let about_scope = [
-            self.closed.then_some(scope::Claim::Closed),
-            self.arity.then_some(scope::Claim::Arity),
-            self.hygienic.then_some(hygienic),
-        ];
-        let about_scope: Vec<_> = about_scope.into_iter().flatten().collect();
-        proofs.extend(workspace.prove_scope(
-            &subject,
-            &grammar,
-            &about_scope,
-            self.witness_steps,
-        )?);
-        if let Some(class) = self.growth {
-            proofs.push(workspace.prove_growth(&subject, class, self.witness_steps)?);
-        }
-        if self.terminates {
-            proofs.push(workspace.prove_termination(&subject, self.witness_steps)?);
-        }
-        if self.compiled {
-            proofs.push(workspace.prove_compiled(&subject)?);
-        }
+        let proofs = self.claims.judge(&subject, &grammar, self.witness_steps, workspace)?;
         let conditions = workspace.conditions(&subject);
         let shown = |name, conditions| Shown::new(name, &grammar, conditions);
         self.answer(&proofs, conditions, shown, workspace, terminal)
-    }
-
-    /// `--compiled` is decided by the binding times alone.
-    fn needs_grammar(&self) -> bool {
-        let forms = self.first_order || self.tail_calls || self.no_recursion;
-        let scope = self.closed || self.arity || self.hygienic;
-        let size = self.growth.is_some() || self.terminates;
-        let has_values = !self.never.is_empty() || !self.within.is_empty();
-        forms || scope || size || has_values || matches!(self.format, Format::Html)
     }
 
     fn answer<'a>(
@@ -213,5 +185,44 @@ impl Prove {
             false if any(|verdict| matches!(verdict, Verdict::Unknown)) => Exit::Undecided,
             false => Exit::Yes,
         })
+    }
+}
+
+impl Claims {
+    /// `steps` is for each search for an input.
+    fn judge(
+        &self,
+        subject: &driver::Subject,
+        grammar: &Grammar,
+        steps: u64,
+        workspace: &mut Workspace,
+    ) -> Result<Vec<Proof>> {
+        let mut claims: Vec<_> =
+            self.never.iter().map(|name| Claim::Never(Symbol::new(name))).collect();
+        for path in &self.within {
+            claims.push(workspace.within(path)?);
+        }
+        claims.extend(self.first_order.then(|| Claim::FirstOrder(subject.operators())));
+        claims.extend(self.tail_calls.then(|| Claim::TailCalls(subject.operators())));
+        claims.extend(self.no_recursion.then_some(Claim::NoRecursion));
+        let (mut proofs, _) = workspace.prove(subject, grammar, &claims, steps)?;
+        let hygienic = scope::Claim::Hygienic { assumes_fresh: self.assume_fresh };
+        let about_scope = [
+            self.closed.then_some(scope::Claim::Closed),
+            self.arity.then_some(scope::Claim::Arity),
+            self.hygienic.then_some(hygienic),
+        ];
+        let about_scope: Vec<_> = about_scope.into_iter().flatten().collect();
+        proofs.extend(workspace.prove_scope(subject, grammar, &about_scope, steps)?);
+        if let Some(class) = self.growth {
+            proofs.push(workspace.prove_growth(subject, class, steps)?);
+        }
+        if self.terminates {
+            proofs.push(workspace.prove_termination(subject, steps)?);
+        }
+        if self.compiled {
+            proofs.push(workspace.prove_compiled(subject)?);
+        }
+        Ok(proofs)
     }
 }

@@ -14,20 +14,21 @@ pub struct Flag {
 
 #[derive(Args)]
 #[group(id = "text_claims", multiple = true, requires = "text")]
+#[command(next_help_heading = "Claims with --text")]
 pub struct Claims {
-    /// With `--text`: claim that no text contains this
+    /// Claim that no text contains this
     #[arg(long, value_name = "S", group = "claims", allow_hyphen_values = true)]
     never_text: Vec<String>,
 
-    /// With `--text`: claim that each text as a whole matches this regular expression
+    /// Claim that each text as a whole matches this regular expression
     #[arg(long, value_name = "REGEX", group = "claims", allow_hyphen_values = true)]
     matches: Vec<String>,
 
-    /// With `--text`: claim that brackets balance outside quoted text, in `c`, `json`, `sql` or `html`
+    /// Claim that brackets balance outside quoted text, in `c`, `json`, `sql` or `html`
     #[arg(long, value_name = "SYNTAX", group = "claims")]
     balanced: Vec<Syntax>,
 
-    /// With `--text`: claim that input never changes the lexical structure, in one of the same
+    /// Claim that input never changes the lexical structure, in one of the same
     #[arg(long, value_name = "SYNTAX", group = "claims")]
     escaped: Vec<Syntax>,
 }

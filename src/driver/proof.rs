@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use super::witnesses::builders;
 use super::{Conditions, Subject, Workspace, file_name};
 use crate::claims::{Budget, Claim, Operators, Specification, Suspect, Verdict};
 use crate::diagnostic::{Diagnostic, Doubt, Result};
@@ -149,17 +150,9 @@ impl Workspace<'_> {
         let output = self.shown(output)?;
         let rejection = Matcher::new(specification.notation()).check(&output).err()?;
         let notation = grammar::present(grammar);
-        let steps = Matcher::new(&notation).derivation(&output).ok()?;
-        let holds =
-            |span: Span| span.start <= rejection.span.start && rejection.span.end <= span.end;
-        let around = steps.iter().rev().filter(|step| holds(step.part.span()));
-        let mut places = around.map(|step| &notation[step.production].choices[step.choice].places);
-        let builders = places.find(|places| !places.is_empty()).into_iter().flatten();
-        Some(
-            *builders.fold(rejection.to_diagnostic(), |note, &place| {
-                note.label(place, "it is built here")
-            }),
-        )
+        let places = builders(&notation, &mut Matcher::new(&notation), &output, rejection.span)?;
+        let label = |note: Box<Diagnostic>, place| note.label(place, "it is built here");
+        Some(*places.into_iter().fold(rejection.to_diagnostic(), label))
     }
 }
 

@@ -77,10 +77,21 @@ impl Blame<'_> {
         // Reading it back gives each part a span.
         let output = read_all(&pretty(output, 80), FileId(0)).ok()?.pop()?;
         let fault = self.matchers[1].check(&output).err()?.span;
-        let steps = self.matchers[0].derivation(&output).ok()?;
-        let holds = |span: Span| span.start <= fault.start && fault.end <= span.end;
-        let around = steps.iter().rev().filter(|step| holds(step.part.span()));
-        let mut places = around.map(|step| &self.own[step.production].choices[step.choice].places);
-        places.find(|places| !places.is_empty()).cloned()
+        builders(self.own, &mut self.matchers[0], &output, fault)
     }
+}
+
+/// What builds the innermost part of an output that holds the span `fault`, and has a builder.
+/// `matcher` is that of `notation`.
+pub(super) fn builders(
+    notation: &Notation,
+    matcher: &mut Matcher,
+    output: &Datum,
+    fault: Span,
+) -> Option<Vec<Span>> {
+    let steps = matcher.derivation(output).ok()?;
+    let holds = |span: Span| span.start <= fault.start && fault.end <= span.end;
+    let around = steps.iter().rev().filter(|step| holds(step.part.span()));
+    let mut places = around.map(|step| &notation[step.production].choices[step.choice].places);
+    Some(places.find(|places| !places.is_empty()).cloned().unwrap_or_default())
 }
