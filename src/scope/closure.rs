@@ -18,6 +18,12 @@ impl Inquiry<'_> {
                 all.label(place, text)
             })
         }));
+        if !made.escaping.is_empty() && !self.has_binders() {
+            all.insert(
+                0,
+                obstacle(self.entry(), "no output of this has a form that binds a name in Scheme"),
+            );
+        }
         if made.escaping.contains(&None) {
             all.push(match made.opened {
                 Some(place) => {

@@ -12,7 +12,7 @@ use super::{Inquiry, is_definer, obstacle};
 use crate::analysis::domain::Leaf;
 use crate::builtins::primitives::Primitive;
 use crate::claims::Name;
-use crate::claims::syntax::{Application, Syntax, Use, is_keyword};
+use crate::claims::syntax::{Application, Syntax, Use, is_keyword, is_lambda};
 use crate::diagnostic::Diagnostic;
 use crate::effort;
 use crate::semantics::{Instruction, Label};
@@ -87,6 +87,10 @@ impl Inquiry<'_> {
                 *if other == place { note } else { note.label(other, "that name is put here") }
             }));
         }
+        // `<symbol>` need not be input at all.
+        if !obstacles.is_empty() && !self.reaches_code(Quarry::Input) {
+            return Vec::new();
+        }
         obstacles
     }
 
@@ -129,6 +133,16 @@ impl Inquiry<'_> {
             obstacles.entry(place).or_insert(*note);
         }
         obstacles.into_values().collect()
+    }
+
+    /// Whether any output has a Scheme form that binds a name. If none has, they are likely to be in
+    /// another language, whose binders are not known.
+    pub(super) fn has_binders(&self) -> bool {
+        let syntax = Syntax::of(self.solved.grammar);
+        let is_definition =
+            |own: &Application| matches!(own.name, Name::Exactly(word) if is_definer(word));
+        syntax.calls.iter().any(is_definition)
+            || syntax.keywords.iter().any(|&word| is_binder(word))
     }
 
     fn first(&self, places: &[Span]) -> Span {
@@ -203,4 +217,10 @@ fn operands(application: &Application) -> String {
         (least, Some(most)) => format!("{least} to {most} operands"),
         (least, None) => format!("{least} or more operands"),
     }
+}
+
+fn is_binder(keyword: Symbol) -> bool {
+    is_lambda(keyword)
+        || keyword.as_str().starts_with("let")
+        || matches!(keyword.as_str(), "define" | "do")
 }

@@ -6,9 +6,10 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::output::{Breach, Output, renamed, symbols, without_copied_lambdas};
-use super::{Claim, Inquiry};
+use super::output::{Breach, Output, renamed, symbols, without_copies};
+use super::{Claim, Inquiry, is_definer};
 use crate::builtins::library;
+use crate::claims::syntax::is_lambda;
 use crate::claims::{self, Goal};
 use crate::effort;
 use crate::grammar::Matcher;
@@ -34,6 +35,9 @@ pub struct Refutation {
 
 impl Inquiry<'_> {
     pub fn refutation(&self, claim: Claim, steps: u64) -> Option<Refutation> {
+        if claim == Claim::Closed && !self.has_binders() {
+            return None;
+        }
         let notations = self.solved.target.notations();
         let mut allowed: Vec<_> =
             notations.iter().map(|own| own.as_ref().map(Matcher::new)).collect();
@@ -66,11 +70,12 @@ impl Inquiry<'_> {
 
     /// How a real run breaks a claim, if it does.
     pub fn breach(&self, claim: Claim, input: &[Datum], output: &Datum) -> Option<Breach> {
-        let (code, spelled) = (Output::read(output)?, symbols(input));
+        // The input's own procedures may be called wrongly, and its definitions are taken to be local.
+        let is_ignored = |head| is_definer(head) || claim == Claim::Arity && is_lambda(head);
+        let own = without_copies(output, input, &is_ignored);
+        let (code, spelled) = (Output::read(&own)?, symbols(input));
         let assumes_fresh = match claim {
-            Claim::Arity => {
-                return Output::read(&without_copied_lambdas(output, input))?.miscall(&spelled);
-            }
+            Claim::Arity => return code.miscall(&spelled),
             Claim::Closed => {
                 return code.unbound(|name| {
                     let is_known = spelled.contains(&name) || self.literals.contains(&name);
@@ -91,7 +96,8 @@ impl Inquiry<'_> {
             let (apart, births) = self.run(&other, FxHashSet::default())?;
             let is_excused = assumes_fresh && births.iter().any(|own| own.0 == name);
             let is_alike = !is_excused && renamed(&apart, stand_in, name) == *output;
-            code.capture(&Output::read(&apart).filter(|_| is_alike)?, name)
+            let apart = is_alike.then(|| without_copies(&apart, &other, &is_ignored))?;
+            code.capture(&Output::read(&apart)?, name)
         })
     }
 

@@ -135,3 +135,36 @@
 (define (main x)
   (let ((name (fresh "code")))
     `(program (define-code ,name (self ,(if (symbol? x) x 'y)) self) (main ,name))))
+
+;;; closed proved: local procedures that call one another hold the environment
+(define (walk e env)
+  (define (one e) (if (pair? e) (many e) (cdr (assq e env))))
+  (define (many e)
+    (if (eq? (car e) 'fn)
+        (let ((x (gensym))) `(lambda (,x) ,(walk (caddr e) (cons (cons (cadr e) x) env))))
+        (list (one (car e)) (one (cadr e)))))
+  (one e))
+(define (main e) (walk e '()))
+
+;;; closed refuted: the analysis answers a test of a name's characters without its body
+(define (main x)
+  (let ((t (gensym)))
+    (if (char=? (string-ref (symbol->string x) 0) #\a) t `(lambda (,t) ,t))))
+
+;;; closed unknown: labels of another language
+(define (main) (let ((again (fresh "L"))) `((label ,again) (jump ,again))))
+
+;;; hygienic proved: names of no known stem, and no input among them
+(define (main n)
+  (let ((t (string->symbol (format #f "<~a>" n)))) `(lambda (,t) (* ,t ,(if (number? n) n 0)))))
+
+;;; closed refuted: dead code is dropped by a test that misses one branch
+(define (uses? x e) (if (pair? e) (or (uses? x (cadr e)) (uses? x (caddr e))) (eq? x e)))
+(define (walk e env)
+  (cond ((number? e) e)
+        ((symbol? e) (cdr (assq e env)))
+        ((eq? (car e) 'with)
+         (let* ((t (gensym)) (body (walk (caddr e) `((,(cadr e) . ,t) ,@env))))
+           (if (uses? t body) `(let ((,t 1)) ,body) body)))
+        (else `(if ,(walk (car e) env) ,(walk (cadr e) env) ,(walk (caddr e) env)))))
+(define (main e) (walk e '()))

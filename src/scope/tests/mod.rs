@@ -8,10 +8,10 @@ use super::{Claim, Inquiry, Solved};
 use crate::analysis::{self, Observations, Problem};
 use crate::claims::Target;
 use crate::diagnostic::Result;
-use crate::grammar::{self, Grammar};
+use crate::grammar::Grammar;
 use crate::ir::{GlobalId, Program};
 use crate::standard::Options;
-use crate::syntax::{Datum, FileId};
+use crate::syntax::Datum;
 use crate::testing::expanded;
 use crate::tidying::Tidying;
 use crate::{expand, semantics};
@@ -26,10 +26,9 @@ const CLAIMS: [Claim; 4] = [
 ];
 
 /// Asks about the `main` of a program. `given` is the grammar of its first parameter.
-fn about<T>(text: &str, given: Option<&str>, ask: impl FnOnce(&Inquiry) -> T) -> Result<T> {
-    let (program, given) = (expanded(text)?, given.map(|own| grammar::parse(own, FileId(0))));
-    let entry = expand::choose_entry(&program, Some("main"))?;
-    about_program((&program, entry), given.transpose()?.as_ref(), None, ask)
+fn about<T>(text: &str, given: Option<&Grammar>, ask: impl FnOnce(&Inquiry) -> T) -> Result<T> {
+    let program = expanded(text)?;
+    about_program((&program, expand::choose_entry(&program, Some("main"))?), given, None, ask)
 }
 
 fn about_program<T>(

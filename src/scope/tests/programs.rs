@@ -88,6 +88,7 @@ const RIGHT: &[&str] = &[
     "(call-with-values (lambda () (values (fresh \"t\") %c)) (lambda (!n !c) (bind &0 &1 {%c})))",
     "(let ((t (fresh \"h\"))) (set! hoisted (cons `(,t ,(sub e '())) hoisted)) t)",
     "(apply list 'begin (list %c %c))",
+    "(let ((!c %c)) (define (one) (if (pair? e) (two) &0)) (define (two) `(+ ,&0 ,%c)) (one))",
     "(let ((all '())) (set! all (cons %c all)) `(begin ,@ all))",
 ];
 
@@ -110,6 +111,10 @@ const RISKY: &[&str] = &[
     "(let* ((!n (fresh \"t\")) (all (list &0))) (set-car! all 'y) `(lambda ,all ,{%c}))",
     "(let ((code %c)) (if (and (pair? code) (eq? (car code) 'lambda)) (set-car! (cdr code) '())) code)",
     "(body-of %c)",
+    "(let ((!n (fresh \"t\"))) (define (one) (two)) (define (two) &0) `(+ (lambda (,&0) ,(one)) ,(if (pair? e) (one) 0)))",
+    "(let* ((!n (fresh \"t\")) (!k (lambda (!c) {`(+ ,&0 ,%c)}))) `(+ (lambda (,&0) ,(&1 0)) ,%c))",
+    "(if (char=? (string-ref (symbol->string (variable e)) 0) (integer->char 97)) (fresh \"t\") %c)",
+    "(let ((!n (fresh \"t\"))) {`(let ,(if (pair? e) 'go '()) ((,(fresh \"u\") ,%c)) (define ,&0 0) 0)})",
     "(let ((code %c)) (if (list? code) `(begin 0 ,(last code)) code))",
     "(let ((code %c)) (if (pair? code) (append '(list) (cdr code)) code))",
     "(let ((old saved)) (set! saved %c) `(+ ,old ,%c))",

@@ -11,12 +11,12 @@ use rustc_hash::FxBuildHasher;
 use super::calls::{Point, SummaryId};
 use super::values::{CLEAN, DEEPEST_ANCHOR, Exposure, FALSE, NULL, OPEN, Shape, Value};
 use super::{Birth, Cell, Quarry, State, Tracker};
-use crate::analysis::domain::kinds::PROCEDURE;
+use crate::analysis::domain::kinds::{BOOLEAN, PROCEDURE};
 use crate::claims::syntax::is_keyword;
 use crate::effort;
 use crate::ir::{ExpressionKind, GlobalId};
-use crate::semantics::{Capture, ConstantId, Instruction, Label, Operand, Slot};
-use crate::syntax::{Atom, Datum};
+use crate::semantics::{Capture, ConstantId, Instruction, Label, Operand, ProcedureId, Slot};
+use crate::syntax::{Atom, Datum, Number};
 
 /// If more paths than this meet, those that differ only deep inside a value are joined.
 const MOST_PATHS: usize = 48;
@@ -92,6 +92,10 @@ impl Tracker<'_> {
             Instruction::Binary { primitive, to, left, right } => {
                 let operands = [left, right].map(|own| self.operand(&state, own));
                 (to, self.primitive(point, primitive, state.with(operands.into()))?)
+            }
+            Instruction::Primitive { to, .. } if self.survey.groups.contains(&point.at) => {
+                let held = self.values.most_exposed(state.values[..to as usize].iter().copied());
+                (to, vec![state.giving(held.any())])
             }
             Instruction::Primitive { primitive, to, count } => {
                 (to, self.primitive(point, primitive, state.slots(to, count))?)
@@ -170,9 +174,12 @@ impl Tracker<'_> {
         let datum = &self.solved.code.constants[constant.index()];
         match datum.as_atom() {
             _ if self.is_followed(datum) => OPEN,
-            Some(atom) if !matches!(atom, Atom::String(_) | Atom::Bytes(_)) => {
-                self.values.add(Shape::Atom(atom.clone()))
-            }
+            Some(
+                atom @ (Atom::Null
+                | Atom::Boolean(_)
+                | Atom::Symbol(_)
+                | Atom::Number(Number::Small(_))),
+            ) => self.values.add(Shape::Atom(atom.clone())),
             _ => CLEAN,
         }
     }
@@ -229,6 +236,13 @@ impl Tracker<'_> {
         }
         let spread = if spreads { call.values.pop()? } else { NULL };
         let mut outcomes = self.call(point, &call, spread, &seen.operands[0]);
+        // The analysis answers some of the library's tests without reaching their bodies.
+        let is_built_in =
+            |id: &ProcedureId| !self.solved.code.procedures[id.index()].span.is_known();
+        if seen.result.kinds & !BOOLEAN == 0 && seen.operands[0].procedures.iter().any(is_built_in)
+        {
+            outcomes.push(call.giving(CLEAN));
+        }
         outcomes.retain_mut(|own| {
             self.narrowed(own.values[0], &seen.result).map(|value| own.values[0] = value).is_some()
         });

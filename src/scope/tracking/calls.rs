@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::values::{Anchor, CLEAN, ClassId, Closure, Exposure, NAME, Shape, Value};
+use super::values::{Anchor, CLEAN, ClassId, Closure, Exposure, NAME, OPEN, Shape, Value};
 use super::{Birth, Cell, Partition, Quarry, State, Tracker};
 use crate::analysis::Description;
 use crate::semantics::{Label, ProcedureId};
@@ -57,7 +57,8 @@ impl Tracker<'_> {
     pub(super) fn start(&mut self, id: ProcedureId) -> SummaryId {
         let count = self.solved.code.procedures[id.index()].parameters.len();
         let class = self.vague_class(id, self.loaded());
-        let values = [vec![self.classes[class.index()].value], vec![CLEAN; count]].concat();
+        let input = if self.quarry == Quarry::Input { OPEN } else { CLEAN };
+        let values = [vec![self.classes[class.index()].value], vec![input; count]].concat();
         let birth = if self.quarry == Quarry::Made { Birth::NotYet } else { Birth::Anywhere };
         self.summary(class, State { birth, values, store: BTreeMap::new() }, Span::NONE)
     }

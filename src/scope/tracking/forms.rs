@@ -1,6 +1,6 @@
 //! Which lists are forms that bind the name wherever they mention it.
 
-use super::values::{CLOSED, DEFINITION, NAME, SYMBOL, Shape, Value, Values};
+use super::values::{CLOSED, DEFINITION, NAME, NULL, SYMBOL, Shape, Value, Values};
 use crate::builtins::library;
 use crate::claims::syntax::is_keyword;
 use crate::scope::is_definer;
@@ -57,7 +57,8 @@ impl Values {
             keyword @ ("let" | "let*" | "letrec" | "letrec*" | "let-values" | "let*-values"
             | "do") => self.is_closed_let(keyword, (first, rest)),
             _ if is_definer(head) && is_symbol => {
-                head.as_str() != "define" && self.is_closed_procedure(rest)
+                let has_body = self.as_pair(self.as_pair(rest)?.1).is_some();
+                head.as_str() != "define" && has_body && self.is_closed_procedure(rest)
             }
             _ if is_definer(head) => {
                 let (name, parameters) = self.as_pair(first)?;
@@ -89,7 +90,15 @@ impl Values {
                 .is_some_and(|own| own == NAME || keyword.ends_with("values") && self.is_among(own))
         };
         let Some(position) = items.iter().position(binds) else {
-            return keyword != "do" && !self.is_open(bindings) && self.has_definition(body);
+            // What is taken for the bindings may be the name of a loop, and then they come next.
+            let is_next_closed = |(next, _)| next == DEFINITION || !self.is_open(next);
+            let is_sure = self.as_pair(bindings).is_some()
+                || bindings == NULL
+                || self.as_pair(body).is_some_and(is_next_closed);
+            return keyword != "do"
+                && is_sure
+                && !self.is_open(bindings)
+                && self.has_definition(body);
         };
         let outside = match keyword {
             "letrec" | "letrec*" => &[],

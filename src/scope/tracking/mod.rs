@@ -44,6 +44,8 @@ pub enum Quarry {
     Loaded,
     /// Likewise, all that the program spells, other than keywords.
     Literal,
+    /// Likewise, all that the input holds.
+    Input,
 }
 
 #[derive(Default)]
@@ -149,7 +151,10 @@ pub fn track(solved: &Solved, quarry: Quarry) -> Findings {
 impl Tracker<'_> {
     /// What loading may have left in a cell or a closure.
     fn loaded(&self) -> Exposure {
-        if self.quarry == Quarry::Made { Exposure::Clean } else { Exposure::Open }
+        match self.quarry {
+            Quarry::Made | Quarry::Input => Exposure::Clean,
+            Quarry::Loaded | Quarry::Literal => Exposure::Open,
+        }
     }
 
     fn read(&self, state: &State, cell: Cell) -> Value {
@@ -157,7 +162,7 @@ impl Tracker<'_> {
     }
 
     fn write(&self, state: &mut State, cell: Cell, value: Value) {
-        if self.values.flat(value) == CLEAN || self.quarry != Quarry::Made {
+        if self.values.flat(value) == CLEAN || self.loaded() == Exposure::Open {
             state.store.remove(&cell);
         } else {
             state.store.insert(cell, value);

@@ -94,6 +94,9 @@ impl Tracker<'_> {
             self.give_up(point, "this variable is not followed");
             return OPEN;
         };
+        if self.survey.groups.contains(&made) {
+            return self.values.flat(state.values[0]);
+        }
         let old = self.read(state, Cell::Variable(made));
         if primitive == Primitive::Unbox {
             return old;

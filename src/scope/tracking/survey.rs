@@ -3,6 +3,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::domain::ActivationId;
+use crate::analysis::policy::Inlining;
 use crate::builtins::primitives::Primitive;
 use crate::scope::Solved;
 use crate::semantics::{Capture, Code, Instruction, Label, Operand, ProcedureId, Source};
@@ -12,6 +14,9 @@ pub struct Survey {
     pub recursive: FxHashSet<ProcedureId>,
     /// For each instruction that makes, reads or sets a box, the one that makes it.
     pub variables: FxHashMap<Label, Label>,
+    /// The boxes of local procedures that call one another. Each is filled at once and for good, so
+    /// it is no more exposed than the frame that it is made in.
+    pub groups: FxHashSet<Label>,
     /// The procedures that run at most once, so that each of their variables is a single box.
     pub once: FxHashSet<ProcedureId>,
 }
@@ -33,9 +38,7 @@ impl Survey {
             calls.iter().filter(|call| components.together(call.0, call.1)).map(|call| call.0);
 
         let procedures = |activations: Vec<_>| -> FxHashSet<_> {
-            let own = |id: crate::analysis::domain::ActivationId| {
-                solution.activations()[id.index()].procedure()
-            };
+            let own = |id: ActivationId| solution.activations()[id.index()].procedure();
             activations.into_iter().filter_map(own).collect()
         };
         let in_loading = procedures(solution.called(&solution.roots().forms));
@@ -48,7 +51,10 @@ impl Survey {
             }
             // A cycle that the entry reaches has a procedure with two callers.
             for _ in 0..callers.len() {
-                match callers.get(&id).filter(|_| !in_loading.contains(&id)).map(Vec::as_slice) {
+                // Loading has no activation for a procedure that it evaluates in place.
+                let is_apart =
+                    !in_loading.contains(&id) && solution.policy().inlining(id) == Inlining::Never;
+                match callers.get(&id).filter(|_| is_apart).map(Vec::as_slice) {
                     Some(&[Some(caller)]) => id = caller,
                     only => return only == Some(&[None]),
                 }
@@ -58,7 +64,8 @@ impl Survey {
         let jumps = code.instructions.iter().any(|own| matches!(own, Instruction::Throw { .. }));
         let variables = variables(code);
         let owners = variables.values().map(|&at| code.procedure_id_at(at)).filter(|_| !jumps);
-        Self { recursive: recursive.collect(), once: owners.filter(runs_once).collect(), variables }
+        let (once, groups) = (owners.filter(runs_once).collect(), groups(code, &variables));
+        Self { recursive: recursive.collect(), variables, groups, once }
     }
 }
 
@@ -66,6 +73,34 @@ fn instructions(code: &Code, id: ProcedureId) -> impl Iterator<Item = (Label, In
     let procedure = &code.procedures[id.index()];
     let labels = (procedure.entry.0..procedure.entry.0 + procedure.size).map(Label);
     labels.map(|at| (at, code.instructions[at.index()]))
+}
+
+fn groups(code: &Code, variables: &FxHashMap<Label, Label>) -> FxHashSet<Label> {
+    use Instruction::{Binary, Captured, Closure, Move};
+    let instruction = |at: u32| code.instructions[at as usize];
+    let is_empty = |at| {
+        matches!(instruction(at), Instruction::Primitive { primitive: Primitive::EmptyBox, .. })
+    };
+    let is_store = |at| matches!(instruction(at), Binary { primitive: Primitive::SetBox, .. });
+    let is_idle = |at| {
+        is_empty(at)
+            || is_store(at)
+            || matches!(instruction(at), Closure { .. } | Captured { .. } | Move { .. })
+    };
+    let mut stores = FxHashMap::<_, Vec<_>>::default();
+    variables
+        .iter()
+        .filter(|own| is_store(own.0.0))
+        .for_each(|(at, &made)| stores.entry(made).or_default().push(at.0));
+    let is_filled = |made: Label, at: u32| {
+        let is_closure = matches!(instruction(at - 1), Closure { .. });
+        is_empty(made.0) && made.0 < at && is_closure && (made.0..at).all(is_idle)
+    };
+    stores
+        .into_iter()
+        .filter(|(made, all)| matches!(all[..], [at] if is_filled(*made, at)))
+        .map(|own| own.0)
+        .collect()
 }
 
 /// A box is never a value of the program: it only passes from a slot into closures.
