@@ -166,9 +166,8 @@ impl Workspace<'_> {
         Ok(Observations::of(&generator.problem(self.limits.effort), solution))
     }
 
-    /// The analysis does not look inside `tidy-residual`, so neither does a proof.
     fn assume_of_tidying(&self, generator: &Generator) {
-        if generator.code.globals.iter().any(|global| global.name.as_str() == "tidy-residual") {
+        if generator.code.globals.iter().any(|global| global.name.as_str() == size::TIDYING) {
             self.assume(TIDYING);
         }
     }

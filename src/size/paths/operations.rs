@@ -8,6 +8,7 @@ use crate::analysis::domain::kinds::{self, *};
 use crate::builtins::primitives::Primitive;
 use crate::builtins::record_types::is_a;
 use crate::builtins::signature::{Action, Comparison};
+use crate::size::TIDYING;
 use crate::syntax::{Atom, Span};
 
 impl Execution<'_, '_> {
@@ -34,6 +35,10 @@ impl Execution<'_, '_> {
         let sum = |terms: &[TermId], measure| terms.iter().map(|&id| (id, measure, 1)).collect();
         let form = match (primitive, operands) {
             (ConsoleRead, _) => return Err(self.blocked("this reads input of unknown size")),
+            // Here the analysis follows a model, which need not take as long as the real code.
+            (Concrete, _) if !self.is_tidying() => {
+                return Err(self.blocked("the specializer's work on shapes here is not followed"));
+            }
             (Cons, &[car, cdr]) => return Ok(self.list(&[car], cdr)),
             (Car, &[pair]) => return self.select(pair, Field::Car),
             (Cdr, &[pair]) => return self.select(pair, Field::Cdr),
@@ -126,6 +131,11 @@ impl Execution<'_, '_> {
             self.note(|hazards| &mut hazards.inflating);
         }
         changes
+    }
+
+    fn is_tidying(&self) -> bool {
+        let name = self.exploration.code.procedures[self.running().index()].name;
+        name.is_some_and(|name| name.as_str() == TIDYING)
     }
 
     pub fn note(&mut self, hazard: fn(&mut Hazards) -> &mut Option<Span>) {

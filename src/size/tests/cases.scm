@@ -155,3 +155,5 @@
   (cond ((not (pair? e)) 'a)
         ((eq? (car e) 'when) (main `(if ,(cadr e) (begin ,@(cddr e)) (void))))
         (else (map main e))))
+;;; ?, ?: the analysis sees a model of this, and a run sees the real thing
+(define (main x) (shape-number x))
