@@ -10,6 +10,7 @@
 
 use std::sync::LazyLock;
 
+use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use crate::builtins::primitives::Primitive;
@@ -30,7 +31,9 @@ pub fn topic(name: &str) -> Option<&'static str> {
 
 /// The rest of its file, from each place where the library has this text.
 pub fn occurrences(text: &'static str) -> impl Iterator<Item = &'static str> {
-    FILES.iter().flat_map(move |(_, file)| file.match_indices(text).map(|(at, _)| &file[at..]))
+    FILES
+        .iter()
+        .flat_map(move |(_, file)| memmem::find_iter(file.as_bytes(), text).map(|at| &file[at..]))
 }
 
 /// Whether a definition only stands in for the outside world, as `current-second` does. Its code
@@ -158,7 +161,7 @@ static INDEX: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| definitions().c
 /// Each defined name, with the rest of its file from the start of its definition.
 fn definitions() -> impl Iterator<Item = (&'static str, &'static str)> {
     FILES.iter().flat_map(|(_, file)| {
-        file.match_indices('\n').filter_map(|(end_of_line, _)| {
+        memmem::find_iter(file.as_bytes(), "\n(define").filter_map(|end_of_line| {
             let text = &file[end_of_line + 1..];
             let (_, header) = text.strip_prefix("(define")?.split_once(' ')?;
             let name = header.trim_start_matches('(').split([' ', ')', '\n']).next()?;
