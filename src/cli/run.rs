@@ -76,7 +76,9 @@ impl Call {
         let rehearsed = rehearsed.transpose()?.flatten();
         let (result, statistics) =
             workspace.run(rehearsed.as_ref().unwrap_or(generator), &arguments);
-        result.iter().for_each(|residual| workspace.warn_if_uncompiled(generator, residual));
+        result
+            .iter()
+            .for_each(|residual| workspace.warn_if_uncompiled(generator, &arguments, residual));
         if self.stats {
             terminal.remark(&report::statistics(&statistics, &workspace.limits.run));
         }

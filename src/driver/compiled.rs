@@ -6,20 +6,38 @@ use super::{Generator, Proof, Subject, Workspace};
 use crate::claims::Verdict;
 use crate::cogen::Chain;
 use crate::diagnostic::{Diagnostic, Doubt, Result};
+use crate::semantics::Instruction;
+use crate::standard::{Runner, Silent};
 use crate::syntax::{Datum, Span};
 
 impl Workspace<'_> {
-    /// Warns if a residual program still walks its static input.
-    pub fn warn_if_uncompiled(&self, generator: &Generator, residual: &Datum) {
-        if walk(generator).next().is_some() {
+    /// Warns if the residual program for these arguments still walks its static input.
+    pub fn warn_if_uncompiled(&self, generator: &Generator, arguments: &[Datum], residual: &Datum) {
+        let mut left: Vec<_> = walk(generator).filter(|step| !step.2.is_last_resort).collect();
+        if !left.is_empty() {
             let heads: FxHashSet<_> = residual.parts().map(Datum::keyword).collect();
-            let left =
-                walk(generator).filter(|step| !step.2.is_last_resort && heads.contains(step.1));
-            self.warn(
-                self.first_cause(left, "the residual program still walks its static input")
-                    .as_slice(),
-            );
+            left.retain(|step| heads.contains(step.1));
         }
+        // The interpreted program may use the same operator, so the place must have built it.
+        if !left.is_empty() {
+            let places = self.places_that_call(generator, arguments);
+            left.retain(|step| !step.0.is_known() || places.contains(&step.0));
+        }
+        let message = "the residual program still walks its static input";
+        self.warn(self.first_cause(left.into_iter(), message).as_slice());
+    }
+
+    /// Runs the extension again, and gives the places at which it calls a procedure, such as a builder.
+    fn places_that_call(&self, generator: &Generator, arguments: &[Datum]) -> FxHashSet<Span> {
+        let (code, console) = (&generator.code, &mut Silent);
+        let mut runner = Runner::new(code, self.limits.run, console);
+        let counts = runner.load().map(|_| runner.call_traced(generator.entry, arguments).1.counts);
+        let runs = counts.unwrap_or_default().into_iter().zip(&code.instructions).zip(&code.spans);
+        let calls = runs.filter(|&((count, instruction), _)| {
+            count > 0
+                && matches!(instruction, Instruction::Call { .. } | Instruction::TailCall { .. })
+        });
+        calls.map(|(_, &place)| place).collect()
     }
 
     /// The claim that no residual program does.

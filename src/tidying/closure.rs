@@ -6,9 +6,10 @@
 //! | A variable is replaced by its value | In place of a variable, whatever is bound or passed |
 //! | A call is inlined | In place of a call, the callee's body inside any blocks |
 //! | A value is unused | As a statement, whatever is bound or passed, and the operands of safe operators |
+//! | An alternative is `(if #f #f)` | A `when` beside each `if`, if any is of that form |
 //! | A parameter or a top-level form is dropped | Any number of them |
 //!
-//! Operators keep their operands, so the grammar gains no operator but `let`, `let*` and `begin`.
+//! Operators keep their operands, so the grammar gains no operator but `let`, `let*`, `begin` and `when`.
 
 use rustc_hash::FxHashSet;
 
@@ -29,11 +30,13 @@ impl Tidying {
             procedures: FxHashSet::default(),
             replaced: FxHashSet::default(),
             uses: Vec::new(),
+            conditionals: Vec::new(),
         };
         let mut start = closure.program();
         while let Some(view) = closure.new.next_unfilled() {
             closure.fill(view);
         }
+        closure.add_whens();
         for (view, stem) in closure.uses {
             if closure.replaced.contains(&stem) {
                 closure.new.include(view, View::Value);
@@ -56,6 +59,8 @@ pub struct Closure<'a> {
     replaced: FxHashSet<Symbol>,
     /// Where each stem stands as an expression.
     uses: Vec<(View, Symbol)>,
+    /// Where each `if` stands, with its operands.
+    conditionals: Vec<(View, RuleId)>,
 }
 
 impl Closure<'_> {
@@ -63,6 +68,24 @@ impl Closure<'_> {
     pub fn bind(&mut self, names: &[RuleId]) {
         self.replaced.extend(self.raw.stems(names));
         names.iter().for_each(|&name| self.new.add(View::Variable, Shape::Rule(name)));
+    }
+
+    fn add_whens(&mut self) {
+        let has_two_parts =
+            |&(_, parts): &(View, RuleId)| self.raw.may_end(&self.raw.select(&[parts], "dd"));
+        if !self.conditionals.iter().any(has_two_parts) {
+            return;
+        }
+        self.new.places.clear();
+        for (view, parts) in std::mem::take(&mut self.conditionals) {
+            if !self.raw.select(&[parts], "add").is_empty() {
+                let test = self.new.expressions(&self.raw.select(&[parts], "a"));
+                let last = self.new.expressions(&self.raw.select(&[parts], "ad"));
+                let body = self.new.body(last);
+                let shape = self.new.form("when", &[test], Some(body));
+                self.new.add(view, shape);
+            }
+        }
     }
 
     fn fill(&mut self, view: View) {
@@ -121,6 +144,9 @@ impl Closure<'_> {
                 self.new.form("guard", &parts, None)
             }
             Form::Operation(name) => {
+                if name.as_str() == "if" {
+                    self.conditionals.push((view, rest));
+                }
                 let operands = self.new.rule(View::Operands(rest));
                 self.new.form(name.as_str(), &[], Some(operands))
             }

@@ -111,11 +111,15 @@ impl<'a> Raw<'a> {
     }
 
     /// The parts at a path, whose letters are those of a `c...r`.
-    fn select(&self, rules: &[RuleId], path: &str) -> Vec<RuleId> {
+    pub fn select(&self, rules: &[RuleId], path: &str) -> Vec<RuleId> {
         path.bytes().rfold(rules.to_vec(), |rules, letter| {
             let pairs = self.pairs(&rules).into_iter();
             pairs.map(|(first, rest)| if letter == b'a' { first } else { rest }).collect()
         })
+    }
+
+    pub fn may_end(&self, lists: &[RuleId]) -> bool {
+        self.shapes(lists).contains(&&Shape::Atom(Atom::Null))
     }
 
     /// These lists and all their tails.
@@ -169,10 +173,8 @@ impl<'a> Raw<'a> {
     fn block(&self, names: Vec<RuleId>, values: Vec<RuleId>, forms: &[RuleId]) -> Form {
         let (mut statements, mut body) = (Vec::new(), Vec::new());
         for (first, rest) in self.pairs(&self.tails(forms)) {
-            let shapes = self.shapes(&[rest]);
-            body.extend(shapes.contains(&&Shape::Atom(Atom::Null)).then_some(first));
-            statements
-                .extend(shapes.iter().any(|it| matches!(it, Shape::Pair(..))).then_some(first));
+            body.extend(self.may_end(&[rest]).then_some(first));
+            statements.extend((!self.pairs(&[rest]).is_empty()).then_some(first));
         }
         Form::Block { names, values, statements, body }
     }

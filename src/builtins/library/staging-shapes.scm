@@ -161,6 +161,7 @@
 
 (define (%bind-part! whole index)
   (let ((name (generate-var-name! 'part)) (code (list 'vector-ref whole index)))
+    (if (%concrete?) (%note-safe-selection! code))
     (%on-close! (lambda (rest)
                   (if (if (%concrete?) (%mentions? rest name) (%any-boolean))
                       (build-let name code rest)

@@ -98,6 +98,10 @@
             (append '((cons 2) (eq? 2) (list #f) (vector #f) (delay 1)) safe))
   (for-each (lambda (symbol) (%name! symbol 'conditional #f)) '(if when and or)))
 
+;; The calls of `vector-ref` that only take apart what the specializer packed, and so cannot fail.
+(define %safe-selections (%make-identity-table))
+(define (%note-safe-selection! code) (%set-entry! %safe-selections code #t))
+
 (define (%read-items forms)
   (define (declare! form)
     (cond ((not (%form? form 'define)) #f)
@@ -121,6 +125,11 @@
            ((let let*) (%read-block (%map-in-order %read-binding (cadr code)) (cddr code)))
            ((begin) (%read-block '() (cdr code)))
            ((delay) (list (%read-tree 'delay) (%read-lambda '() (cadr code))))
+           ((vector-ref)
+            (cons (if (%known-as %safe-selections code)
+                      (%make-name 'vector-ref 'safe 2)
+                      (%read-tree 'vector-ref))
+                  (%map-in-order %read-tree (cdr code))))
            ((guard)
             (let ((handler (%read-lambda (list (caadr code)) (cadr (cadadr code)))))
               (list (%read-tree 'guard) handler (%read-lambda '() (caddr code)))))
