@@ -17,6 +17,7 @@ use super::Tidying;
 use super::raw::{Form, Raw};
 use super::views::{View, Views};
 use crate::grammar::{Alternative, Grammar, RuleId, Shape, Sort, minimize};
+use crate::support::deeper;
 use crate::syntax::Symbol;
 
 impl Tidying {
@@ -30,6 +31,7 @@ impl Tidying {
             procedures: FxHashSet::default(),
             replaced: FxHashSet::default(),
             uses: Vec::new(),
+            operators: FxHashSet::default(),
             conditionals: Vec::new(),
         };
         let mut start = closure.program();
@@ -59,6 +61,8 @@ pub struct Closure<'a> {
     replaced: FxHashSet<Symbol>,
     /// Where each stem stands as an expression.
     uses: Vec<(View, Symbol)>,
+    /// Those that have been added to the view for these operands.
+    operators: FxHashSet<(RuleId, Shape)>,
     /// Where each `if` stands, with its operands.
     conditionals: Vec<(View, RuleId)>,
 }
@@ -174,7 +178,10 @@ impl Closure<'_> {
         }
         self.new.include(view, View::LambdaBody);
         let own = View::Operator(operands);
-        self.expression(own, &operator);
+        // An operator may be an application in turn, and so on round a cycle.
+        if self.operators.insert((operands, operator.clone())) {
+            deeper(|| self.expression(own, &operator));
+        }
         let call = Shape::Pair(self.new.rule(own), self.new.rule(View::Operands(operands)));
         self.new.add(view, call);
     }

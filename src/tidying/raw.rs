@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use indexmap::IndexSet;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::grammar::{Alternative, Grammar, RuleId, Shape, Sort};
 use crate::syntax::{Atom, Symbol};
@@ -107,14 +107,15 @@ impl<'a> Raw<'a> {
             Shape::Pair(first, rest) => Some((first, rest)),
             _ => None,
         });
-        pairs.collect::<IndexSet<_>>().into_iter().collect()
+        pairs.collect::<IndexSet<_, FxBuildHasher>>().into_iter().collect()
     }
 
     /// The parts at a path, whose letters are those of a `c...r`.
     pub fn select(&self, rules: &[RuleId], path: &str) -> Vec<RuleId> {
         path.bytes().rfold(rules.to_vec(), |rules, letter| {
             let pairs = self.pairs(&rules).into_iter();
-            pairs.map(|(first, rest)| if letter == b'a' { first } else { rest }).collect()
+            let parts = pairs.map(|(first, rest)| if letter == b'a' { first } else { rest });
+            parts.collect::<IndexSet<_, FxBuildHasher>>().into_iter().collect()
         })
     }
 
@@ -124,7 +125,8 @@ impl<'a> Raw<'a> {
 
     /// These lists and all their tails.
     fn tails(&self, lists: &[RuleId]) -> Vec<RuleId> {
-        let (mut tails, mut next) = (lists.iter().copied().collect::<IndexSet<_>>(), 0);
+        let (mut tails, mut next) =
+            (lists.iter().copied().collect::<IndexSet<_, FxBuildHasher>>(), 0);
         while let Some(&tail) = tails.get_index(next) {
             next += 1;
             tails.extend(self.select(&[tail], "d"));

@@ -1,9 +1,10 @@
 //! The rules of the closed grammar, each made when it is first asked for.
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::raw::{Form, Raw};
+use crate::effort;
 use crate::grammar::{Alternative, Grammar, Hint, Role, Rule, RuleId, Shape, unite};
 use crate::syntax::{Atom, Span, Symbol};
 
@@ -37,7 +38,7 @@ pub enum View {
 pub struct Views {
     /// The raw rules, for constants and declarations to refer to, and then the new ones.
     grammar: Grammar,
-    rules: IndexMap<View, RuleId>,
+    rules: IndexMap<View, RuleId, FxBuildHasher>,
     filled: usize,
     block_places: Vec<Span>,
     /// Those of the raw alternative in hand.
@@ -76,7 +77,7 @@ impl Views {
     /// What is left of a statement whose operator is safe: its operands.
     fn add_operands(&mut self, statement: RuleId, safe: &FxHashSet<Symbol>) {
         let (closed, mut rules, mut next) =
-            (Raw::new(&self.grammar), IndexSet::from([statement]), 0);
+            (Raw::new(&self.grammar), IndexSet::<_, FxBuildHasher>::from_iter([statement]), 0);
         while let Some(&rule) = rules.get_index(next) {
             next += 1;
             for (head, rest) in closed.pairs(&[rule]) {
@@ -107,6 +108,7 @@ impl Views {
     }
 
     pub fn add(&mut self, view: View, shape: Shape) {
+        effort::spend(1 + self.places.len());
         let (rule, places) = (self.rule(view), self.places.clone());
         self.grammar.rules[rule.index()].alternatives.push(Alternative { shape, places });
     }
