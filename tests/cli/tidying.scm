@@ -47,3 +47,9 @@
 (define (main s d)
   (let ((both (list (delay (car d)) (delay (cdr d)))))
     (guard (e (#t (list e))) (force (car both)))))
+
+;; Operators that are applications, to any depth
+(define (main s d) (if (= s 0) d ((main (- s 1) d) (lambda (x) (list x s)))))
+
+;; A conditional with nothing to do in one branch
+(define (main s d) (for-each (lambda (x) (when (car x) (display s) (newline))) (list (car d))))
