@@ -1,7 +1,10 @@
+//! The frames that wait for a conditional, as part of a pair.
+//!
 //! `(f (if t a b))` is `(if t (f a) (f b))`. A residual may have made that move to keep `a` and `b`
 //! static, and then what waits for the source's conditional is part of their pair.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::machine::Machine;
 use super::proof::Proof;
@@ -9,6 +12,7 @@ use super::run::{Environment, Event, Frame, Run};
 use super::terms::TermId;
 use crate::diagnostic::Result;
 use crate::ir::{ExpressionId, ExpressionKind, VariableId};
+use crate::support::deeper;
 
 /// A frame without its values.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -77,8 +81,7 @@ impl Machine<'_> {
             Primitive(_, parts) | Control(_, parts) | Sequence(parts) => parts[done + 1..].to_vec(),
             _ => vec![id],
         };
-        let needed =
-            rest.into_iter().flat_map(|part| self.closures.of_branches(part, part).to_vec());
+        let needed = rest.into_iter().flat_map(|part| self.needed_by(part).to_vec());
         let needed: BTreeSet<_> = needed.filter(|name| environment.contains_key(name)).collect();
         state.extend(needed.iter().map(|name| environment[name]));
         let needed = needed.into_iter().collect();
@@ -87,6 +90,19 @@ impl Machine<'_> {
             state.extend(values);
         }
         Some(Waiting::Parts(id, done, needed))
+    }
+
+    /// Its free variables. Those of a `let` come from its parts', so a long chain costs no more than once.
+    fn needed_by(&mut self, id: ExpressionId) -> Rc<[VariableId]> {
+        let (bound, parts) = match &self.program[id].kind {
+            _ if self.needs.contains_key(&id) => return self.needs[&id].clone(),
+            &ExpressionKind::Let(variable, value, body) => (Some(variable), vec![value, body]),
+            ExpressionKind::Sequence(parts) => (None, parts.clone()),
+            _ => return self.closures.of_branches(id, id),
+        };
+        let needed = parts.into_iter().flat_map(|part| deeper(|| self.needed_by(part)).to_vec());
+        let needed: BTreeSet<_> = needed.filter(|&name| Some(name) != bound).collect();
+        self.needs.entry(id).or_insert(needed.into_iter().collect()).clone()
     }
 
     fn is_sequence(&self, id: ExpressionId) -> bool {

@@ -1,6 +1,7 @@
 //! An operator is known by its name, so the two programs must mean the same by each.
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 
 use super::Party;
 use super::run::beyond;
@@ -20,9 +21,11 @@ pub fn check([source, residual]: [Party; 2]) -> Result<()> {
             return Err(beyond(global.span, "a definition that a declared operator uses"));
         }
     }
+    let mut by_name = FxHashMap::default();
+    declared(source.program).for_each(|it| _ = by_name.entry(it.0.name).or_insert(it));
     for (global, value) in declared(residual.program) {
-        let agrees = match declared(source.program).find(|(own, _)| own.name == global.name) {
-            Some((own, definition)) => {
+        let agrees = match by_name.get(&global.name) {
+            Some(&(own, definition)) => {
                 own.role == global.role
                     && spelling(source.program, definition) == spelling(residual.program, value)
             }

@@ -34,6 +34,8 @@ pub struct Machine<'a> {
     /// The values of the top-level definitions that have run.
     pub globals: FxHashMap<GlobalId, TermId>,
     pub literals: FxHashMap<ExpressionId, TermId>,
+    /// The free variables of the blocks that frames have waited to go on with.
+    pub needs: FxHashMap<ExpressionId, Rc<[VariableId]>>,
 }
 
 impl Machine<'_> {

@@ -73,8 +73,8 @@ pub struct Equivalence {
     pub assumes_constants: bool,
 }
 
-/// Fails with what stood in the way. `arguments` are the
-/// source's, and the residual takes those that are absent.
+/// Fails with what stood in the way. `arguments` are the source's, and the residual takes those
+/// that are absent.
 pub fn prove(
     parties: [Party; 2],
     arguments: &[Option<Datum>],
@@ -88,7 +88,7 @@ pub fn prove(
         let (program, calculator) =
             (parties[side as usize].program, Calculator::new(&codes[side as usize], console));
         let (signatures, closures) = (Signatures::new(program), Closures::new(program));
-        let (calculated, operators, globals, literals) = Default::default();
+        let (calculated, operators, globals, literals, needs) = Default::default();
         Machine {
             side,
             program,
@@ -99,6 +99,7 @@ pub fn prove(
             operators,
             globals,
             literals,
+            needs,
         }
     });
     let loads = [0, 1].map(|side| Load::of(&mut machines[side].signatures, parties[side]));

@@ -18,6 +18,7 @@ use crate::syntax::Symbol;
 /// One path that meets the same pair this often is taken for a loop, which needs another method.
 const MOST_REPEATS: usize = 50;
 
+/// What it costs to follow a test that only one program makes.
 const STEPS_OF_PATH: u64 = 200;
 
 /// What two conditionals on the same test take into their branches.

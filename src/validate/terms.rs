@@ -175,12 +175,13 @@ impl Terms {
         (items, list)
     }
 
-    /// These terms and their parts, each once, from left to right. Only those are entered that `enters`.
+    /// These terms and their parts, each once, from left to right. Data are not entered, nor is
+    /// what `enters` refuses.
     pub fn within(&self, terms: &[TermId], enters: impl Fn(TermId) -> bool) -> IndexSet<TermId> {
         let (mut pending, mut seen) = (terms.iter().rev().collect::<Vec<_>>(), IndexSet::new());
         while let Some(&term) = pending.pop() {
             effort::spend(1);
-            if seen.insert(term) && enters(term) {
+            if seen.insert(term) && !self.traits(term).is_data && enters(term) {
                 pending.extend(self[term].parts.iter().rev());
             }
         }

@@ -55,3 +55,21 @@ fn a_literal_that_may_be_mutated_is_a_condition() {
     assert_eq!(verdict("(list 1)"), "equivalent\n");
     assert!(verdict("'(1)").contains("no literal or static argument is changed"));
 }
+
+#[test]
+fn interpreters_that_have_lost_their_stores_and_tags_are_validated() {
+    let folder = Folder::new().with_folder("tests/interpreters");
+    let names = ["eopl-letrec", "imp-hash", "regex-deriv", "while-store"];
+    let cases = include_str!("../../benches/residuals/cases.txt").lines();
+    for case in cases.map(|line| line.split(" | ").collect::<Vec<_>>()) {
+        if let [name, entry, program, _] = case[..]
+            && names.contains(&name)
+        {
+            let file = format!("tests/interpreters/{name}.scm");
+            let options = ["--entry", entry, "--bt=s,d", program];
+            let residual = folder.absint(&[&["specialize", &file], &options[..]].concat()).answer();
+            let command = [&["validate", &file, "-"], &options[..]].concat();
+            folder.absint_reading(&residual, &command).answer();
+        }
+    }
+}

@@ -5,17 +5,21 @@
 mod strictness;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::source::{Class, Operator, Source};
 use super::write::forms::{call, quoted};
 use crate::builtins::primitives::Primitive;
-use crate::ir::Program;
+use crate::ir::{GlobalId, Program, Role};
 use crate::syntax::{Atom, Datum, Number, Span, Symbol};
 
 /// The entry is the first of the definitions. `header` has the forms that a residual starts with.
 pub fn add_call(definitions: &mut [Datum], program: &Program, source: &Source, header: &[Datum]) {
-    let declared: Vec<_> = header.iter().map(|form| declared_names(program, form)).collect();
+    let defined = program.forms.iter().filter_map(|form| Some((form.span, form.defines?)));
+    let mut defined: Vec<_> = defined.filter(|(span, _)| span.is_known()).collect();
+    defined.sort_by_key(|&(span, _)| span);
+    let declared: Vec<_> =
+        header.iter().map(|form| declared_names(program, &defined, form)).collect();
     let may_drop_forms = declared.iter().any(|names| !names.children().is_empty());
     if !may_drop_forms && strictness::uses_all_that_it_binds(definitions) {
         return;
@@ -30,14 +34,12 @@ pub fn add_call(definitions: &mut [Datum], program: &Program, source: &Source, h
 }
 
 /// The operators that a form declares, and its record type. An import has none, and so stays.
-fn declared_names(program: &Program, form: &Datum) -> Datum {
-    let holds = |span: Span| {
-        span.is_known()
-            && span.file == form.span.file
-            && (form.span.start..form.span.end).contains(&span.start)
-    };
-    let own = program.forms.iter().filter(|it| holds(it.span)).filter_map(|it| it.defines);
-    let mut names: Vec<_> = own.map(|global| program[global].name).collect();
+/// `defined` has the program's globals, in the order of their places.
+fn declared_names(program: &Program, defined: &[(Span, GlobalId)], form: &Datum) -> Datum {
+    let before =
+        |at| defined.partition_point(|(span, _)| (span.file, span.start) < (form.span.file, at));
+    let own = &defined[before(form.span.start)..before(form.span.end)];
+    let mut names: Vec<_> = own.iter().map(|&(_, global)| program[global].name).collect();
     if form.keyword() == "define-record-type" && !names.is_empty() {
         names.extend(form.children()[1].parts().find_map(Datum::as_symbol));
     }
@@ -56,9 +58,16 @@ fn operator_lists(definitions: &[Datum], program: &Program, source: &Source) -> 
     for operator in source.operators.iter().filter(|it| quoted.contains(&it.name)) {
         by_name.entry(operator.name).or_default().push(operator);
     }
+    let constructors = program.forms.iter().filter_map(|form| {
+        let (global, lambda) = (&program[form.defines?], program.final_lambda(form.value)?);
+        let is_constructor = matches!(global.role, Some(Role::Constructor(_)));
+        is_constructor.then_some((global.name, program[lambda].parameters.len()))
+    });
+    let constructors: FxHashMap<_, _> = constructors.collect();
     let (mut safe, mut pure) = (Vec::new(), Vec::new());
     for (name, operators) in by_name {
-        let counts: Option<Vec<_>> = operators.iter().map(|it| safe_count(program, it)).collect();
+        let counts: Option<Vec<_>> =
+            operators.iter().map(|it| safe_count(&constructors, it)).collect();
         if let Some(counts) = counts {
             let count = Datum::atom(Atom::Number(Number::Small(counts[0] as i64)), Span::NONE);
             safe.push(list(vec![symbol(name), count]));
@@ -70,20 +79,13 @@ fn operator_lists(definitions: &[Datum], program: &Program, source: &Source) -> 
 }
 
 /// The number of operands with which an operator cannot fail, if there is one.
-fn safe_count(program: &Program, operator: &Operator) -> Option<usize> {
+fn safe_count(constructors: &FxHashMap<Symbol, usize>, operator: &Operator) -> Option<usize> {
     match operator.class {
         Class::Is(_) => Some(1),
         Class::Cons | Class::Test | Class::Comparison => {
             Primitive::named(operator.name.as_str())?.arity()
         }
-        Class::Construct(_) => {
-            let declares = |&global: &_| {
-                let global: &crate::ir::Global = &program[global];
-                global.name == operator.name && global.role.is_some()
-            };
-            let global = program.forms.iter().filter_map(|form| form.defines).find(declares)?;
-            Some(program[program.lambda_of(global)?].parameters.len())
-        }
+        Class::Construct(_) => constructors.get(&operator.name).copied(),
         _ => None,
     }
 }

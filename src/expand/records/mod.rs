@@ -25,6 +25,9 @@ use crate::syntax::{Datum, Span, Symbol};
 pub struct Records {
     declared: FxHashMap<Variable, Rc<Declared>>,
     count: usize,
+    /// How many types have had each name. A tag does not depend on the other types in its program, so
+    /// it is the same in a residual program that has lost some.
+    namesakes: FxHashMap<Symbol, usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -247,13 +250,15 @@ impl Expander<'_> {
 
     fn intern_record(&mut self, phrase: Phrase, record: &Description) -> Result<Interned> {
         self.records.count += 1;
+        let name = self.plain_name(name_of(phrase, &record.name)?);
+        let namesakes = *self.records.namesakes.entry(name).and_modify(|it| *it += 1).or_insert(1);
         let field = |field: &Field| {
             let name = self.plain_name(name_of_symbol(&field.name));
             record_types::Field { name, is_mutable: field.modifier.is_some() }
         };
         let described = RecordType {
-            name: self.plain_name(name_of(phrase, &record.name)?),
-            uid: record.uid.unwrap_or_else(|| Symbol::new(&self.records.count.to_string())),
+            name,
+            uid: record.uid.unwrap_or_else(|| Symbol::new(&format!("#{namesakes}"))),
             parent: record.parent.as_ref().map(|parent| parent.interned),
             fields: record.fields.iter().map(field).collect(),
             traits: record.traits,

@@ -332,3 +332,8 @@
         (call/cc (lambda (k) (more x k y))))
  (wrong (define (more l k y) (when (null? l) (k y)) (more (cddr l) k y))
         (call/cc (lambda (k) (more x k y)))))
+("a record type that the residual has lost"
+ (source (define-record-type a (make-a p) a? (p a-p)) (define-record-type b (make-b q) b? (q b-q))
+         (make-b (a-p (make-a x))))
+ (right (define-record-type b (make-b q) b? (q b-q)) (make-b x))
+ (wrong (define-record-type a (make-a p) a? (p a-p)) (make-a x)))
