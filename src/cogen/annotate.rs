@@ -1,9 +1,9 @@
 //! What the binding-time analysis decided, in terms of the source's own places.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Chain;
-use super::binding_times::{Action, BindingTimes, CauseId, VariantId};
+use super::binding_times::{Action, Assumption, BindingTimes, CauseId, Field, VariantId};
 use super::division::Division;
 use super::source::Kind;
 use super::staged::{Kind as Staging, Staged};
@@ -16,6 +16,8 @@ pub struct Annotation {
     /// The variables that hold code, and the forms that the residual evaluates.
     pub dynamic: Vec<Span>,
     pub memo_points: Vec<Span>,
+    /// The remedies, each with its place. One about the whole extension has none.
+    pub remedies: Vec<(Span, String)>,
     /// Each with its procedure.
     pub parameters: Vec<(Symbol, Symbol, Chain)>,
 }
@@ -45,7 +47,12 @@ pub fn explain(
             }
         }
     }
-    (annotations(&chosen.bta, &chosen.staged, &chosen.bta.chains()), all)
+    let mut annotations = annotations(&chosen.bta, &chosen.staged, &chosen.bta.chains());
+    if let Some((last, risk)) = annotations.last_mut().zip(fallback.and(chosen.bta.risk())) {
+        let text = format!("The extension may give up and use no remedy, since {risk}.");
+        last.remedies.push((Span::NONE, text));
+    }
+    (annotations, all)
 }
 
 /// In the order of the source. The procedures inside a form go with its first pattern.
@@ -77,6 +84,7 @@ fn annotations(bta: &BindingTimes, staged: &Staged, chain: Chains) -> Vec<Annota
             whole.form = Some(home);
             whole.dynamic.extend(&part.dynamic);
             whole.memo_points.extend(&part.memo_points);
+            whole.remedies.extend(part.remedies.iter().cloned());
             whole.parameters.extend(part.parameters.iter().cloned());
         }
     }
@@ -86,7 +94,7 @@ fn annotations(bta: &BindingTimes, staged: &Staged, chain: Chains) -> Vec<Annota
 fn annotation(bta: &BindingTimes, staged: &Staged, id: VariantId, chain: Chains) -> Annotation {
     let (source, variant) = (bta.source, &bta.variants[id.index()]);
     let procedure = &source[bta.procedure(id)];
-    let mut annotation = Annotation::default();
+    let mut annotation = Annotation { remedies: remedies(bta, id), ..Annotation::default() };
     let parameters = procedure.parameters.iter().zip(&variant.parameters).skip(procedure.captured);
     for (&parameter, cause) in parameters.filter_map(|(name, value)| Some((name, value.dynamic?))) {
         annotation.dynamic.push(source[parameter].span);
@@ -122,6 +130,39 @@ fn annotation(bta: &BindingTimes, staged: &Staged, id: VariantId, chain: Chains)
         .memo_points
         .extend(nodes.filter(|node| node.kind == Staging::Memo).map(|node| node.span));
     annotation
+}
+
+fn remedies(bta: &BindingTimes, id: VariantId) -> Vec<(Span, String)> {
+    let (source, procedure, mut all) = (bta.source, bta.procedure(id), BTreeSet::new());
+    let mut note = |span, text: &str| all.insert((span, text.to_owned()));
+    for (index, &parameter) in source[procedure].parameters.iter().enumerate() {
+        if bta.remedies.kept.contains(&(procedure, index)) {
+            note(source[parameter].span, "this stays static, though it grows");
+        }
+    }
+    for (&term, own) in &bta.variants[id.index()].notes {
+        let (span, assumed) =
+            (source[term].span, "this is taken to be static, though it may be code");
+        match (&source[term].kind, &own.action) {
+            (_, Action::Join) => note(span, "a static value comes back from this dynamic test"),
+            (_, Action::Write(..)) => note(span, "this change is made while specializing"),
+            (&Kind::Operate(_, unfolding), Action::Unfold(_))
+                if source.unfolds_to_cells(unfolding) =>
+            {
+                note(span, "this is done while specializing, since its keys are static")
+            }
+            (&Kind::Local(it), _) if bta.assumes(Assumption::Variable(it)) => {
+                note(source[it].span, assumed)
+            }
+            _ => bta.assumes(Assumption::Operand(term)) && note(span, assumed),
+        };
+    }
+    for object in bta.objects.iter().filter(|object| object.site.variant == id) {
+        if object.kinds.contains(&Field::Link) {
+            note(source[object.site.term].span, "this is cut if it nests ever deeper");
+        }
+    }
+    all.into_iter().filter(|(span, _)| span.is_known()).collect()
 }
 
 fn reasons(bta: &BindingTimes, staged: &Staged, chain: Chains) -> BTreeMap<Span, Chain> {

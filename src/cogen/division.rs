@@ -35,6 +35,14 @@ pub struct Division<'a> {
     pub walk: Vec<Site>,
 }
 
+impl Division<'_> {
+    fn is_compiled(&self) -> bool {
+        self.walk.is_empty()
+            && self.bta.guesses_hold()
+            && self.bta.assumptions_for_calls().is_empty()
+    }
+}
+
 /// The division to use, and the one to fall back on. It goes on from a solution with no remedies.
 pub fn divide<'a>(
     bta: BindingTimes<'a>,
@@ -66,7 +74,7 @@ pub fn divide<'a>(
         let last = trial.as_ref().unwrap_or(&plain);
         let Some(remedies) = last.bta.remedies_for(&last.walk) else { break };
         match attempt(program, source, is_dynamic, remedies) {
-            Some(next) if next.walk.is_empty() => return with_fallback(next, plain),
+            Some(next) if next.is_compiled() => return with_fallback(next, plain),
             Some(next) => trial = Some(next),
             None => break,
         }

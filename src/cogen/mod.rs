@@ -13,7 +13,7 @@
 //! | `binding_times` | Binding-time analysis, for each pattern of each procedure. It records why a value is dynamic, and which objects can be told apart by identity |
 //! | `declarations` | Copies imports and record types, and keeps top-level names apart |
 //! | `choices` | Moves a call into the branches of its dynamic operand, if the analysis then finds fewer dynamic tests |
-//! | `walk`, `division` | Find an interpreter's walk over its program, and the remedies that keep it static |
+//! | `walk`, `division` | Find an interpreter's walk over its program, and the remedies that keep it static. `README.md` lists them |
 //! | `staging` | Makes the two-level program, in which static closures are structures |
 //! | `recursion` | Finds growing parameters, which go back to `binding_times` as dynamic, and places memo points |
 //! | `write` | Writes the extension, with let insertion |

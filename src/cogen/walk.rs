@@ -206,6 +206,8 @@ impl Walker<'_> {
                     elements
                 };
                 list.is_syntax() && list.objects.is_empty()
+                    // A library procedure that builds an environment blurs its names and values.
+                    || key.is_syntax() && keys.piece && !list.other
                     || union([key.clone(), keys]).is_syntax()
             }
             (Class::Pure(Made::Part | Made::Nothing), [subject, rest @ ..]) => {

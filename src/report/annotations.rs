@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use anstyle::AnsiColor;
+use rustc_hash::FxHashSet;
 
 use crate::cogen::{Annotation, Reason};
 use crate::syntax::{Sources, Span};
@@ -11,7 +12,7 @@ use crate::syntax::{Sources, Span};
 const LEGEND: &str = ";; `_` marks what is left to the residual program, and `@` where a residual procedure starts.\n";
 
 pub fn annotations(annotations: &[Annotation], sources: &Sources) -> String {
-    let mut text = String::from(LEGEND);
+    let (mut text, mut explained) = (String::from(LEGEND), FxHashSet::default());
     for annotation in annotations {
         let _ = writeln!(text, "\n{}", marked(annotation, sources));
         for (procedure, parameter, chain) in &annotation.parameters {
@@ -20,6 +21,10 @@ pub fn annotations(annotations: &[Annotation], sources: &Sources) -> String {
                 let Some(place) = sources.position(*span) else { continue };
                 let _ = writeln!(text, ";;   {place}: {reason}");
             }
+        }
+        for (span, remedy) in annotation.remedies.iter().filter(|&it| explained.insert(it)) {
+            let place = sources.position(*span).map(|place| format!("{place}: "));
+            let _ = writeln!(text, ";; {}{remedy}", place.unwrap_or_default());
         }
     }
     text

@@ -143,3 +143,84 @@ fn continuations_that_grow_become_lambdas() {
         folder.absint(&[&command("run")[..], &[goal]].concat()).answer()
     );
 }
+
+const FIBONACCI: &str = "(define (fib x) (if (< x 2) x (+ (fib (- x 1)) (fib (- x 2)))))";
+
+#[test]
+fn scopes_that_change_stay_static() {
+    let counters = "((define (counter c) (lambda () (set! c (+ c 1)) c))
+        (define a (counter input)) (define b (counter 0))
+        (define (loop i) (if (< i 1) (- (a) (b)) (begin (a) (if (< i 3) (b) 0) (loop (- i 1)))))
+        (loop input))";
+    let late =
+        format!("({FIBONACCI} (if (< input 3) (define b 1) (define b 2)) (* b (fib input)))");
+    let residuals = [counters, &late].map(|it| compiled("metacircular", "run", it, &["0", "6"]));
+    assert_snapshot!(residuals.concat());
+}
+
+#[test]
+fn input_that_is_called_makes_the_extension_give_up() {
+    let (_, warnings) = compile("metacircular", "run", "((input 1))", &["(closure (x) (x) ())"]);
+    assert_snapshot!(warnings);
+}
+
+#[test]
+fn tagged_lists_frames_and_assigned_registers() {
+    let sum = "((fun f ((f f) n)) (fun f (fun x (if0 x 0 (+ x ((f f) (+ x -1)))))))";
+    let with_lambdas = sum.replace("fun f", "lambda (f)").replace("fun x", "lambda (x)");
+    let assigning =
+        "(letrec f (lambda (x) (if (< x 1) n (begin (set! n (+ n x)) (f (+ x -1))))) (f n))";
+    let defining = "((define f (lambda (x) (if (< x 1) 0 (+ x (f (- x 1)))))) (f n))";
+    let calling = "#((call 2) (halt) (dup) (jz 9) (dup) (push -1) (add) (call 2) (add) (ret))";
+    for (name, program) in [
+        ("tagged", sum),
+        ("cek-closures", &with_lambdas),
+        ("host-closures", assigning),
+        ("frames", defining),
+        ("machine", calling),
+    ] {
+        compiled(name, "run", program, &["0", "9"]);
+    }
+}
+
+#[test]
+fn residuals_with_stores_and_cuts_are_in_their_grammars() {
+    for (name, program) in [
+        (
+            "imp-hash",
+            "(seq (if (< n 2) (:= x 5) (seq)) (while (< x n) (:= x (+ x 1))) (:= result x))",
+        ),
+        ("forth", "((def f dup (if (dup 1 - f *) (1 -))) f)"),
+    ] {
+        let (residual, _) = compile(name, "run", program, &[]);
+        let (folder, file) =
+            (interpreters().with("r.scm", &residual), format!("tests/interpreters/{name}.scm"));
+        folder.absint(&["check", &file, "--entry=run", "--bt=s,d", "r.scm"]).answer();
+    }
+}
+
+#[test]
+fn remedies_are_explained() {
+    let annotated = |name| {
+        interpreters().absint(&["cogen", name, "--entry=run", "--bt=s,d", "--annotate"]).answer()
+    };
+    let all = ["tests/interpreters/imp-hash.scm", "tests/interpreters/machine.scm"]
+        .map(annotated)
+        .concat();
+    let remedies =
+        all.lines().filter(|line| line.starts_with(";; tests") || line.starts_with(";; The"));
+    assert_snapshot!(remedies.collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn a_store_comes_back_at_a_later_level() {
+    let source = "(define (main names k d)
+  (let ((table (make-hash-table)))
+    (for-each (lambda (x) (if (< d k) (hash-set! table x d) (hash-set! table x (* k d)))) names)
+    (hash-ref table (car names))))";
+    let folder = Folder::new().with("a.scm", source);
+    folder.absint(&["cogen", "a.scm", "--bt=0,1,2", "-o", "first.scm"]).answer();
+    folder.absint(&["run", "first.scm", "(p)", "-o", "second.scm"]).answer();
+    let residual = folder.absint(&["run", "second.scm", "5"]).answer();
+    assert_eq!(residual, "(define (main-0 d_0) (if (< d_0 5) d_0 (* 5 d_0)))\n");
+}

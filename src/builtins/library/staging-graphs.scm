@@ -36,8 +36,7 @@
   (or (%slot? value)
       (let more ((children (%children value)))
         (and (pair? children)
-             (let ((child (%without-link (car children))))
-               (or (and (%has-children? child) (not (%is-constant? child))) (more (cdr children))))))))
+             (or (%has-children? (%without-link (car children))) (more (cdr children)))))))
 
 (define (%without-link value) (if (%link? value) (%field-value value) value))
 
@@ -62,10 +61,11 @@
       (define (next number token)
         (visit (cdr pending) count (%checksum sum number) (cons token tokens) slots boxes))
       (if (null? pending)
-          (begin (%limit-size! count)
+          (begin (%note-size! count)
                  (list (%shape-number! (cons sum tokens)) (reverse slots) (reverse boxes)))
           (let* ((own (%without-link (car pending)))
-                 (number (or (%is-constant? own) (%known-as met own))))
+                 (number (cond ((%object? own) (or (%is-constant? own) (%known-as met own)))
+                               (else (and (%has-children? own) (%known-as met own))))))
             (cond (number (next number number))
                   ((%held? own)
                    (visit (cdr pending) count sum (cons 'hole tokens) slots (cons own boxes)))
@@ -112,7 +112,8 @@
   (define (copy-each items)
     (if (null? items) '() (let ((item (copy (car items)))) (cons item (copy-each (cdr items))))))
   (define (copy value)
-    (cond ((%known-as copies value))
+    (cond ((not (or (%has-children? value) (%held? value))) value)
+          ((%known-as copies value))
           ((%held? value) (hold (generate-var-name! stem)))
           ((%slot? value) (set! unfilled (cons value unfilled)) (note! value (make-slot #f)))
           ((%field? value) (%field (%field-origin value) (copy (%field-value value))))
@@ -143,8 +144,23 @@
                   (dynamic (generate-var-name! 'dynamic)) ...
                   (mixed (copy-renaming! copies 'mixed mixed)) ...
                   (parameters (append (list dynamic ...) (name-parts (list mixed ...)))))
-             (add-residual-definition! (build-def (car entry) parameters body))))
-       (build-pcall (car entry) arguments)))))
+             (define-shaped! (car entry) parameters body)))
+       (build-shaped-call (car entry) arguments)))))
+
+;; For each procedure whose body is a constant, a list of that. Many only give a static value.
+(define %constant-bodies (%make-identity-table))
+
+(define (define-shaped! name parameters body)
+  (if (and (%concrete?) (constant-code? body)) (%set-entry! %constant-bodies name (list body)))
+  (add-residual-definition! (build-def name parameters body)))
+
+(define (build-shaped-call name arguments)
+  (let ((body (and (%are-trivial? arguments)
+                   (if (%concrete?) (%known-as %constant-bodies name) (%model-constant-body)))))
+    (if body (car body) (build-pcall name arguments))))
+
+(define (%are-trivial? codes)
+  (or (null? codes) (and (trivial-code? (car codes)) (%are-trivial? (cdr codes)))))
 
 (define (request-by-shape! stem label names statics mixed)
   (let* ((place (shape-number (cons label statics)))

@@ -22,6 +22,8 @@
 (define (%until-stable specialize fallback)
   (set! %has-fallback (and fallback #t))
   (set! %cut-origins '())
+  (set! %cut-labels '())
+  (set! %total-size 0)
   (%forget-tables!)
   (let again ()
     (let ((program (call-with-current-continuation
@@ -39,6 +41,7 @@
   (set! %unpacked #f)
   (set! %unfoldings (%make-key-table))
   (set! %keys (%make-identity-table))
+  (set! %constant-bodies (%make-identity-table))
   (set! %constant-names (%make-identity-table))
   (set! %named-constants '())
   (%forget-procedures!))
@@ -55,8 +58,20 @@
 
 ;;; Links and cuts
 
+;; Each is a pair of an origin's number and its constructor's label.
 (define %cut-origins '())
 
+;; The constructors that are cut at several origins. Each has one table for all of them, since the
+;; shapes of one table would otherwise be multiplied by those of the next.
+(define %cut-labels '())
+
+(define (%cut-origin! number label)
+  (let count ((earlier %cut-origins) (alike 0))
+    (cond ((> alike 1) (set! %cut-labels (cons label %cut-labels)))
+          ((pair? earlier) (count (cdr earlier) (if (eq? (cdar earlier) label) (+ alike 1) alike)))))
+  (set! %cut-origins (cons (cons number label) %cut-origins)))
+
+;; The last part of an origin is the label.
 (define (link! value . origin)
   (let ((number (%cut-number origin)))
     (if number
@@ -66,7 +81,10 @@
 (define (%cut-number origin)
   (cond ((not (%concrete?)) (and (%any-boolean) (%any-integer)))
         ((null? %cut-origins) #f)
-        (else (let ((number (shape-number origin))) (and (memv number %cut-origins) number)))))
+        ((memq (%origin-label origin) %cut-labels) (shape-number (%origin-label origin)))
+        (else (let ((number (shape-number origin))) (and (assv number %cut-origins) number)))))
+
+(define (%origin-label origin) (if (null? (cdr origin)) (car origin) (%origin-label (cdr origin))))
 
 (define (%cut? value) (structure? value 0))
 (define (%cut-table number) (if (%concrete?) (list number '() '()) %model-cut-table))
@@ -90,14 +108,28 @@
 
 ;;; Watching for growth
 
-;; For each memo point and its static data, the partly static values that it has met.
+;; For each memo point and its static data, the size of its first key, and the partly static values
+;; that it has met.
 (define %keys (%make-identity-table))
 
+;; The objects in the last survey, and in all of them.
+(define %last-size 0)
+(define %total-size 0)
+
+;; The bound leaves most of the default limit on steps to the division that is fallen back on.
+(define (%note-size! objects)
+  (set! %last-size objects)
+  (set! %total-size (+ %total-size objects))
+  (if (and %has-fallback (> %total-size 150000)) (%give-up-growing!)))
+
 (define (%watch-keys! place graph)
-  (let ((graphs (cons graph (or (%known-as %keys place) '()))))
-    (%set-entry! %keys place graphs)
+  (let* ((earlier (or (%known-as %keys place) (list %last-size)))
+         (graphs (cons graph (cdr earlier)))
+         (has-swollen (and (> (length graphs) 16) (> %last-size (+ (* 2 (car earlier)) 100)))))
+    (%set-entry! %keys place (cons (car earlier) graphs))
     (%cut-growth! graphs)
-    (if (and %has-fallback (or (> (length graphs) 1000) (%is-near-limit?))) (%give-up-growing!))))
+    (if (and %has-fallback (or has-swollen (> (length graphs) 1000) (%is-near-limit?)))
+        (%give-up-growing!))))
 
 ;; Each round specializes what follows each row again, so rows cost more than keys.
 (define (%watch-rows! graphs)
@@ -105,7 +137,6 @@
   (if (and %has-fallback (> (length graphs) 100)) (%give-up-growing!))
   (%limit-work! (* %rounds (length graphs))))
 
-(define (%limit-size! objects) (if (and %has-fallback (> objects 5000)) (%give-up-growing!)))
 (define (%give-up-growing!) (give-up! "static values keep changing here, and no cut bounds them"))
 
 ;; After this many shapes, an origin is cut if its depth varies this much and has been this great.
@@ -117,28 +148,29 @@
     (if stage
         (let ((nestings (map %nestings graphs)))
           (define (judge! entry)
-            (let* ((depths (map (lambda (own) (cond ((assv (car entry) own) => cdr) (else 0))) nestings))
+            (let* ((depths (map (lambda (own) (%nesting-depth (car entry) own)) nestings))
                    (deepest (apply max depths)))
               (if (and (>= (- deepest (apply min depths)) (cadr stage))
                        (>= deepest (caddr stage))
-                       (not (memv (car entry) %cut-origins)))
-                  (set! %cut-origins (cons (car entry) %cut-origins)))))
+                       (not (assv (car entry) %cut-origins)))
+                  (%cut-origin! (car entry) (caddr entry)))))
           (for-each (lambda (own) (for-each judge! own)) nestings)))
     (if (not (eq? before %cut-origins))
         (begin (%forget-tables!) (set! %has-grown #t) (%leave-round #f)))))
 
-;; Pairs of an origin's number and how deep its links nest in a graph. The deepest comes first.
+(define (%nesting-depth number entries) (cond ((assv number entries) => cadr) (else 0)))
+
+;; Lists of an origin's number, how deep its links nest in a graph, and its label. The deepest is first.
 (define (%nestings graph)
   (let ((met (%make-identity-table)) (deepest '()))
-    (define (depth number entries) (cond ((assv number entries) => cdr) (else 0)))
-    (define (inside link around)
-      (let* ((number (shape-number (%field-origin link)))
-             (entry (cons number (+ (depth number around) 1))))
-        (if (> (cdr entry) (depth number deepest)) (set! deepest (cons entry deepest)))
+    (define (inside origin around)
+      (let* ((number (shape-number origin))
+             (entry (list number (+ (%nesting-depth number around) 1) (%origin-label origin))))
+        (if (> (cadr entry) (%nesting-depth number deepest)) (set! deepest (cons entry deepest)))
         (cons entry around)))
     (let visit ((value graph) (around '()))
       (if (and (%has-children? value) (not (%is-constant? value)) (not (%known-as met value)))
-          (let ((around (if (%link? value) (inside value around) around)))
+          (let ((around (if (%link? value) (inside (%field-origin value) around) around)))
             (%set-entry! met value #t)
             (for-each (lambda (child) (visit child around)) (%children value)))))
     deepest))

@@ -65,7 +65,9 @@
   (%+ (hash-table-size %procedure-numbers) (quotient (%+ %key-comparisons %variable-count) 200)))
 
 (define (%limit-work! count) (if (%exceeds-procedures? count) (%too-many-procedures %requests)))
-(define (%is-near-limit?) (%exceeds-procedures? (%* 2 (%procedure-work))))
+
+;; An extension that can give up does so early, since each procedure may take it many steps.
+(define (%is-near-limit?) (%exceeds-procedures? (%* 10 (%procedure-work))))
 
 (define (%forget-procedures!)
   (set! %procedure-numbers (%make-table %same-key? %hash-by-item))

@@ -26,6 +26,8 @@
   (%may-hold! value (generate-var-name! stem))
   value)
 
+(define (%model-constant-body) (and (%any-boolean) (list (build-cst (%widen #f)))))
+
 ;; A table, and the values that are in reach where it is used.
 (define (%model-table mixed) (cons (%field #f '()) mixed))
 
@@ -45,7 +47,8 @@
 (define (%model-unpack table code)
   (let ((packed (%field-value (car table))))
     (if (or (null? packed) (%any-boolean)) (escape! code))
-    (let ((whole (bind-code! 'result code)) (graph (cons (cdr table) (car packed))))
+    (let ((whole (bind-code! 'result (%chosen-tag! code)))
+          (graph (cons (cdr table) (car packed))))
       (%some-list (lambda ()
                    (let ((tag (if (%any-boolean) whole (list 'vector-ref whole 0))))
                      (%fork! (list 'eq? tag (%any-integer)) #t))))

@@ -121,16 +121,24 @@
 (define (unpack! table code) (if (%concrete?) (%unpack! table code) (%model-unpack table code)))
 
 (define (%unpack! table code)
-  (if (null? (%table-rows table))
-      (escape! code)
-      (let* ((whole (bind-code! 'result code))
-             (layout (%layout (%table-rows table)))
-             (row (%choose-row! (if (eq? layout 'tag) whole (list 'vector-ref whole 0)) (%table-rows table)))
-             (parts (%bind-parts! table row whole layout))
-             (value (%restore! table row parts)))
-        (set! %unpacked
-              (list whole %bindings (%contents layout row (%passed (%row-sources row) parts))))
-        value)))
+  (let ((rows (%table-rows table)))
+    (if (null? rows) (escape! code))
+    (let* ((layout (%layout rows))
+           (whole (bind-code! 'result (if (eq? layout 'tag) (%chosen-tag! code) code)))
+           (row (or (and (eq? layout 'tag) (assv whole rows))
+                    (%choose-row! (if (eq? layout 'tag) whole (list 'vector-ref whole 0)) rows)))
+           (parts (%bind-parts! table row whole layout))
+           (value (%restore! table row parts)))
+      (set! %unpacked
+            (list whole %bindings (%contents layout row (%passed (%row-sources row) parts))))
+      value)))
+
+;; A conditional that only chooses between two tags is as good as a dispatch.
+(define (%chosen-tag! code)
+  (if (and (pair? code) (eq? (car code) 'if) (= (length code) 4)
+           (integer? (caddr code)) (integer? (cadddr code)))
+      (begin (%note-fork!) (if (%fork! (cadr code) #f) (caddr code) (cadddr code)))
+      code))
 
 (define (%choose-row! tag rows)
   (if (pair? (cdr rows)) (%note-fork!))

@@ -112,6 +112,11 @@
         ((eq? key (caar entries)) (car entries))
         (else (%assq/spine2 key (cdr entries)))))
 
+(define (%assoc/spine2 key entries)
+  (cond ((null? entries) #f)
+        ((equal? key (caar entries)) (car entries))
+        (else (%assoc/spine2 key (cdr entries)))))
+
 (define (%acons/spine3 key value entries) (cons (cons key value) entries))
 (define (%alist-cons/spine3 key value entries) (cons (cons key value) entries))
 (define (%cons*/spine3 first second tail) (cons first (cons second tail)))

@@ -32,7 +32,8 @@ impl BindingTimes<'_> {
                 let has_code = |value| self.contents(value).code.is_some();
                 is_free && lists.iter().all(has_spine) && values.iter().any(has_code)
             }
-            ("assq" | "assv", [key, list]) => {
+            ("assoc", _) if !self.remedies.return_shapes() => false,
+            ("assq" | "assv" | "assoc", [key, list]) => {
                 let entries = self.elements(list).filter(|_| is_free && !key.is_dynamic());
                 entries.is_some_and(|entries| entries.iter().all(|entry| self.has_key(entry)))
             }

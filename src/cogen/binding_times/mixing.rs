@@ -5,9 +5,11 @@
 //! turns out to be code, the input could become syntax, and the extension gives up. So it does if the
 //! residual needs a static object that cannot be copied.
 
+use rustc_hash::FxHashSet;
+
 use super::values::ObjectId;
 use super::{BindingTimes, CauseId, Shape, Site, Value};
-use crate::cogen::source::{Kind, TermId};
+use crate::cogen::source::{Class, Kind, TermId};
 use crate::ir::VariableId;
 
 /// Where a mixed value is taken to be static.
@@ -48,7 +50,7 @@ impl BindingTimes<'_> {
     }
 
     pub fn assumes(&self, assumption: Assumption) -> bool {
-        self.remedies.assumed.contains(&assumption)
+        self.remedies.assumed.contains(&assumption) || self.remedies.guessed.contains(&assumption)
     }
 
     /// What is left of a value here. Code that is a constant is as good as that constant.
@@ -63,18 +65,40 @@ impl BindingTimes<'_> {
     pub(super) fn assumptions_for(&self, site: Site) -> Vec<Assumption> {
         let (notes, term) = (&self.variants[site.variant.index()].notes, &self.source[site.term]);
         let count = if let Kind::Apply = term.kind { 1 } else { term.operands.len() };
-        let mixed = term.operands[..count]
-            .iter()
-            .filter(|&it| notes.get(it).is_some_and(|note| note.value.is_mixed()));
-        let assumption = |&operand: &TermId| match self.source[operand].kind {
+        let is_mixed = |it: &&TermId| notes.get(it).is_some_and(|note| note.value.is_mixed());
+        let mixed = term.operands[..count].iter().filter(is_mixed);
+        mixed.map(|&it| self.assumption(it)).filter(|&it| !self.assumes(it)).collect()
+    }
+
+    /// What a selection takes apart may be code only because what it gives is, as when a closure's
+    /// body is run in an environment that holds closures. So it is guessed to be static.
+    pub(super) fn guess_for(&self, site: Site) -> Option<Assumption> {
+        let term = &self.source[site.term];
+        let Kind::Operate(operator, _) = term.kind else { return None };
+        let is_selection =
+            matches!(self.source[operator].class, Class::Path(_) | Class::Select(..));
+        let guess =
+            (is_selection && self.remedies.mixes).then(|| self.assumption(term.operands[0]));
+        guess.filter(|&it| !self.assumes(it))
+    }
+
+    /// Whether a static object reaches each guess. Otherwise the extension would always give up.
+    pub fn guesses_hold(&self) -> bool {
+        let notes = self.variants.iter().flat_map(|variant| &variant.notes);
+        let reached = notes.filter(|(_, note)| !note.value.objects.is_empty());
+        let reached: FxHashSet<_> = reached.map(|(&term, _)| self.assumption(term)).collect();
+        self.remedies.guessed.is_subset(&reached)
+    }
+
+    fn assumption(&self, operand: TermId) -> Assumption {
+        match self.source[operand].kind {
             Kind::Local(variable) => Assumption::Variable(variable),
             _ => Assumption::Operand(operand),
-        };
-        mixed.map(assumption).filter(|&it| !self.assumes(it)).collect()
+        }
     }
 
     /// The assumptions that let each call of a mixed value call the static closures in it.
-    pub(super) fn assumptions_for_calls(&self) -> Vec<Assumption> {
+    pub fn assumptions_for_calls(&self) -> Vec<Assumption> {
         let is_closure =
             |id: &ObjectId| matches!(self.objects[id.index()].shape, Shape::Closure(_));
         let mut all = Vec::new();

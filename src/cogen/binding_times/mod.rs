@@ -154,6 +154,8 @@ pub struct BindingTimes<'a> {
     by_site: FxHashMap<(Site, usize), ObjectId>,
     cause_index: FxHashMap<(Span, String, Option<CauseId>), CauseId>,
     globals: FxHashMap<GlobalId, Value>,
+    /// The sites that the last pass would leave to the residual, if that waits for the end of a round.
+    leaving: FxHashMap<Site, CauseId>,
     /// Changes of static objects that the last pass found.
     refusals: Vec<Diagnostic>,
     /// Whether the term being analysed may be under dynamic control.
@@ -205,6 +207,7 @@ impl<'a> BindingTimes<'a> {
             by_site: FxHashMap::default(),
             cause_index: FxHashMap::default(),
             globals: FxHashMap::default(),
+            leaving: FxHashMap::default(),
             refusals: Vec::new(),
             is_repeated: false,
             pass: 0,
@@ -231,6 +234,8 @@ impl<'a> BindingTimes<'a> {
             while std::mem::take(&mut self.changed) {
                 self.one_pass();
             }
+            self.decisions.count += self.leaving.len();
+            self.decisions.residual_sites.extend(self.leaving.drain());
             if self.decisions.count == before {
                 return self.refusals.first().map_or(Ok(()), |error| Err(Box::new(error.clone())));
             }
@@ -240,6 +245,7 @@ impl<'a> BindingTimes<'a> {
     fn one_pass(&mut self) {
         self.pass += 1;
         self.refusals.clear();
+        self.leaving.clear();
         (self.examined, self.may_change_constant) = (Value::default(), false);
         self.is_repeated = self.remedies.return_shapes() || self.may_jump();
         for (index, initializer) in self.source.initializers.iter().enumerate() {
@@ -355,7 +361,7 @@ impl<'a> BindingTimes<'a> {
     fn cause(&mut self, span: Span, text: impl Into<String>, because: Option<CauseId>) -> CauseId {
         let text = text.into();
         *self.cause_index.entry((span, text.clone(), because)).or_insert_with(|| {
-            self.causes.push(Cause { span, text, because, loss: None, mixed_at: None });
+            self.causes.push(Cause { span, text, because, loss: None, operation: None });
             CauseId::from(self.causes.len() - 1)
         })
     }

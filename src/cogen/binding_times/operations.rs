@@ -73,9 +73,7 @@ impl BindingTimes<'_> {
         if storage.is_some() || is_state && because.is_none_or(|_| dynamic != because) {
             self.causes[cause.index()].loss = Some(Loss::State(storage));
         }
-        if values.iter().any(Value::is_mixed) {
-            self.causes[cause.index()].mixed_at = Some(site);
-        }
+        self.causes[cause.index()].operation = Some(site);
         self.leave_operator(operator, values, cause)
     }
 

@@ -51,7 +51,9 @@ pub struct Remedies {
     pub shapes: bool,
     /// Whether static objects stay so where they meet code.
     pub mixes: bool,
+    /// Where a value is taken to be static: one that is mixed, or one that may then turn out so.
     pub assumed: FxHashSet<Assumption>,
+    pub guessed: FxHashSet<Assumption>,
     /// The parameters that are never generalized, such as a program counter.
     pub kept: FxHashSet<(ProcedureId, usize)>,
 }
@@ -74,11 +76,15 @@ impl BindingTimes<'_> {
             chain.any(|id| {
                 let is_chosen =
                     |id| matches!(loss(id), Some(Loss::Choice(term)) if !old.joins.contains(term));
-                let assumed = self.causes[id.index()].mixed_at.map(|it| self.assumptions_for(it));
+                let operation = self.causes[id.index()].operation;
+                let assumed = operation.map(|it| self.assumptions_for(it));
+                let guess =
+                    operation.filter(|it| !sites.contains(it)).and_then(|it| self.guess_for(it));
                 match loss(id) {
                     _ if let Some(all) = assumed.filter(|all| !all.is_empty()) => {
                         new.assumed.extend(all)
                     }
+                    _ if let Some(guess) = guess => _ = new.guessed.insert(guess),
                     Some(&Loss::Choice(term)) if is_chosen(id) => _ = new.joins.insert(term),
                     Some(Loss::Built)
                         if !old.copies
@@ -103,6 +109,7 @@ impl BindingTimes<'_> {
         // The remedies that are tied to no place come last.
         if new == *old && !sites.is_empty() {
             (new.shapes, new.mixes) = (true, old.return_shapes());
+            new.stored.extend(self.all_storage().filter(|_| new.mixes));
         }
         (new != *old).then_some(new)
     }

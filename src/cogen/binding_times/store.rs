@@ -3,9 +3,10 @@
 //! Slots go into and come back from dynamic conditionals and residual procedures as part of a shape.
 //! A residual lambda may run at any time, so what it captures has no slots, and nor has a global.
 
+use super::remedies::Loss;
 use super::values::{Field, ObjectId};
 use super::{Action, BindingTimes, CauseId, Shape, Site, Value};
-use crate::cogen::source::{Access, Made, Operator, ProcedureId, TermId};
+use crate::cogen::source::{Access, Kind, Made, Operator, ProcedureId, TermId};
 
 /// What a remedy can move to the static store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +38,18 @@ impl BindingTimes<'_> {
         self.source.unfolds_to_cells(unfolding) && operator.name.as_str().starts_with("make-")
     }
 
+    /// All the hash tables, pairs and records that are in the residual because they are changed.
+    pub(super) fn all_storage(&self) -> impl Iterator<Item = Storage> {
+        let all = self.causes.iter().filter_map(|cause| match cause.loss {
+            Some(Loss::State(storage)) if !self.may_jump() => storage,
+            _ => None,
+        });
+        all.filter(|storage| match *storage {
+            Storage::Site(term) => matches!(self.source[term].kind, Kind::Operate(id, _) if self.source[id].name.as_str().contains("hash")),
+            Storage::Kind(_) => true,
+        })
+    }
+
     pub(super) fn is_stored(&self, kind: Made) -> bool {
         self.remedies.stored.contains(&Storage::Kind(kind))
     }
@@ -62,7 +75,7 @@ impl BindingTimes<'_> {
             return Some(answer);
         }
         if operator.access == Some(Access::Make) {
-            return (is_wanted || operator.is_private()).then(|| self.make_cell(site, &values[0]));
+            return Some(self.make_cell(site, &values[0]));
         }
         let target = values.first().filter(|target| !target.is_dynamic())?;
         if self.source.unfolds_to_cells(unfolding) {
@@ -102,6 +115,23 @@ impl BindingTimes<'_> {
         self.changed |= std::mem::replace(&mut self.objects[id.index()].kinds[index], slot) != slot;
     }
 
+    /// Once there is a static store, every assigned variable and box is in it. One that no remedy
+    /// asks for holds code in place of whatever might grow.
+    fn why_code(&mut self, id: ObjectId, value: &Value) -> Option<CauseId> {
+        let term = self.objects[id.index()].site.term;
+        let Kind::Operate(operator, _) = self.source[term].kind else { return None };
+        let (operator, storage) = (self.source[operator], Storage::Site(term));
+        let is_unasked = operator.access == Some(Access::Make)
+            && !operator.is_private()
+            && !self.remedies.stored.contains(&storage);
+        let may_grow = value.counted || !value.objects.is_empty() && !self.remedies.mixes;
+        (is_unasked && may_grow).then(|| {
+            let cause = self.cause(self.source[term].span, "what this holds might grow", None);
+            self.causes[cause.index()].loss = Some(Loss::State(Some(storage)));
+            cause
+        })
+    }
+
     /// If one of the fields that it may change holds code, all do.
     fn write(
         &mut self,
@@ -121,8 +151,10 @@ impl BindingTimes<'_> {
             }
         }
         self.may_change_constant |= shape == Shape::Pair && target.compound;
+        let generalized = targets.iter().find_map(|&id| self.why_code(id, value));
         let fields = targets.iter().map(|id| &self.objects[id.index()].fields[index]);
-        let code = fields.chain([value]).find_map(|field| field.dynamic).map(Value::code);
+        let code = fields.chain([value]).find_map(|field| field.dynamic);
+        let code = generalized.or(code).map(Value::code);
         for id in targets {
             let mut field = self.objects[id.index()].fields[index].clone();
             for more in code.iter().chain([value]) {

@@ -184,8 +184,13 @@ impl BindingTimes<'_> {
         if !self.decisions.residual_sites.contains_key(&site) {
             let cause = self.cause(self.source[site.term].span, text.to_string(), Some(because));
             self.causes[cause.index()].loss = Some(Loss::Built);
-            self.decisions.residual_sites.insert(site, cause);
-            self.restart();
+            // A static value may yet turn out to be mixed, and then need not be in the residual.
+            if self.remedies.mixes {
+                self.leaving.entry(site).or_insert(cause);
+            } else {
+                self.decisions.residual_sites.insert(site, cause);
+                self.restart();
+            }
         }
     }
 

@@ -200,6 +200,6 @@ pub struct Cause {
     pub text: String,
     pub because: Option<CauseId>,
     pub loss: Option<Loss>,
-    /// The operation that it is about, if that has a mixed operand.
-    pub mixed_at: Option<Site>,
+    /// The residual operation that it is about, if any.
+    pub operation: Option<Site>,
 }

@@ -77,7 +77,11 @@ impl Staging<'_> {
             let (parameter, time) =
                 (self.staged.variable(source[own].name.as_str()), &expected[arguments.len()]);
             parameters.push(parameter);
-            arguments.push(self.local(parameter, time, term.span));
+            // A residual lambda is handed code, even where its body takes a mixed value.
+            let own = &self.note(id).value;
+            let given = if own.is_dynamic() { own } else { time };
+            let local = self.local(parameter, given, term.span);
+            arguments.push(self.coerce(local, given, Want::of(time)));
         }
         (parameters, self.unfold(callee, arguments, term.span))
     }

@@ -15,6 +15,12 @@ fn hard_cases_agree_when_every_shape_comes_back() {
     try_cases(&[[false, true]]);
 }
 
+#[test]
+fn hard_cases_agree_when_values_are_mixed() {
+    FORCED.set(Some(super::hunt::mixed_values));
+    try_cases(&[[false, true]]);
+}
+
 fn try_cases(patterns: &[[bool; 2]]) {
     let mut wrong = 0;
     for case in include_str!("cases.scm").split("\n\n").skip(1) {

@@ -405,3 +405,80 @@
 
 (define (main a b)
   (let loop ((n b) (last 'none)) (let ((now (if (eqv? n 0) 'stop 'go))) (if (eq? now 'stop) last (loop (- n 1) now)))))
+
+; A change in one branch is not seen in the other, nor by the other row of a dispatch.
+(define (main a b)
+  (let ((p (cons a 1)))
+    (let ((r (if (< b 1) (begin (set-car! p 5) (leaf b)) (fork (car p) b))))
+      (if (leaf? r) (set-cdr! p (+ (car p) (cdr p))))
+      (list (car p) (cdr p)))))
+
+; An object is one object before and after a residual procedure that changes it.
+(define (bump! c n) (if (< n 1) c (begin (set-cell-x! c (+ (cell-x c) n)) (bump! c (- n 1)))))
+(define (main a b)
+  (let* ((c (make-cell a)) (d (bump! c b)))
+    (set-cell-x! d (* (cell-x d) 2))
+    (cell-x c)))
+
+; Two parameters are one object in one call, and two in the next.
+(define (swap! p q n) (if (> n 0) (let ((x (car p))) (set-car! p (+ (car q) n)) (set-car! q (* x (car q))) (swap! p q (- n 1)))))
+(define (main a b)
+  (let ((p (list b)) (q (list b)))
+    (swap! p p b)
+    (swap! p q b)
+    (list (car p) (car q))))
+
+; A shape may be cyclic.
+(define (main a b)
+  (let ((ring (list a b)))
+    (set-cdr! (cdr ring) ring)
+    (let loop ((at ring) (n b)) (if (< n 1) (car at) (loop (cdr at) (- n 1))))))
+
+; A residual lambda sees a change that is made after it, and makes one of its own.
+(define (main a b)
+  (let* ((x a) (f (if (< b 1) (lambda () x) (lambda () (set! x (+ x b)) x))) (v (vector f f)))
+    (set! x 7)
+    (let ((y ((vector-ref v (modulo b 2))))) (list x y))))
+
+; What is changed after it has been handed to the residual is no copy.
+(define (main a b)
+  (let* ((p (list a)) (v (vector p p)))
+    (set-car! (vector-ref v (modulo b 2)) b)
+    (car p)))
+
+; A key is added under a dynamic test, and in a loop.
+(define (main a b)
+  (let ((t (make-hash-table)))
+    (if (< b 1) (hash-set! t 'p a))
+    (do ((i b (- i 1))) ((< i 2)) (hash-set! t 'q (+ i (hash-ref t 'q 0))))
+    (list (hash-ref t 'p) (hash-ref t 'q))))
+
+; A table whose keys are dynamic stays in the residual, and a vector is still one.
+(define (main a b)
+  (let ((t (make-hash-table)) (v (make-vector 2 a)))
+    (hash-set! t 1 a)
+    (vector-set! v 1 b)
+    (list (hash-ref t b 'none) (vector? v) (vector-ref v 1))))
+
+; A static counter in the store grows without end, so the extension gives up.
+(define (main a b)
+  (let ((p (list 0)))
+    (let loop ((n b)) (when (> n 0) (set-car! p (+ (car p) 1)) (loop (- n 1))))
+    (car p)))
+
+; What comes back nests without end, and is the program's result.
+(define (nest n) (if (< n 1) (list 'int n) (list 'wrap (nest (- n 1)))))
+(define (main a b) (let ((u (nest b))) (if (eq? (car u) 'wrap) (cadr u) u)))
+
+; A tag that is changed tells nothing.
+(define (main a b)
+  (let ((u (if (< b 1) (list 'int b) (list 'call same))))
+    (set-car! u (if (eq? (car u) 'int) 'call 'int))
+    (if (eq? (car u) 'call) (cadr u) ((cadr u) a))))
+
+; A continuation that is resumed sees the store as it is now.
+(define (main a b)
+  (let ((n 0) (again #f))
+    (call/cc (lambda (k) (set! again k)))
+    (set! n (+ n 1))
+    (if (< n b) (again #f) n)))

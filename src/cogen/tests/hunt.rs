@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::sources::{Source, source};
 use super::{Verdict, trial};
-use crate::cogen::binding_times::{BindingTimes, Remedies, Storage};
+use crate::cogen::binding_times::{Assumption, BindingTimes, Remedies, Storage};
 use crate::cogen::division::FORCED;
 use crate::cogen::source::{Kind, Made};
 use crate::testing::{seeds, shrink};
@@ -18,6 +18,23 @@ fn random_sources_agree_with_their_residuals() {
 fn random_sources_agree_when_every_shape_comes_back() {
     FORCED.set(Some(every_remedy));
     hunt(3);
+}
+
+#[test]
+fn random_sources_agree_when_values_are_mixed() {
+    FORCED.set(Some(mixed_values));
+    hunt(3);
+}
+
+/// Static objects stay so beside code too, and a third of the pairs, records and closures are taken to be static.
+pub fn mixed_values(bta: &BindingTimes) -> Remedies {
+    let variables = (0..bta.source.variables.len()).filter(|index| index % 3 == 0);
+    let is_own = |&index: &usize| {
+        bta.source.variables[index].name.as_str().starts_with(['p', 'r', 'f', 'u'])
+    };
+    let assumed =
+        variables.filter(is_own).map(|index| Assumption::Variable(index.into())).collect();
+    Remedies { mixes: true, assumed, ..every_remedy(bta) }
 }
 
 /// Every conditional is joined, and all that is changed is in the static store.

@@ -79,10 +79,6 @@ fn compare(
         }
     }
     let results = expected.iter().filter(|run| run.result.is_ok()).count();
-    // With remedies everywhere, the analysis would take most of the hunt's time.
-    if super::division::FORCED.get().is_some() {
-        return Ok(Verdict::Agrees(results));
-    }
     let grammar = analysis::grammar_of(&extension.program, &extension.code, extension.entry)
         .map_err(fault("analysis fails"))?;
     let grammar = extension.tidying.iter().fold(grammar, |raw, tidying| tidying.closure(&raw));
@@ -121,7 +117,7 @@ impl Compiled {
     pub fn run(&self, arguments: &[Datum]) -> Result<Behaviour> {
         let options = standard::Options {
             max_heap: 1 << 26,
-            max_steps: Some(300_000),
+            max_steps: Some(3_000_000),
             max_procedures: 300,
             ..Default::default()
         };

@@ -92,7 +92,7 @@ const DEFINITIONS: &[(char, &str)] = &[
 
 /// `a` any datum, `n` integer, `l` list of integers, `t` test, `y` symbol, `x` tree of data, `p` pair
 /// of integers that the program made, `r` record, `c` value of a `defconstr`, `v` vector, `b` record
-/// that is changed, `m` two integers as values, `w` assigned variable,
+/// that is changed, `u` tagged list, `z` hash table, `m` two integers as values, `w` assigned variable,
 /// `e` effect, `f` procedure from integer to integer, `s`
 /// list of those, `g` procedure of an integer and a list, and `h` of an `f` and a pair.
 fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
@@ -203,6 +203,13 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "(last (cons %n %l))",
             "(cdr (assv %n (acons 1 %n (acons %n %n '((0 . 1) (2 . 3))))))",
             "(receive (!n !n) %m {%n})",
+            "(let ((!u %u)) {(case (car &0) ((int) (cadr &0)) ((call) ((cadr &0) %n)) (else %n))})",
+            "(let ((!u %u)) {(if (eq? (car &0) 'box) (cell-x (cadr &0)) %n)})",
+            "(let !k ((!l %l) (!u %u)) {(if (null? &1) (length &2) (&0 (cdr &1) %u))})",
+            "(let ((!z (make-hash-table))) {%e %e (hash-ref &0 %y %n)})",
+            "(let ((!z (make-hash-table))) {(hash-set! &0 %y %n) (when %t (hash-set! &0 %y %n)) (hash-ref &0 'p 0)})",
+            "(let ((!p %p)) {(when %t (set-cdr! &0 %n)) (+ %n (cdr &0))})",
+            "(let ((!b %b)) {(let !k ((!l %l)) {(unless (null? &2) %e (&1 (cdr &2)))}) (cell-x &0)})",
             "(force (delay %n))",
             "(let !k ((!x %x)) {(if (pair? &1) (if (null? (cdr &1)) %n (&0 (if %t (car &1) (cdr &1)))) %n)})",
             "(_sim-memoize %n)",
@@ -302,6 +309,16 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
         ('m', true) => &["(values @n @n)"],
         ('m', false) => &["(values %n %n)", "(if %t %m %m)", "(begin %e %m)", "(floor/ %n 2)"],
         ('b', _) => &["@b", "(make-cell %n)"],
+        ('u', true) => &["@u", "(list 'int @n)", "'(none)"],
+        ('u', false) => &[
+            "(list 'int %n)",
+            "(list 'call %f)",
+            "(list 'box %b)",
+            "(list 'wrap %u)",
+            "(if %t %u %u)",
+            "(begin %e %u)",
+        ],
+        ('z', _) => &["(make-hash-table)"],
         ('w', _) => &["total"],
         ('e', true) => &["(display @n)", "(display 'p)", "(set! @w @n)", "(tick @n)"],
         ('e', false) => &[
@@ -319,6 +336,7 @@ fn templates(kind: char, is_leaf: bool) -> &'static [&'static str] {
             "%n",
             "%p",
             "(set-car! @p %n)",
+            "(hash-set! @z %y %n)",
         ],
         ('f', true) => &["@f", "@f", "@f", "same", "-", "sum", "tick", "(lambda (!n) {%n})"],
         ('f', false) => &[

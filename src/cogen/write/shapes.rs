@@ -4,7 +4,7 @@ use super::forms::{self, call, quoted_name};
 use super::{Facts, Piece, Writer};
 use crate::cogen::staged::{Holding, Kind, NodeId, Weight};
 use crate::ir::VariableId;
-use crate::syntax::{Atom, Datum, Span};
+use crate::syntax::{Atom, Datum, Span, Symbol};
 
 impl Writer<'_> {
     pub(super) fn join(&mut self, node: NodeId, table: VariableId) -> Piece {
@@ -40,7 +40,11 @@ impl Writer<'_> {
                     Datum::atom(Atom::Boolean(!staged.has_residual_globals), Span::NONE);
                 ("split!", Facts::of_weight(Weight::Effect), Some(remembers))
             }
-            Kind::Link => ("link!", pure, Some(quoted_name(self.label(), span))),
+            // Two variants must not share a label, since what they link may differ in binding time.
+            Kind::Link => {
+                let label = Symbol::new(&format!("link/{}", node.index()));
+                ("link!", pure, Some(quoted_name(label, span)))
+            }
             Kind::Assign => ("assign!", Facts { writes: true, ..pure }, None),
             _ => ("reopen!", pure, None),
         };

@@ -1,0 +1,15 @@
+;; Closures are the host's, and `set!` changes an association list.
+(use-modules (ice-9 match))
+(define (ev e env)
+  (match e
+    ((? number?) e)
+    ((? symbol?) (cdr (assq e env)))
+    (('if c a b) (if (ev c env) (ev a env) (ev b env)))
+    (('lambda (x) body) (lambda (v) (ev body (acons x v env))))
+    (('set! x e) (set-cdr! (assq x env) (ev e env)) 0)
+    (('begin a b) (ev a env) (ev b env))
+    (('letrec f e body) (let ((env (acons f #f env))) (set-cdr! (car env) (ev e env)) (ev body env)))
+    (('+ a b) (+ (ev a env) (ev b env)))
+    (('< a b) (< (ev a env) (ev b env)))
+    ((f a) ((ev f env) (ev a env)))))
+(define (run program n) (ev program (list (cons 'n n))))
