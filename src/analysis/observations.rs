@@ -1,7 +1,8 @@
 //! What a solution says of each instruction that a call of the entry can reach, in any context.
 //!
 //! It is found by evaluating each activation once more. The proofs of size and termination take an
-//! instruction that is not here to be unreachable, so every body that can run must be evaluated.
+//! instruction that is not here to be unreachable, so every body that can run must be evaluated,
+//! except as [`Observations::may_skip`] says.
 
 use std::rc::Rc;
 
@@ -15,7 +16,7 @@ use super::domain::store::CDR;
 use super::domain::{ActivationId, Class, Leaf, Producer, ProducerId, Set, State};
 use super::transfer::{self, Engine, Setting};
 use super::{Problem, Solution};
-use crate::semantics::{Label, ProcedureId};
+use crate::semantics::{Label, Procedure, ProcedureId};
 use crate::support::Components;
 
 /// A larger bound on a value's size is of no use.
@@ -142,6 +143,12 @@ impl Observations {
     /// `None` if no call of the entry reaches it.
     pub fn at(&self, at: Label) -> Option<&Observed> {
         self.instructions.get(&at)
+    }
+
+    /// Whether a call of this procedure may be answered without its body, of which too little is then
+    /// observed. Each such procedure is a test that ends, and changes nothing.
+    pub fn may_skip(procedure: &Procedure) -> bool {
+        transfer::comparison(procedure).is_some()
     }
 
     pub fn held_by(&self, procedure: ProcedureId) -> &[ProcedureId] {

@@ -17,7 +17,7 @@ mod trace;
 mod variables;
 
 pub use evaluation::{evaluate, trace};
-pub use models::{Printing, library_name};
+pub use models::{Printing, comparison, library_name};
 pub use roots::Roots;
 pub use trace::{Binding, Event, Point, Trace};
 

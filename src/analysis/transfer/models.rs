@@ -73,6 +73,18 @@ pub fn library_name(procedure: &Procedure) -> &'static str {
     procedure.name.filter(|_| !procedure.span.is_known()).map_or("", Symbol::as_str)
 }
 
+/// What a comparison of characters tests of their codes.
+pub fn comparison(procedure: &Procedure) -> Option<Primitive> {
+    Some(match library_name(procedure) {
+        "char=?" => Primitive::NumberEqual,
+        "char<?" => Primitive::Less,
+        "char>?" => Primitive::Greater,
+        "char<=?" => Primitive::AtMost,
+        "char>=?" => Primitive::AtLeast,
+        _ => return None,
+    })
+}
+
 impl Evaluation<'_> {
     /// The result of a body on its parameters, if it has a model that suits them.
     pub fn model(&mut self, procedure: &Procedure, parameters: &[Term]) -> Option<Step<Term>> {
@@ -121,14 +133,7 @@ impl Evaluation<'_> {
         }
         let only = self.values().only(callees)?;
         let (id, _) = self.values().as_closure(only)?;
-        let test = match library_name(&self.code().procedures[id.index()]) {
-            "char=?" => Primitive::NumberEqual,
-            "char<?" => Primitive::Less,
-            "char>?" => Primitive::Greater,
-            "char<=?" => Primitive::AtMost,
-            "char>=?" => Primitive::AtLeast,
-            _ => return None,
-        };
+        let test = comparison(&self.code().procedures[id.index()])?;
         if !is_text {
             return names::compare(self, test, operands);
         }

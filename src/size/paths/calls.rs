@@ -4,8 +4,8 @@ use super::execution::{Ending, Execution, Step};
 use super::terms::{Field, Form, TermId};
 use super::variants::{Role, Variant, holds_form};
 use super::{Call, Callee, Event, Exploration};
-use crate::analysis::Observed;
 use crate::analysis::domain::kinds::{ANY, NULL, PROCEDURE};
+use crate::analysis::{Observations, Observed};
 use crate::effort;
 use crate::semantics::{self, Instruction, Label, ProcedureId, Stack};
 use crate::syntax::Atom;
@@ -55,6 +55,10 @@ impl Execution<'_, '_> {
         self.unfoldings.retain(|unfolding| unfolding.depth <= stack.frames.len());
         let (id, captured) = self.resolve(operator)?;
         let procedure = &code.procedures[id.index()];
+        if Observations::may_skip(procedure) {
+            let result = self.add(Form::Leaf, ANY);
+            return self.give(result, observed).map(semantics::Callee::Result);
+        }
         let mut rest = more.unwrap_or_else(|| self.path.terms.atom(Atom::Null, self.at));
         while given.len() < procedure.required as usize {
             given.push(self.select(rest, Field::Car)?);

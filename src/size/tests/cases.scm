@@ -157,3 +157,11 @@
         (else (map main e))))
 ;;; ?, ?: the analysis sees a model of this, and a run sees the real thing
 (define (main x) (shape-number x))
+;;; constant, ?: the analysis answers this comparison without its body
+(define (main x)
+  (let ((s (symbol->string x)))
+    (if (char<=? #\0 (string-ref s (- (string-length s) 1)) #\9) (main x) 0)))
+;;; quadratic, ends: the same test does not hide what is built after it
+(define (main x ys)
+  (let ((s (symbol->string x)))
+    (if (char<=? #\0 (string-ref s (- (string-length s) 1)) #\9) (map (lambda (y) ys) ys) 0)))
