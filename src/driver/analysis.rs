@@ -40,6 +40,15 @@ impl Generator {
             _ => grammar,
         }
     }
+
+    /// The grammar before tidying, for a claim about control. Tidying makes no lambda, no cycle of
+    /// calls and no call outside tail position, though the grammar that allows for it has some.
+    pub(super) fn untidied(&self, claim: &Claim, solution: &Solution) -> Option<Grammar> {
+        let is_kept =
+            matches!(claim, Claim::FirstOrder(_) | Claim::TailCalls(_) | Claim::NoRecursion);
+        (is_kept && self.tidying.is_some())
+            .then(|| analysis::grammar(&self.code, self.entry, solution))
+    }
 }
 
 impl Workspace<'_> {
@@ -96,7 +105,8 @@ impl Workspace<'_> {
         let places: Vec<Span> =
             judgement.suspects.iter().flat_map(|it| it.places.clone()).collect();
         let suspects = |finer: &Solution| {
-            let grammar = generator.grammar_of(finer);
+            let grammar =
+                generator.untidied(claim, finer).unwrap_or_else(|| generator.grammar_of(finer));
             let finished = subject.finished(&grammar);
             let mut found =
                 [&grammar].into_iter().chain(&finished).map(|it| claim.suspects(it, effort));

@@ -14,6 +14,9 @@ use crate::syntax::{Datum, Span, pretty, read_all};
 /// The steps for each search for an input, unless others are asked for.
 pub const WITNESS_STEPS: u64 = 10_000_000;
 
+/// Tidying makes the run of a small input about this many times as long, so the search gets more.
+const COST_OF_TIDYING: u64 = 3;
+
 pub struct Proof {
     pub claim: String,
     pub verdict: Verdict,
@@ -64,15 +67,22 @@ impl Workspace<'_> {
         witness_steps: u64,
     ) -> Result<(Vec<Proof>, Conditions)> {
         let finished = subject.finished(grammar);
-        let grammars: Vec<_> = [grammar].into_iter().chain(&finished).collect();
         let generator =
             if let Subject::Generator(generator) = subject { Some(generator) } else { None };
         let target = generator.map(|generator| self.target(generator));
         if let Some(generator) = generator {
             self.try_loading(&generator.code);
         }
+        let tidies = generator.is_some_and(|generator| generator.tidying.is_some());
+        let witness_steps = witness_steps.saturating_mul(if tidies { COST_OF_TIDYING } else { 1 });
         let mut proofs = Vec::new();
         for claim in claims {
+            let untidied = match generator {
+                Some(generator) => generator.untidied(claim, self.solution(generator)?),
+                None => None,
+            };
+            let grammars: Vec<_> =
+                [untidied.as_ref().unwrap_or(grammar)].into_iter().chain(&finished).collect();
             let mut judgement = claim.judge(
                 &grammars,
                 target.as_ref(),

@@ -169,7 +169,8 @@ impl Closure<'_> {
         {
             self.new.include(view, View::Body(stem));
             self.new.include_all(View::Argument(stem), &arguments);
-            let (name, argument) = (self.new.of(&[operator.clone()]), View::Argument(stem));
+            let (name, argument) =
+                (self.new.of(std::slice::from_ref(&operator)), View::Argument(stem));
             let call = Shape::Pair(name, self.new.many(argument, None));
             self.new.add(view, call);
             if !self.variables.contains(&stem) {

@@ -50,13 +50,15 @@ use rustc_hash::FxHashSet;
 use terms::{Side, TermId, Terms};
 
 use crate::builtins::signature::sorts;
-use crate::diagnostic::{Result, Severity};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::ir::{Closures, GlobalId, Program, Signatures};
 use crate::standard::{Calculator, Silent};
 use crate::syntax::{Datum, Symbol};
 
-/// The steps that each attempt may take when no limit is given.
+/// The steps that each attempt may take when no limit is given, and more for each expression of the
+/// residual.
 const STEPS: u64 = 5_000_000;
+const STEPS_OF_EXPRESSION: u64 = 300;
 
 /// A program and its entry.
 #[derive(Clone, Copy)]
@@ -82,6 +84,8 @@ pub fn prove(
     most_patterns: usize,
 ) -> Result<Equivalence> {
     declarations::check(parties)?;
+    let size = parties[1].program.expressions.len() as u64;
+    let steps = steps.unwrap_or(STEPS + STEPS_OF_EXPRESSION * size);
     let codes = parties.map(|party| Calculator::code(party.program));
     let [first, second] = &mut [Silent, Silent];
     let mut machines = [(Side::Source, first), (Side::Residual, second)].map(|(side, console)| {
@@ -109,7 +113,7 @@ pub fn prove(
     let jumps = loads.iter().any(|load| load.effects.jumps);
     let written = loads[0].effects.writes | loads[1].effects.writes;
     let (mut mutable, mut stored) = (written, FxHashSet::default());
-    let (mut method, mut first_obstacle) = (Method::Join, None);
+    let (mut method, mut first_obstacle) = (Method::Join, None::<Box<Diagnostic>>);
     let mut public = Public::Only(Default::default());
     loop {
         let mut terms = Terms::default();
@@ -131,7 +135,7 @@ pub fn prove(
             needs_identity: false,
             equates: false,
             has_opaque_objects: false,
-            steps: steps.unwrap_or(STEPS),
+            steps,
             most_patterns,
         };
         let [source, residual] = [0, 1].map(|side| {
@@ -150,7 +154,8 @@ pub fn prove(
         match (outcome, &mut public) {
             // Another method would only unfold as far again.
             (Err(limit), _) if limit.severity == Severity::Limit => {
-                return Err(first_obstacle.unwrap_or(limit));
+                let help = "another method was still at work when `--max-steps` ended it";
+                return Err(first_obstacle.map_or(limit, |first| first.help(help)));
             }
             (Err(_), _) if proof.world.needs_identity && mutable != sorts::OBJECT => {
                 mutable = sorts::OBJECT

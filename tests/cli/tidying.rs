@@ -56,3 +56,10 @@ fn the_grammar_says_nothing_of_a_tidied_program_that_is_used_further() {
     assert_eq!(output, "(define (f-0 x_0) x_0)\n");
     folder.absint_reading(&output, &["check", "wrapped.scm", "-"]).answer();
 }
+
+#[test]
+fn claims_about_control_are_as_sharp_as_before_tidying() {
+    let folder = Folder::new().with_folder("samples/sources");
+    let subject = ["prove", "samples/sources/stack-machine.sim", "--entry=run", "--bt=s,d"];
+    folder.absint(&[&subject[..], &["--tail-calls", "--first-order"]].concat()).answer();
+}
