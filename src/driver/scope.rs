@@ -65,9 +65,7 @@ impl Workspace<'_> {
                     }
                 }
                 (Claim::Hygienic { .. }, _) => self.assume(LOCAL),
-                _ if generator.extension.is_some() || generator.tidying.is_some() => {
-                    self.assume(STAGING)
-                }
+                _ if generator.extension.is_some() => self.assume(STAGING),
                 _ => {}
             }
             if claim == (Claim::Hygienic { assumes_fresh: true }) {

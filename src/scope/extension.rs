@@ -1,8 +1,9 @@
 //! Whether a generating extension keeps its names in scope.
 //!
 //! The staging library is trusted to do what it says, and its use is checked. A binder's body is a
-//! subexpression of the extension, and nothing is assigned, so a name can leave its scope in three
-//! ways only: in a binding that is left for an outer `with-bindings`, in code that `escape!` hands
+//! subexpression of the extension, and each assignment is undone when the nearest `with-bindings`
+//! ends, so it counts as a binding. A name can then leave its scope in three ways only:
+//! in a binding that is left for an outer `with-bindings`, in code that `escape!` hands
 //! to an outer `speculate`, and in the body of a residual procedure, which is moved to the top.
 
 use indexmap::IndexMap;
@@ -15,7 +16,7 @@ use crate::claims::syntax::signature_of;
 use crate::diagnostic::Diagnostic;
 use crate::effort;
 use crate::ir::{ExpressionKind, GlobalId, Origin, Program};
-use crate::support::deeper;
+use crate::support::{deeper, is_among};
 use crate::syntax::{Datum, Span, Symbol};
 
 pub fn obstacles(solved: &Solved, forms: &[Datum]) -> Vec<Diagnostic> {
@@ -54,6 +55,10 @@ pub fn obstacles(solved: &Solved, forms: &[Datum]) -> Vec<Diagnostic> {
     checker.require(is_gathered, place, "residual definitions are left out of this output");
     checker.obstacles.into_iter().map(|(place, text)| obstacle(place, text)).collect()
 }
+
+/// These make names and leave it to their caller to bind them. The rest of the library binds its own.
+const MAKERS: &str = "generate-var-name! generate-proc-name! start-specialization! request-procedure! \
+    request-by-shape! rename-parts copy-renaming! gensym";
 
 const LEAVES: &str = "a residual binding may be left for code outside this scope";
 const ESCAPES: &str = "the code for an error may leave this scope";
@@ -172,7 +177,7 @@ impl Checker<'_> {
         match (keyword, operands) {
             ("quote", _) => Effects::default(),
             ("if" | "and" | "or" | "begin" | "cond" | "else", _)
-            | ("residual-if" | "residual-and" | "residual-or" | "residual-pack", _) => {
+            | ("residual-if" | "residual-and" | "residual-or" | "tidy-residual", _) => {
                 self.each(operands, scope)
             }
             // It is only ever called by the built-in that it is handed to.
@@ -226,7 +231,7 @@ impl Checker<'_> {
                 self.procedure(Some(table), groups, body, scope)
                     | self.mention(Symbol::new("unpack!"), form.span, &Scope::new())
             }
-            ("tidy-residual", _) => self.each(operands, scope),
+
             // Each operand makes a whole program, from the start.
             ("until-stable", _) => {
                 let own = self.each(operands, scope);
@@ -295,6 +300,9 @@ impl Checker<'_> {
 
     /// `None` if it may assign, jump, or make a name that nothing binds.
     fn built_in(&mut self, name: Symbol) -> Option<Effects> {
+        if is_among(name.as_str(), MAKERS) {
+            return None;
+        }
         let program = self.program;
         let failing = |exits| Effects { exits, ..Effects::default() };
         let global = program.globals.iter().position(|own| own.name == name).map(GlobalId::from);
@@ -322,10 +330,6 @@ impl Checker<'_> {
         let (escapes, names_constants) =
             (reached.contains("escape!"), reached.contains("%named-constants"));
         self.needs.extend(names_constants.then_some("get-constants!"));
-        (leaves || names_constants || !reached.contains("generate-var-name!")).then_some(Effects {
-            leaves,
-            exits_with_names: escapes,
-            ..failing(escapes)
-        })
+        Some(Effects { leaves, exits_with_names: escapes, ..failing(escapes) })
     }
 }

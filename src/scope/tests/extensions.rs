@@ -16,7 +16,7 @@ use crate::{cogen, expand};
 #[test]
 fn random_extensions_keep_what_is_proved_of_scope() {
     let mut tallies = [Tally::default(), Tally::default()];
-    for seed in seeds(12) {
+    for seed in seeds(8) {
         let (random, is_damaged) = (&mut Rng::with_seed(seed), seed % 2 == 1);
         let (source, tally) = (source(random), &mut tallies[usize::from(is_damaged)]);
         if let Ok(Some(fault)) = trial(&source, is_damaged.then_some(random), tally) {

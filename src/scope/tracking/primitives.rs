@@ -74,6 +74,13 @@ impl Tracker<'_> {
                 _ => self.is_of(operands[0], kinds::RECORD).filter(|&is| !is),
             }),
             (_, Action::Builds | Action::Copies) => OPEN,
+            (Concrete, _) => {
+                self.give_up(
+                    point,
+                    "the analysis sees only a model of this; ask of the source, with `--bt`",
+                );
+                CLEAN
+            }
             _ => CLEAN,
         };
         let result = self.narrowed(result, &seen.result)?;
