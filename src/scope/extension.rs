@@ -2,9 +2,9 @@
 //!
 //! The staging library is trusted to do what it says, and its use is checked. A binder's body is a
 //! subexpression of the extension, and each assignment is undone when the nearest `with-bindings`
-//! ends, so it counts as a binding. A name can then leave its scope in three ways only:
-//! in a binding that is left for an outer `with-bindings`, in code that `escape!` hands
-//! to an outer `speculate`, and in the body of a residual procedure, which is moved to the top.
+//! ends, so it counts as a binding. A name can then leave its scope in three ways only: in a binding
+//! that is left for an outer `with-bindings`, in code that `escape!` hands to an outer `speculate`,
+//! and in the body of a residual procedure, which is moved to the top.
 
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};

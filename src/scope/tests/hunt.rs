@@ -5,11 +5,12 @@ use rustc_hash::FxHashSet;
 
 use super::{CLAIMS, about, programs};
 use crate::analysis::tests::programs::Case;
+use crate::expand::{Limits, expand};
 use crate::grammar::{Matcher, parse};
 use crate::ir::Origin;
 use crate::scope::{Claim, Inquiry};
 use crate::syntax::{Datum, FileId};
-use crate::testing::{expanded, read, seeds};
+use crate::testing::{NoHost, read, seeds};
 
 const INPUTS: &str = "a (a) (b) (a b) (b a) (a a a) ((b) a b)";
 /// It spells one name that the programs make, and one that they spell.
@@ -21,6 +22,8 @@ pub struct Tally {
     pub programs: usize,
     pub runs: usize,
     pub proved: [usize; 4],
+    /// The outputs whose names the expander has judged too.
+    pub expanded: usize,
     /// Those that were rightly not proved, as a run broke them.
     pub broken: [usize; 4],
     pub failures: usize,
@@ -42,8 +45,8 @@ fn random_generators_keep_what_is_proved_of_scope() {
     }
     println!("{tally:?}");
     assert_eq!(tally.failures, 0);
-    let least = tally.proved.iter().chain(&tally.broken).min().unwrap();
-    assert!(100 * least >= tally.programs || tally.programs < 100, "too little was tested");
+    let least = tally.proved.iter().chain(&tally.broken).chain([&tally.expanded]).min().unwrap();
+    assert!(200 * least >= tally.programs || tally.programs < 300, "too little was tested");
 }
 
 fn case(random: &mut Rng) -> Case {
@@ -84,8 +87,11 @@ pub fn fault(inquiry: &Inquiry, inputs: Vec<Vec<Datum>>, tally: &mut Tally) -> O
             && inquiry.solved.target.given.len() == 1
             && inquiry.solved.extension.is_none()
             && let Some((_, output)) = breach.map(|own| own.1).or(runs.get(3).filter(|_| is_proved))
-            && let Ok(program) = expanded(&format!("(lambda () {output})"))
+            && let forms = read(&format!("(lambda () {output})"))
+            && let Ok((program, refused)) = expand(forms, &mut NoHost, &Limits::default())
+            && refused.is_empty()
         {
+            tally.expanded += 1;
             let unknown =
                 program.globals.iter().filter(|own| matches!(own.origin, Origin::Unknown { .. }));
             let mut names = unknown.map(|own| own.name.as_str());
