@@ -148,8 +148,8 @@
 
 ;;; closed refuted: the analysis answers a test of a name's characters without its body
 (define (main x)
-  (let ((t (gensym)))
-    (if (char=? (string-ref (symbol->string x) 0) #\a) t `(lambda (,t) ,t))))
+  (let* ((t (gensym)) (text (symbol->string x)))
+    (if (char<=? #\a (string-ref text (- (string-length text) 1)) #\z) t `(lambda (,t) ,t))))
 
 ;;; closed unknown: labels of another language
 (define (main) (let ((again (fresh "L"))) `((label ,again) (jump ,again))))
@@ -168,3 +168,20 @@
            (if (uses? t body) `(let ((,t 1)) ,body) body)))
         (else `(if ,(walk (car e) env) ,(walk (cadr e) env) ,(walk (caddr e) env)))))
 (define (main e) (walk e '()))
+
+;;; fresh refuted: the grammar hides a literal binder behind a symbol from the input
+(define (main x y)
+  (if (and (symbol? x) (symbol? y)) `(lambda (,(if (eq? x 'none) 'tmp x)) ,y) 0))
+
+;;; closed refuted: only one branch gives the binder its name
+(define (main e) (let ((t (gensym))) `(lambda (,(if (null? e) 'x t)) ,t)))
+
+;;; closed refuted: a binder is overwritten
+(define (main) (let* ((t (gensym)) (code `(lambda (,t) ,t))) (set-car! (cdr code) '()) code))
+
+;;; closed refuted: a name is raised out of its scope
+(define (main e)
+  (guard (name (#t name)) (let ((t (gensym))) `(lambda (,t) ,(if (null? e) (raise t) t)))))
+
+;;; arity refuted: a list of operands is spliced in
+(define (main xs) (let ((f (gensym))) `(let ((,f (lambda () 0))) (,f ,@(map (lambda (x) 1) xs)))))

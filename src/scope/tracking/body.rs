@@ -11,11 +11,12 @@ use rustc_hash::FxBuildHasher;
 use super::calls::{Point, SummaryId};
 use super::values::{CLEAN, DEEPEST_ANCHOR, Exposure, FALSE, NULL, OPEN, Shape, Value};
 use super::{Birth, Cell, Quarry, State, Tracker};
-use crate::analysis::domain::kinds::{BOOLEAN, PROCEDURE};
+use crate::analysis::Observations;
+use crate::analysis::domain::kinds::PROCEDURE;
 use crate::claims::syntax::is_keyword;
 use crate::effort;
 use crate::ir::{ExpressionKind, GlobalId};
-use crate::semantics::{Capture, ConstantId, Instruction, Label, Operand, ProcedureId, Slot};
+use crate::semantics::{Capture, ConstantId, Instruction, Label, Operand, Slot};
 use crate::syntax::{Atom, Datum, Number};
 
 /// If more paths than this meet, those that differ only deep inside a value are joined.
@@ -237,10 +238,8 @@ impl Tracker<'_> {
         let spread = if spreads { call.values.pop()? } else { NULL };
         let mut outcomes = self.call(point, &call, spread, &seen.operands[0]);
         // The analysis answers some of the library's tests without reaching their bodies.
-        let is_built_in =
-            |id: &ProcedureId| !self.solved.code.procedures[id.index()].span.is_known();
-        if seen.result.kinds & !BOOLEAN == 0 && seen.operands[0].procedures.iter().any(is_built_in)
-        {
+        let mut callees = seen.operands[0].procedures.iter();
+        if callees.any(|id| Observations::may_skip(&self.solved.code.procedures[id.index()])) {
             outcomes.push(call.giving(CLEAN));
         }
         outcomes.retain_mut(|own| {
