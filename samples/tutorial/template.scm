@@ -1,6 +1,6 @@
 ;; Fills in a template. The fields have these names, and the record holds their values.
 (define (render template names record)
-  (fill template (bind names record)))
+  (fill template (reverse (bind names record))))
 
 (define (bind names record)
   (if (null? names)
