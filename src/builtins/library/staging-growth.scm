@@ -112,15 +112,15 @@
 ;; that it has met.
 (define %keys (%make-identity-table))
 
-;; The objects in the last survey, and in all of them.
+;; The objects in the last survey, and in all of them, where a survey itself counts as five.
 (define %last-size 0)
 (define %total-size 0)
 
 ;; The bound leaves most of the default limit on steps to the division that is fallen back on.
 (define (%note-size! objects)
   (set! %last-size objects)
-  (set! %total-size (+ %total-size objects))
-  (if (and %has-fallback (> %total-size 150000)) (%give-up-growing!)))
+  (set! %total-size (+ %total-size objects 5))
+  (if (and %has-fallback (> %total-size 100000)) (%give-up-growing!)))
 
 (define (%watch-keys! place graph)
   (let* ((earlier (or (%known-as %keys place) (list %last-size)))
@@ -137,7 +137,7 @@
   (if (and %has-fallback (> (length graphs) 100)) (%give-up-growing!))
   (%limit-work! (* %rounds (length graphs))))
 
-(define (%give-up-growing!) (give-up! "static values keep changing here, and no cut bounds them"))
+(define (%give-up-growing!) (give-up! "static values take too many shapes here"))
 
 ;; After this many shapes, an origin is cut if its depth varies this much and has been this great.
 ;; A cut costs a dispatch, so it takes strong evidence at first, and in the end none.

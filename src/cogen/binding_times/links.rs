@@ -67,14 +67,18 @@ impl BindingTimes<'_> {
 
     /// Why the extension may have to give up, if it may.
     pub fn risk(&self) -> Option<&'static str> {
-        let mut returned = Value::default();
+        let (mut returned, mut is_store) = (Value::default(), false);
         for note in self.variants.iter().flat_map(|variant| variant.notes.values()) {
             if let Action::Join = note.action {
                 returned.include(&note.value);
+                is_store |= self.is_linked_list(&note.value);
             }
         }
         for (id, _) in self.objects.iter().enumerate().filter(|(_, object)| object.has_slot()) {
-            returned.include(&Value::object(id.into()));
+            let cell = Value::object(id.into());
+            let mut inside = self.contents(&cell).objects.into_iter();
+            is_store |= inside.any(|id| self.objects[id.index()].kinds.contains(&Field::Link));
+            returned.include(&cell);
         }
         let is_counted = self.contents(&returned).counted;
         for (id, variant) in self.variants.iter().enumerate() {
@@ -96,12 +100,19 @@ impl BindingTimes<'_> {
             (self.remedies.mixes, "input may be taken for a static structure"),
             (self.may_change_constant, "a constant may be changed"),
             (is_counted, "a static number may keep changing"),
+            (is_store, "a store may have a shape for each subset of its names"),
             (
                 uncut.iter().any(|&(a, b)| cycles.together(a, b)),
                 "a structure that cannot be cut may grow",
             ),
         ];
         risks.into_iter().find_map(|(is_risked, text)| is_risked.then_some(text))
+    }
+
+    /// Whether a value may be a list whose rest is a link, as a store is.
+    fn is_linked_list(&self, value: &Value) -> bool {
+        let mut objects = value.objects.iter().map(|id| &self.objects[id.index()]);
+        objects.any(|object| object.shape == Shape::Pair && object.kinds[1] == Field::Link)
     }
 
     /// What a selection from these objects may find in the field, and the objects that it may give.
