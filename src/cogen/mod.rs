@@ -143,8 +143,7 @@ fn extend(
     if let Some((Division { bta, staged, .. }, name)) = fallback.as_ref().zip(plainly) {
         let taken: FxHashSet<_> = definitions.iter().filter_map(write::defined_name).collect();
         let avoids = |name| avoids(name) || taken.contains(&name);
-        let (forms, names) =
-            write::definitions(bta, staged, (name, None), &declarations.forms, &avoids);
+        let (forms, names) = write::definitions(bta, staged, (name, None), &[], &avoids);
         definitions.extend(forms);
         renamed.extend(names);
     }

@@ -200,6 +200,12 @@ fn residuals_with_stores_and_cuts_are_in_their_grammars() {
 }
 
 #[test]
+fn a_fallback_keeps_the_grammar_of_programs() {
+    let grammar = interpreters().absint(&["tests/interpreters/while-store.scm", "--bt=s,d"]);
+    assert!(grammar.answer().contains("(define (ID-exec "));
+}
+
+#[test]
 fn remedies_are_explained() {
     let annotated = |name| {
         interpreters().absint(&["cogen", name, "--entry=run", "--bt=s,d", "--annotate"]).answer()

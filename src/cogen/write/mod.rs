@@ -300,7 +300,9 @@ impl Writer<'_> {
 
         let has_procedures =
             self.staged.nodes.iter().any(|node| matches!(node.kind, Kind::Memo | Kind::Link));
-        let mut first: Vec<_> = header.iter().cloned().map(quoted).collect();
+        // Both divisions go under one header, which their grammar then has once.
+        let (shared, own) = header.split_at(if fallback.is_some() { header.len() } else { 0 });
+        let mut first: Vec<_> = own.iter().cloned().map(quoted).collect();
         first.push(Datum::symbol(definition, span));
         let has_constants = self.may_share_constants()
             && self.staged.nodes.iter().any(|node| {
@@ -347,7 +349,8 @@ impl Writer<'_> {
             };
             body = call("until-stable", [thunk(body), otherwise], span);
         }
-        forms::definition(entry, statics, &body, span)
+        let headed = |rest, form: &Datum| call("cons", [quoted(form.clone()), rest], span);
+        forms::definition(entry, statics, &shared.iter().rfold(body, headed), span)
     }
 
     /// Expressions for the residual's own top-level forms.
