@@ -53,3 +53,7 @@
 
 ;; A conditional with nothing to do in one branch
 (define (main s d) (for-each (lambda (x) (when (car x) (display s) (newline))) (list (car d))))
+
+;; A variable that turns out to be #f is replaced, as any constant is.
+(define (main s d)
+  (list (eq? (car (list 'pair (+ d d))) 'int) (display d) (let ((x (car d))) (cons x x))))

@@ -118,8 +118,9 @@ fn each_procedure_has_a_judge_or_a_reason() {
     let covered: BTreeSet<_> = rows.iter().flat_map(|row| &row.names).map(String::as_str).collect();
     assert!(rows.iter().all(|row| row.judges != "-" || row.usage.contains(' ')));
     // These are absint's and Similix's own, and have tests of their own.
-    let is_own =
-        |path: &String| ["builders", "similix", "staging"].iter().any(|it| path.contains(it));
+    let is_own = |path: &String| {
+        ["builders", "similix", "staging", "tidying", "-store"].iter().any(|it| path.contains(it))
+    };
     let files = files_in("src/builtins/library").into_iter().filter(|path| !is_own(path));
     let library: String = files.map(|path| project_file(&path)).collect();
     let defined = library.lines().filter_map(|line| {

@@ -81,8 +81,11 @@ fn fault(proved: &Proved, random: &mut Rng, tally: &mut Tally) -> Option<String>
         let steps = if proved.terminates { STEPS_TO_END } else { STEPS / 10 };
         let (_, trace) = run(proved, &read(&input), steps);
         is_endless |= trace.repeated.is_some();
-        if proved.terminates && (is_endless || trace.calls >= steps) {
-            return Some(format!("is proved to end, but does not on {input}"));
+        if proved.terminates && is_endless {
+            return Some(format!("is proved to end, but repeats a call on {input}"));
+        }
+        if proved.terminates && trace.calls >= steps {
+            return Some(format!("is proved to end, but is still running on {input}"));
         }
     }
     tally.terminations_proved += usize::from(proved.terminates);

@@ -10,7 +10,7 @@
 
 ;; The kind of a variable is `local`, `global` or `procedure`. That of an operator is `safe`, `pure`,
 ;; `effect` or `conditional`.
-(define (%make-name symbol kind value) (vector symbol kind value 0 '() #f #f))
+(define (%make-name symbol kind value) (vector symbol kind value 0 '() #f '()))
 (define (%name? tree) (vector? tree))
 (define (%name-symbol name) (vector-ref name 0))
 (define (%set-name-symbol! name symbol) (vector-set! name 0 symbol))
@@ -28,7 +28,8 @@
 (define (%name-called? name) (vector-ref name 5))
 (define (%set-name-called! name) (vector-set! name 5 #t))
 
-;; What stands for it in the next round.
+;; What stands for it in the next round, once that is known. It may be the constant #f.
+(define (%has-image? name) (not (null? (%name-image name))))
 (define (%name-image name) (vector-ref name 6))
 (define (%set-name-image! name tree) (vector-set! name 6 tree))
 
