@@ -25,7 +25,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result, Severity};
@@ -129,12 +129,7 @@ pub fn main() -> ExitCode {
 
 /// Parses the command line, in which `grammar` may go unsaid.
 fn parse(mut words: Vec<OsString>) -> std::result::Result<Cli, clap::Error> {
-    for word in &mut words {
-        // clap would take `-1/2` for an option. A space hides the sign from it, not from Scheme.
-        if let Some(text) = word.to_str().filter(|text| is_negative_number(text)) {
-            *word = format!(" {text}").into();
-        }
-    }
+    hide_negative_numbers(&mut words);
     let error = match Cli::try_parse_from(&words) {
         Ok(cli) => return Ok(cli),
         Err(error) => error,
@@ -151,8 +146,27 @@ fn parse(mut words: Vec<OsString>) -> std::result::Result<Cli, clap::Error> {
     Cli::try_parse_from(words)
 }
 
-fn is_negative_number(word: &str) -> bool {
-    word.starts_with('-') && Number::parse(word, 10).is_some()
+/// clap would take an ARG such as `-1/2` for an option. A space before it hides the sign from clap,
+/// and means nothing to Scheme. The value of an option is left as it is.
+fn hide_negative_numbers(words: &mut [OsString]) {
+    let is_negative = |word: &&str| word.starts_with('-') && Number::parse(word, 10).is_some();
+    for index in 1..words.len() {
+        if let Some(number) = words[index].to_str().filter(is_negative)
+            && !takes_value(&words[index - 1].to_string_lossy())
+        {
+            words[index] = format!(" {number}").into();
+        }
+    }
+}
+
+/// Whether a word is an option, of any command, whose value is the next word.
+fn takes_value(word: &str) -> bool {
+    let cli = Cli::command();
+    let options = cli.get_subcommands().chain([&cli]).flat_map(clap::Command::get_arguments);
+    options.filter(|option| option.get_action().takes_values()).any(|option| {
+        option.get_long().is_some_and(|long| word == format!("--{long}"))
+            || option.get_short().is_some_and(|short| word == format!("-{short}"))
+    })
 }
 
 /// Whether a command is named before the option that was not understood.

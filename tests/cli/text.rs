@@ -170,3 +170,10 @@ fn an_unknown_claim_shows_where_precision_is_lost() {
     let outcome = Folder::new().with("a.scm", program).absint(&claim);
     assert!(outcome.code == 3 && outcome.out.contains("precision is lost here"), "{outcome}");
 }
+
+#[test]
+fn a_claim_may_look_like_a_negative_number() {
+    let folder = Folder::new().with("a.scm", r#"(define (main) "-1")"#);
+    assert_eq!(folder.line("absint prove a.scm --text --never-text -1").code, 1);
+    assert_eq!(folder.line("absint prove a.scm --text --matches -1").code, 0);
+}
