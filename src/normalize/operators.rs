@@ -98,7 +98,7 @@ impl Machine<'_> {
                 self.copies.are_made |= is_copy;
                 Some(datum).filter(|it| is_writable(it) && !(is_copy && self.copies.are_forbidden))
             }
-            Calculated::Fails => None,
+            Calculated::Fails | Calculated::Unsupported => None,
             Calculated::Unknown => {
                 self.budget.work_on(ABANDONED_BYTES);
                 None

@@ -6,7 +6,7 @@ use super::import::import;
 use super::primitives::{self, World};
 use super::{Options, Runner, Silent};
 use crate::builtins::dialect::Dialect;
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Doubt, Severity};
 use crate::effort;
 use crate::ir::{GlobalId, Operator, Origin, Program};
 use crate::semantics::{self, Code};
@@ -16,6 +16,8 @@ use crate::syntax::Datum;
 pub enum Calculated {
     Value(Datum),
     Fails,
+    /// It fails here, but may not in a real Scheme.
+    Unsupported,
     /// It reached a limit.
     Unknown,
 }
@@ -64,6 +66,7 @@ impl<'a> Calculator<'a> {
             Operator::Global(global) => match self.runner.call(global, operands) {
                 Ok(value) => Calculated::Value(value),
                 Err(error) if error.severity == Severity::Limit => Calculated::Unknown,
+                Err(error) if error.doubt != Doubt::None => Calculated::Unsupported,
                 Err(_) => Calculated::Fails,
             },
             Operator::Primitive(primitive) => {
@@ -77,6 +80,7 @@ impl<'a> Calculator<'a> {
                 match value.and_then(|value| export(world, value, false)) {
                     Ok(value) => Calculated::Value(value),
                     Err(fault) if matches!(*fault, Fault::Limit(_)) => Calculated::Unknown,
+                    Err(fault) if fault.is_unsupported() => Calculated::Unsupported,
                     Err(_) => Calculated::Fails,
                 }
             }

@@ -40,6 +40,20 @@ pub enum Fault {
     Limit(Limit),
 }
 
+/// The words by which a primitive or the library says that it lacks something that a real Scheme has.
+pub const NOT_SUPPORTED: &str = "not supported";
+
+impl Fault {
+    /// Whether a primitive has failed where a real Scheme may give a value, such as a complex number.
+    pub fn is_unsupported(&self) -> bool {
+        match self {
+            Self::Expected(text, _) => text.contains(NOT_SUPPORTED),
+            Self::Refused(text) => text.contains(NOT_SUPPORTED),
+            _ => false,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
     Heap,

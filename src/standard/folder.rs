@@ -22,7 +22,8 @@ pub enum Folded {
     Atom(Atom),
     /// Every application to such operands fails.
     Fails,
-    /// The result is not an atom, is large, or depends on more than the operands' contents.
+    /// The result is not an atom, is large, depends on more than the operands' contents, or is
+    /// beyond absint, as a complex number is.
     Unknown,
 }
 
@@ -45,7 +46,9 @@ impl Folder {
                 Atom::Opaque(_) => Folded::Unknown,
                 atom => Folded::Atom(atom),
             },
-            Err(fault) if matches!(*fault, Fault::Limit(_)) => Folded::Unknown,
+            Err(fault) if matches!(*fault, Fault::Limit(_)) || fault.is_unsupported() => {
+                Folded::Unknown
+            }
             Err(_) => Folded::Fails,
         }
     }

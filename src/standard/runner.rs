@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::concolic::{Asked, Blanks, Concolic};
 use super::explain::Scene;
 use super::export::export;
-use super::fault::{Fault, Outcome};
+use super::fault::{Fault, NOT_SUPPORTED, Outcome};
 use super::import::{import, import_input};
 use super::instance::Standard;
 use super::trace::{Births, Trace, Traced, tree_size};
@@ -258,7 +258,7 @@ impl<'a> Runner<'a> {
                 let procedure = &self.code.procedures[procedure.index()];
                 is_built_in(procedure) && given > procedure.required
             }
-            _ => error.message.contains("not supported"),
+            _ => error.message.contains(NOT_SUPPORTED),
         }
     }
 

@@ -137,6 +137,9 @@ impl Machine<'_> {
             let calculated = self.calculated.entry((operator, operands.clone()));
             match calculated.or_insert_with(|| self.calculator.apply(operator, &data)).clone() {
                 Calculated::Fails => return Ok(Next::Stop(Event::Fails(None))),
+                Calculated::Unsupported => {
+                    return Err(beyond(run.at, &format!("`{full}` on these operands")));
+                }
                 Calculated::Unknown => {
                     return Err(beyond(
                         run.at,

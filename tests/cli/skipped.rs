@@ -103,3 +103,15 @@ fn a_verdict_carries_its_conditions() {
     let page = folder.absint(&[&command[..], &["--format=html"]].concat()).answer();
     assert!(["chez", "e is in e.bnf", "occurs nowhere"].iter().all(|text| page.contains(text)));
 }
+
+#[test]
+fn a_complex_result_is_not_taken_for_an_error() {
+    for call in ["(sqrt -4)", "(log -1)", "(expt -8 1/3)"] {
+        let folder = program(&format!("(define (main d) (list 'shl {call}))"))
+            .with("r.scm", "(define (main-0 d) (error \"no\"))");
+        for command in [&NEVER_SHL[..], &["validate", "p.scm", "r.scm", "--bt=d"]] {
+            let outcome = folder.absint(command);
+            assert_eq!(outcome.code, 3, "{call}\n{outcome}");
+        }
+    }
+}
