@@ -181,7 +181,8 @@ impl Procedure {
 }
 
 impl Code {
-    /// Writes out the records of each type that the code names, unless that is new in each call.
+    /// Makes results show the fields of each record type that the code names. A type that is
+    /// defined inside a procedure, and so is new in each call, stays opaque.
     pub fn show_records(&mut self) {
         let types = self.constants.iter().filter_map(|datum| Interned::of(datum.as_symbol()?));
         let types: indexmap::IndexMap<_, _> = types.map(|it| (it.tag, it)).collect();

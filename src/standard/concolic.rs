@@ -4,30 +4,29 @@
 //! A blank is a symbol that no program can write. This wraps the standard interpretation, and
 //! stops at the first primitive whose result depends on what a blank holds.
 
-use std::convert::Infallible;
-
 use super::export::export_atom;
 use super::fault::Fault;
 use super::instance::{Standard, Stop};
+use super::observer::Observer;
 use super::primitives;
 use super::value::Value;
 use crate::builtins::primitives::Primitive;
 use crate::builtins::record_types::Interned;
 use crate::builtins::signature::{Action, Comparison, Sorts, sorts};
-use crate::ir::GlobalId;
-use crate::semantics::{Branch, Callee, ConstantId, Interpretation, Label, ProcedureId, Stack};
+use crate::semantics::{Interpretation, Label, Stack};
 use crate::syntax::{Atom, Number, Symbol};
 
 pub trait Blanks {
     fn is_blank(&self, symbol: Symbol) -> bool;
 
-    /// `None` if the blank could go either way. What is known to equal an atom is no blank.
+    /// `None` if the blank could go either way. A blank that is known to equal an atom has been
+    /// replaced by that atom before the run.
     fn answer(&self, blank: Symbol, question: &Question) -> Option<bool>;
 
     /// The program has hashed this atom, so a table may have it as a key.
     fn note_key(&self, key: Atom);
 
-    /// One of those that the blank may still turn out to be.
+    /// One of those keys that the blank may still turn out to be.
     fn possible_key(&self, blank: Symbol) -> Option<Atom>;
 
     /// The program has compared two numbers, and this is their difference.
@@ -81,6 +80,7 @@ pub struct Asked {
     pub at: Label,
 }
 
+/// A result, or else the question about a blank that must be answered first.
 type Known<T> = Result<T, (Symbol, Question)>;
 
 /// A comparison gives up after this many parts, which only a cycle would take.
@@ -100,7 +100,7 @@ impl Concolic<'_, '_> {
         self.blanks.answer(blank, &question).ok_or((blank, question))
     }
 
-    /// Fills in a blank that has this type, and leaves one that has not.
+    /// Asks for the blank to be filled in if it has this type. One of another type stays blank.
     fn open(&self, blank: Symbol, wanted: Type) -> Known<()> {
         if self.ask(blank, Question::Is(wanted))? {
             Err((blank, Question::Needs(wanted)))
@@ -119,7 +119,8 @@ impl Concolic<'_, '_> {
         std::iter::successors(Some(list), next).take(MOST_COMPARED).last().unwrap_or(list)
     }
 
-    /// The primitive's result, if it would be wrong to take the blanks for symbols.
+    /// Finds out what the primitive must know of its operands' blanks. Gives its result if the
+    /// standard meaning, which takes a blank for a symbol, would give a wrong one.
     fn inspect(&mut self, primitive: Primitive, operands: &[Value]) -> Known<Option<Value>> {
         let first = operands.first().copied().unwrap_or(Value::NULL);
         let row = primitive.row();
@@ -278,12 +279,10 @@ impl Concolic<'_, '_> {
     }
 }
 
-impl Interpretation for Concolic<'_, '_> {
-    type Value = Value;
-    type Facts = Infallible;
-    type Stop = Stop;
-
-    const FORKS: bool = false;
+impl<'a> Observer<'a> for Concolic<'_, 'a> {
+    fn standard(&mut self) -> &mut Standard<'a> {
+        self.standard
+    }
 
     fn primitive(
         &mut self,
@@ -301,77 +300,12 @@ impl Interpretation for Concolic<'_, '_> {
         }
     }
 
-    fn cond(&mut self, test: Value, expected: bool) -> Result<Branch<Infallible>, Stop> {
-        if let Err(wanted) = self.inspect(Primitive::Not, &[test]) {
-            return Err(self.stop(Label(0), wanted));
-        }
-        self.standard.cond(test, expected)
+    fn before_cond(&mut self, test: Value) -> Result<(), Stop> {
+        let known = self.inspect(Primitive::Not, &[test]);
+        known.map(drop).map_err(|wanted| self.stop(Label(0), wanted))
     }
 
-    fn apply(
-        &mut self,
-        at: Label,
-        stack: &mut Stack<Value>,
-        callee: usize,
-    ) -> Result<Callee<Value>, Stop> {
-        let known = self.need(self.end(stack.values[callee + 1]), Type::List);
-        known.map_err(|wanted| self.stop(at, wanted))?;
-        self.standard.apply(at, stack, callee)
-    }
-
-    fn constant(&mut self, at: Label, constant: ConstantId) -> Value {
-        self.standard.constant(at, constant)
-    }
-
-    fn global(&mut self, at: Label, global: GlobalId) -> Result<Value, Stop> {
-        self.standard.global(at, global)
-    }
-
-    fn set_global(&mut self, at: Label, global: GlobalId, value: Value) {
-        self.standard.set_global(at, global, value);
-    }
-
-    fn closure(&mut self, at: Label, procedure: ProcedureId, captured: &[Value]) -> Value {
-        self.standard.closure(at, procedure, captured)
-    }
-
-    fn captured(&mut self, closure: Value, index: u32) -> Value {
-        self.standard.captured(closure, index)
-    }
-
-    fn call(
-        &mut self,
-        at: Label,
-        stack: &mut Stack<Value>,
-        callee: usize,
-        count: u32,
-        direct: bool,
-    ) -> Result<Callee<Value>, Stop> {
-        self.standard.call(at, stack, callee, count, direct)
-    }
-
-    fn continuation(&mut self, stack: &Stack<Value>, base: usize) -> Value {
-        self.standard.continuation(stack, base)
-    }
-
-    fn throw(
-        &mut self,
-        stack: &mut Stack<Value>,
-        target: Value,
-        value: Value,
-    ) -> Result<usize, Stop> {
-        self.standard.throw(stack, target, value)
-    }
-
-    fn finish(&mut self, value: Value) -> Stop {
-        self.standard.finish(value)
-    }
-
-    fn suspend(&mut self) -> Infallible {
-        self.standard.suspend()
-    }
-
-    fn join(&mut self, paths: Vec<(Infallible, Option<Value>)>) -> Option<Value> {
-        self.standard.join(paths)
+    fn before_apply(&mut self, at: Label, _: &Stack<Value>, list: Value) -> Result<(), Stop> {
+        self.need(self.end(list), Type::List).map_err(|wanted| self.stop(at, wanted))
     }
 }

@@ -1,6 +1,15 @@
 //! The standard interpretation: concrete values, the heap and the primitives. Knows no grammars.
 //!
-//! [`instance`] supplies the combinators, and [`Runner`] drives the core with them.
+//! | Files | Job |
+//! |---|---|
+//! | `instance`, `continuation`, `primitives` | The standard meanings of the combinators |
+//! | `value`, `heap`, `import`, `export` | Values, their collector, and conversion from and to data |
+//! | `runner`, `options`, `transcript` | Loading a program and calling it, with its limits and console |
+//! | `fault`, `explain`, `endless` | Failures, and their messages |
+//! | `observer`, `concolic`, `trace` | Runs that are watched, for the searches for inputs |
+//! | `session` | Runs macros for the expander |
+//! | `folder`, `sandbox` | Run primitives and pure procedures for the analysis |
+//! | `calculator` | Runs operators for the normalizer and the validator |
 
 mod calculator;
 mod concolic;
@@ -13,6 +22,7 @@ mod folder;
 mod heap;
 mod import;
 mod instance;
+mod observer;
 mod options;
 mod primitives;
 mod runner;

@@ -19,6 +19,11 @@ impl Options {
     /// The steps that specializing may take when no limit is given. Under a dynamic test it does
     /// static work that the source might never do, so it can loop where the source would not.
     pub const SPECIALIZING_STEPS: u64 = 100_000_000;
+
+    /// The same, with this limit on steps unless the user has given one.
+    pub fn or_steps(self, steps: u64) -> Self {
+        Self { max_steps: self.max_steps.or(Some(steps)), ..self }
+    }
 }
 
 impl Default for Options {

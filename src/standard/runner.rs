@@ -8,6 +8,7 @@ use super::export::export;
 use super::fault::{Fault, NOT_SUPPORTED, Outcome};
 use super::import::{import, import_input};
 use super::instance::Standard;
+use super::observer::Observed;
 use super::trace::{Births, Trace, Traced, tree_size};
 use super::value::Value;
 use super::{Console, Options, Silent, Statistics};
@@ -120,8 +121,8 @@ impl<'a> Runner<'a> {
         (size, self.trace.take().unwrap_or_default())
     }
 
-    /// What the runs that `work` makes do, with each symbol that they make up. That is put down to
-    /// the last of `sites` to have run.
+    /// Traces the runs that `work` makes, and notes each symbol that they make up. Its place of
+    /// birth is whichever of `sites` ran last.
     pub fn with_births(&mut self, sites: FxHashSet<Label>, work: impl FnOnce(&mut Self)) -> Trace {
         let trace = self.trace.insert(Trace::new(self.code));
         trace.births = Some(Births { sites, ..Births::default() });
@@ -201,15 +202,12 @@ impl<'a> Runner<'a> {
         loop {
             let (standard, stack) = (&mut self.standard, &mut self.stack);
             let stop = match (blanks, &mut self.trace) {
-                (Some(blanks), _) => semantics::run(
-                    self.code,
-                    &mut Concolic { standard, blanks },
-                    stack,
-                    entry,
-                    base,
-                ),
+                (Some(blanks), _) => {
+                    let concolic = &mut Observed(Concolic { standard, blanks });
+                    semantics::run(self.code, concolic, stack, entry, base)
+                }
                 (None, Some(trace)) => {
-                    let traced = &mut Traced::resuming(self.code, standard, trace);
+                    let traced = &mut Observed(Traced::resuming(self.code, standard, trace));
                     semantics::run(self.code, traced, stack, entry, base)
                 }
                 (None, None) => semantics::run(self.code, standard, stack, entry, base),

@@ -2,20 +2,17 @@
 //! call repeats itself for ever.
 
 use std::collections::hash_map::Entry;
-use std::convert::Infallible;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fault::Limit;
 use super::heap::{Heap, View};
 use super::instance::{Standard, Stop};
+use super::observer::Observer;
 use super::value::Value;
 use crate::builtins::primitives::Primitive;
 use crate::builtins::signature::Action;
-use crate::ir::GlobalId;
-use crate::semantics::{
-    Branch, Callee, Code, ConstantId, Instruction, Interpretation, Label, ProcedureId, Stack,
-};
+use crate::semantics::{Code, Instruction, Interpretation, Label, Stack};
 use crate::syntax::Symbol;
 
 /// Two calls whose operands have more new pairs than this are taken to differ.
@@ -50,7 +47,7 @@ struct Watched {
     /// The number of frames beneath it.
     depth: usize,
     made_at: u64,
-    /// A collection moves objects, so the frame is good only until the next.
+    /// The frame is no root for the collector, so its handles are good only until the next collection.
     collections: u64,
 }
 
@@ -61,7 +58,7 @@ pub struct Traced<'p, 'a> {
 }
 
 impl<'p, 'a> Traced<'p, 'a> {
-    /// The run starts, or goes on after a failure that no call has been seen to hand over.
+    /// The run starts, or goes on in a handler after a failure. No earlier call is watched then.
     pub fn resuming(code: &'a Code, standard: &'p mut Standard<'a>, trace: &'p mut Trace) -> Self {
         trace.watched = None;
         Self { code, standard, trace }
@@ -73,32 +70,6 @@ impl<'p, 'a> Traced<'p, 'a> {
         if let Some(births) = self.trace.births.as_mut().filter(|own| own.sites.contains(&at)) {
             births.latest = Some(at);
         }
-    }
-
-    /// Stops the run if this call repeats the watched one. Nothing has been stored since, and no
-    /// two objects compared, so all that happened in between must happen again.
-    fn watch(&mut self, at: Label, stack: &Stack<Value>, frame: &[Value]) -> Result<(), Stop> {
-        self.count(at);
-        self.trace.calls += 1;
-        let statistics = self.standard.world.statistics();
-        let collections = statistics.minor_collections + statistics.major_collections;
-        let is_running =
-            |own: &Watched| own.depth <= stack.frames.len() && own.collections == collections;
-        if let Some(watched) = self.trace.watched.as_ref().filter(|own| is_running(own)) {
-            if self.are_alike(&watched.frame, frame) {
-                self.trace.repeated = Some(at);
-                self.standard.failed_at = at;
-                return Err(Some(Limit::Steps.into()));
-            }
-            if self.trace.calls - watched.made_at <= self.trace.patience {
-                return Ok(());
-            }
-            self.trace.patience = 2 * self.trace.patience + 1;
-        }
-        let is_waited_for = matches!(self.code.instructions[at.index()], Instruction::Call { .. });
-        let (depth, made_at) = (stack.frames.len() + usize::from(is_waited_for), self.trace.calls);
-        self.trace.watched = Some(Watched { frame: frame.to_vec(), depth, made_at, collections });
-        Ok(())
     }
 
     /// Whether only a comparison of identities could tell the values apart.
@@ -126,32 +97,9 @@ impl<'p, 'a> Traced<'p, 'a> {
     }
 }
 
-impl Interpretation for Traced<'_, '_> {
-    type Value = Value;
-    type Facts = Infallible;
-    type Stop = Stop;
-
-    const FORKS: bool = false;
-
-    fn constant(&mut self, at: Label, constant: ConstantId) -> Value {
-        self.standard.constant(at, constant)
-    }
-
-    fn global(&mut self, at: Label, global: GlobalId) -> Result<Value, Stop> {
-        self.standard.global(at, global)
-    }
-
-    fn set_global(&mut self, at: Label, global: GlobalId, value: Value) {
-        self.trace.watched = None;
-        self.standard.set_global(at, global, value);
-    }
-
-    fn closure(&mut self, at: Label, procedure: ProcedureId, captured: &[Value]) -> Value {
-        self.standard.closure(at, procedure, captured)
-    }
-
-    fn captured(&mut self, closure: Value, index: u32) -> Value {
-        self.standard.captured(closure, index)
+impl<'a> Observer<'a> for Traced<'_, 'a> {
+    fn standard(&mut self) -> &mut Standard<'a> {
+        self.standard
     }
 
     fn primitive(
@@ -182,58 +130,45 @@ impl Interpretation for Traced<'_, '_> {
         Ok(result)
     }
 
-    fn cond(&mut self, test: Value, expected: bool) -> Result<Branch<Infallible>, Stop> {
-        self.standard.cond(test, expected)
-    }
-
-    fn call(
+    /// Stops the run if this call repeats the watched one. Nothing has been stored since, and no
+    /// two objects compared, so all that happened in between must happen again.
+    fn before_call(
         &mut self,
         at: Label,
-        stack: &mut Stack<Value>,
-        callee: usize,
-        count: u32,
-        direct: bool,
-    ) -> Result<Callee<Value>, Stop> {
-        self.watch(at, stack, &stack.values[callee..][..=count as usize])?;
-        self.standard.call(at, stack, callee, count, direct)
+        stack: &Stack<Value>,
+        frame: &[Value],
+    ) -> Result<(), Stop> {
+        self.count(at);
+        self.trace.calls += 1;
+        let statistics = self.standard.world.statistics();
+        let collections = statistics.minor_collections + statistics.major_collections;
+        let is_running =
+            |own: &Watched| own.depth <= stack.frames.len() && own.collections == collections;
+        if let Some(watched) = self.trace.watched.as_ref().filter(|own| is_running(own)) {
+            if self.are_alike(&watched.frame, frame) {
+                self.trace.repeated = Some(at);
+                self.standard.failed_at = at;
+                return Err(Some(Limit::Steps.into()));
+            }
+            if self.trace.calls - watched.made_at <= self.trace.patience {
+                return Ok(());
+            }
+            self.trace.patience = 2 * self.trace.patience + 1;
+        }
+        let is_waited_for = matches!(self.code.instructions[at.index()], Instruction::Call { .. });
+        let (depth, made_at) = (stack.frames.len() + usize::from(is_waited_for), self.trace.calls);
+        self.trace.watched = Some(Watched { frame: frame.to_vec(), depth, made_at, collections });
+        Ok(())
     }
 
-    fn apply(
-        &mut self,
-        at: Label,
-        stack: &mut Stack<Value>,
-        callee: usize,
-    ) -> Result<Callee<Value>, Stop> {
+    fn before_apply(&mut self, _: Label, stack: &Stack<Value>, _: Value) -> Result<(), Stop> {
         self.trace.calls += 1;
         self.trace.watched.take_if(|watched| watched.depth > stack.frames.len());
-        self.standard.apply(at, stack, callee)
+        Ok(())
     }
 
-    fn continuation(&mut self, stack: &Stack<Value>, base: usize) -> Value {
+    fn before_effect(&mut self) {
         self.trace.watched = None;
-        self.standard.continuation(stack, base)
-    }
-
-    fn throw(
-        &mut self,
-        stack: &mut Stack<Value>,
-        target: Value,
-        value: Value,
-    ) -> Result<usize, Stop> {
-        self.trace.watched = None;
-        self.standard.throw(stack, target, value)
-    }
-
-    fn finish(&mut self, value: Value) -> Stop {
-        self.standard.finish(value)
-    }
-
-    fn suspend(&mut self) -> Infallible {
-        self.standard.suspend()
-    }
-
-    fn join(&mut self, paths: Vec<(Infallible, Option<Value>)>) -> Option<Value> {
-        self.standard.join(paths)
     }
 }
 

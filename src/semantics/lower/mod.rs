@@ -38,14 +38,14 @@ pub fn lower(program: &Program) -> Code {
     let mut forms = Vec::new();
     for (index, form) in program.forms.iter().enumerate() {
         let owner = form.defines.map(|global| program[global].name);
-        let header = lowering.header(Source::Form(index), form.span, owner);
-        forms.push(lowering.declare(header, Body::Form(index)));
+        forms.push(
+            lowering.declare(header(Source::Form(index), form.span, owner), Body::Form(index)),
+        );
         lowering.drain();
     }
     // Closed local procedures are made before anything else runs.
     if !lowering.lifted.is_empty() {
-        let header = lowering.header(Source::Lifted, Span::NONE, None);
-        forms.insert(0, lowering.declare(header, Body::Lifted));
+        forms.insert(0, lowering.declare(header(Source::Lifted, Span::NONE, None), Body::Lifted));
         lowering.drain();
     }
     lowering.code.fuse();
@@ -88,24 +88,25 @@ enum Body {
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Mark(Label);
 
-impl Lowering<'_> {
-    fn header(&self, source: Source, span: Span, owner: Option<Symbol>) -> Procedure {
-        Procedure {
-            name: None,
-            owner,
-            span,
-            entry: Label(0),
-            parameters: Vec::new(),
-            required: 0,
-            has_rest: false,
-            frame_size: 0,
-            captures: Vec::new(),
-            source,
-            names_itself: false,
-            size: 0,
-        }
+/// A procedure with no parameters, whose instructions are not written yet.
+fn header(source: Source, span: Span, owner: Option<Symbol>) -> Procedure {
+    Procedure {
+        name: None,
+        owner,
+        span,
+        entry: Label(0),
+        parameters: Vec::new(),
+        required: 0,
+        has_rest: false,
+        frame_size: 0,
+        captures: Vec::new(),
+        source,
+        names_itself: false,
+        size: 0,
     }
+}
 
+impl Lowering<'_> {
     fn declare(&mut self, header: Procedure, body: Body) -> ProcedureId {
         let id = ProcedureId::from(self.code.procedures.len());
         self.code.procedures.push(header);
@@ -133,12 +134,12 @@ impl Lowering<'_> {
             has_rest: lambda.rest.is_some(),
             captures,
             names_itself: itself.is_some_and(|own| self.uses.free[id.index()].contains(&own)),
-            ..self.header(Source::Lambda(id), lambda.span, lambda.name.or(self.owner))
+            ..header(Source::Lambda(id), lambda.span, lambda.name.or(self.owner))
         };
         self.declare(header, Body::Lambda { lambda: id, itself, captured })
     }
 
-    /// Makes a global of each procedure among `bindings` that needs only others like it.
+    /// Makes a global of each procedure among `bindings` whose free variables are all such globals.
     fn lift(&mut self, bindings: &[(VariableId, ExpressionId)]) {
         let lambda_of = |&(variable, _): &(VariableId, _)| {
             Some((variable, self.uses.variables[variable.index()].lambda?))

@@ -1,4 +1,4 @@
-//! Writes calls. The commonest library procedures are opened into the primitives that they wrap.
+//! Writes calls. The commonest library procedures are open-coded, as the primitives that they wrap.
 
 use rustc_hash::FxHashMap;
 
@@ -6,7 +6,7 @@ use super::{Context, Lowering};
 use crate::builtins::library;
 use crate::builtins::primitives::{Control, Primitive};
 use crate::builtins::signature::sorts;
-use crate::ir::{ExpressionId, ExpressionKind, Form, GlobalId, Operator, Origin, Program};
+use crate::ir::{ExpressionId, ExpressionKind, Form, Global, GlobalId, Operator, Origin, Program};
 use crate::semantics::{Instruction, Operand, Slot};
 use crate::syntax::{Atom, Number, Span};
 
@@ -50,12 +50,15 @@ fn opening(name: &'static str, count: usize) -> Option<Opening> {
     })
 }
 
+/// Whether a global is the library's, and is never assigned.
+fn is_fixed(global: &Global) -> bool {
+    global.origin == Origin::Library && !global.assigned
+}
+
 pub fn aliases(program: &Program) -> FxHashMap<GlobalId, GlobalId> {
-    let is_fixed =
-        |&global: &GlobalId| program[global].origin == Origin::Library && !program[global].assigned;
     let alias = |form: &Form| match program[form.value].kind {
-        ExpressionKind::Global(other) if is_fixed(&other) => {
-            Some((form.defines.filter(is_fixed)?, other))
+        ExpressionKind::Global(other) if is_fixed(&program[other]) => {
+            Some((form.defines.filter(|&own| is_fixed(&program[own]))?, other))
         }
         _ => None,
     };
@@ -74,11 +77,7 @@ impl Lowering<'_> {
         let (library, direct) = match self.program[operator].kind {
             ExpressionKind::Global(global) => {
                 let global = &self.program[*self.aliases.get(&global).unwrap_or(&global)];
-                (
-                    (global.origin == Origin::Library && !global.assigned)
-                        .then(|| global.name.as_str()),
-                    true,
-                )
+                (is_fixed(global).then(|| global.name.as_str()), true)
             }
             ExpressionKind::Local(variable) => {
                 (None, self.uses.variables[variable.index()].lambda.is_some())
