@@ -122,7 +122,7 @@ impl Claim {
         let effort = workspace.limits.effort;
         let on_grammar = |workspace: &mut Workspace, claim| {
             let grammar = workspace.grammar(subject)?;
-            Ok(workspace.prove(subject, &grammar, &[claim], steps)?.0.remove(0))
+            Ok(workspace.prove(subject, &grammar, &[claim], steps)?.remove(0))
         };
         let on_text = |workspace: &mut Workspace, claim| {
             let texts = workspace.texts_of(subject.clone())?;

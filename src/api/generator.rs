@@ -46,9 +46,7 @@ impl Generator {
         &self,
         work: impl FnOnce(&mut Workspace, &driver::Generator) -> diagnostic::Result<T>,
     ) -> Result<T, Error> {
-        let Subject::Generator(generator) = &*self.subject else {
-            unreachable!("`new` makes a generator")
-        };
+        let generator = self.subject.generator().expect("`new` makes a generator");
         self.settings.work(&Files::default(), |workspace| {
             workspace.sources = self.sources.clone();
             workspace.warn(&self.warnings);

@@ -1,4 +1,11 @@
 //! The library's interface. Its types are its own, so that the rest of the crate can change.
+//!
+//! | Files | Job |
+//! |---|---|
+//! | `program`, `limits`, `generator` | A program with its settings, and the same once it is loaded |
+//! | `datum`, `grammar`, `rules`, `diagnostic` | The values that go in and come out |
+//! | `claims`, `size`, `text`, `validation` | Each kind of question, with its answers |
+//! | `session` | Files in memory, and the driver's workspace for each call. It is not public |
 
 mod claims;
 mod datum;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::datum::checked;
 use super::session::{File, Files, Settings};
 use super::{Datum, Error, Generator, Grammar, Limits};
 use crate::builtins::dialect;
@@ -161,17 +162,13 @@ impl Program {
         statics: &[Datum],
     ) -> diagnostic::Result<Vec<Option<syntax::Datum>>> {
         let error = |message: String| Diagnostic::error(Span::NONE, message);
-        let Some(levels) = &self.selection.levels else {
+        if self.selection.levels.is_none() {
             return Err(error("a source program needs its `binding_times`".into()));
-        };
-        let (wanted, given) = (levels.iter().filter(|&&level| level == 0).count(), statics.len());
+        }
+        let (wanted, given) = (self.selection.static_count(), statics.len());
         if wanted != given {
             return Err(error(format!("expected {wanted} static arguments, not {given}")));
         }
-        let mut statics = statics.iter().map(Datum::checked);
-        levels
-            .iter()
-            .map(|&level| (level == 0).then(|| statics.next()).flatten().transpose())
-            .collect()
+        Ok(self.selection.arguments(checked(statics)?))
     }
 }

@@ -36,6 +36,7 @@ impl Subject {
         Ok(subject)
     }
 
+    /// With its grammar. Warns if that suggests that `--bt` or `--given` was forgotten.
     pub fn analyse(
         &self,
         workspace: &mut Workspace,
@@ -79,11 +80,16 @@ impl Subject {
     }
 }
 
-/// Whether the program itself puts a symbol in a list that it returns.
+/// Whether the program itself puts a symbol in a list that it returns. One that never returns has
+/// a warning of its own, and so counts.
 fn builds_code(grammar: &Grammar) -> bool {
     let shapes = || grammar.rules.iter().flat_map(|rule| &rule.alternatives).map(|own| &own.shape);
     let is_word = |shape: &Shape| matches!(shape, Shape::Atom(Atom::Symbol(_)) | Shape::Stem(_));
-    shapes().next().is_none() || shapes().any(|shape| matches!(*shape, Shape::Pair(first, _) if grammar.shapes(first).into_iter().any(is_word)))
+    let holds_word = |shape: &Shape| match *shape {
+        Shape::Pair(first, _) => grammar.shapes(first).into_iter().any(is_word),
+        _ => false,
+    };
+    shapes().next().is_none() || shapes().any(holds_word)
 }
 
 #[derive(Args)]
@@ -95,7 +101,14 @@ pub struct Given {
 
 impl Given {
     pub fn restrict(&self, subject: &mut driver::Subject, workspace: &mut Workspace) -> Result<()> {
-        self.given.iter().try_for_each(|(name, path)| workspace.give(subject, name, path))
+        for (index, (name, path)) in self.given.iter().enumerate() {
+            workspace.give(subject, name, path)?;
+            if self.given[..index].iter().any(|earlier| earlier.0 == *name) {
+                let message = format!("`--given` names `{name}` twice, and only the last counts");
+                workspace.warn(&[*Diagnostic::warning(Span::NONE, message)]);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -130,8 +143,7 @@ impl Source {
 
     /// Fails unless there is an argument for each static parameter.
     pub fn check_statics(&self, given: usize) -> Result<()> {
-        let wanted =
-            self.choice.selection().levels.iter().flatten().filter(|&&level| level == 0).count();
+        let wanted = self.choice.selection().static_count();
         if given == wanted {
             return Ok(());
         }

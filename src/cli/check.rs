@@ -186,7 +186,7 @@ impl Check {
     }
 }
 
-/// Of each reading that has a member; if none has, of the first.
+/// The coverage of each reading that has a member; if none has, of the first.
 fn coverages<'a>(
     verdicts: &[Verdict],
     readings: &[Reading<'a>],
@@ -204,7 +204,7 @@ fn coverages<'a>(
         .collect()
 }
 
-/// A grammar to check against. A Similix extension has two, which have names.
+/// A grammar to check against. A Similix extension has two, `raw` and `finished`.
 struct Reading<'a> {
     name: Option<&'static str>,
     grammar: &'a Grammar,

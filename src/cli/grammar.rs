@@ -136,9 +136,9 @@ impl Grammar {
     }
 }
 
-/// If a whole rule is swallowed by input, says how to narrow that.
+/// If a rule is just `<any>`, because input is copied there, says how to narrow it.
 fn given_hint(subject: &driver::Subject, notation: &Notation) -> Option<String> {
-    let driver::Subject::Generator(generator) = subject else { return None };
+    let generator = subject.generator()?;
     let is_any = |&index: &usize| notation.choices(index).eq([&Pattern::Sort(Sort::Any)]);
     // A program of several parameters that builds nothing is told of `--bt` instead.
     let first = usize::from(generator.required > 1);

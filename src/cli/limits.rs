@@ -53,7 +53,8 @@ pub struct Flags {
     space_overhead: Option<u32>,
 }
 
-/// Memory can double in one request, when a table grows, and this much still fits in 4 GiB then.
+/// The default of `--max-memory`. A table that grows can double the memory in use in one request,
+/// and twice this still fits in 4 GiB.
 const USUAL_MEMORY: usize = 2 << 30;
 
 impl Flags {

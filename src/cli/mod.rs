@@ -1,4 +1,10 @@
-//! The command line: the only code that opens files or prints. Each command has a file.
+//! The command line: the only code that opens files or prints. Each command has a file of its name.
+//!
+//! | The other files | Job |
+//! |---|---|
+//! | `arguments`, `limits`, `text` | The options that commands share |
+//! | `terminal`, `files` | The standard streams, and reading and writing files |
+//! | `memory` | Enforces `--max-memory` |
 
 mod arguments;
 mod check;

@@ -205,7 +205,7 @@ impl Claims {
         claims.extend(self.first_order.then(|| Claim::FirstOrder(subject.operators())));
         claims.extend(self.tail_calls.then(|| Claim::TailCalls(subject.operators())));
         claims.extend(self.no_recursion.then_some(Claim::NoRecursion));
-        let (mut proofs, _) = workspace.prove(subject, grammar, &claims, steps)?;
+        let mut proofs = workspace.prove(subject, grammar, &claims, steps)?;
         let hygienic = scope::Claim::Hygienic { assumes_fresh: self.assume_fresh };
         let about_scope = [
             self.closed.then_some(scope::Claim::Closed),

@@ -9,6 +9,8 @@ use super::{Exit, Terminal};
 use crate::diagnostic::Result;
 use crate::driver::{Generator, Workspace};
 use crate::report;
+use crate::standard::Statistics;
+use crate::syntax::Datum;
 
 /// Call a program's entry on some data and print its result
 #[derive(Args)]
@@ -52,36 +54,44 @@ pub struct Call {
 impl Run {
     pub fn execute(self, workspace: &mut Workspace, terminal: &Terminal) -> Result<Exit> {
         let selection = self.choice.selection();
-        let generator = workspace.generator(&self.file, &selection)?;
-        if self.text.is_set {
-            return self.call.for_text(&generator, workspace, terminal);
+        let mut generator = workspace.generator(&self.file, &selection)?;
+        let arguments = self.call.start(&generator, workspace, terminal)?;
+        if selection.levels.is_none() {
+            generator =
+                workspace.rehearsed(&generator, &self.file, &arguments)?.unwrap_or(generator);
         }
-        let path = selection.levels.is_none().then_some(&self.file);
-        self.call.execute(&generator, path, workspace, terminal)
+        match self.text.is_set {
+            true => self.call.print_text(&generator, &arguments, workspace, terminal),
+            false => self.call.print_result(&generator, &arguments, workspace, terminal),
+        }
     }
 }
 
 impl Call {
-    /// `path` is that of the generator, unless it was made from a source program.
-    pub fn execute(
-        self,
+    /// Reads the arguments, after which the program counts as running.
+    pub fn start(
+        &self,
         generator: &Generator,
-        path: Option<&PathBuf>,
         workspace: &mut Workspace,
         terminal: &Terminal,
-    ) -> Result<Exit> {
+    ) -> Result<Vec<Datum>> {
         let arguments = arguments::data(workspace, &self.arguments, generator.folds_case)?;
         terminal.working_on("running");
-        let rehearsed = path.map(|path| workspace.rehearsed(generator, path, &arguments));
-        let rehearsed = rehearsed.transpose()?.flatten();
-        let (result, statistics) =
-            workspace.run(rehearsed.as_ref().unwrap_or(generator), &arguments);
-        result
-            .iter()
-            .for_each(|residual| workspace.warn_if_uncompiled(generator, &arguments, residual));
-        if self.stats {
-            terminal.remark(&report::statistics(&statistics, &workspace.limits.run));
+        Ok(arguments)
+    }
+
+    pub fn print_result(
+        &self,
+        generator: &Generator,
+        arguments: &[Datum],
+        workspace: &Workspace,
+        terminal: &Terminal,
+    ) -> Result<Exit> {
+        let (result, statistics) = workspace.run(generator, arguments);
+        if let Ok(residual) = &result {
+            workspace.warn_if_uncompiled(generator, arguments, residual);
         }
+        self.print_statistics(&statistics, workspace, terminal);
         let answer = match self.format {
             Format::Text => report::result(&result?),
             Format::Json => report::json::result(&result?),
@@ -90,22 +100,30 @@ impl Call {
         Ok(Exit::Yes)
     }
 
-    fn for_text(
-        self,
+    fn print_text(
+        &self,
         generator: &Generator,
-        workspace: &mut Workspace,
+        arguments: &[Datum],
+        workspace: &Workspace,
         terminal: &Terminal,
     ) -> Result<Exit> {
-        let arguments = arguments::data(workspace, &self.arguments, generator.folds_case)?;
-        terminal.working_on("running");
-        let (text, statistics) = workspace.run_for_text(generator, &arguments);
-        if self.stats {
-            terminal.remark(&report::statistics(&statistics, &workspace.limits.run));
-        }
+        let (text, statistics) = workspace.run_for_text(generator, arguments);
+        self.print_statistics(&statistics, workspace, terminal);
         match self.format {
             Format::Text => terminal.answer_verbatim(&text?, &self.output)?,
             Format::Json => terminal.answer(&report::json::text(&text?), &self.output)?,
         }
         Ok(Exit::Yes)
+    }
+
+    fn print_statistics(
+        &self,
+        statistics: &Statistics,
+        workspace: &Workspace,
+        terminal: &Terminal,
+    ) {
+        if self.stats {
+            terminal.remark(&report::statistics(statistics, &workspace.limits.run));
+        }
     }
 }

@@ -29,6 +29,7 @@ impl Specialize {
         let generator = workspace.generator(&self.source.file, &selection)?;
         self.source.check_statics(self.call.arguments.len())?;
         workspace.limits.run.max_steps.get_or_insert(Options::SPECIALIZING_STEPS);
-        self.call.execute(&generator, None, workspace, terminal)
+        let arguments = self.call.start(&generator, workspace, terminal)?;
+        self.call.print_result(&generator, &arguments, workspace, terminal)
     }
 }

@@ -1,4 +1,4 @@
-//! `--text`: what the commands do when the subject is what the entry prints.
+//! The flag `--text`, and the claims that go with it.
 
 use clap::Args;
 

@@ -59,14 +59,11 @@ impl Validate {
         let source = workspace.source(&self.source.file, &selection)?;
         let residual = workspace.residual_of(&source, &self.residual, self.goal.as_deref())?;
         self.source.check_statics(self.statics.len())?;
-        let mut statics = arguments::data(workspace, &self.statics, source.folds_case)?.into_iter();
-        let levels = selection.levels.iter().flatten();
-        let all: Vec<_> =
-            levels.map(|&level| if level == 0 { statics.next() } else { None }).collect();
+        let statics = arguments::data(workspace, &self.statics, source.folds_case)?;
         terminal.working_on("validating");
         let (validation, conditions) = workspace.validate(
             [&source, &residual],
-            &all,
+            &selection.arguments(statics),
             self.witness_steps,
             self.max_patterns,
         )?;

@@ -13,6 +13,7 @@ use crate::syntax::Span;
 /// The most losses that an unknown verdict shows, and the most calls of each.
 const SHOWN: usize = 3;
 
+/// Whether it uses the staging library or Similix's builders, as a generating extension does.
 pub(super) fn is_extension(code: &crate::semantics::Code) -> bool {
     code.globals.iter().any(|global| {
         let topic = library::topic(global.name.as_str());

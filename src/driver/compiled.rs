@@ -13,15 +13,16 @@ use crate::syntax::{Datum, Span};
 impl Workspace<'_> {
     /// Warns if the residual program for these arguments still walks its static input.
     pub fn warn_if_uncompiled(&self, generator: &Generator, arguments: &[Datum], residual: &Datum) {
-        let mut left: Vec<_> = walk(generator).filter(|step| !step.2.is_last_resort).collect();
+        let mut left: Vec<_> = walk(generator).filter(|step| !step.chain.is_last_resort).collect();
         if !left.is_empty() {
             let heads: FxHashSet<_> = residual.parts().map(Datum::keyword).collect();
-            left.retain(|step| heads.contains(step.1));
+            left.retain(|step| heads.contains(step.operator));
         }
-        // The interpreted program may use the same operator, so the place must have built it.
+        // The operator may be in the residual only because the interpreted program uses it. So a
+        // step counts only if the extension really built code at its place.
         if !left.is_empty() {
             let places = self.places_that_call(generator, arguments);
-            left.retain(|step| !step.0.is_known() || places.contains(&step.0));
+            left.retain(|step| !step.place.is_known() || places.contains(&step.place));
         }
         let message = "the residual program still walks its static input";
         self.warn(self.first_cause(left.into_iter(), message).as_slice());
@@ -40,17 +41,13 @@ impl Workspace<'_> {
         calls.map(|(_, &place)| place).collect()
     }
 
-    /// The claim that no residual program does.
+    /// The claim that no residual program walks its static input.
     pub fn prove_compiled(&self, subject: &Subject) -> Result<Proof> {
-        let generator = match subject {
-            Subject::Generator(it) if it.written_entry.levels.is_some() => it,
-            _ => {
-                return Err(Diagnostic::error(
-                    Span::NONE,
-                    "`--compiled` is a claim about a source program",
-                )
-                .help("give its binding times with `--bt`"));
-            }
+        let Some(generator) = subject.generator().filter(|it| it.written_entry.levels.is_some())
+        else {
+            let message = "`--compiled` is a claim about a source program";
+            let help = "give its binding times with `--bt`";
+            return Err(Diagnostic::error(Span::NONE, message).help(help));
         };
         self.try_loading(&generator.code);
         let cause =
@@ -76,8 +73,8 @@ impl Workspace<'_> {
         steps: impl Iterator<Item = Step<'a>>,
         message: &str,
     ) -> Option<Diagnostic> {
-        let (place, name, chain) =
-            steps.min_by_key(|step| (!step.0.is_known(), step.2.iter().take(64).count()))?;
+        let Step { place, operator, chain } = steps
+            .min_by_key(|step| (!step.place.is_known(), step.chain.iter().take(64).count()))?;
         let loss = chain.iter().find(|step| step.advice.is_some());
         let cause = loss
             .or_else(|| chain.iter().find(|step| step.is_passing))
@@ -88,16 +85,21 @@ impl Workspace<'_> {
         let mut warning = Diagnostic::warning(cause.span, message);
         warning.labels[0].1 = format!("static data become dynamic here: {}", cause.text);
         if place != cause.span {
-            warning = warning.label(place, format!("so this `{name}` is left to the residual"));
+            warning = warning.label(place, format!("so this `{operator}` is left to the residual"));
         }
         Some(*warning.help(advice))
     }
 }
 
-type Step<'a> = (Span, &'static str, &'a Chain);
+/// An operation on the interpreted program that is left to the residual.
+struct Step<'a> {
+    place: Span,
+    operator: &'static str,
+    /// Why it is left.
+    chain: &'a Chain,
+}
 
-/// The operations of the walk that are left to the residual, with their operators and reasons.
 fn walk(generator: &Generator) -> impl Iterator<Item = Step<'_>> {
-    let reasons = generator.reasons.iter();
-    reasons.filter_map(|(&place, chain)| Some((place, chain.walk?.as_str(), chain)))
+    let steps = generator.reasons.iter();
+    steps.filter_map(|(&place, chain)| Some(Step { place, operator: chain.walk?.as_str(), chain }))
 }

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Doubt};
 use crate::expand;
 use crate::ir::{GlobalId, Program};
 use crate::semantics::Code;
-use crate::standard::{Options, Runner, Silent};
+use crate::standard::{Runner, Silent};
 use crate::syntax::{Atom, FileId, Lexer, Mode, Span, Symbol, Token};
 
 /// The conditions under which the verdicts of one command hold.
@@ -67,15 +67,22 @@ impl Entry {
 impl Workspace<'_> {
     /// What any answer about the subject rests on, with the warnings that have been given so far.
     pub fn conditions(&self, subject: &Subject) -> Conditions {
-        let generator =
-            if let Subject::Generator(generator) = subject { Some(generator) } else { None };
+        let Some(generator) = subject.generator() else { return self.general_conditions() };
         Conditions {
-            dialect: generator.map(|generator| generator.dialect),
-            entry: generator.map(|generator| generator.written_entry.clone()),
-            given: generator.map(|generator| generator.given_names.clone()).unwrap_or_default(),
+            dialect: Some(generator.dialect),
+            entry: Some(generator.written_entry.clone()),
+            given: generator.given_names.clone(),
+            ..self.general_conditions()
+        }
+    }
+
+    /// Those that do not depend on a program.
+    pub(super) fn general_conditions(&self) -> Conditions {
+        Conditions {
             trusts_skipped: self.trusts_skipped,
             assumed: self.assumed.borrow().clone(),
             warnings: self.warnings(),
+            ..Conditions::default()
         }
     }
 
@@ -126,10 +133,10 @@ impl Workspace<'_> {
     }
 
     /// Warns of the top-level forms that may fail only in absint. The analysis sees that a form
-    /// fails, but it takes a run to say why. One that is too long for this has been analysed.
+    /// fails, but it takes a run to say why. If loading runs out of steps, the analysis's own
+    /// warnings are all that there is.
     pub(super) fn try_loading(&self, code: &Code) {
-        let max_steps = self.limits.run.max_steps.or(Some(WITNESS_STEPS));
-        let options = Options { max_steps, ..self.limits.run };
+        let options = self.limits.run.or_steps(WITNESS_STEPS);
         let mut failures = Runner::new(code, options, &mut Silent).load().unwrap_or_default();
         failures.retain(|failure| failure.doubt != Doubt::None);
         self.warn(&failures);

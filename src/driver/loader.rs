@@ -162,9 +162,8 @@ impl expand::Host for Loader<'_, '_> {
     }
 
     fn evaluator(&self) -> Option<Box<dyn Evaluator>> {
-        let mut options = self.workspace.limits.run;
-        options.max_steps.get_or_insert(MACRO_STEPS);
-        // The forms that run there run again with the whole program, and print then.
+        let options = self.workspace.limits.run.or_steps(MACRO_STEPS);
+        // A top-level form that runs during expansion runs again at load time, and prints then.
         Some(Box::new(Session::new(options, Box::new(Silent))))
     }
 }

@@ -1,6 +1,19 @@
 //! The pipeline: from a file's name to its code, its result on some input, and its grammar.
 //!
-//! Nothing here opens a file or prints. Both are asked of the [`Outside`].
+//! Nothing here opens a file or prints. Both are asked of the [`Outside`]. This file has the
+//! [`Workspace`], which reads subjects, and most of the others add methods to it.
+//!
+//! | Files | Job |
+//! |---|---|
+//! | `subject`, `source`, `loader` | A program, its way from text to code, and the files that it loads |
+//! | `run`, `analysis` | Its result on some input, and its grammar |
+//! | `proof`, `scope`, `size`, `compiled` | The claims about its outputs |
+//! | `conditions` | The warnings and assumptions that a verdict rests on |
+//! | `witnesses` | Real inputs, for `--witnessed` and `diff` |
+//! | `text` | The grammar and the claims of `--text` |
+//! | `residual` | A file that is given to `check` |
+//! | `validation`, `trial` | `validate`: its proof, and its search for a difference |
+//! | `normal_form` | `normalize` |
 
 mod analysis;
 mod compiled;
@@ -9,9 +22,11 @@ mod loader;
 mod normal_form;
 mod proof;
 mod residual;
+mod run;
 mod scope;
 mod size;
 mod source;
+mod subject;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -22,28 +37,23 @@ mod witnesses;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 pub use conditions::{Conditions, Entry};
 pub use proof::{Proof, WITNESS_STEPS};
 pub use residual::Residual;
 pub use size::Growth;
+pub use subject::{Generator, Selection, Subject};
 pub use text::Texts;
 pub use trial::Behaviour;
 pub use validation::Validation;
 
-use crate::analysis::{Analysis, EFFORT};
+use crate::analysis::EFFORT;
 use crate::builtins::dialect::Dialect;
-use crate::cogen::Chain;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand;
 use crate::grammar::{self, Grammar};
-use crate::ir::{GlobalId, Program};
-use crate::semantics::Code;
-use crate::similix::{self, Extension};
-use crate::standard::{self, Console, Runner, Statistics};
-use crate::syntax::{Datum, FileId, Lexer, Mode, Sources, Span, Symbol, Token};
-use crate::tidying::Tidying;
+use crate::standard::{self, Console};
+use crate::syntax::{Datum, FileId, Lexer, Mode, Sources, Span, Token};
 
 /// The files that one command has read, and the limits that it works under.
 pub struct Workspace<'a> {
@@ -53,7 +63,7 @@ pub struct Workspace<'a> {
     pub dialect: Option<Dialect>,
     /// Where imported libraries are looked for, after the program's own folder.
     pub library_folders: Vec<PathBuf>,
-    /// The arguments for which a program's calls of `eval` are being compiled.
+    /// The arguments of the run that [`Self::rehearsed`] is compiling a program for.
     rehearsed: Option<Vec<Datum>>,
     /// Whether verdicts ignore what absint could not run.
     pub trusts_skipped: bool,
@@ -64,6 +74,7 @@ pub struct Workspace<'a> {
     outside: &'a dyn Outside,
 }
 
+/// The files and the console, which the command line and the library each supply.
 pub trait Outside {
     /// The bytes of a file, which the user's code names at `at` or else the command line does.
     fn read(&self, path: &Path, at: Span) -> Result<Vec<u8>>;
@@ -88,109 +99,6 @@ impl Default for Limits {
         let (expansion, run) = Default::default();
         Self { expansion, run, effort: EFFORT }
     }
-}
-
-/// What a question is asked about.
-#[allow(clippy::large_enum_variant, reason = "a command has one or two")]
-pub enum Subject {
-    Generator(Generator),
-    /// A `.bnf` file.
-    Grammar(Grammar),
-}
-
-/// A program with its entry, ready for either interpretation.
-pub struct Generator {
-    pub file: FileId,
-    pub program: Program,
-    pub code: Code,
-    pub entry: GlobalId,
-    /// The same, or the source's if this is its generating extension.
-    pub written_entry: Entry,
-    /// The names of the entry's parameters, as far as its definition shows them.
-    pub parameters: Vec<Symbol>,
-    /// How many of them a call must supply.
-    pub required: usize,
-    /// For each of them, the grammar of its input, unless that is any datum.
-    pub given: Vec<Option<Grammar>>,
-    /// The parameters that the user has restricted, each with the name of its grammar.
-    pub given_names: Vec<(Symbol, String)>,
-    pub dialect: Dialect,
-    /// Whether it was written for a Scheme that ignores case, as its inputs then are.
-    pub folds_case: bool,
-    /// If it was made from a source program: why each form that it leaves to the residual is left.
-    pub reasons: BTreeMap<Span, Chain>,
-    /// If it was made from a source program: the forms of the generating extension.
-    pub extension: Option<Vec<Datum>>,
-    /// Present if it is one of Similix's generating extensions.
-    pub similix: Option<Extension>,
-    /// Present if it ends by tidying a residual program.
-    tidying: Option<Tidying>,
-    /// Its fixed point, once that has been asked for.
-    analysis: OnceLock<Result<Analysis>>,
-}
-
-impl Generator {
-    /// Restricts a static input to a grammar.
-    pub fn give(&mut self, parameter: &str, name: &str, grammar: Grammar) -> Result<()> {
-        let wanted = if self.folds_case { parameter.to_lowercase() } else { parameter.into() };
-        let Some(index) = self.parameters.iter().position(|name| name.as_str() == wanted) else {
-            let names: Vec<_> = self.parameters.iter().map(|name| format!("`{name}`")).collect();
-            let message = format!("the entry has no static parameter `{parameter}`");
-            let note = if names.is_empty() {
-                "it has none".into()
-            } else {
-                format!("it has {}", names.join(", "))
-            };
-            return Err(Diagnostic::error(self.place(), message).note(note));
-        };
-        self.given[index] = Some(grammar);
-        self.analysis.take();
-        self.given_names.retain(|given| given.0 != self.parameters[index]);
-        self.given_names.push((self.parameters[index], name.into()));
-        Ok(())
-    }
-
-    /// Where its entry is defined.
-    pub fn place(&self) -> Span {
-        self.code.globals[self.entry.index()].span
-    }
-
-    /// Binding times that might suit the entry, if it is a source program's, and what they say.
-    pub fn suggested_times(&self) -> String {
-        let names: Vec<_> =
-            self.parameters[..self.required].iter().map(|name| format!("`{name}`")).collect();
-        match &names[..] {
-            [] => "`--bt ''` suits an entry with no parameters".into(),
-            [only] => format!("`--bt d` makes {only} dynamic"),
-            [first @ .., last] => format!(
-                "`--bt {}d` makes {} static and {last} dynamic",
-                "s,".repeat(first.len()),
-                first.join(" and ")
-            ),
-        }
-    }
-}
-
-impl Subject {
-    /// Whether it has a [`Self::finished`] grammar beside its raw one.
-    pub fn is_similix(&self) -> bool {
-        matches!(self, Self::Generator(Generator { similix: Some(_), .. }))
-    }
-
-    /// The grammar of the programs that Similix would finish these raw ones into.
-    pub fn finished(&self, raw: &Grammar) -> Option<Grammar> {
-        let Self::Generator(Generator { similix: Some(extension), .. }) = self else { return None };
-        Some(similix::finished(raw, extension))
-    }
-}
-
-/// What to take from a program.
-#[derive(Clone, Debug, Default)]
-pub struct Selection {
-    pub entry: Option<String>,
-    /// If given, the program is a source, and its generating extension is meant.
-    /// Each parameter has a level: 0 is static, and the others are supplied one after another.
-    pub levels: Option<Vec<u32>>,
 }
 
 impl<'a> Workspace<'a> {
@@ -298,33 +206,6 @@ impl<'a> Workspace<'a> {
     pub fn residual(&mut self, path: &Path) -> Result<Residual> {
         let file = self.open(path)?;
         Residual::read(self.text(file), file)
-    }
-
-    /// Loads the program and calls its entry under the standard interpretation.
-    pub fn run(&self, generator: &Generator, arguments: &[Datum]) -> (Result<Datum>, Statistics) {
-        self.run_on(&mut *self.outside.console(), generator, arguments, || ())
-    }
-
-    /// `loaded` is called between the top-level forms and the entry.
-    fn run_on(
-        &self,
-        console: &mut dyn Console,
-        generator: &Generator,
-        arguments: &[Datum],
-        loaded: impl FnOnce(),
-    ) -> (Result<Datum>, Statistics) {
-        if let Some(part) = arguments.iter().flat_map(Datum::parts).find(|part| part.is_opaque()) {
-            let error = Diagnostic::error(part.span, "this is not data, so it cannot be input");
-            return (Err(error), Statistics::default());
-        }
-        let mut runner = Runner::new(&generator.code, self.limits.run, console);
-        let result = runner.load().and_then(|warnings| {
-            self.warn(&warnings);
-            loaded();
-            runner.call(generator.entry, arguments)
-        });
-        self.warn(&runner.warnings);
-        (result.map_err(|error| error.within(generator.file)), runner.statistics())
     }
 }
 

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::witnesses::builders;
-use super::{Conditions, Subject, Workspace, file_name};
-use crate::claims::{Budget, Claim, Operators, Specification, Suspect, Verdict};
+use super::{Subject, Workspace, file_name};
+use crate::claims::{Budget, Claim, Specification, Suspect, Verdict};
 use crate::diagnostic::{Diagnostic, Doubt, Result};
 use crate::grammar::{self, Grammar, Matcher};
 use crate::similix;
@@ -36,22 +36,6 @@ impl Proof {
     }
 }
 
-impl Subject {
-    /// The operators that the program declares.
-    pub fn operators(&self) -> Operators {
-        let Self::Generator(generator) = self else { return Operators::default() };
-        Rc::new(
-            generator
-                .code
-                .globals
-                .iter()
-                .filter(|global| global.role.is_some())
-                .map(|global| global.name)
-                .collect(),
-        )
-    }
-}
-
 impl Workspace<'_> {
     pub fn within(&mut self, path: &Path) -> Result<Claim> {
         let (name, grammar) = (file_name(path), self.written_grammar(path)?);
@@ -65,10 +49,9 @@ impl Workspace<'_> {
         grammar: &Grammar,
         claims: &[Claim],
         witness_steps: u64,
-    ) -> Result<(Vec<Proof>, Conditions)> {
+    ) -> Result<Vec<Proof>> {
         let finished = subject.finished(grammar);
-        let generator =
-            if let Subject::Generator(generator) = subject { Some(generator) } else { None };
+        let generator = subject.generator();
         let target = generator.map(|generator| self.target(generator));
         if let Some(generator) = generator {
             self.try_loading(&generator.code);
@@ -117,7 +100,7 @@ impl Workspace<'_> {
             let proof = Proof { example, ..Proof::new(claim, verdict, explanations) };
             proofs.push(self.with_doubts(proof));
         }
-        Ok((proofs, self.conditions(subject)))
+        Ok(proofs)
     }
 
     /// A proof is about every run, so any doubt spoils it. A refutation is about one run, which

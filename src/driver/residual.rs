@@ -1,6 +1,6 @@
 //! The data that a file of generated code can stand for.
 
-use super::{Generator, Subject};
+use super::Subject;
 use crate::diagnostic::Result;
 use crate::grammar::Rejection;
 use crate::syntax::{self, Datum, FileId, Span};
@@ -32,9 +32,9 @@ impl Residual {
         Ok(Self { readings })
     }
 
-    /// As the subject's grammar has it.
+    /// For a Similix extension, gives the goal procedure the name that it has in the grammar.
     pub fn for_subject(mut self, subject: &Subject) -> Self {
-        if let Subject::Generator(Generator { similix: Some(extension), .. }) = subject {
+        if let Some(extension) = subject.generator().and_then(|own| own.similix.as_ref()) {
             self.readings.iter_mut().for_each(|reading| extension.rename_goal(reading));
         }
         self

@@ -7,7 +7,7 @@ use crate::analysis::Observations;
 use crate::claims::Verdict;
 use crate::diagnostic::{Diagnostic, Doubt, Result};
 use crate::size::{self, Bound, Class, Endless, Measurement};
-use crate::standard::{Console, Options, Runner};
+use crate::standard::{Console, Runner};
 use crate::syntax::{Atom, Datum, Span, Symbol, clipped};
 
 /// A proof gets this fraction of `--max-effort`.
@@ -159,6 +159,7 @@ impl Workspace<'_> {
             .with_doubts(Proof { doubt, ..Proof::new("terminates".into(), verdict, explanations) }))
     }
 
+    /// What each instruction can see, from a solution that has been verified.
     pub(super) fn observations(&self, generator: &Generator) -> Result<Observations> {
         let solution = self.solution(generator)?;
         self.verify(generator, solution)?;
@@ -183,8 +184,7 @@ impl Workspace<'_> {
                 String::new()
             }
         }
-        let max_steps = self.limits.run.max_steps.or(Some(WITNESS_STEPS));
-        let (options, mut console) = (Options { max_steps, ..self.limits.run }, Listener(false));
+        let (options, mut console) = (self.limits.run.or_steps(WITNESS_STEPS), Listener(false));
         let stopped = Runner::new(&generator.code, options, &mut console).load().err();
         let stopped = stopped
             .filter(|_| must_end)

@@ -41,7 +41,8 @@ impl Workspace<'_> {
         Ok(made.map_err(|error| error.within(file))?.0)
     }
 
-    /// If the program may call `eval`: the same, with the code that it evaluates on these arguments.
+    /// If the program may call `eval`, compiles it again together with the code that it evaluates
+    /// on these arguments. The expander finds that code by rehearsing the run.
     pub fn rehearsed(
         &mut self,
         generator: &Generator,

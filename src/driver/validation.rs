@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Doubt, Result};
 use crate::expand;
 use crate::ir::{GlobalId, Program};
 use crate::semantics;
-use crate::standard::{Options, Runner, Silent};
+use crate::standard::{Runner, Silent};
 use crate::syntax::{Datum, FileId};
 use crate::validate::{self, Party};
 
@@ -17,6 +17,19 @@ pub struct Expanded {
     pub program: Program,
     pub entry: GlobalId,
     pub folds_case: bool,
+}
+
+impl Expanded {
+    /// Fails if the entry's definition shows that it does not take this many arguments.
+    fn check_arity(&self, count: usize) -> Result<()> {
+        let lambda = self.program.lambda_of(self.entry).map(|id| &self.program[id]);
+        let taken = lambda.filter(|own| own.rest.is_none()).map(|own| own.parameters.len());
+        let Some(taken) = taken.filter(|&taken| taken != count) else { return Ok(()) };
+        let (entry, plural) = (&self.program[self.entry], if taken == 1 { "" } else { "s" });
+        let message =
+            format!("`{}` takes {taken} argument{plural}, but `--bt` gives it {count}", entry.name);
+        Err(Diagnostic::error(entry.span, message))
+    }
 }
 
 pub enum Validation {
@@ -87,12 +100,9 @@ impl Workspace<'_> {
     ) -> Result<(Validation, Conditions)> {
         let validation = self.compare(both, arguments, witness_steps, most_patterns)?;
         let conditions = Conditions {
-            assumed: self.assumed.borrow().clone(),
             dialect: Some(both[0].program.dialect),
             entry: Some(Entry::new(&both[0].program, both[0].entry, None)),
-            given: Vec::new(),
-            trusts_skipped: self.trusts_skipped,
-            warnings: self.warnings(),
+            ..self.general_conditions()
         };
         Ok((validation, conditions))
     }
@@ -105,29 +115,12 @@ impl Workspace<'_> {
         most_patterns: usize,
     ) -> Result<Validation> {
         let dynamic = arguments.iter().filter(|argument| argument.is_none()).count();
-        for (party, count) in both.into_iter().zip([arguments.len(), dynamic]) {
-            let (global, lambda) = (
-                &party.program[party.entry],
-                party.program.lambda_of(party.entry).map(|id| &party.program[id]),
-            );
-            if let Some(own) = lambda
-                .filter(|own| own.rest.is_none())
-                .map(|own| own.parameters.len())
-                .filter(|&own| own != count)
-            {
-                let noun = if own == 1 { "argument" } else { "arguments" };
-                let message =
-                    format!("`{}` takes {own} {noun}, but `--bt` gives it {count}", global.name);
-                return Err(Diagnostic::error(global.span, message));
-            }
-        }
+        both[0].check_arity(arguments.len())?;
+        both[1].check_arity(dynamic)?;
         let parties = both.map(|party| Party { program: &party.program, entry: party.entry });
         let codes = both.map(|party| semantics::lower(&party.program));
-        // The proof runs only the top-level forms that the entry depends on.
-        let loading = Options {
-            max_steps: self.limits.run.max_steps.or(Some(STEPS_TO_LOAD)),
-            ..self.limits.run
-        };
+        // The proof runs only the top-level forms that the entry depends on, so all are tried here.
+        let loading = self.limits.run.or_steps(STEPS_TO_LOAD);
         let [source, residual] =
             codes.each_ref().map(|code| Runner::new(code, loading, &mut Silent).load());
         let (doubts, failures): (Vec<_>, Vec<_>) =

@@ -52,6 +52,13 @@ fn given_input_restricts_the_output() {
     ]));
 }
 
+#[test]
+fn a_parameter_that_is_given_twice_gets_a_warning() {
+    let outcome = passes().line("absint negate.scm --given e=output.bnf --given e=input.bnf");
+    assert!(outcome.err.contains("only the last counts"), "{outcome}");
+    assert!(!outcome.answer().contains("fail"));
+}
+
 /// The parameters of `main`, a test that makes it go wrong, a grammar for `x`, and the input found.
 const SEARCHES: &[(&str, &str, &str, &str)] = &[
     ("x", "(> x 1000)", "<any>", "1001"),

@@ -177,3 +177,9 @@ fn a_claim_may_look_like_a_negative_number() {
     assert_eq!(folder.line("absint prove a.scm --text --never-text -1").code, 1);
     assert_eq!(folder.line("absint prove a.scm --text --matches -1").code, 0);
 }
+
+#[test]
+fn a_run_for_text_can_evaluate() {
+    let folder = Folder::new().with("a.scm", "(define (main e) (display (eval e)))");
+    assert_eq!(folder.line("absint run a.scm --text '(+ 1 2)'").answer(), "3");
+}

@@ -1,4 +1,4 @@
-//! A subject as text: its runs, its grammar, and the files that are in that.
+//! A subject as text: its grammar, and whether a file is in it. `proof` judges claims about it.
 
 mod proof;
 
@@ -9,7 +9,6 @@ use super::{Conditions, Generator, Selection, Subject, Workspace, file_name};
 use crate::analysis::{self, Printing, Problem, Solution};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::grammar;
-use crate::standard::{Statistics, Transcript};
 use crate::syntax::{Datum, Span};
 use crate::text::{self, Grammar, Recognizer};
 
@@ -27,8 +26,7 @@ pub struct Texts {
 impl Texts {
     fn generator(&self) -> Option<(&Generator, &Solution)> {
         let (subject, solution) = self.program.as_ref()?;
-        let Subject::Generator(generator) = &**subject else { return None };
-        Some((generator, solution))
+        Some((subject.generator()?, solution))
     }
 
     /// As it is printed. One from a file is left as it was written.
@@ -44,7 +42,7 @@ impl Generator {
 }
 
 impl Workspace<'_> {
-    /// The grammar of text in a file, or that of the program in it once `restrict` has had its say.
+    /// The grammar of text in a file, or that of the program in it. `restrict` applies `--given`.
     pub fn texts(
         &mut self,
         path: &Path,
@@ -63,17 +61,15 @@ impl Workspace<'_> {
             return Err(Diagnostic::error(Span::whole(file), "a grammar has no entry")
                 .help("leave out `--entry`: the first rule is the start"));
         }
-        // Any grammar will do for `restrict` to refuse.
+        // `--given` on a grammar is an error, which `restrict` reports of any grammar.
         let empty = Datum::list(Vec::new(), Span::NONE);
         restrict(&mut Subject::Grammar(grammar::Grammar::of_datum(&empty)), self)?;
         Ok(Texts { program: None, grammar: text::parse(self.text(file), file)? })
     }
 
-    /// The subject is a program.
+    /// The subject must be a program.
     pub fn texts_of(&self, subject: Arc<Subject>) -> Result<Texts> {
-        let Subject::Generator(generator) = &*subject else {
-            unreachable!("the subject was compiled")
-        };
+        let generator = subject.generator().expect("the subject is a program");
         let problem = generator.text_problem(self.limits.effort);
         let analysis = analysis::analyse(&problem).map_err(|error| error.within(generator.file))?;
         self.warn(&analysis.warnings);
@@ -96,24 +92,10 @@ impl Workspace<'_> {
     }
 
     pub fn text_conditions(&self, texts: &Texts) -> Conditions {
-        texts.program.as_ref().map(|(subject, _)| self.conditions(subject)).unwrap_or_default()
-    }
-
-    /// As [`Self::run`]. What is printed while loading, or as an error, goes to the console.
-    pub fn run_for_text(
-        &self,
-        generator: &Generator,
-        arguments: &[Datum],
-    ) -> (Result<String>, Statistics) {
-        let (transcript, mut outer) = (Transcript::default(), self.outside.console());
-        let (result, statistics) =
-            self.run_on(&mut transcript.console(&mut *outer), generator, arguments, || {
-                transcript.begin()
-            });
-        if result.is_err() {
-            outer.write(&transcript.finish(&Datum::list(Vec::new(), Span::NONE)));
+        match &texts.program {
+            Some((subject, _)) => self.conditions(subject),
+            None => self.general_conditions(),
         }
-        (result.map(|result| transcript.finish(&result)), statistics)
     }
 
     /// Reads a file as it stands, and tells why it is not a member, if it is not.

@@ -3,6 +3,13 @@
 //!
 //! The page never says less than the terminal. Its words come from the modules that write the
 //! terminal's, and it lists what they cut short.
+//!
+//! | Files | Part of the page |
+//! |---|---|
+//! | `verdicts`, `growth`, `notes` | What the command found, with its conditions and explanations |
+//! | `rules`, `text`, `railroads` | A grammar of data or of text, with its diagrams |
+//! | `summary`, `calls` | The summary, and its call graph |
+//! | `source`, `places` | The pane with the source, and the links into it |
 
 mod calls;
 mod growth;

@@ -24,14 +24,16 @@ pub fn diagram(notation: &Notation, rule: &Production, anchor: &dyn Fn(usize) ->
         row.add(choice.pattern, 0);
         row.finish()
     };
-    let mut tracks: Vec<Track> = rule.choices.iter().take(MOST_ALTERNATIVES).map(track).collect();
-    if rule.choices.len() > MOST_ALTERNATIVES {
-        tracks.push(Box::new(Comment::new(format!(
-            "{} more",
-            rule.choices.len() - MOST_ALTERNATIVES
-        ))));
+    drawn(Box::new(Choice::new(at_most(MOST_ALTERNATIVES, &rule.choices, track))))
+}
+
+/// The tracks of the first parts, and a comment that counts any others.
+pub fn at_most<T>(most: usize, parts: &[T], track: impl Fn(&T) -> Track) -> Vec<Track> {
+    let mut tracks: Vec<_> = parts.iter().take(most).map(track).collect();
+    if parts.len() > most {
+        tracks.push(Box::new(Comment::new(format!("{} more", parts.len() - most))));
     }
-    drawn(Box::new(Choice::new(tracks)))
+    tracks
 }
 
 pub fn drawn(track: Track) -> String {

@@ -4,7 +4,9 @@ use maud::{Markup, html};
 use railroad::{Choice, Comment, Empty, NonTerminal, Optional, Repeat, Terminal};
 
 use super::Places;
-use super::railroads::{DEEPEST, MOST_ALTERNATIVES, MOST_BOXES, Track, drawn, in_rows, link};
+use super::railroads::{
+    DEEPEST, MOST_ALTERNATIVES, MOST_BOXES, Track, at_most, drawn, in_rows, link,
+};
 use super::rules::{Extras, WIDTH, anchor, cards};
 use crate::report::listing::Listing;
 use crate::report::visible::visible;
@@ -34,28 +36,18 @@ struct Drawing<'a> {
 
 impl Drawing<'_> {
     fn track(&self, pattern: &Pattern, depth: usize) -> Track {
-        let tracks = |parts: &[Pattern], most: usize| {
-            let mut tracks: Vec<_> =
-                parts.iter().take(most).map(|part| self.track(part, depth + 1)).collect();
-            let more = parts.len() - tracks.len();
-            tracks.extend(
-                (more > 0).then(|| Box::new(Comment::new(format!("{more} more"))) as Track),
-            );
-            tracks
-        };
+        let inner = |part: &Pattern| self.track(part, depth + 1);
         match pattern {
             _ if depth > DEEPEST => Box::new(Comment::new("…".into())),
             Pattern::Literal(text, _) => Box::new(Terminal::new(visible(&quoted(text)))),
             &Pattern::Rule(rule, _) => {
                 link(self.grammar.name(rule), &anchor(self.subject, rule.index()))
             }
-            Pattern::Sequence(items) => in_rows(tracks(items, MOST_BOXES)),
+            Pattern::Sequence(items) => in_rows(at_most(MOST_BOXES, items, inner)),
             Pattern::Choice(choices) if !choices.is_empty() => {
-                Box::new(Choice::new(tracks(choices, MOST_ALTERNATIVES)))
+                Box::new(Choice::new(at_most(MOST_ALTERNATIVES, choices, inner)))
             }
-            Pattern::Repeat(item) => {
-                Box::new(Optional::new(Repeat::new(self.track(item, depth + 1), Empty)))
-            }
+            Pattern::Repeat(item) => Box::new(Optional::new(Repeat::new(inner(item), Empty))),
             _ => Box::new(NonTerminal::new(
                 self.grammar.pattern_pieces(pattern, usize::MAX).remove(0).text,
             )),
