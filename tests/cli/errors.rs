@@ -2,13 +2,11 @@
 
 use insta::assert_snapshot;
 
-use crate::Folder;
+use crate::{Folder, transcript_of_each};
 
 /// What this command says about each of these programs.
 fn faults(command: &str, programs: &[&str]) -> String {
-    let fault =
-        |program| Folder::new().with("bad.scm", program).transcript(&[&[command, "bad.scm"]]);
-    programs.iter().map(fault).collect()
+    transcript_of_each(programs, &[command, "bad.scm"])
 }
 
 #[test]
@@ -81,7 +79,7 @@ fn colour_is_only_for_those_who_want_it() {
         let output = command.output().unwrap();
         [output.stdout, output.stderr].concat().contains(&0x1b)
     };
-    for file in ["figure-6.scm", "missing.scm"] {
+    for file in ["figure-6.scm", "missing.scm", "--help"] {
         assert!(!is_coloured(file, &[]));
         assert!(is_coloured(file, &["CLICOLOR_FORCE"]));
         assert!(!is_coloured(file, &["CLICOLOR_FORCE", "NO_COLOR"]));

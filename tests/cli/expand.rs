@@ -1,6 +1,6 @@
 //! The language: derived forms, macros, `match`, and what a malformed program is told.
 
-use crate::{Folder, project_file};
+use crate::{Folder, project_file, transcript_of_each as transcript};
 
 /// Runs each program in a file of `expand/`, and checks that its result is the one given and is in
 /// its grammar. A program stands between `;;; name` and `;=> result`.
@@ -77,11 +77,6 @@ fn any_macro_can_be_the_entry() {
 #[test]
 fn patterns() {
     hold("match.scm");
-}
-
-fn transcript(programs: &[&str], arguments: &[&str]) -> String {
-    let run = |program: &&str| Folder::new().with("a.scm", program).transcript(&[arguments]);
-    programs.iter().map(run).collect()
 }
 
 #[test]

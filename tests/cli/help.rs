@@ -41,17 +41,3 @@ fn completions_know_the_commands_and_options() {
         assert!(script.contains("specialize") && script.contains("witness-steps"), "{shell}");
     }
 }
-
-#[test]
-fn no_color_turns_colour_off() {
-    let folder = Folder::new().with_sample("figure-6.scm");
-    for argument in ["figure-6.scm", "missing.scm", "--help"] {
-        let has_colour = |no_color| {
-            let mut command = folder.command(&[argument]);
-            let ran =
-                command.env("CLICOLOR_FORCE", "1").env("NO_COLOR", no_color).output().unwrap();
-            [ran.stdout, ran.stderr].concat().contains(&0x1b)
-        };
-        assert!(has_colour("") && !has_colour("1"), "{argument}");
-    }
-}

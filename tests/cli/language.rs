@@ -29,16 +29,6 @@ fn library() {
 }
 
 #[test]
-fn the_console_is_standard_input_and_standard_error() {
-    let program =
-        "(define (main) (display \"name? \") (let* ((a (read-line)) (b (read))) (list a b)))";
-    let folder = Folder::new().with("main.scm", program);
-    let outcome = folder.absint_reading("first line\n(a . b)", &["run", "main.scm"]);
-    assert_eq!(outcome.err.trim_end(), "name?");
-    assert_eq!(outcome.answer(), "(\"first line\" (a . b))\n");
-}
-
-#[test]
 fn a_lang_line_selects_rackets_meanings() {
     let program = "(define (main) (remove 1 '(1 2 1)))";
     let racket = format!("; A pass.\n#lang racket/base\n{program}");

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::Folder;
+use crate::{Folder, transcript_of_each};
 
 /// The result of `main`, which must not depend on how often the heap is collected.
 #[track_caller]
@@ -15,8 +15,7 @@ fn result(program: &str) -> String {
 }
 
 fn failures(programs: &[&str]) -> String {
-    let run = ["run", "a.scm", "--max-heap=1M"];
-    programs.iter().map(|text| Folder::new().with("a.scm", text).transcript(&[&run])).collect()
+    transcript_of_each(programs, &["run", "a.scm", "--max-heap=1M"])
 }
 
 /// Superinstructions reach only the first slots of a frame. Each depth puts their last one at

@@ -59,6 +59,10 @@ impl Folder {
         self
     }
 
+    fn with_all(self, files: &[(&str, &str)]) -> Self {
+        files.iter().fold(self, |folder, (name, text)| folder.with(name, text))
+    }
+
     /// Adds a copy of a file in `samples/`.
     fn with_sample(self, name: &str) -> Self {
         self.with(name, sample(name))
@@ -119,6 +123,12 @@ impl Folder {
     fn transcript(&self, commands: &[&[&str]]) -> String {
         commands.iter().map(|arguments| format!("{}\n", self.absint(arguments))).collect()
     }
+}
+
+/// What a user sees on running one command on each program, saved as the `.scm` file that it names.
+fn transcript_of_each(programs: &[impl AsRef<[u8]>], command: &[&str]) -> String {
+    let file = command.iter().find(|word| word.ends_with(".scm")).unwrap();
+    programs.iter().map(|text| Folder::new().with(file, text).transcript(&[command])).collect()
 }
 
 struct Outcome {

@@ -7,7 +7,7 @@ use crate::Folder;
 /// The result of `main` in the first file, which must load with no warning.
 #[track_caller]
 fn result(files: &[(&str, &str)]) -> String {
-    let folder = files.iter().fold(Folder::new(), |folder, (name, text)| folder.with(name, text));
+    let folder = Folder::new().with_all(files);
     let outcome = folder.absint(&["run", files[0].0]);
     assert_eq!(outcome.err, "");
     outcome.answer().trim().into()

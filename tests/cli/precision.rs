@@ -1,6 +1,8 @@
 //! What a test establishes holds in its branches, unless a store can undo it.
 
-use crate::Folder;
+use std::fs;
+
+use crate::{Folder, project_path};
 
 /// The body of `(main e)`, and all that it can return.
 const CASES: &[(&str, &str)] = &[
@@ -69,26 +71,15 @@ const CASES: &[(&str, &str)] = &[
 /// Each program in `tests/idioms` has its checks on lines that start `;;=`.
 #[test]
 fn everyday_idioms_lose_nothing() {
-    let root = format!("{}/tests/idioms", env!("CARGO_MANIFEST_DIR"));
-    let files = std::fs::read_dir(root).unwrap().map(|entry| entry.unwrap().path());
-    let files: Vec<_> = files
-        .map(|it| {
-            (
-                it.file_name().unwrap().to_str().unwrap().to_owned(),
-                std::fs::read_to_string(&it).unwrap(),
-            )
-        })
-        .collect();
-    let mut count = 0;
-    for (name, text) in &files {
+    let (folder, mut count) = (Folder::new().with_contents("tests/idioms", ""), 0);
+    for entry in fs::read_dir(project_path("tests/idioms")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        let text = fs::read_to_string(folder.path(&name)).unwrap();
         let mut subject = vec![name.as_str()];
         for line in text.lines().filter_map(|line| line.strip_prefix(";;= ")) {
             let (question, answer) = line.split_once(" => ").unwrap_or((line, ""));
             let (verb, rest) = question.split_once(' ').unwrap_or((question, ""));
-            let folder = files
-                .iter()
-                .fold(Folder::new(), |folder, (name, text)| folder.with(name, text))
-                .with("datum", rest);
+            fs::write(folder.path("datum"), rest).unwrap();
             let ask = |more: &[&str]| folder.absint(&[&[verb], &subject[..], more].concat());
             let outcome = match verb {
                 "options" => {

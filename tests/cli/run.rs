@@ -58,9 +58,11 @@ fn a_cyclic_result_has_labels() {
 
 #[test]
 fn the_console_is_standard_input_and_standard_error() {
-    let program = "(display \"loading\") (newline) (define (main) (display \"running\") (read))";
-    let ran = Folder::new().with("a.scm", program).absint_reading("(in)", &["run", "a.scm"]);
-    assert_eq!((ran.out.as_str(), ran.err.as_str()), ("(in)\n", "loading\nrunning\n"));
+    let program = "(display \"loading\") (newline) (define (main) (display \"running\")
+                     (let* ((a (read-line)) (b (read))) (list a b)))";
+    let ran =
+        Folder::new().with("a.scm", program).absint_reading("a line\n(in)", &["run", "a.scm"]);
+    assert_eq!((ran.out.as_str(), ran.err.as_str()), ("(\"a line\" (in))\n", "loading\nrunning\n"));
 }
 
 #[test]

@@ -41,9 +41,13 @@ const TABLE: &str = "\
 ";
 
 fn folder() -> Folder {
-    let programs = [("share", SHARE), ("loop", LOOP), ("either", EITHER), ("table", TABLE)];
-    let folder = Folder::new().with_folder("samples").with("g.bnf", "<e> ::= a | b | (f <e>)");
-    programs.iter().fold(folder, |folder, (name, text)| folder.with(&format!("{name}.scm"), text))
+    Folder::new().with_folder("samples").with_all(&[
+        ("g.bnf", "<e> ::= a | b | (f <e>)"),
+        ("share.scm", SHARE),
+        ("loop.scm", LOOP),
+        ("either.scm", EITHER),
+        ("table.scm", TABLE),
+    ])
 }
 
 #[test]

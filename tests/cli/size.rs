@@ -27,11 +27,13 @@ const UNLESS: &str = "\
 const POWER: &str = "(define (power n) (if (zero? n) 1 `(* x ,(power (- n 1)))))";
 
 fn folder() -> Folder {
-    let programs = [("squares", SQUARES), ("tails", TAILS), ("unless", UNLESS), ("power", POWER)];
-    let folder = Folder::new().with("g.bnf", "<n> ::= 1 | 2");
-    programs
-        .into_iter()
-        .fold(folder, |folder, (name, text)| folder.with(&format!("{name}.scm"), text))
+    Folder::new().with_all(&[
+        ("g.bnf", "<n> ::= 1 | 2"),
+        ("squares.scm", SQUARES),
+        ("tails.scm", TAILS),
+        ("unless.scm", UNLESS),
+        ("power.scm", POWER),
+    ])
 }
 
 #[test]

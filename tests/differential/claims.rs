@@ -7,6 +7,8 @@ use absint::{Claim, Program, Verdict};
 use fastrand::Rng;
 
 use crate::judges::{Batch, ERROR, Judge, tell};
+use crate::procedures::{defined_names, public_names};
+use crate::{files_in, project_file};
 
 /// `(max 'enter owner x)` starts each named procedure, and `(max 'in owner x)` is elsewhere in it.
 /// Each mark costs a unit of fuel, of which no output without a loop comes near to using up.
@@ -161,24 +163,11 @@ fn a_proved_claim_holds_when_the_outputs_run() {
 
 /// The public procedures of the library, bar those that stand for the outside world.
 fn library_procedures() -> Vec<String> {
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/builtins/library");
-    let folders = [folder.join("dialects"), folder];
-    let files = folders.iter().flat_map(|it| std::fs::read_dir(it).unwrap());
-    let files = files.map(|entry| entry.unwrap().path());
-    let files =
-        files.filter(|path| path.is_file() && !path.to_string_lossy().ends_with("system.scm"));
-    let mut names = Vec::new();
-    for text in files.map(|path| std::fs::read_to_string(path).unwrap()) {
-        let headers = text.lines().filter_map(|line| line.strip_prefix("(define "));
-        let own = headers.filter_map(|it| it.trim_start_matches('(').split([' ', ')']).next());
-        let own = own.map(|name| {
-            name.split_once(':').filter(|_| name.starts_with('%')).map_or(name, |it| it.1)
-        });
-        names.extend(own.filter(|name| !name.starts_with(['%', '_'])).map(str::to_owned));
-    }
-    names.sort();
-    names.dedup();
-    names
+    let files = files_in("src/builtins/library").into_iter();
+    let files = files.filter(|path| !path.ends_with("system.scm"));
+    let library: String = files.map(|path| project_file(&path)).collect();
+    let names = public_names(defined_names(&library));
+    names.into_iter().filter(|name| !name.starts_with('_')).map(str::to_owned).collect()
 }
 
 /// What the judge tries as operands, after the spy, which is number 0.

@@ -123,21 +123,28 @@ fn each_procedure_has_a_judge_or_a_reason() {
     };
     let files = files_in("src/builtins/library").into_iter().filter(|path| !is_own(path));
     let library: String = files.map(|path| project_file(&path)).collect();
-    let defined = library.lines().filter_map(|line| {
-        line.strip_prefix("(define ")?.trim_start_matches('(').split([' ', ')']).next()
-    });
     let table = project_file("src/builtins/primitives.rs");
     let primitives = table.lines().filter(|line| line.contains(" => ") && !line.contains("//"));
-    let names = defined.chain(primitives.filter_map(|line| line.split('"').nth(1)));
-    // A dialect's own `%chez:sort` needs a row for `sort`.
-    let public = names.map(|name| {
-        name.strip_prefix('%').and_then(|it| it.split_once(':')).map_or(name, |it| it.1)
-    });
-    let public: BTreeSet<_> = public.filter(|name| !name.starts_with('%')).collect();
+    let primitives = primitives.filter_map(|line| line.split('"').nth(1));
+    let public = public_names(defined_names(&library).chain(primitives));
     let missing: Vec<_> = public.difference(&covered).copied().collect();
     assert!(
         missing.is_empty(),
         "tests/differential/procedures has no row for: {}",
         missing.join(" ")
     );
+}
+
+pub fn defined_names(library: &str) -> impl Iterator<Item = &str> {
+    library.lines().filter_map(|line| {
+        line.strip_prefix("(define ")?.trim_start_matches('(').split([' ', ')']).next()
+    })
+}
+
+/// The names that a program can use for these. A dialect's own `%chez:sort` is `sort`.
+pub fn public_names<'a>(names: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str> {
+    let public = names.map(|name| {
+        name.strip_prefix('%').and_then(|it| it.split_once(':')).map_or(name, |it| it.1)
+    });
+    public.filter(|name| !name.starts_with('%')).collect()
 }
