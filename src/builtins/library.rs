@@ -16,6 +16,9 @@ use rustc_hash::FxHashMap;
 use crate::builtins::primitives::Primitive;
 use crate::syntax::{Datum, Symbol, read_first};
 
+/// The procedure with which a generating extension tidies its residual. No analysis looks inside it.
+pub const TIDY_RESIDUAL: &str = "tidy-residual";
+
 /// The `define` or `define-syntax` form of a name. Only the forms asked for are ever parsed.
 pub fn definition(name: Symbol) -> Option<Datum> {
     let (form, _) = read_first(INDEX.get(name.as_str())?).ok()??;

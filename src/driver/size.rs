@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::{Generator, Proof, Subject, WITNESS_STEPS, Workspace};
 use crate::analysis::Observations;
+use crate::builtins::library::TIDY_RESIDUAL;
 use crate::claims::Verdict;
 use crate::diagnostic::{Diagnostic, Doubt, Result};
 use crate::size::{self, Bound, Class, Endless, Measurement};
@@ -168,7 +169,7 @@ impl Workspace<'_> {
     }
 
     fn assume_of_tidying(&self, generator: &Generator) {
-        if generator.code.globals.iter().any(|global| global.name.as_str() == size::TIDYING) {
+        if generator.code.globals.iter().any(|global| global.name.as_str() == TIDY_RESIDUAL) {
             self.assume(TIDYING);
         }
     }

@@ -67,7 +67,7 @@ impl<'a> Signatures<'a> {
                 return Signature::ANYTHING;
             }
             // Its code is long, and only makes one program of another.
-            Operator::Global(global) if program[global].name.as_str() == "tidy-residual" => {
+            Operator::Global(global) if program[global].name.as_str() == library::TIDY_RESIDUAL => {
                 let (calls, changes, writes, calls_kept, jumps, relays) = Default::default();
                 let rest = Signature::ANYTHING;
                 return Signature { calls, changes, writes, calls_kept, jumps, relays, ..rest };

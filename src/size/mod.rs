@@ -32,9 +32,6 @@ use crate::effort;
 use crate::semantics::Code;
 use crate::syntax::Span;
 
-/// The one library procedure that proofs take on trust. The analysis sees it return its operand.
-pub const TIDYING: &str = "tidy-residual";
-
 /// How the output's size grows with the input's. Growth between two classes counts as the higher.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Class {

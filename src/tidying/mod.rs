@@ -12,6 +12,7 @@ mod views;
 
 use rustc_hash::FxHashSet;
 
+use crate::builtins::library::TIDY_RESIDUAL;
 use crate::builtins::primitives::Primitive;
 use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Origin, Program};
 use crate::syntax::{Datum, Symbol};
@@ -29,7 +30,7 @@ impl Tidying {
     /// the analysis sees the raw result. Runs do as before.
     pub fn expose(program: &mut Program, entry: GlobalId) -> Option<Self> {
         let is_tidy = |id: &GlobalId| {
-            program[*id].origin == Origin::Library && program[*id].name.as_str() == "tidy-residual"
+            program[*id].origin == Origin::Library && program[*id].name.as_str() == TIDY_RESIDUAL
         };
         let tidy = program.forms.iter().filter_map(|form| form.defines).find(is_tidy)?;
         let mentions: Vec<_> =

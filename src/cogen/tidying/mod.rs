@@ -1,6 +1,8 @@
-//! Has an extension end by calling `tidy-residual`, and tells that what the operators do.
+//! Wraps an extension's result in a call of `tidy-residual`, whose other operands say which
+//! declarations may be dropped, which operators cannot fail, and which have no effect.
 //!
-//! Tidying widens the grammar, so an extension that can leave nothing to tidy does without it.
+//! Tidying widens the grammar, so the call is left out if [`strictness`] finds that no residual
+//! can have anything to tidy.
 
 mod strictness;
 
@@ -9,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::source::{Class, Operator, Source};
 use super::write::forms::{call, quoted};
+use crate::builtins::library::TIDY_RESIDUAL;
 use crate::builtins::primitives::Primitive;
 use crate::ir::{GlobalId, Program, Role};
 use crate::syntax::{Atom, Datum, Number, Span, Symbol};
@@ -29,7 +32,7 @@ pub fn add_call(definitions: &mut [Datum], program: &Program, source: &Source, h
     let body = if let [only] = body { only.clone() } else { call("begin", body.to_vec(), span) };
     let [safe, pure] = operator_lists(definitions, program, source);
     let facts = [declared, safe, pure].map(|items| quoted(list(items)));
-    let tidied = call("tidy-residual", facts.into_iter().chain([body]), span);
+    let tidied = call(TIDY_RESIDUAL, facts.into_iter().chain([body]), span);
     definitions[0] = Datum::list(vec![keyword.clone(), name.clone(), tidied], span);
 }
 

@@ -5,10 +5,10 @@ use super::execution::{Ending, Execution, Step};
 use super::terms::{Field, Form, Measure, NODES, Quantity, TermId, is_unique, small};
 use crate::analysis::Observed;
 use crate::analysis::domain::kinds::{self, *};
+use crate::builtins::library::TIDY_RESIDUAL;
 use crate::builtins::primitives::Primitive;
 use crate::builtins::record_types::is_a;
 use crate::builtins::signature::{Action, Comparison};
-use crate::size::TIDYING;
 use crate::syntax::{Atom, Span};
 
 impl Execution<'_, '_> {
@@ -135,7 +135,7 @@ impl Execution<'_, '_> {
 
     fn is_tidying(&self) -> bool {
         let name = self.exploration.code.procedures[self.running().index()].name;
-        name.is_some_and(|name| name.as_str() == TIDYING)
+        name.is_some_and(|name| name.as_str() == TIDY_RESIDUAL)
     }
 
     pub fn note(&mut self, hazard: fn(&mut Hazards) -> &mut Option<Span>) {
