@@ -14,10 +14,12 @@
 //! | `declarations` | Copies imports and record types, and keeps top-level names apart |
 //! | `choices` | Moves a call into the branches of its dynamic operand, if the analysis then finds fewer dynamic tests |
 //! | `walk`, `division` | Find an interpreter's walk over its program, and the remedies that keep it static. `README.md` lists them |
-//! | `staging` | Makes the two-level program, in which static closures are structures |
+//! | `staged`, `staging` | The two-level program, in which static closures are structures, and its making |
 //! | `recursion` | Finds growing parameters, which go back to `binding_times` as dynamic, and places memo points |
 //! | `write` | Writes the extension, with let insertion |
-//! | `tidying` | Has it end by tidying its residual, if that can need it |
+//! | `tidying` | Ends the extension with a call of `tidy-residual`, unless no residual can need it |
+//! | `annotate`, `causes` | Say what was decided and why, at the source's places |
+//! | `standalone` | Gathers the library definitions that an extension needs in another Scheme |
 //!
 //! Extensions call `staging.scm` and the other `staging-*.scm`, which `--standalone` copies. Their
 //! host-specific part is `staging-host.scm` here and `cogen/portable.scm` in other Schemes.

@@ -65,8 +65,6 @@
   (set! %variable-count (+ %variable-count 1))
   (%numbered stem "_" (- %variable-count 1)))
 
-(define (request-procedure! stem label names values) (%request! stem (cons label values) names values))
-
 (define (%request! stem key names values)
   (let ((seen (assoc key %procedure-names)))
     (if seen

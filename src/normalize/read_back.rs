@@ -1,9 +1,8 @@
 //! From values to normal forms, going under binders. With a type this is *reify*, and giving a
 //! neutral value its type is *reflect* (Danvy, 1996; Ioannidis, 2022).
 
-use std::fmt::Display;
-
 use std::collections::VecDeque;
+use std::fmt::Display;
 
 use rustc_hash::FxHashMap;
 

@@ -4,6 +4,12 @@
 //! merge all that the grammar tells apart. So the analysis takes its result to be any datum, unless
 //! the call is the entry's last step. Then it gives the grammar of the *raw* programs that are
 //! passed in, and [`closure`] adds all that tidying can make of them.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `raw` | Reads the raw grammar's alternatives as forms of a residual program |
+//! | `closure`, `program` | Add what tidying makes of expressions, and of top-level forms |
+//! | `views` | Holds the new grammar's rules |
 
 mod closure;
 mod program;

@@ -30,8 +30,8 @@
         ((%field? value) (list (%field-value value)))
         (else (%fields value))))
 
-;; Whether it matters that two parts are this one object. A small one counts as two, or a loop would
-;; get a procedure for each way in which its variables can hold the same number.
+;; Whether it matters that two parts are this one object. An object that holds only atoms and code
+;; counts as two, or a loop would get a procedure for each way in which its variables can share it.
 (define (%is-shared? value)
   (or (%slot? value)
       (let more ((children (%children value)))

@@ -51,8 +51,6 @@
 ;; The requests for new procedures, newest first: they say what to blame at the limit.
 (define %requests '())
 
-(define (request-procedure! stem label names values) (%request! stem (cons label values) names values))
-
 (define (%request! stem key names values)
   (let ((entry (generate-proc-name! stem key)))
     (unless (cdr entry)

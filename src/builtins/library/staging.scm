@@ -217,6 +217,9 @@
 
 ;;; Memo points
 
+;; Gives (name . seen-before?). `names` are those of the static `values`, for a limit's message.
+(define (request-procedure! stem label names values) (%request! stem (cons label values) names values))
+
 ;; A call of the residual procedure for these static values, which is defined if it is new. The
 ;; label tells the memo points of one procedure apart. With the word `by-identity` after it, equal
 ;; values share a procedure only if `eq?` cannot tell them apart.

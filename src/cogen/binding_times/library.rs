@@ -156,12 +156,11 @@ impl BindingTimes<'_> {
         !is_record && !is_residual && !is_changed
     }
 
-    fn may_be_procedure(&self, value: &Value) -> bool {
-        value.objects.iter().any(|&id| self.is_procedure(&Value::object(id)))
+    pub(super) fn may_be_procedure(&self, value: &Value) -> bool {
+        value.objects.iter().any(|id| self.objects[id.index()].shape.is_closure())
     }
 
     fn is_procedure(&self, value: &Value) -> bool {
-        let is_closure = |shape| matches!(shape, Shape::Closure(_));
-        !value.data && value.objects.iter().all(|id| is_closure(self.objects[id.index()].shape))
+        !value.data && value.objects.iter().all(|id| self.objects[id.index()].shape.is_closure())
     }
 }

@@ -2,19 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
+use super::operations::Operation;
 use super::values::ObjectId;
 use super::{Action, BindingTimes, Shape, Site, Value};
-use crate::cogen::source::{Callable, Class, Kind, Made, Operands, Operator, ProcedureId};
+use crate::cogen::source::{Callable, Class, Kind, Made, Operands, ProcedureId};
 
 impl BindingTimes<'_> {
     /// The answer, if an operator that cannot run can be done step by step instead.
-    pub(super) fn unfolded(
-        &mut self,
-        site: Site,
-        operator: Operator,
-        unfolding: Option<ProcedureId>,
-        values: &[Value],
-    ) -> Option<(Value, Action)> {
+    pub(super) fn unfolded(&mut self, operation: Operation) -> Option<(Value, Action)> {
+        let Operation { site, operator, unfolding, values } = operation;
         let is_free =
             !self.decisions.residual_sites.contains_key(&site) && self.mutator(operator).is_none();
         let has_spine = |value| self.elements(value).is_some();

@@ -99,8 +99,6 @@ impl BindingTimes<'_> {
 
     /// The assumptions that let each call of a mixed value call the static closures in it.
     pub fn assumptions_for_calls(&self) -> Vec<Assumption> {
-        let is_closure =
-            |id: &ObjectId| matches!(self.objects[id.index()].shape, Shape::Closure(_));
         let mut all = Vec::new();
         for (variant, own) in self.variants.iter().enumerate() {
             for &term in own.notes.keys() {
@@ -109,8 +107,7 @@ impl BindingTimes<'_> {
                     ref kind => matches!(kind, Kind::Apply),
                 };
                 let operator = self.source[term].operands.first().and_then(|it| own.notes.get(it));
-                if is_call && operator.is_some_and(|note| note.value.objects.iter().any(is_closure))
-                {
+                if is_call && operator.is_some_and(|note| self.may_be_procedure(&note.value)) {
                     all.extend(self.assumptions_for(Site { variant: variant.into(), term }));
                 }
             }

@@ -7,6 +7,15 @@
 //!
 //! Such a decision changes what the site yields, so the analysis starts a new round that keeps only
 //! its decisions. It ends with a round that makes no new one. `bta` names the analysis in `cogen`.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `values` | The abstract values, the objects in them, and the causes of being dynamic |
+//! | `terms`, `calls`, `operations` | The rules for terms, for calls and closures, and for operators |
+//! | `library`, `lists` | Library procedures that run while specializing, and those that are unfolded |
+//! | `identity` | Keeps an object one object where the program can compare it |
+//! | `remedies` | Finds where static data became dynamic, and what would keep them static |
+//! | `store`, `tags`, `mixing`, `links` | The remedies: the static store, tagged lists, mixed values and cuts |
 
 mod calls;
 mod identity;
@@ -322,7 +331,7 @@ impl<'a> BindingTimes<'a> {
     pub fn is_closure(&self, variant: VariantId, parameter: usize) -> bool {
         let objects = self.variants[variant.index()].parameters[parameter].objects.iter();
         let mut objects = objects.map(|id| &self.objects[id.index()]);
-        objects.any(|object| matches!(object.shape, Shape::Closure(_)) && !object.fields.is_empty())
+        objects.any(|object| object.shape.is_closure() && !object.fields.is_empty())
     }
 
     pub fn is_residual_global(&self, global: GlobalId) -> bool {

@@ -6,22 +6,28 @@ use crate::cogen::source::{Class, Kind, Made, Operator, ProcedureId, TermId, Use
 use crate::diagnostic::Diagnostic;
 use crate::syntax::Span;
 
+/// A call of an operator.
+#[derive(Clone, Copy)]
+pub struct Operation<'a> {
+    pub site: Site,
+    pub operator: Operator,
+    /// The library's procedure that does the operator's work step by step, if there is one.
+    pub unfolding: Option<ProcedureId>,
+    /// The binding times of the operands.
+    pub values: &'a [Value],
+}
+
 impl BindingTimes<'_> {
-    pub(super) fn operate(
-        &mut self,
-        site: Site,
-        operator: Operator,
-        unfolding: Option<ProcedureId>,
-        values: &[Value],
-    ) -> (Value, Action) {
+    pub(super) fn operate(&mut self, operation: Operation) -> (Value, Action) {
+        let Operation { site, operator, unfolding, values } = operation;
         let (name, term) = (operator.name, &self.source[site.term]);
         let dynamic = values.iter().find_map(|value| value.dynamic);
         // Pairs that may be changed are made one by one, so that each has a site.
         let is_stepwise = operator.class == Class::Pure(Made::Pairs) && self.is_stored(Made::Pairs);
-        let answer = (self.in_store(site, operator, unfolding, values))
-            .or_else(|| is_stepwise.then(|| self.unfolded(site, operator, unfolding, values))?)
+        let answer = (self.in_store(operation))
+            .or_else(|| is_stepwise.then(|| self.unfolded(operation))?)
             .or_else(|| self.at_specialization(site, operator, values))
-            .or_else(|| self.unfolded(site, operator, unfolding, values));
+            .or_else(|| self.unfolded(operation));
         if let Some(answer) = answer {
             return answer;
         }
@@ -67,7 +73,7 @@ impl BindingTimes<'_> {
             _ => (format!("`{name}` is left to the residual"), None),
         };
         let cause = self.cause(term.span, text, because);
-        let storage = self.storage(site, operator, unfolding);
+        let storage = self.storage(operation);
         let is_state =
             matches!(operator.class, Class::Effect(_)) || self.mutator(operator).is_some();
         if storage.is_some() || is_state && because.is_none_or(|_| dynamic != because) {
@@ -77,7 +83,7 @@ impl BindingTimes<'_> {
         self.leave_operator(operator, values, cause)
     }
 
-    /// The answer, if the operator can run.
+    /// The answer, if the operator can run while specializing.
     fn at_specialization(
         &mut self,
         site: Site,

@@ -3,10 +3,11 @@
 //! Slots go into and come back from dynamic conditionals and residual procedures as part of a shape.
 //! A residual lambda may run at any time, so what it captures has no slots, and nor has a global.
 
+use super::operations::Operation;
 use super::remedies::Loss;
 use super::values::{Field, ObjectId};
 use super::{Action, BindingTimes, CauseId, Shape, Site, Value};
-use crate::cogen::source::{Access, Kind, Made, Operator, ProcedureId, TermId};
+use crate::cogen::source::{Access, Kind, Made, Operator, TermId};
 
 /// What a remedy can move to the static store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,22 +20,19 @@ pub enum Storage {
 
 impl BindingTimes<'_> {
     /// What would have to be in the static store for this operator to run.
-    pub(super) fn storage(
-        &self,
-        site: Site,
-        operator: Operator,
-        unfolding: Option<ProcedureId>,
-    ) -> Option<Storage> {
+    pub(super) fn storage(&self, operation: Operation) -> Option<Storage> {
+        let Operation { site, operator, .. } = operation;
         let is_changed = |kind: &Made| {
             matches!(kind, Made::Pairs | Made::Records(_)) && self.mutated.contains_key(kind)
         };
-        if operator.access == Some(Access::Make) || self.makes_cell(operator, unfolding) {
+        if operator.access == Some(Access::Make) || self.makes_cell(operation) {
             return Some(Storage::Site(site.term));
         }
         operator.kinds_made().into_iter().find(is_changed).map(Storage::Kind)
     }
 
-    fn makes_cell(&self, operator: Operator, unfolding: Option<ProcedureId>) -> bool {
+    /// Whether it makes a vector or a hash table that the store can hold in a cell.
+    fn makes_cell(&self, Operation { operator, unfolding, .. }: Operation) -> bool {
         self.source.unfolds_to_cells(unfolding) && operator.name.as_str().starts_with("make-")
     }
 
@@ -55,18 +53,13 @@ impl BindingTimes<'_> {
     }
 
     /// The answer, if an operator works on the static store.
-    pub(super) fn in_store(
-        &mut self,
-        site: Site,
-        operator: Operator,
-        unfolding: Option<ProcedureId>,
-        values: &[Value],
-    ) -> Option<(Value, Action)> {
+    pub(super) fn in_store(&mut self, operation: Operation) -> Option<(Value, Action)> {
+        let Operation { site, operator, unfolding, values } = operation;
         if self.remedies.stored.is_empty() || self.decisions.residual_sites.contains_key(&site) {
             return None;
         }
         let is_wanted = self.remedies.stored.contains(&Storage::Site(site.term));
-        if self.makes_cell(operator, unfolding) {
+        if self.makes_cell(operation) {
             let has_size = values.first().is_none_or(|size| !size.is_dynamic());
             let answer = self.unfold(site, unfolding.filter(|_| is_wanted && has_size)?, values);
             if let Some(because) = answer.0.dynamic {

@@ -1,5 +1,6 @@
 //! The binding times of terms, and what happens where values meet or code is needed.
 
+use super::operations::Operation;
 use super::remedies::Loss;
 use super::values::{Field, ObjectId};
 use super::{
@@ -73,7 +74,8 @@ impl BindingTimes<'_> {
             Kind::Operate(operator, unfolding) => {
                 let operator = self.source[operator];
                 self.prepare_comparison(site, operator, &values);
-                let (value, action) = self.operate(site, operator, unfolding, &values);
+                let (value, action) =
+                    self.operate(Operation { site, operator, unfolding, values: &values });
                 self.note_comparison(site, operator, &values, &action);
                 return (value, action);
             }

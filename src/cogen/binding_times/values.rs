@@ -13,7 +13,8 @@ use crate::syntax::Span;
 id!(ObjectId);
 id!(CauseId);
 
-/// The default has no members: it is the value of what never returns.
+/// A binding time: the set of values that a term may have while specializing. The default is the
+/// empty set, which is the value of what never returns.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Value {
     /// If there is a cause, the value may be code. If it has data or objects too, it is *mixed*.
@@ -68,7 +69,7 @@ impl Value {
         self.is_dynamic() && (self.data || !self.objects.is_empty())
     }
 
-    /// Adds the members of another static value.
+    /// Adds the static members of another value.
     pub fn include(&mut self, other: &Self) {
         self.data |= other.data;
         self.compound |= other.compound;
@@ -132,6 +133,10 @@ pub enum Shape {
 impl Shape {
     pub fn of(kind: Made) -> Self {
         if let Made::Records(record) = kind { Self::Structure(record) } else { Self::Pair }
+    }
+
+    pub fn is_closure(self) -> bool {
+        matches!(self, Self::Closure(_))
     }
 
     /// A `defconstr` value is a list.

@@ -8,27 +8,23 @@
 use rustc_hash::FxHashSet;
 
 use super::loops::Loops;
-use super::{Call, Change, Components, Parameter, calls, components_of};
-
+use super::{Call, Change, Components, Parameter, recursive_calls, shares_component};
 use crate::cogen::staged::{Kind, NodeId, Staged};
 use crate::ir::VariableId;
 use crate::syntax::Span;
 
-/// Each with the call that makes it grow. `is_list` tells the lists that hold code.
+/// Each with the place of the call that makes it grow. `is_list` says whether a parameter may be a
+/// list that holds code, and `is_closure` whether it may be a closure that captures something.
 pub fn growing_parameters(
     staged: &Staged,
     is_list: &dyn Fn(Parameter) -> bool,
     is_closure: &dyn Fn(Parameter) -> bool,
 ) -> Vec<(Parameter, Span)> {
-    let mut calls = calls(staged);
-    let recursions = Components::of(calls.iter().map(|call| (call.caller, call.callee)));
-    calls.retain(|call| recursions.together(call.caller, call.callee));
+    let (calls, _) = recursive_calls(staged);
     let cycles = certain_cycles(calls.iter());
     let tests = tested_parameters(staged, &calls);
-    let tested = components_of(&cycles, tests.iter().copied());
-    let is_among = |all: &FxHashSet<_>, own| cycles.number(own).is_some_and(|n| all.contains(&n));
-    let is_bounded = |parameter| is_among(&tested, parameter);
-    let shrinking = components_of(&cycles, shrinking(&calls, &cycles));
+    let is_bounded = shares_component(&cycles, tests.iter().copied());
+    let shrinks = shares_component(&cycles, shrinking(&calls, &cycles));
 
     let uses_up = |call: &Call| {
         call.flows().any(|(from, to, change)| {
@@ -51,10 +47,9 @@ pub fn growing_parameters(
     let mut growing = Vec::new();
     for call in idle.iter().filter(|call| is_dynamic_loop(call.caller)) {
         for (from, to, change) in call.flows() {
-            let grows = change.grows();
-            if grows
+            if change.grows()
                 && idle_cycles.together(from, to)
-                && !(is_bounded(from) && is_among(&shrinking, from))
+                && !(is_bounded(from) && shrinks(from))
             {
                 growing.push((to, staged[call.node].span));
             }
@@ -69,14 +64,14 @@ pub fn growing_parameters(
         // Closures join all that they capture into one cycle, in which any counter would seem tested.
         let flows = calls.iter().flat_map(Call::flows).filter(|flow| flow.2.is_direct());
         let cycles = Components::of(flows.map(|(from, to, _)| (from, to)));
-        let tested = components_of(&cycles, tests);
-        let is_bounded = |own| cycles.number(own).is_some_and(|number| tested.contains(&number));
+        let is_bounded = shares_component(&cycles, tests.iter().copied());
         let loops = Loops { staged, calls: &calls, cycles: &cycles, is_bounded: &is_bounded };
         growing = loops.growing_closures(is_closure);
     }
     growing
 }
 
+/// The parameters that flow into each other whichever branches are taken.
 fn certain_cycles<'a>(calls: impl Iterator<Item = &'a Call>) -> Components<Parameter> {
     let flows = calls.flat_map(Call::flows).filter(|flow| !matches!(flow.2, Change::Deeper(_)));
     Components::of(flows.map(|(from, to, _)| (from, to)))

@@ -8,13 +8,13 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::descent::{IsBounded, MOST_DESCENTS, descends, descent, is_endless, then};
-use super::{Call, Change, Components, Parameter, components_of, nested_calls};
+use super::{Call, Change, Components, Parameter, nested_calls, shares_component};
 use crate::cogen::binding_times::VariantId;
 use crate::cogen::staged::{Kind, Size, Staged};
 use crate::effort;
 use crate::syntax::Span;
 
-/// Gains beyond this are counted as this, and losses as final.
+/// A path's gain in depth is capped at this, and a path that has lost more is not followed.
 const MOST_GAIN: i32 = 6;
 
 pub struct Loops<'a> {
@@ -29,13 +29,11 @@ pub struct Loops<'a> {
 impl Loops<'_> {
     /// Each with the call that makes it grow.
     pub fn growing(&self, is_list: &dyn Fn(Parameter) -> bool) -> Vec<(Parameter, Span)> {
-        let [compared, consulted] = self.uses().map(|all| components_of(self.cycles, all));
-        let among =
-            |all: &FxHashSet<_>, own| self.cycles.number(own).is_some_and(|n| all.contains(&n));
+        let [is_compared, is_consulted] = self.uses().map(|all| shares_component(self.cycles, all));
         self.search(true, &|from, to, change| {
             let is_counter = *change == Change::Step
                 && !(self.is_bounded)(from)
-                && (among(&compared, from) || !among(&consulted, from));
+                && (is_compared(from) || !is_consulted(from));
             is_counter || is_list(to)
         })
     }

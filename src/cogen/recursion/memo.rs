@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::descent::descends;
-use super::{Call, Change, Components, calls};
+use super::{Call, Change, Components, recursive_calls};
 use crate::cogen::staged::{Kind, NodeId, Staged};
 use crate::effort;
 
@@ -15,10 +15,9 @@ use crate::effort;
 const MOST_CALLS_EXAMINED: usize = 200_000;
 
 pub fn place_memo_points(staged: &mut Staged) {
-    let calls = calls(staged);
-    let components = Components::of(calls.iter().map(|call| (call.caller, call.callee)));
+    let (calls, components) = recursive_calls(staged);
     let mut recursions = BTreeMap::<_, Vec<_>>::new();
-    for call in calls.iter().filter(|call| components.together(call.caller, call.callee)) {
+    for call in &calls {
         recursions.entry(components.number(call.caller)).or_default().push(call);
     }
     let (mut chosen, mut shared) = (Vec::new(), Vec::new());
@@ -39,11 +38,9 @@ pub fn place_memo_points(staged: &mut Staged) {
 /// A recursive call that follows a dispatch may be met in each of its cases, and may go round for
 /// ever on what was cut off. Only the extension knows whether there has been a dispatch.
 fn place_after_forks(staged: &mut Staged) {
-    let mut calls = calls(staged);
-    let components = Components::of(calls.iter().map(|call| (call.caller, call.callee)));
+    let (mut calls, _) = recursive_calls(staged);
     calls.retain(|call| {
-        components.together(call.caller, call.callee)
-            && (call.follows.by_shape || call.follows.by_cut)
+        (call.follows.by_shape || call.follows.by_cut)
             && call.around.iter().all(|&node| staged[node].kind != Kind::Memo)
     });
     let mut marks = BTreeMap::new();

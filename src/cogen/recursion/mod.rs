@@ -3,6 +3,13 @@
 //!
 //! Both questions are put to the same call graph, whose edges say how each static argument relates
 //! to the caller's parameters, as in size-change termination (Lee, Jones and Ben-Amram, 2001).
+//!
+//! | File | Job |
+//! |---|---|
+//! | `origins`, `splits` | Label the edges: where each argument comes from, and whether the call follows a dynamic choice |
+//! | `descent` | Decides whether every cycle takes a static argument apart |
+//! | `growth`, `loops` | Find the parameters that grow: from one call to the next, or along a path of calls |
+//! | `memo` | Places memo points |
 
 mod descent;
 mod growth;
@@ -43,6 +50,8 @@ impl Call {
     fn is_under_dynamic_control(&self) -> bool {
         self.follows.is_dynamic_choice() || !self.controls.is_empty()
     }
+
+    /// Each parameter of the caller that an argument is made from, the callee's parameter, and how.
     fn flows(&self) -> impl Iterator<Item = (Parameter, Parameter, &Change)> {
         self.arguments.iter().enumerate().flat_map(move |(to, origins)| {
             origins
@@ -52,19 +61,24 @@ impl Call {
     }
 }
 
-fn calls(staged: &Staged) -> Vec<Call> {
-    edges(staged, |node| match staged[node].kind {
+/// The calls that are within a recursion, and the recursion of each variant.
+fn recursive_calls(staged: &Staged) -> (Vec<Call>, Components<VariantId>) {
+    let mut calls = edges(staged, |node| match staged[node].kind {
         Kind::Unfold(callee) => (vec![callee], 0),
         _ => (Vec::new(), 0),
-    })
+    });
+    let recursions = Components::of(calls.iter().map(|call| (call.caller, call.callee)));
+    calls.retain(|call| recursions.together(call.caller, call.callee));
+    (calls, recursions)
 }
 
-/// The numbers of the components that hold these parameters.
-fn components_of(
+/// A test of whether a parameter is in the same component as one of these.
+fn shares_component<I: IntoIterator<Item = Parameter>>(
     cycles: &Components<Parameter>,
-    parameters: impl IntoIterator<Item = Parameter>,
-) -> FxHashSet<usize> {
-    parameters.into_iter().filter_map(|parameter| cycles.number(parameter)).collect()
+    parameters: I,
+) -> impl Fn(Parameter) -> bool + use<'_, I> {
+    let numbers: FxHashSet<_> = parameters.into_iter().filter_map(|it| cycles.number(it)).collect();
+    move |parameter| cycles.number(parameter).is_some_and(|number| numbers.contains(&number))
 }
 
 /// The calls as the text nests them: a closure's body counts as called where the closure is made.

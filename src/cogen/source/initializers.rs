@@ -8,7 +8,6 @@ use rustc_hash::FxHashSet;
 
 use super::Initializer;
 use super::lifting::Lowering;
-
 use crate::diagnostic::Result;
 use crate::ir::{ExpressionKind, GlobalId, Origin, Program};
 use crate::syntax::Symbol;

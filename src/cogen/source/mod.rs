@@ -1,4 +1,12 @@
 //! A source program as the partial evaluator sees it: closed procedures, and no local assignment.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `lower`, `calls` | Lower expressions; global names, calls and operators. They refuse what is not handled |
+//! | `initializers` | Chooses the top-level forms to keep |
+//! | `lifting`, `adapters` | Make procedures: for lambdas, and for calls that need their operands rearranged |
+//! | `operators` | Classifies built-in and declared operators |
+//! | `choices` | Moves a call into the branches of a conditional |
 
 mod adapters;
 mod calls;
@@ -30,7 +38,8 @@ pub struct Source {
     pub initializers: Vec<Initializer>,
     /// What the residual calls the variables that they define.
     pub global_names: FxHashMap<GlobalId, Symbol>,
-    /// The closures that stand for a procedure's name, where its value may be kept. Each makes a new one.
+    /// The terms that use a procedure's name as a value that may be kept. Each would make a new
+    /// closure, where the source has one.
     pub mentions: FxHashSet<TermId>,
     /// The unfoldings that keep a vector or a hash table in a cell.
     cell_unfoldings: FxHashSet<ProcedureId>,
@@ -40,7 +49,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// Calls the entry on its own parameters.
+    /// A procedure whose body calls the entry on its own parameters.
     pub const GOAL: ProcedureId = ProcedureId(0);
 
     /// What to call when a closure is applied to these operands, unless that is an error.

@@ -2,7 +2,6 @@
 
 use crate::builtins::dialect::{Dialect, written_name};
 use crate::builtins::library;
-
 use crate::builtins::signature::{Signature, Sorts, sorts};
 use crate::expand::{Meaning, meaning};
 use crate::ir::{Purity, Role, Structure};

@@ -1,4 +1,6 @@
 //! The two-level program: each node is done either by the extension or by the residual.
+//!
+//! `staging` builds it, and `rewriting` adds memo points and joins to it afterwards.
 
 mod rewriting;
 

@@ -138,28 +138,27 @@ impl Staged {
             .map(|it| it.0)
     }
 
-    /// Has code pack its value, as a hole, at each of its ends.
+    /// Packs the value of each tail position of this code, as a shape that is a single hole.
     fn pack_tails(&mut self, id: NodeId, table: VariableId) -> NodeId {
         let first = match self[id].kind {
             Kind::Memo => 0,
             Kind::Let(_) | Kind::If | Kind::Branch => 1,
-            _ => {
-                let held = self.add(Kind::Hold, vec![id], false, self[id].span);
-                return self.pack(table, held);
-            }
+            _ => return self.pack_code(table, id),
         };
         for index in first..self[id].children.len() {
             let child = self[id].children[index];
             self.nodes[id.index()].children[index] = match self[child].kind {
                 // A memo point needs a table of its own.
-                Kind::Memo => {
-                    let held = self.add(Kind::Hold, vec![child], false, self[id].span);
-                    self.pack(table, held)
-                }
+                Kind::Memo => self.pack_code(table, child),
                 _ => deeper(|| self.pack_tails(child, table)),
             };
         }
         id
+    }
+
+    fn pack_code(&mut self, table: VariableId, code: NodeId) -> NodeId {
+        let held = self.add(Kind::Hold, vec![code], false, self[code].span);
+        self.pack(table, held)
     }
 
     pub fn pack(&mut self, table: VariableId, value: NodeId) -> NodeId {

@@ -1,4 +1,13 @@
 //! From the binding times to the two-level program, with every coercion made explicit.
+//!
+//! This file stages variables, `let`, conditionals and calls.
+//!
+//! | File | Stages |
+//! |---|---|
+//! | `lifts` | Coercions between code and static values |
+//! | `operations`, `fields` | Operators, and the fields of static objects |
+//! | `closures` | Lambdas and their applications |
+//! | `joins` | Dynamic conditionals that give a static value |
 
 mod closures;
 mod fields;
@@ -92,7 +101,7 @@ impl<'a> Staging<'a> {
         }
     }
 
-    /// The coercion to what is wanted goes as far in as it can.
+    /// Stages a term as what is wanted. A coercion is pushed into branches and the bodies of `let`s.
     fn term(&mut self, id: TermId, want: Want) -> NodeId {
         let (term, note) = (&self.source[id], self.note(id));
         let strict = if let Term::If | Term::Let(_) = term.kind { 1 } else { term.operands.len() };
@@ -250,7 +259,7 @@ impl<'a> Staging<'a> {
         self.staged.add(kind, children, want == Want::Code, span)
     }
 
-    /// A term that no coercion goes into.
+    /// Stages a term other than `if` or `let`, with no coercion.
     fn simple(&mut self, id: TermId) -> NodeId {
         let (term, note) = (&self.source[id], self.note(id));
         let (span, operands) = (term.span, &term.operands[..]);

@@ -114,7 +114,7 @@ impl Writer<'_> {
 
     /// Code that may never run. A static error in it is left for the residual to raise.
     pub(super) fn speculative(&self, piece: Piece) -> Piece {
-        if !piece.facts.may_fail && !piece.facts.may_escape && !piece.facts.writes {
+        if !piece.facts.may_leave() && !piece.facts.writes {
             return piece;
         }
         let span = piece.form.span;
@@ -182,8 +182,9 @@ impl Writer<'_> {
         Piece { form: forms::with_fresh_names(&names, code, span), facts: Facts::of_weight(weight) }
     }
 
-    /// Parts of static values are bound when they are held, though this call may be their only use.
-    /// Operands have no fixed order, so effects stay bound.
+    /// Code is bound to a variable when it is put in a static value. If this call is the variable's
+    /// only use, `open-call!` makes the code an operand again. That is not done where there are
+    /// effects, since operands have no fixed order.
     fn open_call(&self, form: Datum) -> Datum {
         let span = form.span;
         if self.keeps_order { form } else { call("open-call!", [form], span) }

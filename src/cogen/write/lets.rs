@@ -122,14 +122,13 @@ impl Writer<'_> {
         self.closed(node, piece, is_hoisted && !variables.is_empty())
     }
 
-    /// Code takes in the bindings that were left behind while it was built.
+    /// Wraps a piece of code in the bindings that were emitted while it was built, if there are any.
     pub(super) fn closed(&self, node: NodeId, piece: Piece, emits: bool) -> Piece {
         if !emits || !self.staged[node].is_code || piece.facts.writes {
             return piece;
         }
         // What is specialized once for each shape must end at the same place each time.
-        let may_leave = piece.facts.may_fail || piece.facts.may_escape;
-        if may_leave && self.staged.keeps_shapes {
+        if piece.facts.may_leave() && self.staged.keeps_shapes {
             return self.speculative(piece);
         }
         let form = call("with-bindings", [opened(piece.form)], self.staged[node].span);
@@ -169,15 +168,15 @@ impl Writer<'_> {
             let emits = weight > Weight::Trivial && (must_bind || !is_code) || piece.facts.writes;
             emitters.extend(emits.then_some(index));
             later = later.max(weight);
-            is_inert &=
-                weight == Weight::Trivial && !piece.facts.may_fail && !piece.facts.may_escape;
+            is_inert &= weight == Weight::Trivial && !piece.facts.may_leave();
         }
         // Another Scheme may run the extension's own operands in any order.
-        let may_leave = |piece: &Piece| piece.facts.may_fail || piece.facts.may_escape;
         let has_write = pieces.iter().any(|piece| piece.facts.writes);
         let is_ordered = |&index: &usize| {
             let may_read = has_write && pieces[index].form.as_list().is_some();
-            emitters.contains(&index) || may_read || self.keeps_order && may_leave(&pieces[index])
+            emitters.contains(&index)
+                || may_read
+                || self.keeps_order && pieces[index].facts.may_leave()
         };
         let ordered: Vec<_> = (0..pieces.len()).filter(is_ordered).collect();
         let mut lets = Vec::new();

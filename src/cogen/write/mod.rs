@@ -1,4 +1,12 @@
 //! Writes the two-level program out as a generating extension, in direct style.
+//!
+//! This file writes the definitions and the entry.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `lets`, `occurrences` | Let insertion, and the index of uses that it asks |
+//! | `expressions`, `shapes` | The form of each node; of those that pass static values through the residual |
+//! | `forms`, `names` | Build forms, and choose names |
 
 mod expressions;
 pub(super) mod forms;
@@ -90,9 +98,9 @@ pub fn defined_name(definition: &Datum) -> Option<Symbol> {
     header.children().first().unwrap_or(header).as_symbol()
 }
 
-/// An error under a dynamic test abandons the code that is being built. That loses nothing, unless
-/// the code has effects or the error mentions its variables. Then each binding is put where the
-/// error can find it.
+/// Whether residual bindings must be emitted one by one, in order. A static error under a dynamic
+/// test abandons the code that is being built, and only emitted bindings survive that. They are
+/// needed if the code has effects, or if the error mentions its variables.
 fn keeps_order(staged: &Staged) -> bool {
     let is_open = |node| staged.free_variables(node).values().any(|&held| held != Holding::Data);
     staged.nodes.iter().any(|node| match node.kind {
@@ -111,7 +119,7 @@ fn keys_by_identity(bta: &BindingTimes, staged: &Staged) -> bool {
         && staged.nodes.iter().any(|node| node.kind == Kind::Memo)
 }
 
-/// What running a form of the extension involves.
+/// The effects of running a form of the extension.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Facts {
     /// Of the code that it gives, or if it is static of the bindings that it leaves behind.
@@ -132,6 +140,11 @@ impl Facts {
         }
     }
 
+    /// Whether the extension may jump out of the form, by an error or by `escape!`.
+    fn may_leave(self) -> bool {
+        self.may_fail || self.may_escape
+    }
+
     /// What is left of them outside code that catches its own errors.
     fn caught(self) -> Self {
         Self { writes: self.writes, ..Self::of_weight(self.weight.max(Weight::Pure)) }
@@ -142,11 +155,13 @@ impl Facts {
     }
 }
 
+/// A form of the extension, with its effects.
 struct Piece {
     form: Datum,
     facts: Facts,
 }
 
+/// What the callers of one of the extension's procedures and its body must agree on.
 #[derive(Default)]
 struct Summary {
     facts: Facts,
