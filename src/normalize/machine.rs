@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Type;
 use super::budget::Budget;
 use super::environments::{Binding, EMPTY, Environment, Environments};
+use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::ir::{
     ExpressionId, ExpressionKind, GlobalId, LambdaId, Operator, Origin, Program, Signatures,
@@ -252,16 +253,17 @@ impl<'a> Machine<'a> {
         let (own, definition) =
             (&self.program[global], self.signatures.definitions.of(global).last().copied());
         let is_operator = own.role.is_some() || own.origin == Origin::Library;
+        // Some of the library's names, such as `eof`, are no procedures.
+        let is_datum = |value: ExpressionId| match &self.program[value].kind {
+            ExpressionKind::Constant(_) | ExpressionKind::Primitive(..) => true,
+            ExpressionKind::Call(_, operands) => operands.is_empty(),
+            _ => false,
+        };
         let thunk = match definition {
             _ if own.assigned => {
                 return Err(impure(span, &format!("`{}`, which is assigned,", own.name)));
             }
-            Some(value)
-                if !is_operator
-                    || matches!(self.program[value].kind, ExpressionKind::Constant(_)) =>
-            {
-                self.delay(value, EMPTY)
-            }
+            Some(value) if !is_operator || is_datum(value) => self.delay(value, EMPTY),
             Some(_) => {
                 let operator = self.value(Value::Operator(Operator::Global(global)));
                 self.done(operator, span)
@@ -302,10 +304,12 @@ impl<'a> Machine<'a> {
                 let value = known.unwrap_or_else(|| self.constant(datum, span));
                 *self.literals.entry(expression).or_insert(value)
             }
-            ExpressionKind::Unspecified => self.value(Value::Constant(Datum::atom(
-                Atom::Opaque(Symbol::new("unspecified")),
-                span,
-            ))),
+            ExpressionKind::Unspecified | ExpressionKind::Primitive(Primitive::Unspecified, _) => {
+                self.value(Value::Constant(Datum::atom(
+                    Atom::Opaque(Symbol::new("unspecified")),
+                    span,
+                )))
+            }
             &ExpressionKind::Local(variable) if program[variable].assigned => {
                 return Err(impure(span, "assignment"));
             }

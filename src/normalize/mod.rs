@@ -53,7 +53,7 @@ pub fn normalize(
         reader.refuse_dropped_effects()?;
         let copies = &reader.machine.copies;
         if forbids_copies || !copies.are_made || !copies.may_be_compared {
-            return Ok(sharing::expression(&reader.normals, root));
+            return Ok(sharing::expression(&reader.normals, root, copies.may_be_compared));
         }
         forbids_copies = true;
     }

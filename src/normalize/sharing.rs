@@ -6,6 +6,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::read_back::{Form, Normal, NormalId};
+use crate::builtins::signature::sorts;
+use crate::ir::sort_of;
 use crate::support::deeper;
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
@@ -16,7 +18,13 @@ struct Block {
     shared: Vec<NormalId>,
 }
 
-pub fn expression(normals: &[Normal], root: NormalId) -> Datum {
+/// With `keeps_identity`, a constant string or vector that is used twice is bound too, since two
+/// literals would be two objects.
+pub fn expression(normals: &[Normal], root: NormalId, keeps_identity: bool) -> Datum {
+    let is_copied = |normal: &Normal| match &normal.form {
+        Form::Constant(datum) => !keeps_identity || sort_of(datum) & sorts::OBJECT == 0,
+        _ => normal.parts.is_empty(),
+    };
     let mut blocks = vec![Block { outer: 0, depth: 0, shared: Vec::new() }];
     let (mut homes, mut uses) = (vec![None; normals.len()], vec![0; normals.len()]);
     let mut inner = FxHashMap::default();
@@ -38,7 +46,7 @@ pub fn expression(normals: &[Normal], root: NormalId) -> Datum {
                 inner.insert((NormalId::from(index), position), block);
             }
             // A leaf is never bound, and finding a block for each use of a variable is quadratic.
-            if normals[part.index()].parts.is_empty() {
+            if is_copied(&normals[part.index()]) {
                 continue;
             }
             uses[part.index()] += 1;

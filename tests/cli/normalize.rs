@@ -23,6 +23,8 @@ const NORMAL_FORMS: &str = "
 (apply (lambda (a . b) b) 1 (list x)) => (list x)
 (define (fact n) (if (= n 0) 1 (* n (fact (- n 1))))) (fact 5) => 120
 (define (f x) x) (define (g y) (f y)) => (lambda (y) y)
+(list (procedure? eof) (procedure? *unspecified*)) => (list (procedure? (eof-object)) #f)
+(let ((v (vector 1))) (eq? (f v) v)) => (let ((s '#(1))) (eq? (f s) s))
 (default x) => (default x)";
 
 /// A term and a type, then the long normal form, or the column and the message of the error.
