@@ -4,13 +4,17 @@
 //! pieces through the source, whatever their binding times. A parameter that enters a recursion
 //! with pieces only is syntax, and is taken to stay so; that is how input which becomes syntax
 //! shows up. The contexts are the variants of the binding-time analysis.
+//!
+//! An abstract machine keeps pieces and values in one structure or register, so that nothing there
+//! holds only pieces. If no other walk is left, a loop's operations therefore count too where they
+//! may inspect an *unread* piece: one that became dynamic before any loop had it as a static value.
 
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::binding_times::{Action, BindingTimes, Shape, Site, VariantId};
+use super::binding_times::{Action, BindingTimes, Note, Shape, Site, VariantId};
 use super::source::{Access, Callable, Class, Kind, Made, Operator};
 use crate::builtins::signature::{Signature, sorts};
 use crate::effort;
@@ -20,29 +24,50 @@ use crate::support::deeper;
 /// The operations of the walk that are left to the residual, in the order of the source.
 pub fn left_to_residual(bta: &BindingTimes) -> Vec<Site> {
     let mut flows = Flows { changed: true, ..Flows::default() };
-    let given =
-        |is_dynamic: bool| Flow { piece: !is_dynamic, other: is_dynamic, ..Flow::default() };
+    let given = |is_dynamic| if is_dynamic { Flow::OTHER } else { Flow::PIECE };
     let inputs = bta.variants[bta.goal.index()].parameters.iter().map(|it| given(it.is_dynamic()));
     let inputs: Vec<_> = inputs.collect();
+    let in_loops = variants_in_loops(bta);
     while std::mem::take(&mut flows.changed) {
         flows.visited.clear();
         flows.left.clear();
-        let mut walker = Walker { bta, flows: &mut flows };
+        flows.left_unread.clear();
+        let mut walker = Walker { bta, in_loops: &in_loops, flows: &mut flows };
         for (initializer, &variant) in bta.source.initializers.iter().zip(&bta.initializers) {
             let value = walker.enter(None, variant, &[]);
             initializer.defines.into_iter().for_each(|g| walker.store(Place::Global(g), &value));
         }
         walker.enter(None, bta.goal, &inputs);
     }
-    flows.left.retain(|_| flows.has_loop);
-    flows.left.sort_by_key(|site| bta.source[site.term].span);
-    flows.left
+    let mut left =
+        if flows.has_loop && !flows.left.is_empty() { flows.left } else { flows.left_unread };
+    left.sort_by_key(|site| bta.source[site.term].span);
+    left
+}
+
+/// The variants that are part of a recursion, or that one calls.
+fn variants_in_loops(bta: &BindingTimes) -> FxHashSet<VariantId> {
+    let callees = |id: VariantId| {
+        bta.variants[id.index()].notes.values().flat_map(|note| note.action.callees())
+    };
+    let variants = (0..bta.variants.len()).map(VariantId::from);
+    let mut pending: Vec<_> =
+        variants.filter(|&id| callees(id).any(|callee| bta.recurs(id, callee))).collect();
+    let mut all = FxHashSet::default();
+    while let Some(id) = pending.pop() {
+        if all.insert(id) {
+            pending.extend(callees(id));
+        }
+    }
+    all
 }
 
 /// Where a value may come from. With nothing set, it is a constant of the source.
 #[derive(Clone, Default, PartialEq)]
 struct Flow {
     piece: bool,
+    /// A piece that no loop has had as a static value.
+    unread: bool,
     /// Input, or what is computed from it.
     other: bool,
     /// Indices into [`Flows::objects`].
@@ -50,10 +75,12 @@ struct Flow {
 }
 
 impl Flow {
-    const OTHER: Self = Self { piece: false, other: true, objects: BTreeSet::new() };
+    const PIECE: Self = Self { piece: true, unread: false, other: false, objects: BTreeSet::new() };
+    const OTHER: Self = Self { piece: false, unread: false, other: true, objects: BTreeSet::new() };
 
     fn add(&mut self, more: &Self) {
         (self.piece, self.other) = (self.piece || more.piece, self.other || more.other);
+        self.unread |= more.unread;
         self.objects.extend(&more.objects);
     }
 
@@ -83,7 +110,9 @@ struct Flows {
     /// The variants that are called from outside their recursion.
     entries: FxHashSet<VariantId>,
     visited: FxHashSet<VariantId>,
+    /// The residual operations on pieces alone, and those on what may be an unread piece.
     left: Vec<Site>,
+    left_unread: Vec<Site>,
     /// A program that repeats nothing walks nothing.
     has_loop: bool,
     changed: bool,
@@ -91,6 +120,7 @@ struct Flows {
 
 struct Walker<'a> {
     bta: &'a BindingTimes<'a>,
+    in_loops: &'a FxHashSet<VariantId>,
     flows: &'a mut Flows,
 }
 
@@ -101,9 +131,9 @@ impl Walker<'_> {
 
     fn store(&mut self, place: Place, value: &Flow) {
         let flow = self.flows.places.entry(place).or_default();
-        let before = (flow.piece, flow.other, flow.objects.len());
+        let before = (flow.piece, flow.unread, flow.other, flow.objects.len());
         flow.add(value);
-        self.flows.changed |= before != (flow.piece, flow.other, flow.objects.len());
+        self.flows.changed |= before != (flow.piece, flow.unread, flow.other, flow.objects.len());
     }
 
     /// Missing arguments are input.
@@ -130,10 +160,25 @@ impl Walker<'_> {
     }
 
     fn evaluate(&mut self, site: Site, environment: &mut FxHashMap<VariableId, Flow>) -> Flow {
-        let (bta, caller) = (self.bta, Some(site.variant));
-        let Some(note) = bta.variants[site.variant.index()].notes.get(&site.term) else {
+        let Some(note) = self.bta.variants[site.variant.index()].notes.get(&site.term) else {
             return Flow::default();
         };
+        let mut flow = self.follow(site, note, environment);
+        if !note.value.is_dynamic() {
+            flow.unread = !self.in_loops.contains(&site.variant)
+                && self.bta.contents(&note.value).code.is_none()
+                && self.inside(&flow).piece;
+        }
+        flow
+    }
+
+    fn follow(
+        &mut self,
+        site: Site,
+        note: &Note,
+        environment: &mut FxHashMap<VariableId, Flow>,
+    ) -> Flow {
+        let (bta, caller) = (self.bta, Some(site.variant));
         let (term, mut values) = (&bta.source[site.term], Vec::new());
         for &operand in &term.operands {
             let value = deeper(|| self.evaluate(Site { term: operand, ..site }, environment));
@@ -157,7 +202,7 @@ impl Walker<'_> {
                 if let &Action::Lambda(callee) = action {
                     self.enter(caller, callee, &values);
                 }
-                self.inside(&union(values)).without_objects()
+                Flow { unread: false, ..self.inside(&union(values)).without_objects() }
             }
             (&Kind::Operate(operator, unfolding), action) => {
                 let is_left = matches!(action, Action::Residual | Action::Split(_));
@@ -170,6 +215,15 @@ impl Walker<'_> {
                 if is_left && (is_loop || self.is_step(bta.source[operator], &values)) {
                     self.flows.has_loop |= is_loop;
                     self.flows.left.push(site);
+                }
+                if is_left
+                    && self.in_loops.contains(&site.variant)
+                    && values.iter().any(|it| it.unread)
+                {
+                    let as_piece = |it: &Flow| if it.unread { Flow::PIECE } else { it.clone() };
+                    let pieces: Vec<_> = values.iter().map(as_piece).collect();
+                    let is_step = self.is_step(bta.source[operator], &pieces);
+                    self.flows.left_unread.extend(is_step.then_some(site));
                 }
                 self.operate(site, bta.source[operator], &values)
             }

@@ -184,6 +184,29 @@ fn tagged_lists_frames_and_assigned_registers() {
 }
 
 #[test]
+fn a_machine_state_and_numbered_lines() {
+    let sum =
+        "(((lambda (f) (f f)) (lambda (f) (lambda (n) (if0 n 0 (+ n ((f f) (- n 1))))))) input)";
+    assert!(!compiled("cek-states", "run", sum, &["0", "9"]).contains("'eval"));
+    let lines = "((1 if n < 1 then end s) (2 gosub 4) (3 goto 1)
+        (4 let s = s + n * n) (5 let n = n - 1) (6 return))";
+    compiled("basic", "run", lines, &["0", "9"]);
+}
+
+#[test]
+fn a_program_that_is_kept_in_registers_is_reported() {
+    let doubling = "((n val) (assign val (op +) (reg n) (reg n)))";
+    for (name, program) in [("explicit-control", "(+ x (+ 2 x))"), ("assembler", doubling)] {
+        let (_, warnings) = compile(name, "run", program, &["0", "9"]);
+        assert!(warnings.contains("still walks its static input"), "{name}: {warnings}");
+        let file = format!("tests/interpreters/{name}.scm");
+        let claim =
+            interpreters().absint(&["prove", &file, "--bt=s,d", "--entry=run", "--compiled"]);
+        assert!(claim.out.starts_with("compiled: unknown"), "{name}: {}", claim.out);
+    }
+}
+
+#[test]
 fn residuals_with_stores_and_cuts_are_in_their_grammars() {
     for (name, program) in [
         (

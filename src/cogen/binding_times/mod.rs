@@ -108,7 +108,7 @@ pub enum Action {
 }
 
 impl Action {
-    fn callees(&self) -> Vec<VariantId> {
+    pub fn callees(&self) -> Vec<VariantId> {
         match self {
             Self::Unfold(callee) | Self::Lambda(callee) => vec![*callee],
             Self::Dispatch(cases) => cases.iter().map(|case| case.callee).collect(),

@@ -47,8 +47,10 @@ impl BindingTimes<'_> {
                     .enumerate()
                     .filter(|&(position, _)| is_changed(position))
                     .peekable();
+                // Changing an atom fails, and may be in a branch that is never taken.
                 let is_constant = |target: &Value| {
                     !target.is_dynamic()
+                        && target.may_be_object()
                         && (self.remedies.stored.is_empty() || target.objects.is_empty())
                 };
                 if targets.peek().is_some() && targets.all(|(_, target)| is_constant(target)) {
