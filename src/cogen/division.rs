@@ -39,6 +39,7 @@ impl Division<'_> {
     fn is_compiled(&self) -> bool {
         self.walk.is_empty()
             && self.bta.guesses_hold()
+            && !self.bta.may_lose_values()
             && self.bta.assumptions_for_calls().is_empty()
     }
 }
@@ -57,6 +58,7 @@ pub fn divide<'a>(
     #[cfg(test)]
     if let Some(forced) =
         FORCED.get().and_then(|make| attempt(program, source, is_dynamic, make(&plain.bta)))
+        && !forced.bta.may_lose_values()
     {
         return with_fallback(forced, plain);
     }

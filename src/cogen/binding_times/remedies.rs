@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::store::Storage;
 use super::values::ObjectId;
 use super::{Action, Assumption, BindingTimes, CauseId, Contents, Object, Shape, Site, Value};
-use crate::cogen::source::{Kind, ProcedureId, TermId};
+use crate::cogen::source::{Callable, Kind, ProcedureId, Term, TermId};
 
 /// Why something that could have been static is dynamic.
 #[derive(Clone, Debug)]
@@ -148,6 +148,28 @@ impl BindingTimes<'_> {
     pub fn copies_would_spare_result(&self) -> bool {
         let mut causes = self.decisions.residual_sites.values();
         causes.any(|id| self.causes[id.index()].because == self.result_cause)
+    }
+
+    /// Whether residual code that returns several values may be packed with a store, or boxed as a
+    /// mixed value. Either keeps only one. The whole body of a producer is never packed.
+    pub fn may_lose_values(&self) -> bool {
+        let source = self.source;
+        let producer = |term: &Term| match term.kind {
+            Kind::Operate(id, _) if source[id].name.as_str() == "call-with-values" => {
+                Some(source[source[*term.operands.first()?].kind.procedure()?].body)
+            }
+            _ => None,
+        };
+        let received: FxHashSet<_> = source.terms.iter().filter_map(producer).collect();
+        let mut notes = self.variants.iter().flat_map(|variant| &variant.notes);
+        (self.remedies.mixes || !self.remedies.stored.is_empty())
+            && notes.any(|(term, note)| match (&source[*term].kind, &note.action) {
+                (
+                    &Kind::Operate(id, _) | &Kind::Closure(Callable::Operator(id)),
+                    Action::Residual,
+                ) => source[id].may_give_several_values() && !received.contains(term),
+                _ => false,
+            })
     }
 
     pub fn may_jump(&self) -> bool {

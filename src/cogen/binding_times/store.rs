@@ -8,6 +8,7 @@ use super::remedies::Loss;
 use super::values::{Field, ObjectId};
 use super::{Action, BindingTimes, CauseId, Shape, Site, Value};
 use crate::cogen::source::{Access, Kind, Made, Operator, TermId};
+use crate::syntax::Symbol;
 
 /// What a remedy can move to the static store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,6 +72,11 @@ impl BindingTimes<'_> {
             return Some(self.make_cell(site, &values[0]));
         }
         let target = values.first().filter(|target| !target.is_dynamic())?;
+        // All cells are alike in the extension, so `unbox` of a vector would not fail there.
+        let wanted = cell_type(operator.name);
+        if wanted.is_some() && self.cell_types(target).any(|own| own != wanted) {
+            return None;
+        }
         if self.source.unfolds_to_cells(unfolding) {
             let is_blob = |id: &ObjectId| self.objects[id.index()].shape == Shape::Blob;
             let may_be_constant = operator.name.as_str().starts_with("vector")
@@ -174,9 +180,19 @@ impl BindingTimes<'_> {
 
     /// Whether a test would have to know what a cell stands for, which the extension does not.
     pub fn confuses(&self, test: Operator, value: &Value) -> bool {
-        let cell = Shape::of(Operator::cell_kind());
-        ["vector", "hash", "box"].iter().any(|word| test.name.as_str().contains(word))
-            && value.objects.iter().any(|id| self.objects[id.index()].shape == cell)
+        cell_type(test.name).is_some() && self.cell_types(value).next().is_some()
+    }
+
+    /// What each cell that a value may be stands for, by the name of the procedure that made it.
+    fn cell_types(&self, value: &Value) -> impl Iterator<Item = Option<&'static str>> {
+        let objects = value.objects.iter().map(|id| &self.objects[id.index()]);
+        let cells = objects.filter(|object| object.shape == Shape::of(Operator::cell_kind()));
+        cells.map(|cell| match self.source[cell.site.term].kind {
+            Kind::Operate(id, _) if !self.source[id].is_private() => {
+                cell_type(self.source[id].name)
+            }
+            _ => cell_type(self.source[self.procedure(cell.site.variant)].name),
+        })
     }
 
     /// A residual lambda captures this value.
@@ -189,4 +205,9 @@ impl BindingTimes<'_> {
             }
         }
     }
+}
+
+/// Of the types that a cell can stand for, the one that a library procedure is named after.
+fn cell_type(name: Symbol) -> Option<&'static str> {
+    ["vector", "hash", "box"].into_iter().find(|word| name.as_str().contains(word))
 }

@@ -12,7 +12,7 @@ use crate::syntax::{Atom, Symbol};
 /// How many calls and bindings are looked through, as in `(if (closure? v) ...)`.
 const DEPTH: usize = 12;
 
-/// It holds only if the variable is a list that starts with one of the tags.
+/// A test that holds only if the variable is a list that starts with one of the tags.
 #[derive(Clone)]
 pub struct TagTest {
     pub variable: VariableId,
@@ -21,6 +21,7 @@ pub struct TagTest {
     is_exact: bool,
 }
 
+/// What is known of a term that may be part of such a test.
 #[derive(Clone)]
 enum Meaning {
     Variable(VariableId),
@@ -31,7 +32,8 @@ enum Meaning {
     False,
 }
 
-type Scope = FxHashMap<VariableId, Option<Meaning>>;
+/// Inside a call that is looked through, what the callee's parameters mean.
+type Scope<'a> = Option<&'a FxHashMap<VariableId, Option<Meaning>>>;
 
 /// The value of each variable that one `let` alone binds.
 pub fn bound_values(source: &Source) -> FxHashMap<VariableId, Option<TermId>> {
@@ -46,7 +48,7 @@ pub fn bound_values(source: &Source) -> FxHashMap<VariableId, Option<TermId>> {
 
 impl BindingTimes<'_> {
     pub(super) fn tag_test(&self, test: TermId) -> Option<TagTest> {
-        match self.remedies.return_shapes().then(|| self.meaning(test, &Scope::default(), DEPTH))? {
+        match self.remedies.return_shapes().then(|| self.meaning(test, None, DEPTH))? {
             Some(Meaning::Test(test)) => Some(test),
             _ => None,
         }
@@ -82,7 +84,7 @@ impl BindingTimes<'_> {
         }
     }
 
-    fn meaning(&self, id: TermId, scope: &Scope, depth: usize) -> Option<Meaning> {
+    fn meaning(&self, id: TermId, scope: Scope, depth: usize) -> Option<Meaning> {
         let (term, depth) = (&self.source[id], depth.checked_sub(1)?);
         crate::effort::spend(1);
         let operand = |index: usize| self.meaning(term.operands[index], scope, depth);
@@ -91,23 +93,22 @@ impl BindingTimes<'_> {
                 Some(Meaning::False)
             }
             Kind::Constant(datum) => Some(Meaning::Symbols(vec![datum.as_symbol()?])),
-            Kind::Local(variable) if let Some(known) = scope.get(variable) => known.clone(),
+            Kind::Local(variable) if let Some(known) = scope.and_then(|it| it.get(variable)) => {
+                known.clone()
+            }
             Kind::Local(variable) => {
                 let value = self.bound_values.get(variable).copied().flatten();
                 let known = value.and_then(|value| self.meaning(value, scope, depth));
-                known
-                    .filter(|it| !matches!(it, Meaning::Variable(_)))
-                    .or(Some(Meaning::Variable(*variable)))
+                // A callee's variable says nothing of the caller's, even if the call is recursive.
+                let itself = scope.is_none().then_some(Meaning::Variable(*variable));
+                known.filter(|it| !matches!(it, Meaning::Variable(_))).or(itself)
             }
             Kind::Let(Some(_)) => operand(1),
             &Kind::Call(procedure) => {
                 let procedure = &self.source[procedure];
                 let arguments = (0..term.operands.len()).map(operand);
-                self.meaning(
-                    procedure.body,
-                    &procedure.parameters.iter().copied().zip(arguments).collect(),
-                    depth.min(DEPTH / 2),
-                )
+                let inner = procedure.parameters.iter().copied().zip(arguments).collect();
+                self.meaning(procedure.body, Some(&inner), depth.min(DEPTH / 2))
             }
             Kind::If => either(operand(0), operand(1), operand(2)?).map(Meaning::Test),
             &Kind::Operate(operator, _) if (1..=2).contains(&term.operands.len()) => {

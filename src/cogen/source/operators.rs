@@ -187,6 +187,13 @@ impl Operator {
         self.signature.relays && self.signature.makes & sorts::OBJECT == 0
     }
 
+    /// Whether it may return several values. The library holds those in a record, and its other
+    /// records are mostly state, such as ports and tables.
+    pub fn may_give_several_values(&self) -> bool {
+        let Signature { makes, returns, relays, writes_state, .. } = self.signature;
+        makes & returns & sorts::RECORD != 0 && !relays && !writes_state
+    }
+
     /// `has_handlers` is whether the program can catch what is raised.
     pub fn usage(&self, position: usize, has_handlers: bool) -> Use {
         let Signature { stores, shares, identifies, .. } = self.signature;

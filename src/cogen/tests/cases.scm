@@ -482,3 +482,27 @@
     (call/cc (lambda (k) (set! again k)))
     (set! n (+ n 1))
     (if (< n b) (again #f) n)))
+
+; A vector, a box and a table in the store are still of three types.
+(define (main a b)
+  (let ((v (make-vector 1 a)) (t (make-hash-table)))
+    (vector-set! v 0 b)
+    (hash-set! t 'p b)
+    (cond ((= b 0) (unbox v)) ((= b 1) (vector-length t)) (else (vector-ref v 0)))))
+
+; Several values do not fit in the hole of a shape.
+(define (main a b)
+  (receive all (let ((x 'p)) (if (odd? b) (begin (set! x 'q) (floor/ b a)) (values a b))) all))
+
+; A recursive call tests a tag in the callee's variable, and not in the caller's.
+(define (inner-p? x)
+  (let ((y (cadr x)))
+    (and (begin (if (pair? (cadr y)) (if (inner-p? y) (display (caddr y)))) #t) (eq? (car y) 'p))))
+(define (main a b) (inner-p? (list 'top (list 'q (list 'p 0 a) b))))
+
+; No name of the source hides one that the static store needs.
+(define-record-type slot (make-slot x) held? (x fork-count))
+(define (main a b) (let ((n a)) (set! n b) (list n (held? b) (fork-count (make-slot a)))))
+
+; A loop over an empty list changes no constant.
+(define (main a b) (for-each (lambda (p) (set-cdr! p b)) '()) a)

@@ -8,17 +8,17 @@ use crate::syntax::Symbol;
 /// What extensions and residuals are written with, besides the source's own operators. `main` would
 /// be taken for the extension's entry.
 pub const VOCABULARY: &str = "\
-    ... => _ and assign! begin bind-code! bind-effect! build-abs build-app build-cond build-copy \
-    build-cst build-def build-each-mixed build-each-shared build-guard build-mixed build-primop \
-    build-sequence build-shared build-sketch build-truth build-value cond cons constant! define \
-    define-values delay else emit-code! emit-effect! error escape! generate-var-name! \
-    get-constants! get-residual-program! guard hold if lambda let let* link! list main \
-    make-structure open-call! or pack! quasiquote quote release release-each reopen! \
-    request-shapes! residual-and residual-call residual-if residual-let residual-or set! \
-    set-car! set-cdr! shaped-call shaped-return speculate speculate-in-order split! \
-    start-specialization! static-part string-copy structure-ref structure? tidy-residual \
-    unfolded-before! unpack! unquote unquote-splicing until-stable values vector vector-set! \
-    void when with-bindings";
+    ... => _ and assign! assume-static begin bind-code! bind-effect! build-abs build-app \
+    build-cond build-copy build-cst build-def build-each-mixed build-each-shared build-guard \
+    build-mixed build-primop build-sequence build-shared build-sketch build-truth build-value cond \
+    cons constant! define define-values delay else emit-code! emit-effect! error escape! \
+    fork-count forked-since? generate-var-name! get-constants! get-residual-program! guard held? \
+    hold if lambda let let* link! list main make-slot make-structure open-call! or pack! \
+    quasiquote quote release release-each reopen! request-shapes! residual-and residual-call \
+    residual-if residual-let residual-or set! set-car! set-cdr! shape-number shaped-call \
+    shaped-return speculate speculate-in-order split! start-specialization! static-part \
+    string-copy structure-ref structure? tidy-residual unfolded-before! unpack! unquote \
+    unquote-splicing until-stable values vector vector-set! void when with-bindings";
 
 #[derive(Clone, Default)]
 pub struct Names {
