@@ -70,8 +70,12 @@ impl Expander<'_> {
         {
             return Ok(None);
         }
-        let (mut bindings, mut positional, mut keyed) =
-            (Vec::new(), vec![call[0].clone()], Vec::new());
+        let (mut bindings, mut operator, mut keyed) = (Vec::new(), call[0].clone(), Vec::new());
+        if operator.as_symbol().is_none() {
+            operator = self.library_name("operator", operator.span);
+            bindings.push(Datum::list(vec![operator.clone(), call[0].clone()], span));
+        }
+        let mut positional = vec![operator];
         for (before, operand) in call.iter().zip(&call[1..]) {
             if is_keyword(self, operand) {
                 keyed.push(self.rewrite("'$0", &[operand], span)?);

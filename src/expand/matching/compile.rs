@@ -1,5 +1,7 @@
 //! A pattern as core expressions: one that tests a value, and one for each variable's part of it.
 
+use rustc_hash::FxHashSet;
+
 use super::pattern::{PatternId, Patterns, Shape};
 use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::Primitive;
@@ -68,23 +70,43 @@ impl Compiler<'_> {
         place: &Place,
         body: impl FnOnce(&mut Expander<'h>) -> Result<ExpressionId>,
     ) -> Result<ExpressionId> {
-        self.with_earlier(out, &[(pattern, place.clone())], body)
+        self.with_variables(out, &[(pattern, place.clone())], |_| true, body)
     }
 
-    pub(super) fn with_earlier<'h>(
+    /// `body`, in the scope of those variables to its left that the pattern's `code` names.
+    fn with_earlier<'h>(
         &self,
         out: &mut Expander<'h>,
-        earlier: &[(PatternId, Place)],
+        code: &Datum,
+        earlier: &Earlier,
         body: impl FnOnce(&mut Expander<'h>) -> Result<ExpressionId>,
     ) -> Result<ExpressionId> {
-        out.scoped(|out| {
-            let mut lets = Vec::new();
-            for (pattern, place) in earlier {
-                for &(name, span) in &self.patterns[*pattern].names {
-                    let value = self.value(out, name, *pattern, place)?;
-                    lets.push((out.bind_variable(name, span), value));
-                }
+        if earlier.is_empty() {
+            return body(out);
+        }
+        let named: FxHashSet<_> = code.parts().filter_map(Datum::as_symbol).collect();
+        self.with_variables(out, earlier, |name| named.contains(&name), body)
+    }
+
+    fn with_variables<'h>(
+        &self,
+        out: &mut Expander<'h>,
+        matched: &[(PatternId, Place)],
+        is_wanted: impl Fn(Symbol) -> bool,
+        body: impl FnOnce(&mut Expander<'h>) -> Result<ExpressionId>,
+    ) -> Result<ExpressionId> {
+        // The values are written before any name is bound, since a variable must not capture a name
+        // in the code to its left, as in `(= f (f . rest))`.
+        let (mut values, mut left) = (Vec::new(), Earlier::new());
+        for (pattern, place) in matched {
+            for &(name, span) in self.patterns[*pattern].names.iter().filter(|it| is_wanted(it.0)) {
+                values.push((name, span, self.value(out, name, *pattern, place, &mut left)?));
             }
+            left.push((*pattern, place.clone()));
+        }
+        out.scoped(|out| {
+            let bind = |(name, span, value)| (out.bind_variable(name, span), value);
+            let lets = values.into_iter().map(bind).collect();
             let body = body(out)?;
             Ok(out.lets(lets, body, self.span))
         })
@@ -170,9 +192,8 @@ impl Compiler<'_> {
             Shape::Any | Shape::And(_) => return Ok(None),
             Shape::Variable => {
                 let name = self.patterns[pattern].names[0].0;
-                let first = earlier.iter().find(|(other, _)| self.patterns[*other].binds(name));
-                let Some((first, at)) = first else { return Ok(None) };
-                (Primitive::Equal, self.value(out, name, *first, at)?)
+                let Some(first) = self.earlier_value(out, name, earlier)? else { return Ok(None) };
+                (Primitive::Equal, first)
             }
             Shape::Constant(datum) => match datum.as_atom() {
                 Some(Atom::Null) => return self.is(out, Primitive::IsNull, place).map(Some),
@@ -181,10 +202,10 @@ impl Compiler<'_> {
                 }
                 Some(_) => (Primitive::Eqv, out.constant(datum, span)?),
             },
-            Shape::Same(value) => {
-                let used = self.used_by(value, earlier);
-                (Primitive::Equal, self.with_earlier(out, used, |out| out.expression(value))?)
-            }
+            Shape::Same(value) => (
+                Primitive::Equal,
+                self.with_earlier(out, value, earlier, |out| out.expression(value))?,
+            ),
             &Shape::Record(tag, _) => (Primitive::IsRecord, out.atom(Atom::Symbol(tag), span)),
             Shape::Pair(..) => return self.is(out, Primitive::IsPair, place).map(Some),
             Shape::Vector(_) => return self.is(out, Primitive::IsVector, place).map(Some),
@@ -223,31 +244,35 @@ impl Compiler<'_> {
         earlier: &Earlier,
     ) -> Result<ExpressionId> {
         let operand = self.read(out, place)?;
-        let used = self.used_by(procedure, earlier);
-        self.with_earlier(out, used, |out| out.call(procedure, vec![operand], procedure.span))
+        self.with_earlier(out, procedure, earlier, |out| {
+            out.call(procedure, vec![operand], procedure.span)
+        })
     }
 
-    /// All of `earlier` if the expression names one of its variables, and otherwise none.
-    fn used_by<'e>(&self, expression: &Datum, earlier: &'e Earlier) -> &'e [(PatternId, Place)] {
-        let mut pending = vec![expression];
-        while let Some(datum) = pending.pop().filter(|_| !earlier.is_empty()) {
-            match datum.as_symbol() {
-                Some(name) if earlier.iter().any(|(p, _)| self.patterns[*p].binds(name)) => {
-                    return earlier;
-                }
-                _ => pending.extend(datum.children()),
-            }
-        }
-        &[]
+    /// The value of a variable, if a pattern to the left binds it.
+    pub(super) fn earlier_value(
+        &self,
+        out: &mut Expander,
+        name: Symbol,
+        earlier: &Earlier,
+    ) -> Result<Option<ExpressionId>> {
+        let first = earlier.iter().position(|(other, _)| self.patterns[*other].binds(name));
+        let value = |first: usize| {
+            let (pattern, place) = &earlier[first];
+            self.value(out, name, *pattern, place, &mut earlier[..first].to_vec())
+        };
+        first.map(value).transpose()
     }
 
-    /// The value of a variable, given that the pattern matches.
+    /// The value of a variable, given that the pattern matches. A test or a view that has to be
+    /// run again sees the same `earlier` patterns as it did the first time. They are left as they were.
     pub(super) fn value(
         &self,
         out: &mut Expander,
         name: Symbol,
         pattern: PatternId,
         place: &Place,
+        earlier: &mut Earlier,
     ) -> Result<ExpressionId> {
         let span = self.span;
         if !self.patterns[pattern].binds(name) {
@@ -255,42 +280,48 @@ impl Compiler<'_> {
         }
         deeper(|| match &self.patterns[pattern].shape {
             Shape::Or(parts) => {
-                let mut value = self.value(out, name, parts[parts.len() - 1], place)?;
+                let mut value = self.value(out, name, parts[parts.len() - 1], place, earlier)?;
                 for &part in parts.iter().rev().skip(1) {
-                    let (test, own) =
-                        (self.test(out, part, place)?, self.value(out, name, part, place)?);
+                    let test = self.test_after(out, part, place, earlier)?;
+                    let own = self.value(out, name, part, place, earlier)?;
                     value = out.branch(test, own, value, span);
                 }
                 Ok(value)
             }
             Shape::View(view, inner) => {
                 let (seen, value) =
-                    (out.temporary("view", span), self.apply(out, view, place, &vec![])?);
-                let part = self.value(out, name, *inner, &Place::of(seen))?;
+                    (out.temporary("view", span), self.apply(out, view, place, earlier)?);
+                let part = self.value(out, name, *inner, &Place::of(seen), earlier)?;
                 Ok(out.lets(vec![(seen, value)], part, span))
             }
             &Shape::Repeat(repeat) if self.is_plain(repeat) => self.read(out, place),
             &Shape::Repeat(repeat) if self.patterns[repeat.each].binds(name) => {
                 let step = |out: &mut Expander, element: &Place, next| {
-                    let first = self.value(out, name, repeat.each, element)?;
+                    let earlier = &mut self.seen_by_elements(repeat, earlier);
+                    let first = self.value(out, name, repeat.each, element, earlier)?;
                     let list = out.primitive(Primitive::Cons, [first, next], span);
-                    self.retested(out, repeat.each, element, list)
+                    self.retested(out, repeat.each, element, earlier, list)
                 };
                 self.walk(out, repeat, place, step, |out, _| Ok(out.atom(Atom::Null, span)))
             }
             &Shape::Repeat(repeat) => {
                 let end = |out: &mut Expander, at: &Place| {
-                    let value = self.value(out, name, repeat.rest, at)?;
-                    self.retested(out, repeat.rest, at, value)
+                    let value = self.value(out, name, repeat.rest, at, earlier)?;
+                    self.retested(out, repeat.rest, at, earlier, value)
                 };
                 self.walk(out, repeat, place, |_, _, next| Ok(next), end)
             }
             _ => {
-                let mut parts = self.parts(pattern, place).into_iter();
-                match parts.find(|(part, _)| self.patterns[*part].binds(name)) {
-                    Some((part, place)) => self.value(out, name, part, &place),
-                    None => self.read(out, place),
+                let count = earlier.len();
+                for (part, place) in self.parts(pattern, place) {
+                    if self.patterns[part].binds(name) {
+                        let value = self.value(out, name, part, &place, earlier);
+                        earlier.truncate(count);
+                        return value;
+                    }
+                    earlier.push((part, place));
                 }
+                self.read(out, place)
             }
         })
     }
@@ -302,6 +333,7 @@ impl Compiler<'_> {
         out: &mut Expander,
         pattern: PatternId,
         place: &Place,
+        earlier: &Earlier,
         value: ExpressionId,
     ) -> Result<ExpressionId> {
         let mut pending = vec![pattern];
@@ -316,7 +348,7 @@ impl Compiler<'_> {
             }
             pending.extend(shape.parts());
         }
-        let test = self.test(out, pattern, place)?;
+        let test = self.test_after(out, pattern, place, earlier)?;
         let operands =
             [out.atom(Atom::String("match".into()), self.span), out.atom(Atom::Null, self.span)];
         let never = out.primitive(Primitive::Abort, operands, self.span);

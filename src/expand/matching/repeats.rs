@@ -32,6 +32,22 @@ impl Compiler<'_> {
                 Shape::Constant(end) if end.as_atom() == Some(&Atom::Null))
     }
 
+    /// A variable under the ellipsis stands for a list, which its other occurrences must equal.
+    /// But Wright's `match` compares each element, unless the ellipsis ends a list of it alone.
+    fn compares_whole_list(&self, repeat: Repeat) -> bool {
+        self.dialect == Dialect::Racket || self.is_plain(repeat)
+    }
+
+    /// Those of the earlier patterns whose variables are in scope as each element is matched.
+    pub(super) fn seen_by_elements(&self, repeat: Repeat, earlier: &Earlier) -> Earlier {
+        let names = &self.patterns[repeat.each].names;
+        let is_seen = |other: PatternId| {
+            !self.compares_whole_list(repeat)
+                || !names.iter().any(|&(name, _)| self.patterns[other].binds(name))
+        };
+        earlier.iter().filter(|(other, _)| is_seen(*other)).cloned().collect()
+    }
+
     /// A loop down the repeated elements. `step` is given the place of one and the call that
     /// goes on to the next; `end` is given the place of what follows them.
     pub(super) fn walk(
@@ -70,15 +86,7 @@ impl Compiler<'_> {
             let too_long = self.exceeds(out, most + repeat.trailing, place)?;
             tests.push(out.primitive(Primitive::Not, [too_long], self.span));
         }
-        // A variable under the ellipsis stands for a list, which its other occurrences must equal.
-        // But Wright's `match` compares each element, unless the ellipsis ends a list of it alone.
-        let is_whole = self.dialect == Dialect::Racket || self.is_plain(repeat);
-        let all = &self.patterns[repeat.each].names;
-        let names = if is_whole { &all[..] } else { &[] };
-        let shares =
-            |other: PatternId| names.iter().any(|&(name, _)| self.patterns[other].binds(name));
-        let unshared: Earlier =
-            earlier.iter().filter(|(other, _)| !shares(*other)).cloned().collect();
+        let unshared = self.seen_by_elements(repeat, earlier);
         tests.push(if self.is_plain(repeat) {
             self.is(out, Primitive::IsList, place)?
         } else {
@@ -90,17 +98,20 @@ impl Compiler<'_> {
                 self.test_after(out, repeat.rest, at, earlier)
             })?
         });
-        for &(name, _) in all {
-            let other = match earlier.iter().find(|(other, _)| self.patterns[*other].binds(name)) {
-                Some((first, at)) if is_whole => self.value(out, name, *first, at)?,
-                None if self.patterns[repeat.rest].binds(name) => {
-                    let end =
-                        |out: &mut Expander, at: &Place| self.value(out, name, repeat.rest, at);
-                    self.walk(out, repeat, place, |_, _, next| Ok(next), end)?
-                }
-                _ => continue,
+        for &(name, _) in &self.patterns[repeat.each].names {
+            let is_earlier = earlier.iter().any(|(other, _)| self.patterns[*other].binds(name));
+            let other = if is_earlier && self.compares_whole_list(repeat) {
+                self.earlier_value(out, name, earlier)?
+            } else if !is_earlier && self.patterns[repeat.rest].binds(name) {
+                let end = |out: &mut Expander, at: &Place| {
+                    self.value(out, name, repeat.rest, at, &mut earlier.clone())
+                };
+                Some(self.walk(out, repeat, place, |_, _, next| Ok(next), end)?)
+            } else {
+                None
             };
-            let own = self.value(out, name, pattern, place)?;
+            let Some(other) = other else { continue };
+            let own = self.value(out, name, pattern, place, &mut earlier.clone())?;
             tests.push(out.primitive(Primitive::Equal, [own, other], self.span));
         }
         Ok(out.conjunction(tests, self.span))
