@@ -1,5 +1,7 @@
 //! The syntax of `format`'s templates. An error is the rest of a sentence about `format`.
 
+use super::dialect::Dialect;
+
 /// `~`, then `[width][,'padding][@]`, then a letter.
 pub struct Directive<'t> {
     pub spelling: &'t str,
@@ -21,6 +23,22 @@ impl<'t> Directive<'t> {
         let letter = rest.next().ok_or("got a template that ends in `~`")?;
         let spelling = &text[..text.len() - rest.as_str().len()];
         Ok(Self { spelling, letter: letter.to_ascii_lowercase(), width, padding, has_at })
+    }
+
+    /// Whether absint knows what it prints. Another is an error in a run, and may print any text
+    /// for all that the analysis knows.
+    pub fn is_supported(&self, dialect: Dialect) -> bool {
+        let is_racket = dialect == Dialect::Racket;
+        let is_bare = self.spelling.len() == self.letter.len_utf8();
+        match self.letter {
+            _ if is_racket && !is_bare => false,
+            'a' | 's' => self.padding.is_none(),
+            'd' | 'b' | 'o' | 'x' => !self.has_at,
+            'c' | '~' | '%' | 'n' | '\n' => is_bare,
+            'v' | 'e' => is_racket,
+            '^' | '{' => is_bare && !is_racket,
+            _ => false,
+        }
     }
 }
 

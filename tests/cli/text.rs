@@ -155,6 +155,16 @@ fn escapers_are_judged() {
 }
 
 #[test]
+fn a_directive_that_is_not_supported_may_print_anything() {
+    for (template, printed_by_guile) in [("a~v_b", "a  b"), ("a~2%~a", "a\n\n2"), ("~@d", "+2")] {
+        let program =
+            format!("(use-modules (ice-9 format)) (define (main) (format #f {template:?} 2))");
+        let folder = Folder::new().with("a.scm", program).with("out", printed_by_guile);
+        assert_eq!(folder.line("absint check a.scm --text out").answer(), "out: member\n");
+    }
+}
+
+#[test]
 fn a_given_string_is_input_too() {
     let folder = (Folder::new()
         .with("a.scm", r#"(define (main s) (string-append "<p>" s "</p>"))"#))

@@ -46,6 +46,9 @@ impl Reading<'_> {
             let store = &mut self.state.store;
             let (first, later) = (store.of_pairs(arguments, CAR), store.of_pairs(arguments, CDR));
             let (piece, pads_left) = match directive.letter {
+                _ if !directive.is_supported(self.code.dialect) => {
+                    return Pattern::sequence(items).then(sort(Sort::String));
+                }
                 '~' | '%' | 'n' => {
                     items.push(Pattern::literal(
                         if directive.letter == '~' { "~" } else { "\n" },
@@ -78,8 +81,7 @@ impl Reading<'_> {
                 'd' => (self.text(first, Mode::Display), true),
                 'b' => (self.numerals(first, Some(2)), true),
                 'o' => (self.numerals(first, Some(8)), true),
-                'x' => (self.numerals(first, Some(16)), true),
-                _ => return Pattern::sequence(items).then(sort(Sort::String)),
+                _ => (self.numerals(first, Some(16)), true),
             };
             let padding = directive.padding.unwrap_or(' ').to_string();
             let gap =

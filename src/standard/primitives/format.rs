@@ -27,41 +27,38 @@ fn fill(
     arguments: &mut &[Value],
     output: &mut String,
 ) -> Outcome<()> {
-    let is_racket = world.dialect == Dialect::Racket;
     while let Some((literal, rest)) = template.split_once('~') {
         *output += literal;
-        let Directive { spelling, letter, width, padding, has_at } =
-            Directive::read(rest).map_err(refused)?;
+        let directive = Directive::read(rest).map_err(refused)?;
+        let Directive { spelling, letter, width, padding, has_at } = directive;
         template = &rest[spelling.len()..];
         let is_done = arguments.is_empty();
         let mut argument = || {
             let missing = || refused(format!("has no argument for `~{spelling}`"));
             arguments.split_off_first().copied().ok_or_else(missing)
         };
-        let is_bare = spelling.len() == letter.len_utf8();
         let unsupported = || refused(format!("got `~{spelling}`, which is not supported"));
         let (piece, pads_left) = match letter {
-            _ if is_racket && !is_bare => return Err(unsupported()),
-            'a' if padding.is_none() => (text(world, argument()?, Style::Display, false)?, has_at),
-            's' if padding.is_none() => (text(world, argument()?, Style::Write, false)?, has_at),
-            'd' if !has_at => (text(world, argument()?, Style::Display, false)?, true),
-            'b' | 'o' | 'x' if !has_at => {
+            _ if !directive.is_supported(world.dialect) => return Err(unsupported()),
+            'a' => (text(world, argument()?, Style::Display, false)?, has_at),
+            's' => (text(world, argument()?, Style::Write, false)?, has_at),
+            'd' => (text(world, argument()?, Style::Display, false)?, true),
+            'b' | 'o' | 'x' => {
                 let radix =
                     [('b', 2), ('o', 8)].iter().find(|it| it.0 == letter).map_or(16, |it| it.1);
                 (number_text(&number(world, argument()?)?, radix, world.dialect), true)
             }
-            _ if !is_bare => return Err(unsupported()),
             'c' => (text(world, argument()?, Style::Display, false)?, false),
-            'v' | 'e' if is_racket => (text(world, argument()?, Style::Print, false)?, false),
+            'v' | 'e' => (text(world, argument()?, Style::Print, false)?, false),
             '~' => ("~".into(), false),
             '%' | 'n' => ("\n".into(), false),
             '\n' => {
                 template = template.trim_start_matches([' ', '\t']);
                 continue;
             }
-            '^' if !is_racket && is_done => return Ok(()),
-            '^' if !is_racket => continue,
-            '{' if !is_racket => {
+            '^' if is_done => return Ok(()),
+            '^' => continue,
+            '{' => {
                 let (body, later) = split_at_close(template).map_err(refused)?;
                 let items = list(world, argument()?)?;
                 let mut items = &items[..];
