@@ -243,7 +243,9 @@ impl Expander<'_> {
         let family = path.first().ok_or_else(|| phrase.expected(name, "the name of a library"))?;
         let number =
             path.get(1).map_or("", |own| own.trim_start_matches([':', 's', 'r', 'f', 'i', '-']));
-        if is_among(family, STANDARD)
+        // R7RS's names have two words. A longer one, as in `(scheme cyclone util)`, may be a file's.
+        let is_extension = family == "scheme" && path.len() > 2;
+        if is_among(family, STANDARD) && !is_extension
             || family == "srfi" && library::has_feature(&format!("srfi-{number}"))
         {
             return Ok(None);
@@ -254,7 +256,7 @@ impl Expander<'_> {
             Err(_) if name.keyword() == "quote" || name.as_symbol().is_some() && !is_collection => {
                 return Ok(None);
             }
-            Err(_) if is_among(family, BUNDLED) => return Ok(None),
+            Err(_) if is_extension || is_among(family, BUNDLED) => return Ok(None),
             Err(missing) => return Err(missing),
         };
         let outer = std::mem::replace(&mut self.modules.importing, (true, true));

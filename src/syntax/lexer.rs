@@ -15,6 +15,8 @@ pub struct Lexer<'text> {
     file: FileId,
     mode: Mode,
     folds: bool,
+    /// Whether `{` and `}` are parentheses, as in Racket. Otherwise they may be part of a symbol.
+    has_braces: bool,
     /// The offset of each parenthesis that is still open.
     open: Vec<u32>,
 }
@@ -28,12 +30,12 @@ pub enum Mode {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Token {
-    /// `(` or `[`
+    /// `(`, `[`, or Racket's `{`
     Open,
     OpenVector,
     OpenBytes,
     OpenRecord,
-    /// `)` or `]`, whichever matches.
+    /// The closer that matches.
     Close,
     Dot,
     /// `#;`
@@ -92,7 +94,12 @@ enum Lexeme {
 
 impl<'text> Lexer<'text> {
     pub fn new(text: &'text str, file: FileId, mode: Mode) -> Self {
-        Self { lexemes: Lexeme::lexer(text), file, mode, folds: false, open: Vec::new() }
+        let (folds, has_braces, open) = Default::default();
+        Self { lexemes: Lexeme::lexer(text), file, mode, folds, has_braces, open }
+    }
+
+    pub fn with_braces(self, has_braces: bool) -> Self {
+        Self { has_braces, ..self }
     }
 
     /// Starts as if after `#!fold-case`.
@@ -118,6 +125,10 @@ impl<'text> Lexer<'text> {
         self.lexemes.bump(end.saturating_sub(self.lexemes.span().end));
     }
 
+    fn plain_length(&self, text: &str) -> usize {
+        spelling::plain_length(text, self.has_braces)
+    }
+
     /// The token that starts with this lexeme, or none if it starts a comment or a directive.
     fn token(&mut self, lexeme: Lexeme) -> Result<Option<Token>> {
         let (text, after) = (self.lexemes.source(), self.lexemes.span().end);
@@ -140,6 +151,10 @@ impl<'text> Lexer<'text> {
             Lexeme::GuileSymbol => self.guile_symbol()?,
             Lexeme::HereString => self.here_string()?,
             Lexeme::Hash => return self.hash(),
+            Lexeme::Word if self.has_braces && self.lexemes.slice() == "{" => {
+                self.opened(Token::Open)
+            }
+            Lexeme::Word if self.has_braces && self.lexemes.slice() == "}" => self.closed()?,
             Lexeme::Word => self.word()?,
         }))
     }
@@ -154,7 +169,8 @@ impl<'text> Lexer<'text> {
         let Some(opener) = self.open.pop().map(|offset| offset as usize) else {
             return Err(balance::unopened(text, self.file, self.mode, closer));
         };
-        if (text.as_bytes()[opener] == b'[') != (text.as_bytes()[closer] == b']') {
+        if !matches!(&[opener, closer].map(|offset| text.as_bytes()[offset]), b"()" | b"[]" | b"{}")
+        {
             return Err(balance::mismatched(text, self.file, opener, closer));
         }
         Ok(Token::Close)
@@ -191,7 +207,7 @@ impl<'text> Lexer<'text> {
         let first = rest.chars().next().ok_or_else(|| self.error("expected a character"))?;
         let mut length = first.len_utf8();
         if first.is_alphanumeric() {
-            length += spelling::plain_length(&rest[length..]);
+            length += self.plain_length(&rest[length..]);
         }
         self.lexemes.bump(length);
         spelling::named_character(&rest[..length], self.span())
@@ -235,7 +251,7 @@ impl<'text> Lexer<'text> {
             self.lexemes.bump(length);
             return Ok(None);
         }
-        self.lexemes.bump(spelling::plain_length(rest));
+        self.lexemes.bump(self.plain_length(rest));
         let spelt = self.lexemes.slice();
         let atom = match spelt.to_ascii_lowercase().as_str() {
             "#t" | "#true" => Atom::Boolean(true),
@@ -290,7 +306,7 @@ impl<'text> Lexer<'text> {
         if self.is_bar(&text[start..]) {
             return Ok(Token::Bar);
         }
-        let end = start + spelling::plain_length(&text[start..]);
+        let end = start + self.plain_length(&text[start..]);
         if text[end..].starts_with(['|', '\\']) && !self.is_bar(&text[end..]) {
             return self.escaped_symbol();
         }
@@ -330,7 +346,7 @@ impl<'text> Lexer<'text> {
                 }
                 end += 1;
             } else {
-                let plain = &rest[..spelling::plain_length(rest)];
+                let plain = &rest[..self.plain_length(rest)];
                 if plain.is_empty() {
                     break;
                 }

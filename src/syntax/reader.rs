@@ -11,12 +11,12 @@ lalrpop_mod!(parser, "/datum.rs");
 
 /// Every datum in the text. With [`FileId::NONE`] no span is known.
 pub fn read_all(text: &str, file: FileId) -> Result<Vec<Datum>> {
-    parse(Lexer::new(text, file, Mode::Data), text, file)
+    parse(Lexer::new(text, file, Mode::Data).with_braces(is_racket(text)), text, file)
 }
 
 /// Every datum in the text, as if it began with `#!fold-case`.
 pub fn read_folded(text: &str, file: FileId) -> Result<Vec<Datum>> {
-    parse(Lexer::new(text, file, Mode::Data).folding(), text, file)
+    parse(Lexer::new(text, file, Mode::Data).with_braces(is_racket(text)).folding(), text, file)
 }
 
 /// The forms of a program, and whether they were folded to lower case. They are if it spells
@@ -47,6 +47,10 @@ fn language_form(text: &str) -> Option<&'static str> {
         "r7rs" => Some("(import (scheme base))"),
         _ => None,
     }
+}
+
+fn is_racket(text: &str) -> bool {
+    language_form(text) == Some("(require racket)")
 }
 
 /// Whether these forms define things only with `DEFINE`, `Define` and the like.
@@ -122,7 +126,7 @@ fn misplaced_dot(span: Span) -> Box<Diagnostic> {
 
 /// Racket's `(a . < . b)`, which is `(< a b)`. `dot` is the second.
 pub fn infix(text: &str, sides: [Vec<Datum>; 2], head: Datum, dot: Span) -> Result<Chain> {
-    if language_form(text) != Some("(require racket)") || sides.iter().any(Vec::is_empty) {
+    if !is_racket(text) || sides.iter().any(Vec::is_empty) {
         return Err(misplaced_dot(dot));
     }
     Ok(Chain::proper([head].into_iter().chain(sides.into_iter().flatten()).collect()))

@@ -31,16 +31,20 @@ pub const CHARACTER_NAMES: [(&str, char); 7] = [
 /// The names that are only read.
 const OTHER_CHARACTER_NAMES: [(&str, char); 10] = [
     ("null", '\0'),
-    ("nul", '\0'),
     ("escape", '\x1b'),
-    ("esc", '\x1b'),
     ("altmode", '\x1b'),
     ("linefeed", '\n'),
     ("nl", '\n'),
     ("page", '\x0c'),
+    ("np", '\x0c'),
     ("vtab", '\x0b'),
     ("rubout", '\x7f'),
+    ("del", '\x7f'),
 ];
+
+/// ASCII's own names for the codes from 0 to 32, which Guile reads.
+const ASCII_NAMES: &str = "nul soh stx etx eot enq ack bel bs ht lf vt ff cr so si dle dc1 dc2 dc3 \
+    dc4 nak syn etb can em sub esc fs gs rs us sp";
 
 pub fn abbreviated(prefix: &str) -> Symbol {
     let row = ABBREVIATIONS.iter().find(|(short, _)| *short == prefix);
@@ -55,9 +59,11 @@ pub fn is_blank(character: char) -> bool {
 /// The length of the run of characters that stand for themselves in a symbol or a number.
 ///
 /// A quote mark ends the run, as in `(eq? x'a)`, unless it can only be a prime, as in `(f x')`.
-pub fn plain_length(text: &str) -> usize {
+/// So does a brace, if those are parentheses.
+pub fn plain_length(text: &str, has_braces: bool) -> usize {
     let ends_run = |character| {
         matches!(character, '(' | ')' | '[' | ']' | '"' | ';' | '\'' | '`' | ',' | '|' | '\\')
+            || has_braces && matches!(character, '{' | '}')
             || is_blank(character)
     };
     let length = text.find(ends_run).unwrap_or(text.len());
@@ -85,7 +91,12 @@ pub fn named_character(name: &str, span: Span) -> Result<char> {
     }
     let names = || CHARACTER_NAMES.iter().chain(&OTHER_CHARACTER_NAMES);
     let named = names().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|row| row.1);
-    named.or_else(|| from_hex(name.strip_prefix(['x', 'X', 'u', 'U'])?)).ok_or_else(|| {
+    let ascii = || ASCII_NAMES.split(' ').zip('\0'..).find(|row| row.0.eq_ignore_ascii_case(name));
+    let by_code = || match name.strip_prefix(['x', 'X', 'u', 'U']) {
+        Some(digits) => from_hex(digits),
+        None => char::from_u32(u32::from_str_radix(name, 8).ok()?),
+    };
+    named.or_else(|| Some(ascii()?.1)).or_else(by_code).ok_or_else(|| {
         let name = clipped(name);
         let error = Diagnostic::error(span, format!("unknown character name `#\\{name}`"));
         match names().find(|(known, _)| strsim::osa_distance(known, &name) == 1) {

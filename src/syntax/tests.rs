@@ -37,6 +37,9 @@ fn each_spelling_reads_as_its_datum() {
         ("#!/usr/bin/env scheme-script\na", "a"),
         ("#!/bin/sh\nexec guile -s \"$0\" \"$@\"\n!#\na", "a"),
         ("#lang racket\n#!r6rs a", "a"),
+        ("#lang racket\n{a {#t} #\\} #\\b}{1}", "(a (#t) #\\} #\\b) (1)"),
+        ("{a b}", "{a b}"),
+        (r"#\bs #\cr #\us #\sp #\del #\101", r"#\backspace #\return #\x1f #\space #\delete #\A"),
     ] {
         assert_eq!(written(text), expected, "{text}");
     }
@@ -48,6 +51,7 @@ fn each_fault_is_named_and_placed() {
         ("(a (b)", 0, "unclosed `(`"),
         ("(a))", 3, "unexpected `)`: nothing is open here"),
         ("(a]", 2, "`]` cannot close `(`"),
+        ("#lang racket\n{a)", 15, "`)` cannot close `{`"),
         ("a \"b", 2, "this string is never closed"),
         ("#| a", 0, "this block comment is never closed"),
         ("( . a)", 2, "unexpected `.`"),

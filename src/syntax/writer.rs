@@ -163,7 +163,7 @@ fn write_hex(out: &mut Formatter<'_>, character: char) -> fmt::Result {
 /// Whether the name, written as it is, reads back as that symbol.
 fn is_plain(name: &str) -> bool {
     !matches!(name, "" | ".")
-        && spelling::plain_length(name) == name.len()
+        && spelling::plain_length(name, false) == name.len()
         && !name.contains(|character: char| is_active(character) || character == '\'')
         && (!name.starts_with('#') || spelling::is_hash_symbol(name))
         && numeral::read(name, 10) == Err(Refusal::NotANumber)

@@ -45,6 +45,16 @@ fn an_r7rs_library_is_run_once() {
 }
 
 #[test]
+fn only_a_long_name_under_scheme_is_looked_for() {
+    let program = "(import (scheme base) (scheme mine util) (scheme mapping hash))
+                   (define (main) (twice 1))";
+    let util = "(define-library (scheme mine util) (export twice) (import (scheme base))
+                  (begin (define (twice x) (list x x))))";
+    let files = [("p.scm", program), ("scheme/mine/util.sld", util), ("scheme/base.sld", "(")];
+    assert_eq!(result(&files), "(1 1)");
+}
+
+#[test]
 fn guile_modules() {
     let program = "(define-module (p) #:use-module ((a b) #:select (f (g . h)) #:prefix b:))
                    (use-modules ((srfi srfi-1) #:renamer (symbol-prefix-proc 'l:)))

@@ -28,7 +28,7 @@ const SETTINGS: [(char, Judge, &str); 6] = [
         Judge::Guile,
         "(import (scheme base) (scheme char) (scheme inexact) (scheme lazy) (scheme write))",
     ),
-    ('9', Judge::Guile, "(use-modules (srfi srfi-69) ((srfi srfi-43) #:select (vector-index)))"),
+    ('9', Judge::Guile, "(use-modules (srfi srfi-69) (srfi srfi-43))"),
     ('c', Judge::Chez, "(import (chezscheme))"),
     ('r', Judge::Racket, "(require racket)"),
 ];

@@ -190,6 +190,10 @@
                   (else (move! (string-length text)) (eof-object)))))))
 (define get-datum read)
 
+;; Gambit's takes the port first, and then the procedure that reads one item.
+(define (read-all . options)
+  (port->list (%second-optional options read) (%first-optional options (current-input-port))))
+
 ;; A failure is marked for `read-error?`, but only a program with a handler can ask.
 (define (%read-datum text at)
   (let ((outer %handler))

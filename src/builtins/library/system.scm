@@ -14,6 +14,7 @@
 (define (command-line) (cons (if (%elsewhere?) (%any-text) "absint") (%any-list %any-text)))
 (define (current-command-line-arguments) (list->vector (%any-list %any-text)))
 (define (get-environment-variable name) (and (%elsewhere?) (%any-text)))
+(define (current-directory) (if (%elsewhere?) (%any-text) "/"))
 (define getenv get-environment-variable)
 (define (get-environment-variables) (%any-list (lambda () (cons (%any-text) (%any-text)))))
 

@@ -17,6 +17,20 @@
 (define %srfi-13:string-map %guile:string-map)
 (define %srfi-13:string-for-each %guile:string-for-each)
 
+;; SRFI 43 hands the procedure the index before its other operands.
+(define (%srfi-43:vector-map f . vectors) (apply vector-map f (%with-indices vectors)))
+(define (%srfi-43:vector-for-each f . vectors) (apply vector-for-each f (%with-indices vectors)))
+(define (%srfi-43:vector-count keep? . vectors) (apply vector-count keep? (%with-indices vectors)))
+
+(define (%srfi-43:vector-fold f seed . vectors)
+  (apply vector-fold
+         (lambda (seed index . items) (apply f index seed items))
+         seed
+         (%with-indices vectors)))
+
+(define (%with-indices vectors)
+  (cons (build-vector (vector-length (car vectors)) identity) vectors))
+
 (define %srfi-69:hash equal-hash)
 
 (define (%srfi-69:make-hash-table . options)
