@@ -8,8 +8,8 @@ use crate::builtins::dialect::Dialect;
 use crate::builtins::library;
 use crate::builtins::primitives::{Control, Primitive};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{ExpressionId, ExpressionKind, Global, GlobalId, Origin};
-use crate::syntax::{Datum, Span, Symbol};
+use crate::ir::{ExpressionId, Global, GlobalId, Origin};
+use crate::syntax::{Atom, Datum, Span, Symbol};
 
 impl Expander<'_> {
     /// What a name means in the library. A definition is noted now, and expanded if it is needed.
@@ -46,6 +46,7 @@ impl Expander<'_> {
         self.builtin(name)
     }
 
+    /// Takes a library definition into the program.
     fn adopt(&mut self, name: Symbol, form: &Datum) -> Result<Binding> {
         self.within(Context::top_level(0, true, Dialect::Mixed), |this| {
             let phrase = this.phrase(form)?.ok_or_else(|| missing(name))?;
@@ -81,6 +82,7 @@ impl Expander<'_> {
         global
     }
 
+    /// The code of a [`Self::wrapper`]: a lambda that applies the primitive to its parameters.
     pub fn wrap(&mut self, primitive: Primitive) -> ExpressionId {
         let span = Span::NONE;
         let names = ["a", "b", "c", "d"].into_iter().take(primitive.arity().unwrap_or(0));
@@ -106,11 +108,8 @@ impl Expander<'_> {
         irritants: Vec<ExpressionId>,
         span: Span,
     ) -> Result<ExpressionId> {
-        let error = self.library_procedure("error")?;
-        let operator = self.emit(ExpressionKind::Global(error), span);
-        let mut operands = vec![self.atom(crate::syntax::Atom::String(message.into()), span)];
-        operands.extend(irritants);
-        Ok(self.emit(ExpressionKind::Call(operator, operands), span))
+        let message = self.atom(Atom::String(message.into()), span);
+        self.call_library("error", [vec![message], irritants].concat(), span)
     }
 }
 

@@ -4,7 +4,6 @@
 
 use std::borrow::Cow;
 
-use super::emit::{elements, joined};
 use super::expander::Expander;
 use super::keywords::{Keyword, Phrase};
 use super::scope::Binding;
@@ -12,7 +11,7 @@ use super::top_level::{Definition, Source};
 use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::ir::{ExpressionId, ExpressionKind, VariableId};
-use crate::syntax::{Datum, Kind, Span, Symbol};
+use crate::syntax::{Datum, Kind, Span, Symbol, elements, joined};
 
 /// A form of a body: an expression, or the value that a variable is defined as.
 pub struct Item {

@@ -1,15 +1,17 @@
 //! Shorthands for writing the core language, and for rewriting one form as another.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 
 use super::expander::Expander;
 use super::identifiers::Maker;
+use super::keywords::Keyword;
 use super::scope::Scope;
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Expression, ExpressionId, ExpressionKind, Lambda, LambdaId, VariableId};
 use crate::syntax::{Atom, Datum, FileId, Kind, Number, Span, Symbol, read_all};
-pub use crate::syntax::{elements, joined};
 
 /// Variables with their values, each in the scope of those before it.
 pub type Lets = Vec<(VariableId, ExpressionId)>;
@@ -28,13 +30,17 @@ impl Expander<'_> {
         self.atom(Atom::Boolean(value), span)
     }
 
+    /// The datum as a value. The reader gives `#hash(...)` as a form, which cannot be inside one.
     pub fn constant(&mut self, datum: &Datum, span: Span) -> Result<ExpressionId> {
-        let plain = self.plain(datum)?;
-        if let Some(table) = plain.parts().find(|part| part.keyword().starts_with("#hash")) {
-            return Err(Diagnostic::error(
-                table.span,
-                "a hash table cannot be a part of quoted data",
-            ));
+        let has_table = Cell::new(false);
+        let plain = self.renamed(datum, &|this, identifier| {
+            let name = this.plain_name(identifier);
+            has_table
+                .update(|has| has || Keyword::named(name.as_str()) == Some(Keyword::HashTable));
+            name
+        })?;
+        if has_table.get() {
+            return Err(Diagnostic::error(span, "a hash table cannot be a part of quoted data"));
         }
         Ok(self.emit(ExpressionKind::Constant(plain), span))
     }
@@ -194,27 +200,13 @@ impl Expander<'_> {
         }
         let items = template.children().iter().map(|item| self.fill(item, parts, aliases, span));
         let mut items: Vec<_> = items.collect();
-        match (&template.kind, items.pop()) {
-            (Kind::Dotted(_), Some(tail)) => Datum::dotted(items, tail, span),
-            (_, Some(last)) => Datum::list(items.into_iter().chain([last]).collect(), span),
-            (_, None) => Datum { span, ..template.clone() },
+        match items.pop_if(|_| matches!(template.kind, Kind::Dotted(_))) {
+            Some(tail) => Datum::dotted(items, tail, span),
+            None => Datum { span, ..template.with_children(items) },
         }
     }
 }
 
 pub fn integer(value: usize) -> Atom {
     Atom::Number(Number::Small(value as i64))
-}
-
-/// A datum of the same kind and place, with other data inside it.
-pub fn with_children(datum: &Datum, items: Vec<Datum>) -> Datum {
-    let kind = match datum.kind {
-        Kind::Atom(_) | Kind::Reference(_) => datum.kind.clone(),
-        Kind::List(_) => Kind::List(items.into()),
-        Kind::Dotted(_) => Kind::Dotted(items.into()),
-        Kind::Vector(_) => Kind::Vector(items.into()),
-        Kind::Record(_) => Kind::Record(items.into()),
-        Kind::Labelled(label, _) => Kind::Labelled(label, items.into()),
-    };
-    Datum { kind, span: datum.span }
 }

@@ -1,6 +1,6 @@
 //! Choosing the procedure that a command starts from.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::advice::closest;
 use super::expander::Expander;
@@ -10,7 +10,7 @@ use super::top_level::{Definition, Source};
 use super::transformers::Style;
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{ExpressionKind, Form, GlobalId, Origin, Program};
+use crate::ir::{Definitions, ExpressionKind, Form, GlobalId, Origin, Program};
 use crate::syntax::{Atom, Span, Symbol};
 
 /// The definition of that name. Without one: `main`; else the one procedure that no other
@@ -156,20 +156,23 @@ fn is_written_procedure(program: &Program, form: &Form) -> bool {
     program.final_lambda(form.value).is_some()
 }
 
+/// The entry of a program that has no `main`.
 fn evident(program: &Program) -> Result<GlobalId> {
-    let (mut procedures, forms) = (procedures(program), forms_by_global(program));
+    let (mut procedures, definitions) = (procedures(program), Definitions::new(program));
     if procedures.iter().any(|own| !program.auxiliary.contains(own)) {
         procedures.retain(|own| !program.auxiliary.contains(own));
     }
     // A variable's definition is a caller only if a procedure uses the variable:
     // `(define result (generate ...))` is a test call.
     let is_caller = |form: &&Form| form.span.is_known() && is_written_procedure(program, form);
-    let mut pending: Vec<_> = program.forms.iter().filter(is_caller).collect();
+    let callers = program.forms.iter().filter(is_caller);
+    let mut pending: Vec<_> =
+        callers.filter_map(|form| Some((form.defines?, form.value))).collect();
     let mut called = FxHashSet::default();
-    while let Some(form) = pending.pop() {
-        for global in program.mentions(form.value) {
-            if form.defines.is_some_and(|own| own != global) && called.insert(global) {
-                pending.extend(forms.get(&global).into_iter().flatten().filter(|f| !is_caller(f)));
+    while let Some((caller, value)) = pending.pop() {
+        for global in program.mentions(value) {
+            if caller != global && called.insert(global) {
+                pending.extend(definitions.of(global).iter().map(|&value| (global, value)));
             }
         }
     }
@@ -187,25 +190,14 @@ fn evident(program: &Program) -> Result<GlobalId> {
     }
 }
 
-fn forms_by_global(program: &Program) -> FxHashMap<GlobalId, Vec<&Form>> {
-    let mut forms = FxHashMap::<_, Vec<_>>::default();
-    for (global, form) in user_definitions(program) {
-        forms.entry(global).or_default().push(form);
-    }
-    forms
-}
-
+/// The error of a malformed definition that the entry can reach.
 fn needed_fault(program: &Program, entry: GlobalId) -> Option<&Diagnostic> {
     if program.faults.is_empty() {
         return None;
     }
-    let forms = forms_by_global(program);
-    let (mut reached, mut pending) = (FxHashSet::from_iter([entry]), vec![entry]);
-    while let Some(global) = pending.pop() {
-        for form in forms.get(&global).into_iter().flatten() {
-            pending.extend(program.mentions(form.value).into_iter().filter(|&g| reached.insert(g)));
-        }
-    }
+    let definitions = Definitions::new(program);
+    let mut reached = definitions.reached(definitions.of(entry), |_| true);
+    reached.insert(entry);
     program.faults.iter().find(|(global, _)| reached.contains(global)).map(|(_, fault)| fault)
 }
 

@@ -27,9 +27,7 @@ impl Expander<'_> {
     }
 
     fn is_refusal(&self, forms: &[Datum]) -> bool {
-        let [only] = forms else { return false };
-        let head = only.children().first().and_then(|head| self.spelling(head));
-        matches!(head, Some("error" | "syntax-error"))
+        matches!(forms, [only] if matches!(self.first_word(only), "error" | "syntax-error"))
     }
 
     fn chosen_clause<'d>(&mut self, phrase: Phrase<'d>, system: &str) -> Result<&'d [Datum]> {

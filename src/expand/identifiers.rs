@@ -10,7 +10,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::emit::with_children;
 use super::expander::Expander;
 use super::scope::Scope;
 use crate::builtins::dialect::Dialect;
@@ -30,8 +29,8 @@ impl Mark {
     }
 }
 
-/// What a mark is for. One that is not a macro's stands only for a scope, so it stops telling
-/// identifiers apart once a macro has introduced them.
+/// What made a mark. Only a macro's marks are for hygiene. The others imitate a scope, so they are
+/// dropped from an identifier's key when a macro's template later introduces it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Maker {
     Macro,
@@ -39,8 +38,9 @@ pub enum Maker {
     Module,
     /// It keeps the macros of a `let-syntax` to its body, whose definitions shed it.
     Splice,
-    /// A macro has kept the identifier from the input of an earlier step, and put it in the scope
-    /// with this number. Only the bindings from there on can capture it, as if it were input again.
+    /// A transformer saved the identifier from the input of an earlier use, and has now written it
+    /// in the scope with this number. Bindings in that scope or inside it capture it, as they would
+    /// capture input. Otherwise it means what it did where it was saved.
     Keeper(usize),
 }
 
@@ -63,7 +63,8 @@ pub struct Key(pub Symbol, pub u32);
 pub struct Identifiers {
     parts: FxHashMap<Symbol, (Symbol, Wrap)>,
     aliases: FxHashMap<(Symbol, Wrap), Symbol>,
-    /// Each with the number of its sequence of marks, and that of the macros' marks alone.
+    /// By wrap: its outermost layer, the number that stands for its sequence of marks, and the
+    /// number for the macros' marks alone. Equal sequences have equal numbers.
     layers: Vec<(Layer, u32, u32)>,
     wraps: FxHashMap<Layer, Wrap>,
     sequences: FxHashMap<(u32, Mark), u32>,
@@ -195,7 +196,7 @@ impl Expander<'_> {
                 items.get_or_insert_with(|| children.to_vec())[index] = new;
             }
         }
-        Ok(items.map(|items| with_children(datum, items)))
+        Ok(items.map(|items| datum.with_children(items)))
     }
 }
 

@@ -36,6 +36,7 @@ macro_rules! keywords {
     };
 }
 
+// The first group is standard, and the second is not; see `is_standard`.
 keywords! {
     true: {
         Quote "quote" => "datum",
@@ -94,6 +95,7 @@ keywords! {
         Import "import" | "use-modules" | "require" | "require-extension" | "use"
             => "library ...",
         DefineModule "define-module" => "(name ...) option ...",
+        // Forms that have no effect on the program when it is loaded.
         Aside "declare" | "module+" | "module*" => "form ...",
         Export "export" | "provide" | "export-syntax" | "re-export" => "name ...",
         Library "define-library" | "library" => "(name ...) declaration ...",
@@ -117,7 +119,7 @@ pub struct Phrase<'a> {
     pub keyword: Keyword,
     /// The keyword as the program spells it.
     pub name: Symbol,
-    /// That of the file in which the keyword was written.
+    /// The dialect of the file in which the keyword was written.
     pub dialect: Dialect,
     pub operands: &'a [Datum],
     pub span: Span,

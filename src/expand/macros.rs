@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::bindings::Pairing;
-use super::emit::{elements, joined};
 use super::expander::Expander;
 use super::identifiers::Maker;
 use super::keywords::{Keyword, Phrase};
@@ -14,7 +13,7 @@ use super::top_level::{Definition, Source};
 use super::transformers::Transformer;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::ir::{ExpressionId, Origin};
-use crate::syntax::{Datum, Symbol};
+use crate::syntax::{Datum, Symbol, elements, joined};
 
 pub enum Macro {
     Rules(Rules),

@@ -2,12 +2,19 @@
 //!
 //! | `src/expand/` | Job |
 //! |---|---|
+//! | `expander`, `emit` | The state of one expansion, and shorthands for writing the core language |
 //! | `identifiers`, `scope` | Hygiene by marks, and what each identifier means. An identifier with marks is a symbol that no text spells, so code stays plain data |
+//! | `keywords`, `builtins`, `advice` | The names that a program starts with, and what to say of one that nothing defines |
 //! | `top_level`, `definitions`, `skipped` | Bind every name first, then expand each form when it is needed, and again if a name in it changes its meaning |
-//! | `modules`, `imports`, `exports` | A top level for each library |
+//! | `expressions` | Names and calls. It hands each special form to `bindings`, `conditionals`, `procedures`, `parameters`, `quasiquote` or `matching` |
+//! | `records`, `declarations`, `guest` | Record types and Similix's forms, as plain definitions with a role for the partial evaluator |
+//! | `modules`, `imports`, `exports`, `features` | A top level for each library, and `cond-expand` |
+//! | `macros` | Defines macros, and expands their uses |
 //! | `rules` | One compiler of patterns and templates. `syntax-rules` interprets its output, and `syntax-case` has it translated into the core language |
-//! | `phase` | Loads what a transformer reaches onto one lasting machine, `standard/session.rs`, which lowers and links each piece on its own |
+//! | `phase`, `evaluations` | Load what a transformer or `eval` reaches onto one lasting machine, `standard/session.rs`, which lowers and links each piece on its own |
 //! | `transformers`, `syntax_objects` | Call a transformer. When it needs the expander, as `free-identifier=?` does, it returns a question and is resumed with the answer; see `macros.scm` |
+//! | `entry` | Chooses the procedure or macro that a command starts from |
+//! | `meanings` | What a built-in name means outside any program |
 
 mod advice;
 mod bindings;
@@ -81,7 +88,7 @@ pub trait Host {
     /// The forms of a file named by `load` or `include`, relative to the file of `at`.
     fn load(&mut self, path: &str, at: Span) -> Result<Vec<Datum>>;
 
-    /// The dialect of the program's own file, unless that is left to its forms to name.
+    /// The dialect that the user has chosen for the program's own file. With none, its forms decide.
     fn dialect(&self) -> Option<Dialect> {
         None
     }
@@ -128,7 +135,7 @@ pub struct Search<'a> {
     /// The words of the library's name: its folders, and then its file.
     pub path: &'a [String],
     pub extensions: &'a [&'a str],
-    /// Those of the library that imports it.
+    /// The words of the importing library's name.
     pub importer: &'a [String],
     pub at: Span,
 }

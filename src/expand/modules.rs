@@ -30,16 +30,17 @@ pub type Interface = Vec<(Symbol, Option<Binding>)>;
 
 #[derive(Default)]
 pub struct Module {
-    /// As messages call it.
+    /// Its name in messages.
     pub title: String,
     /// The words of its name.
     pub path: Vec<String>,
-    /// Not so for the program's own top level.
+    /// False only for the program's own top level.
     pub is_library: bool,
     pub is_finished: bool,
     /// Whether it is in the program only because an import asked for it.
     pub is_imported: bool,
-    /// Whether it was looked for by its name, so that it cannot count on the shared top level.
+    /// Whether an import found its file by its name. Such a module neither borrows nor lends
+    /// definitions; see [`Expander::borrowed`].
     is_searched: bool,
     /// What its imports put before the names of builtins.
     pub prefixes: Vec<&'static str>,
@@ -48,7 +49,7 @@ pub struct Module {
     pub structures: FxHashMap<Symbol, Range<usize>>,
     /// What each import gave, by the library's name.
     pub imports: Vec<(String, Interface)>,
-    /// As they are written, until it is finished.
+    /// Its exports as they are written. They are resolved into `exports` when it is finished.
     pub export_specs: Vec<Datum>,
     pub exports: Interface,
 }
@@ -57,7 +58,7 @@ pub struct Modules {
     all: Vec<Module>,
     /// By title, or by file for Racket's.
     pub named: FxHashMap<String, ModuleId>,
-    /// What is being imported: whether anything is, and whether it was looked for by its name.
+    /// The `is_imported` and `is_searched` of any module that is added now.
     pub importing: (bool, bool),
     /// The latest definition of each name in any module, for a program that imports too little.
     shared: FxHashMap<Symbol, (ModuleId, Binding)>,

@@ -3,7 +3,7 @@
 //! A keyword is a symbol that evaluates to itself. It and its value are two more operands, which
 //! follow the positional ones.
 
-use super::emit::{Lets, elements};
+use super::emit::Lets;
 use super::expander::Expander;
 use super::keywords::Phrase;
 use super::scope::Binding;
@@ -11,7 +11,7 @@ use crate::builtins::dialect::Dialect;
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::Result;
 use crate::ir::{ExpressionId, VariableId};
-use crate::syntax::{Datum, Span, Symbol};
+use crate::syntax::{Datum, Span, Symbol, elements};
 
 #[derive(Default)]
 pub struct Formals<'a> {

@@ -162,6 +162,7 @@ impl Expander<'_> {
             || self.context.form.is_none_or(|form| self.order(index) < self.order(form))
     }
 
+    /// Runs what is reached, with all the earlier forms of each module whose variables it reads.
     fn load(&mut self, mut reach: Reach, at: Span) -> Result<()> {
         let mut modules = std::mem::take(&mut reach.stateful);
         let own = reach.definitions.clone();

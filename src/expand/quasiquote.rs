@@ -1,11 +1,10 @@
 //! Quasiquotation, as `cons` and `%append` around the parts that are constant.
 
-use super::emit::{elements, joined};
 use super::expander::Expander;
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::ExpressionId;
-use crate::syntax::{Datum, Kind, Span};
+use crate::syntax::{Datum, Kind, Span, elements, joined};
 
 /// What one element of a template adds to its list.
 enum Piece<'a> {

@@ -36,7 +36,7 @@ pub struct Scope {
     pub module: ModuleId,
     /// Whether it is in the built-in library.
     pub in_library: bool,
-    /// That of the file which the scope is in.
+    /// The dialect of the file that the scope is in.
     pub dialect: Dialect,
 }
 
@@ -59,7 +59,7 @@ pub struct Context {
     pub form: Option<usize>,
     /// The form's place among the top-level forms, which decides what definitions it sees.
     pub position: usize,
-    /// The form that it runs no later than.
+    /// See `Definition::anchor`.
     pub anchor: usize,
     pub in_lambda: bool,
     /// Inside a local macro's transformer: the scope of the macro, and so of its templates.
@@ -123,6 +123,8 @@ impl Expander<'_> {
         }
     }
 
+    /// Looks for a binding of the identifier's name and marks. While there is none, it takes off the
+    /// outermost layer and looks again in that layer's scope.
     pub fn home(&self, identifier: Symbol, mut scope: Scope) -> Home {
         let (name, mut wrap) = self.identifiers.split(identifier);
         loop {
@@ -239,7 +241,8 @@ impl Expander<'_> {
         self.bind_key(key, binding);
     }
 
-    /// For a change to what a name means. The forms that it bears on are to be expanded again.
+    /// A name's slot, about to be changed. The forms that have looked for the name in vain are marked
+    /// stale, to be expanded again.
     fn slot(&mut self, module: ModuleId, key: Key) -> &mut Slot {
         for form in self.names.missed.remove(&(module, key)).unwrap_or_default() {
             self.definitions[form].is_stale = true;

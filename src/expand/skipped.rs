@@ -7,7 +7,7 @@ use super::keywords::Keyword;
 use super::scope::Binding;
 use super::top_level::{Definition, Source, State};
 use crate::diagnostic::{Diagnostic, Doubt, Result};
-use crate::ir::{ExpressionId, ExpressionKind, Form, GlobalId, Origin};
+use crate::ir::{ExpressionId, Form, GlobalId, Origin};
 use crate::syntax::{Datum, Span, Symbol};
 
 impl Expander<'_> {
@@ -37,8 +37,8 @@ impl Expander<'_> {
             return self.warnings.push(error.doubting(Doubt::Program).into_warning());
         };
         // The only definition of a procedure matters only to the code that reaches its name.
-        let is_procedure = matches!(source, Source::Datum(value)
-            if value.children().first().and_then(|head| self.spelling(head)) == Some("lambda"));
+        let is_procedure =
+            matches!(source, Source::Datum(value) if self.first_word(value) == "lambda");
         let is_harmless = is_procedure && !self.program[global].assigned;
         let doubt = if is_harmless { Doubt::None } else { Doubt::Program };
         let note = format!("this definition of `{}` is skipped", self.program[global].name);
@@ -110,8 +110,7 @@ impl Expander<'_> {
             let may_fail = !self.program.is_lambda(form.value);
             forms.push(form);
             if may_fail {
-                let operator = self.emit(ExpressionKind::Global(unwind), Span::NONE);
-                let value = self.emit(ExpressionKind::Call(operator, Vec::new()), Span::NONE);
+                let value = self.call_library("%unwind", [], Span::NONE)?;
                 forms.push(Form { defines: None, value, span: Span::NONE });
             }
         }

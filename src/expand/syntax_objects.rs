@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::emit::{integer, with_children};
+use super::emit::integer;
 use super::expander::Expander;
 use super::identifiers::{Layer, Maker, Wrap};
 use super::scope::Scope;
@@ -68,7 +68,7 @@ impl Expander<'_> {
             let is_affordable = talk.nodes <= self.most_work();
             if is_affordable { deeper(|| self.wrapped(item, heads, talk)) } else { item.clone() }
         });
-        with_children(form, items.collect())
+        form.with_children(items.collect())
     }
 
     /// The form that a syntax object stands for, with the place of a list that it would start. What
@@ -102,7 +102,7 @@ impl Expander<'_> {
             span = if index == 0 && heads.is_known() { heads } else { span };
             item
         });
-        let form = with_children(object, items.collect());
+        let form = object.with_children(items.collect());
         (Datum { span, ..form }, Span::NONE)
     }
 }
@@ -136,7 +136,7 @@ fn placed(datum: &Datum, originals: &FxHashMap<u64, &Datum>, span: Span) -> (Dat
     let parts = datum.children().iter().map(|child| deeper(|| placed(child, originals, span)));
     let (items, hashes): (Vec<_>, Vec<_>) = parts.unzip();
     let hash = hash_of(datum, &hashes);
-    let copy = Datum { span, ..with_children(datum, items) };
+    let copy = Datum { span, ..datum.with_children(items) };
     match originals.get(&hash) {
         Some(&original) if *original == copy => (original.clone(), hash),
         _ => (copy, hash),

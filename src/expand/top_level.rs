@@ -24,9 +24,11 @@ pub struct Definition {
     /// Whether it is a transformer, which is in the program proper only if something needs it.
     pub is_for_macro: bool,
     pub scope: Scope,
-    /// Its own index, or that of the form in its module whose expansion made it.
+    /// Decides which definitions it sees: those up to this index. It is its own index, unless the
+    /// expansion of another form in its module made it, and then it is that form's.
     pub position: usize,
-    /// Its own index, or that of the form whose expansion made it and which it runs before.
+    /// Decides when it runs. It is its own index, unless the expansion of another form made it, and
+    /// then it runs just before that form, whose index this is.
     pub anchor: usize,
     pub state: State,
     /// Whether a name in it has changed its meaning since it was expanded.
@@ -85,7 +87,7 @@ impl Definition {
 }
 
 impl Context {
-    /// That of a top-level form.
+    /// The context in which a top-level form is expanded.
     pub fn of(expander: &Expander, index: usize) -> Self {
         let Definition { scope, in_library, position, anchor, .. } = expander.definitions[index];
         let mut context = Self::at(Scope { in_library, ..scope }, position, anchor);
@@ -146,6 +148,8 @@ impl Expander<'_> {
         }
     }
 
+    /// Adds the versions of each built-in in use that the partial evaluator can unfold, such as
+    /// `%map/2`; see `unfoldings.scm`.
     fn with_unfoldings(&mut self, mut roots: Vec<usize>) -> Result<Vec<(usize, ExpressionId)>> {
         let used = roots.iter().map(|&index| &self.definitions[index]).filter(|d| d.in_library);
         let globals = used.filter_map(|d| Some(self.program[d.global?].name.as_str()));

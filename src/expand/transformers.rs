@@ -22,10 +22,10 @@ use crate::syntax::{Atom, Datum, Span, Symbol, clipped};
 #[derive(Clone, Copy)]
 pub struct Transformer {
     pub global: GlobalId,
-    /// That of its definition.
+    /// Its index in `Expander::definitions`.
     pub index: usize,
     pub scope: Scope,
-    /// Not so for `define-macro`.
+    /// False for `define-macro`.
     pub is_hygienic: bool,
 }
 
@@ -51,23 +51,24 @@ impl Style {
     }
 }
 
-/// One call of the user's code on the machine.
+/// One call of the user's code on the machine, with the questions that it asks the expander.
 pub struct Conversation {
     pub number: usize,
     /// Whether identifiers cross as syntax objects, rather than as symbols.
     is_wrapped: bool,
     /// Whether the code is a form of the program, rather than a macro's.
     pub is_program: bool,
-    /// For what the macro introduces from `scope`.
+    /// The mark of the identifiers that the macro introduces, which were written in `scope`.
     pub mark: Mark,
     pub scope: Scope,
-    /// For what implicit renaming is to leave alone.
+    /// The mark that keeps an identifier from being renamed by `ir-macro-transformer` and its kin.
     injected: Mark,
     pub span: Span,
     /// For each identifier of the input: its place, and that of the list that it starts.
     pub places: Vec<[Span; 2]>,
-    /// How much has crossed, and is yet to be charged.
+    /// How many nodes have gone to or from the machine since the work was last charged.
     pub nodes: usize,
+    /// The first element of each vector that stands for an identifier.
     pub marker: Datum,
 }
 

@@ -98,6 +98,19 @@ impl Datum {
         Self { kind: Kind::Record(list.children().to_vec().into()), span: list.span }
     }
 
+    /// A datum of the same kind and place, with other data inside it.
+    pub fn with_children(&self, items: Vec<Datum>) -> Self {
+        let kind = match self.kind {
+            Kind::Atom(_) | Kind::Reference(_) => self.kind.clone(),
+            Kind::List(_) => Kind::List(items.into()),
+            Kind::Dotted(_) => Kind::Dotted(items.into()),
+            Kind::Vector(_) => Kind::Vector(items.into()),
+            Kind::Record(_) => Kind::Record(items.into()),
+            Kind::Labelled(label, _) => Kind::Labelled(label, items.into()),
+        };
+        Self { kind, span: self.span }
+    }
+
     pub fn as_atom(&self) -> Option<&Atom> {
         match &self.kind {
             Kind::Atom(atom) => Some(atom),

@@ -10,8 +10,7 @@ use crate::support::deeper;
 pub fn check(whole: &Datum) -> Result<()> {
     // `bare` holds the labels that have been read since the last datum began.
     let (mut defined, mut bare) = (FxHashSet::default(), Vec::new());
-    let mut pending = vec![whole];
-    while let Some(datum) = pending.pop() {
+    for datum in whole.parts() {
         match datum.kind {
             Kind::Labelled(label, _) => {
                 defined.insert(label);
@@ -27,7 +26,6 @@ pub fn check(whole: &Datum) -> Result<()> {
             }
             _ => bare.clear(),
         }
-        pending.extend(datum.children().iter().rev());
     }
     Ok(())
 }
@@ -54,19 +52,10 @@ struct Copier<'a> {
 impl Copier<'_> {
     /// `scope` has the new number of each label that may be referred to here.
     fn copy(&mut self, datum: &Datum, scope: &mut FxHashMap<u32, u32>, is_code: bool) -> Datum {
-        let mut parts = |is_code| {
-            let each = |part| deeper(|| self.copy(part, scope, is_code));
-            datum.children().iter().map(each).collect::<Vec<_>>().into()
-        };
         let kind = match datum.kind {
             Kind::List(_) if is_code && datum.keyword() == "quote" => {
                 return self.copy(datum, &mut FxHashMap::default(), false);
             }
-            Kind::List(_) => Kind::List(parts(is_code)),
-            Kind::Dotted(_) => Kind::Dotted(parts(is_code)),
-            Kind::Vector(_) => Kind::Vector(parts(false)),
-            Kind::Record(_) => Kind::Record(parts(false)),
-            Kind::Atom(_) => datum.kind.clone(),
             Kind::Labelled(old, _) | Kind::Reference(old) => match scope.get(&old) {
                 Some(&new) => Kind::Reference(new),
                 None => {
@@ -77,6 +66,11 @@ impl Copier<'_> {
                     Kind::Labelled(new, vec![inner].into())
                 }
             },
+            _ => {
+                let is_code = is_code && matches!(datum.kind, Kind::List(_) | Kind::Dotted(_));
+                let each = |part| deeper(|| self.copy(part, scope, is_code));
+                return datum.with_children(datum.children().iter().map(each).collect());
+            }
         };
         Datum { kind, span: datum.span }
     }

@@ -1,4 +1,13 @@
 //! Text to data and back, with spans. Knows nothing of what forms mean.
+//!
+//! | `src/syntax/` | Job |
+//! |---|---|
+//! | `datum`, `symbol`, `number`, `lists` | The data |
+//! | `encoding` | Bytes to text |
+//! | `lexer`, `balance` | Text to tokens, and the messages about parentheses that do not pair up |
+//! | `reader`, `labels` | Tokens to data, by `grammar/datum.lalrpop`; and `#0=` with `#0#` |
+//! | `writer`, `layout` | Data to text: on one line, and indented |
+//! | `spelling`, `numeral` | How atoms are spelt, for both reading and writing |
 
 mod balance;
 mod datum;

@@ -14,8 +14,8 @@
 ;; The conversations that wait for an answer, each with its continuation.
 (define %waiting '())
 
-;; Macros count their generated names apart from the program's forms. This is the count of whichever
-;; is not running.
+;; Macros and the program's forms have separate counters for `gensym`, so that expansion does not
+;; change the names that the program generates. This holds the counter that is not in use.
 (define %other-gensym-count 1000)
 (define (%start-expanding) (set! %gensym-count 1000000))
 

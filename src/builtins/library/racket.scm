@@ -14,7 +14,7 @@
 (define (exact-ceiling x) (exact (ceiling x)))
 (define (quotient/remainder n d) (truncate/ n d))
 
-;;; Lists
+;;; Lists and vectors
 
 (define (append* . parts) (apply append (apply cons* parts)))
 (define (takef items keep?) (take-while keep? items))
@@ -80,6 +80,9 @@
                                 (%append (wrap (if (null? (cddr items)) last-separator separator))
                                          (more (cdr items)))))))
             (%keyword '#:after-last options '()))))
+
+(define (vector-take vector count) (vector-copy vector 0 count))
+(define (vector-drop vector count) (vector-copy vector count))
 
 ;;; Mutable pairs
 
@@ -223,7 +226,6 @@
                        => (lambda (entry) ((cdr entry) object))))
          . body)))))
 
-(define (vector-take vector count) (vector-copy vector 0 count))
-(define (vector-drop vector count) (vector-copy vector count))
+;;; Modules
 
 (define-syntax provide/contract (syntax-rules () ((_ clause ...) (provide (contract-out clause ...)))))

@@ -4,10 +4,9 @@ use rustc_hash::FxHashSet;
 
 use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::emit::{elements, joined};
 use crate::expand::expander::Expander;
 use crate::support::{arenas, deeper, id};
-use crate::syntax::{Atom, Datum, Kind, Number, Span, Symbol};
+use crate::syntax::{Atom, Datum, Kind, Number, Span, Symbol, elements, joined};
 
 id!(PatternId);
 

@@ -111,15 +111,10 @@ impl Expander<'_> {
     }
 
     fn r6rs_field(&mut self, phrase: Phrase, record: &Datum, field: &Datum) -> Result<Field> {
-        let kind = field.children().first().and_then(|kind| self.spelling(kind));
-        let (is_mutable, name, names) = match (kind, field.as_list()) {
+        let (is_mutable, name, names) = match (self.first_word(field), field.as_list()) {
             (_, None) => (false, field, &[][..]),
-            (Some("immutable"), Some([_, name, names @ ..])) if names.len() <= 1 => {
-                (false, name, names)
-            }
-            (Some("mutable"), Some([_, name, names @ ..])) if names.len() <= 2 => {
-                (true, name, names)
-            }
+            ("immutable", Some([_, name, names @ ..])) if names.len() <= 1 => (false, name, names),
+            ("mutable", Some([_, name, names @ ..])) if names.len() <= 2 => (true, name, names),
             _ => return Err(phrase.expected(field, "a field, or `(mutable field)`")),
         };
         let mut named = |index: usize, shape| match names.get(index) {

@@ -4,14 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::{Element, Loop, Pattern, Rule, Rules, Sequence, Slot, Template};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::emit::{elements, joined};
 use crate::expand::expander::Expander;
 use crate::expand::identifiers::Key;
 use crate::expand::keywords::Phrase;
 use crate::expand::scope::{Binding, Home, Scope};
 use crate::ir::VariableId;
 use crate::support::deeper;
-use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
+use crate::syntax::{Atom, Datum, Kind, Span, Symbol, elements, joined};
 
 impl Expander<'_> {
     pub fn rules(&mut self, phrase: Phrase, scope: Scope) -> Result<Rules> {

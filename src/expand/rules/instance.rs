@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use super::{Element, Loop, Pattern, Rules, Sequence, Slot, Template};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::emit::{elements, joined};
 use crate::expand::expander::Expander;
 use crate::expand::identifiers::{Maker, Mark};
 use crate::support::deeper;
-use crate::syntax::{Atom, Datum, Kind, Span, Symbol, clipped};
+use crate::syntax::{Atom, Datum, Kind, Span, Symbol, clipped, elements, joined};
 
 impl Expander<'_> {
     pub fn apply_rules(&mut self, rules: &Rules, name: Symbol, form: &Datum) -> Result<Datum> {

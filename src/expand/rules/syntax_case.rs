@@ -5,13 +5,12 @@ use super::compile::{Compiler, literal_names};
 use super::translate::Translator;
 use crate::builtins::primitives::Primitive;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expand::emit::{elements, joined};
 use crate::expand::expander::Expander;
 use crate::expand::keywords::Phrase;
 use crate::expand::scope::Binding;
 use crate::ir::{ExpressionId, VariableId};
 use crate::support::deeper;
-use crate::syntax::{Datum, Kind, Span, Symbol};
+use crate::syntax::{Datum, Kind, Span, Symbol, elements, joined};
 
 /// A fresh pattern variable, its number of ellipses, and the expression that it stands for.
 type Hole = (Symbol, usize, Datum);

@@ -90,7 +90,6 @@ pub fn signature(
 pub fn sort_of(datum: &Datum) -> Sorts {
     match (&datum.kind, datum.as_atom()) {
         (_, Some(atom)) => sort_of_atom(atom),
-        (Kind::List(_), _) if datum.children().is_empty() => sorts::NULL,
         (Kind::List(_) | Kind::Dotted(_), _) => sorts::PAIR,
         (Kind::Vector(_), _) => sorts::VECTOR,
         _ => sorts::ANY,

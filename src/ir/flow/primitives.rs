@@ -88,7 +88,7 @@ impl<'a> Flow<'a> {
             Action::Prints => {
                 self.effects.may_fail = true;
                 values.iter().for_each(|value| _ = self.along(value, sorts::OBJECT, None));
-                // In its last mode it labels what is shared.
+                // Only `display`'s mode and `write`'s are sure not to label what is shared.
                 self.effects.identifies |=
                     primitive == Primitive::Show && !matches!(number(1), Some(0 | 1));
             }
