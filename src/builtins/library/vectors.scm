@@ -41,6 +41,9 @@
 
 (define (vector-count keep? . vectors) (apply count keep? (%map %vector->list vectors)))
 
+(define (vector-any f . vectors) (apply any f (%map %vector->list vectors)))
+(define (vector-every f . vectors) (apply every f (%map %vector->list vectors)))
+
 (define (vector-index found? . vectors)
   (apply %srfi-1:list-index found? (%map %vector->list vectors)))
 

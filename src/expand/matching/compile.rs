@@ -84,7 +84,13 @@ impl Compiler<'_> {
         if earlier.is_empty() {
             return body(out);
         }
-        let named: FxHashSet<_> = code.parts().filter_map(Datum::as_symbol).collect();
+        let mut named = FxHashSet::default();
+        for name in code.parts().filter_map(Datum::as_symbol) {
+            // In Racket, a pattern's variables do not hide the bindings around the `match`.
+            if self.dialect != Dialect::Racket || out.lookup(name)?.is_none() {
+                named.insert(name);
+            }
+        }
         self.with_variables(out, earlier, |name| named.contains(&name), body)
     }
 
