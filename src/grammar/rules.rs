@@ -188,6 +188,11 @@ impl Grammar {
         self.alternatives(rule).into_iter().map(|alternative| &alternative.shape).collect()
     }
 
+    /// Whether the user wrote and named this rule. The start is named whoever wrote it.
+    pub fn is_users(&self, rule: RuleId) -> bool {
+        rule != self.start && self[rule].is_given()
+    }
+
     /// The number of rules and alternatives.
     pub fn size(&self) -> usize {
         self.rules.iter().map(|rule| 1 + rule.alternatives.len()).sum()

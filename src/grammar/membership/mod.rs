@@ -1,7 +1,8 @@
 //! Whether a datum is in a grammar's language, and why or why not.
 //!
-//! One pass from the leaves up finds the rules that match each part of the datum. A rejection or a
-//! derivation is then read off from the top down. Each takes time linear in the datum.
+//! One pass from the leaves up finds the rules that match each part of the datum. A [`rejection`] or a
+//! [`derivation`] is then read off from the top down, on the datum as a [`tree`]. Each takes time
+//! linear in the datum. [`coverage`] tallies derivations.
 
 mod coverage;
 mod derivation;

@@ -1,4 +1,7 @@
 //! A grammar as it is written: named rules whose alternatives are S-expression patterns.
+//!
+//! [`read`] parses it and [`layout`] prints it, with the spellings in [`marks`]. [`lower`] turns it
+//! into a grammar of pairs.
 
 mod layout;
 mod lower;
@@ -81,7 +84,7 @@ pub const CONSTANT_SORTS: [Sort; 4] = [Sort::Number, Sort::String, Sort::Char, S
 const LARGEST_EXAMPLE: u64 = 1000;
 
 impl Notation {
-    /// For each production, unless it has none that is small enough to read.
+    /// The smallest member of each production, unless it has none that is small enough to read.
     pub fn smallest_members(&self) -> Vec<Option<Datum>> {
         let grammar = Lowered::new(self).grammar;
         let smallest = Smallest::new(&grammar);
@@ -128,7 +131,7 @@ impl Notation {
 impl Pattern {
     pub fn sequence(&self) -> Option<&Sequence> {
         match self {
-            Self::List(sequence) | Self::Vector(sequence) | Self::Bytes(sequence) => Some(sequence),
+            Self::List(all) | Self::Vector(all) | Self::Bytes(all) | Self::Record(all) => Some(all),
             _ => None,
         }
     }

@@ -3,6 +3,9 @@
 //! [`chains`] turns chains of pairs into lists with `...`; [`factoring`] shares the alternatives
 //! that rules have in common; [`outline`] decides which rules are printed and which are written in
 //! place; [`names`] names them, partly by their [`roles`]. Each is near-linear.
+//!
+//! The first three work on a [`draft`]. [`classes`] finds constants and copied input in it, and
+//! [`declarations`] what every member has word for word. [`contents`] has the words for names.
 
 mod chains;
 mod classes;

@@ -71,7 +71,7 @@ impl Roles {
 }
 
 pub fn roles(notation: &Notation) -> Vec<Roles> {
-    let mut survey = Survey {
+    let mut visitor = Visitor {
         notation,
         procedures: notation.patterns.iter().filter_map(|form| heading(notation, form)).collect(),
         owner: 0,
@@ -79,14 +79,14 @@ pub fn roles(notation: &Notation) -> Vec<Roles> {
     };
     for (owner, production) in notation.productions.iter().enumerate() {
         // Rules are in the order of first mention, so a rule of bindings is known as one by now.
-        let position = survey.roles[owner].part().map_or(Position::Alternative, Position::Part);
-        survey.owner = owner;
-        production.choices.iter().for_each(|choice| survey.visit(choice.pattern, position));
+        let position = visitor.roles[owner].part().map_or(Position::Alternative, Position::Part);
+        visitor.owner = owner;
+        production.choices.iter().for_each(|choice| visitor.visit(choice.pattern, position));
     }
-    for roles in &mut survey.roles {
+    for roles in &mut visitor.roles {
         roles.0.sort_by(|_, a, _, b| b.count.cmp(&a.count));
     }
-    survey.roles
+    visitor.roles
 }
 
 /// The name and the parameters in `(define (ID-f ID-x) ...)`.
@@ -104,14 +104,14 @@ fn variable(notation: &Notation, item: &Item) -> Option<Symbol> {
     }
 }
 
-struct Survey<'n> {
+struct Visitor<'n> {
     notation: &'n Notation,
     procedures: FxHashMap<Symbol, &'n [Item]>,
     owner: usize,
     roles: Vec<Roles>,
 }
 
-impl Survey<'_> {
+impl Visitor<'_> {
     fn visit(&mut self, id: PatternId, position: Position) {
         let pattern = &self.notation[id];
         if let Pattern::Production(production) = *pattern

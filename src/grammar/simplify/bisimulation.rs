@@ -64,8 +64,7 @@ impl Partition {
                 leaves.push(*numbers.entry(leaf).or_insert(fresh));
             }
             leaves.sort_unstable();
-            let is_named = rule.is_given() && index != grammar.start.index();
-            let name = rule.hint.filter(|_| is_named).map(|hint| hint.name);
+            let name = rule.hint.filter(|_| grammar.is_users(index.into())).map(|hint| hint.name);
             groups.entry((name, leaves)).or_default().push(index);
         }
         let mut partition = Self {

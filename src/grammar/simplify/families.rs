@@ -19,8 +19,7 @@ const LONGEST_FORM: usize = 6;
 pub fn unite_families(grammar: &mut Grammar) -> bool {
     let count = grammar.rules.len();
     for rule in (0..count).map(RuleId::from) {
-        let is_users = grammar[rule].is_given() && rule != grammar.start;
-        if grammar[rule].alternatives.len() >= SMALLEST_FAMILY && !is_users {
+        if grammar[rule].alternatives.len() >= SMALLEST_FAMILY && !grammar.is_users(rule) {
             (1..LONGEST_FORM).for_each(|position| unite_at(grammar, rule, position));
         }
     }

@@ -1,4 +1,11 @@
 //! Makes a grammar small without changing its language.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `trim`, `bisimulation` | Drop what is useless; merge rules that are alike |
+//! | `subsumption`, `vocabulary` | Drop an alternative that another includes, unless that hides a word |
+//! | `open_rules`, `families` | Unite rules that have `<any>`; unite forms that differ in one operand |
+//! | `loops` | Rolls up a list that repeats a group of elements |
 
 mod bisimulation;
 mod families;

@@ -18,7 +18,7 @@ pub fn unite_open_rules(grammar: &Grammar) -> Option<Grammar> {
     let mut has_united = false;
     for (index, rule) in grammar.rules.iter().enumerate() {
         let shapes = || rule.alternatives.iter().map(|alternative| &alternative.shape);
-        let is_users = rule.is_given() && index != grammar.start.index();
+        let is_users = grammar.is_users(index.into());
         if is_users || !is_element[index] || !shapes().any(|it| *it == Shape::Sort(Sort::Any)) {
             continue;
         }

@@ -1,4 +1,4 @@
-//! Drops each alternative that another of the same rule includes, and shows the words of.
+//! Drops each alternative that another of the same rule includes, unless that would hide a word.
 //!
 //! Inclusion is approximated by downward simulation, decided on demand as in Amadio and Cardelli's
 //! subtyping of recursive types: a question that comes back to itself is assumed, and a failure

@@ -1,7 +1,7 @@
 //! What raw grammars look like in print.
 
 use super::{grammar, notation};
-use crate::grammar::{Grammar, Hint, Role, Rule, RuleId, Shape, present};
+use crate::grammar::{Grammar, Hint, Role, Rule, RuleId, Shape, brief, counterexample, present};
 use crate::syntax::Symbol;
 
 /// Presents `text` as if the analysis had made it: the start aside, a rule has a name only if that
@@ -123,4 +123,16 @@ fn a_word_is_not_hidden_by_an_alternative_that_matches_it_anyway() {
         let words: Vec<_> = printed.split_whitespace().skip(2).collect();
         assert_eq!(words.join(" "), shown);
     }
+}
+
+#[test]
+fn a_brief_grammar_holds_the_records_of_the_full_one() {
+    let form = |n| format!("(op{n} <e{n}> #s(Node <e{n}> z{n}))");
+    let rule = |n| format!("<e{n}> ::= a | b | (f{n} <s>) | (g <e{n}>)\n");
+    let forms: Vec<_> = (0..15).map(form).collect();
+    let rules: String = (0..15).map(rule).collect();
+    let full = grammar(&format!("<s> ::= {}\n{rules}", forms.join(" | ")));
+    let brief = brief(&full);
+    let wider = grammar(&brief.notation.to_text(brief.width));
+    assert!(brief.is_wider && counterexample(&full, &wider, 10_000_000).unwrap().is_none());
 }
