@@ -35,7 +35,8 @@ pub fn class_of(points: &[Point]) -> Class {
     let degree_at =
         |n: usize| degree([at(n / 4).filter(|_| n.is_multiple_of(4))?, at(n / 2)?, at(n)?]);
     let [first, .., last] = *points else { return Class::Constant };
-    if points.iter().any(|early| 2 * early.n <= last.n && early.output >= last.output) {
+    let has_levelled_off = |early: &Point| 2 * early.n <= last.n && early.output >= last.output;
+    if first.output >= last.output || points.iter().any(has_levelled_off) {
         return Class::Constant;
     }
     let latest: Vec<_> = points.iter().rev().filter(|point| point.n.is_multiple_of(4)).collect();
@@ -67,6 +68,7 @@ mod tests {
     #[test]
     fn a_curve_is_given_its_class_despite_lower_terms() {
         assert_eq!(class(256, |n| n.min(9.0)), Class::Constant);
+        assert_eq!(class_of(&[3, 4].map(|n| Point { n, input: 9, output: 1.0 })), Class::Constant);
         assert_eq!(class(256, |n| 9.0 + n.log2()), Class::Linear);
         assert_eq!(class(256, |n| (40.0 * n - 500.0).max(1.0)), Class::Linear);
         assert_eq!(class(256, |n| 50.0 + 20.0 * n + n * n), Class::Quadratic);
