@@ -7,10 +7,12 @@
 //! | `src/claims/` | Job |
 //! |---|---|
 //! | `paths` | Visits each rule in each state by its smallest context, which gives a suspect its example |
+//! | `name` | The symbols that can stand in one place of a grammar |
 //! | `never` | Tells heads, elements and quoted data apart |
 //! | `syntax` | Reads members as Scheme: calls, bindings and tail positions. A grammar has no scopes, so a real output is first given distinct names |
 //! | `control` | The three claims about control, from what `syntax` found |
 //! | `witness` | Runs the generator on input with blanks, through `standard/concolic.rs`; solves comparisons; confirms; shrinks. For `--witnessed` it also mutates inputs, guided by the alternatives that their outputs use |
+//! | `text` | The same search, for the claims about text |
 //! | `builders` | Finds the place that builds one part of a real output |
 //! | `summary` | Joins what `syntax` found with the grammar's attributes |
 
@@ -36,7 +38,7 @@ use rustc_hash::FxHashSet;
 pub use summary::{ProcedureSummary, Summary, summarize};
 use syntax::Syntax;
 pub use text::search_text;
-pub use witness::{Goal, Target, rebuilt, search, search_widely};
+pub use witness::{Goal, Target, search, search_widely};
 
 use crate::builtins::library;
 use crate::diagnostic::{Diagnostic, Result};
@@ -92,7 +94,7 @@ pub struct Judgement {
     pub verdict: Verdict,
     /// Each place and reason once.
     pub suspects: Vec<Suspect>,
-    /// Whether they are in another grammar than the first.
+    /// Whether the suspects are in one of the later grammars that [`Claim::judge`] was given.
     pub is_of_later: bool,
 }
 
@@ -144,7 +146,7 @@ impl Claim {
         Ok(Judgement { verdict, suspects: found, is_of_later })
     }
 
-    /// With none, the claim holds of every member.
+    /// What stands in the way of a proof. If nothing does, the claim holds of every member.
     pub fn suspects(&self, grammar: &Grammar, effort: u64) -> Result<Vec<Suspect>> {
         let filler = || self.fillers().remove(0);
         let is_operator = |declared: &Operators, name: Symbol| {

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::witness::{Goal, Target, rebuilt, search};
+use super::witness::{Goal, Target, search};
 use crate::grammar::Shape;
 use crate::standard::{Options, Runner, Silent, Transcript};
 use crate::support::deeper;
@@ -51,14 +51,10 @@ fn atoms_spelt(text: &str) -> Vec<Atom> {
 /// language, and not text that it carries.
 fn named_symbols(target: &Target) -> FxHashSet<Symbol> {
     let own = target.code.constants.iter().flat_map(Datum::parts).filter_map(Datum::as_symbol);
-    let rules = target.given.iter().chain([&target.more]).flatten().flat_map(|given| &given.rules);
-    let given =
-        rules.flat_map(|rule| &rule.alternatives).filter_map(|alternative| {
-            match alternative.shape {
-                Shape::Atom(Atom::Symbol(name)) => Some(name),
-                _ => None,
-            }
-        });
+    let given = target.given_shapes().filter_map(|shape| match *shape {
+        Shape::Atom(Atom::Symbol(name)) => Some(name),
+        _ => None,
+    });
     own.chain(given).collect()
 }
 
@@ -135,7 +131,7 @@ impl Judge<'_> {
                     deeper(|| self.marked(item, marker)).into_iter().map(move |(c, item)| {
                         let mut items = datum.children().to_vec();
                         items[index] = item;
-                        (c, rebuilt(datum, items))
+                        (c, datum.with_children(items))
                     })
                 })
                 .collect(),

@@ -12,6 +12,8 @@ const SHARE: u64 = 8;
 
 const SCHEME: &str =
     "the output is well-formed Scheme, and uses no keyword, such as `let`, as a variable";
+const FOREIGN: &str =
+    "a form that Scheme lacks is a call, or a definition if its name starts with `define-`";
 const LOCAL: &str =
     "code that is copied whole from the input defines no name for the code around it";
 const FRESH: &str = "the input spells no name that the generator makes up";
@@ -67,6 +69,9 @@ impl Workspace<'_> {
                 (Claim::Hygienic { .. }, _) => self.assume(LOCAL),
                 _ if generator.extension.is_some() => self.assume(STAGING),
                 _ => {}
+            }
+            if !matches!(verdict, Verdict::Unknown) && inquiry.reads_foreign_forms(claim) {
+                self.assume(FOREIGN);
             }
             if claim == (Claim::Hygienic { assumes_fresh: true }) {
                 self.assume(FRESH);

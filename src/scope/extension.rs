@@ -71,8 +71,9 @@ struct Effects {
     leaves: bool,
     /// It fails or escapes, to the nearest `speculate`.
     exits: bool,
-    /// It does so with code that may mention a name, or past a `with-bindings` that has bindings.
+    /// It exits with code that may mention a name.
     exits_with_names: bool,
+    /// It exits past a `with-bindings` that has bindings, which are then left without their binder.
     strands: bool,
 }
 

@@ -6,11 +6,11 @@
 //! |---|---|
 //! | [`output`] | Judges one real output |
 //! | [`witness`] | Searches for an input whose output is judged wrong |
-//! | [`closure`], [`tracking`] | Proves that names are bound, by following each from where it is made |
+//! | [`closed`], [`tracking`] | Proves that names are bound, by following each from where it is made |
 //! | [`extension`] | The same for a generating extension, by how it uses the staging library |
 //! | [`spelling`] | Proves hygiene and arity, by which names of the grammar can be spelled alike |
 
-mod closure;
+mod closed;
 mod extension;
 mod output;
 mod spelling;
@@ -26,10 +26,11 @@ pub use output::{Breach, Fault};
 use rustc_hash::FxHashSet;
 pub use witness::Refutation;
 
-use self::tracking::{Findings, Quarry};
+use self::tracking::{Findings, Tracked};
 use crate::analysis::{Observations, Solution};
+use crate::builtins::library;
 use crate::claims::Target;
-use crate::claims::syntax::is_other_syntax;
+use crate::claims::syntax::{Syntax, is_keyword, is_lambda, is_other_syntax};
 use crate::diagnostic::Diagnostic;
 use crate::effort;
 use crate::grammar::Grammar;
@@ -64,10 +65,11 @@ pub struct Solved<'a> {
 /// The claims about one generator, and what they share.
 pub struct Inquiry<'a> {
     solved: Solved<'a>,
-    /// For each proof.
+    /// What each proof may spend.
     effort: u64,
     /// The symbols that the program spells.
     literals: FxHashSet<Symbol>,
+    syntax: OnceCell<Syntax<'a>>,
     made: OnceCell<Findings>,
     made_in_loading: OnceCell<bool>,
 }
@@ -79,7 +81,8 @@ impl<'a> Inquiry<'a> {
     pub fn new(solved: Solved<'a>, effort: u64) -> Self {
         let parts = solved.code.constants.iter().flat_map(Datum::parts);
         let literals = parts.filter_map(Datum::as_symbol).collect();
-        Self { solved, effort, literals, made: OnceCell::new(), made_in_loading: OnceCell::new() }
+        let (syntax, made, made_in_loading) = Default::default();
+        Self { solved, effort, literals, syntax, made, made_in_loading }
     }
 
     /// What stands in the way of a proof. With nothing, the claim is proved.
@@ -94,15 +97,20 @@ impl<'a> Inquiry<'a> {
             .unwrap_or_else(|_| vec![obstacle(Span::NONE, TOO_LONG)])
     }
 
-    fn track(&self, quarry: Quarry) -> Findings {
-        effort::bounded(self.effort, || tracking::track(&self.solved, quarry)).unwrap_or_else(
+    fn track(&self, tracked: Tracked) -> Findings {
+        effort::bounded(self.effort, || tracking::track(&self.solved, tracked)).unwrap_or_else(
             |_| Findings { obstacle: Some((Span::NONE, TOO_LONG)), ..Findings::default() },
         )
     }
 
+    /// The grammar, read as Scheme.
+    fn syntax(&self) -> &Syntax<'a> {
+        self.syntax.get_or_init(|| Syntax::of(self.solved.grammar))
+    }
+
     /// What becomes of the names that the entry makes.
     fn made(&self) -> &Findings {
-        self.made.get_or_init(|| self.track(Quarry::Made))
+        self.made.get_or_init(|| self.track(Tracked::Made))
     }
 
     /// Loading takes no input, so one run tells, unless what it does depends on the outside world.
@@ -136,6 +144,18 @@ fn obstacle(place: Span, message: impl Into<String>) -> Diagnostic {
 /// starts with `define-` and means nothing else, whose name may be followed by parameters.
 fn is_definer(head: Symbol) -> bool {
     head.as_str() == "define" || head.as_str().starts_with("define-") && !is_other_syntax(head)
+}
+
+/// Whether it is the keyword of one of Scheme's binding forms.
+fn is_binder(word: Symbol) -> bool {
+    is_lambda(word)
+        || word.as_str().starts_with("let") && is_keyword(word)
+        || matches!(word.as_str(), "define" | "do")
+}
+
+/// Whether Scheme lacks this word, so that a form which it heads may be a macro that binds names.
+fn is_foreign(word: Symbol) -> bool {
+    !is_keyword(word) && !library::is_built_in(word.as_str())
 }
 
 impl fmt::Display for Claim {

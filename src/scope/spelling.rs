@@ -6,13 +6,14 @@
 use std::cell::LazyCell;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
-use super::tracking::Quarry;
-use super::{Inquiry, is_definer, obstacle};
+use super::tracking::Tracked;
+use super::{Claim, Inquiry, is_binder, is_definer, is_foreign, obstacle};
 use crate::analysis::domain::Leaf;
 use crate::builtins::primitives::Primitive;
 use crate::claims::Name;
-use crate::claims::syntax::{Application, Syntax, Use, is_keyword, is_lambda};
+use crate::claims::syntax::{Application, Syntax, Use, is_keyword};
 use crate::diagnostic::Diagnostic;
 use crate::effort;
 use crate::semantics::{Instruction, Label};
@@ -24,7 +25,7 @@ type Mentions = IndexMap<Name, Span>;
 impl Inquiry<'_> {
     /// Each binder that can be spelled like a name of the other origin.
     pub(super) fn captures(&self, assumes_fresh: bool) -> Vec<Diagnostic> {
-        let syntax = Syntax::of(self.solved.grammar);
+        let syntax = self.syntax();
         let (mut binders, mut names) = (Mentions::new(), Mentions::new());
         let note = |all: &mut Mentions, name, places: &[Span]| {
             if !matches!(name, Name::Exactly(word) if is_keyword(word)) {
@@ -44,19 +45,15 @@ impl Inquiry<'_> {
         names.extend(binders.clone());
         let is_unread = |what| matches!(what, Use::Unread(_));
         let unread = syntax.occurrences.iter().find(|own| is_unread(own.what));
-        if let Some(place) =
-            unread.map(|own| self.first(&own.places)).or(self.unknown_form(&syntax))
-        {
+        if let Some(place) = unread.map(|own| self.first(&own.places)).or(self.unknown_form()) {
             names.keys().for_each(|&name| _ = binders.entry(name).or_insert(place));
         }
 
-        let given = self.solved.target.given.iter().chain([&self.solved.target.more]).flatten();
-        let shapes = given.flat_map(|own| &own.rules).flat_map(|rule| &rule.alternatives);
-        let given: Vec<_> = shapes.filter_map(|own| Name::of(&own.shape)).collect();
         let target = self.solved.target;
+        let given: Vec<_> = target.given_shapes().filter_map(Name::of).collect();
         let is_open =
             target.given.iter().any(Option::is_none) || target.takes_more && target.more.is_none();
-        let has_literals = LazyCell::new(|| self.reaches_code(Quarry::Literal));
+        let has_literals = LazyCell::new(|| self.reaches_code(Tracked::Literal));
         let made = if assumes_fresh { Vec::new() } else { self.made_names() };
         // A symbol that the input is free to choose reaches the grammar only as `<symbol>`.
         let clash = |own: Name, copied: Name| {
@@ -88,7 +85,7 @@ impl Inquiry<'_> {
             }));
         }
         // `<symbol>` need not be input at all.
-        if !obstacles.is_empty() && !self.reaches_code(Quarry::Input) {
+        if !obstacles.is_empty() && !self.reaches_code(Tracked::Input) {
             return Vec::new();
         }
         obstacles
@@ -96,8 +93,8 @@ impl Inquiry<'_> {
 
     /// Each call that can have the name of a procedure that takes another number of operands.
     pub(super) fn miscalls(&self) -> Vec<Diagnostic> {
-        let (syntax, made) = (Syntax::of(self.solved.grammar), self.made_names());
-        let has_literals = LazyCell::new(|| self.reaches_code(Quarry::Literal));
+        let (syntax, made) = (self.syntax(), self.made_names());
+        let has_literals = LazyCell::new(|| self.reaches_code(Tracked::Literal));
         let is_own = |a: Name, b: Name| {
             let meets = |name: Name| name.meets(a) && name.meets(b);
             let is_vague = a == Name::Unknown && b == Name::Unknown;
@@ -106,9 +103,7 @@ impl Inquiry<'_> {
                     || self.spells(if a == Name::Unknown { b } else { a }, meets)
                         && (!is_vague || *has_literals))
         };
-        if let Some(place) =
-            self.unknown_form(&syntax).filter(|_| is_own(Name::Unknown, Name::Unknown))
-        {
+        if let Some(place) = self.unknown_form().filter(|_| is_own(Name::Unknown, Name::Unknown)) {
             let message =
                 "this builds a form with an unknown head, which may define or call any name";
             return vec![obstacle(place, message)];
@@ -138,11 +133,28 @@ impl Inquiry<'_> {
     /// Whether any output has a Scheme form that binds a name. If none has, they are likely to be in
     /// another language, whose binders are not known.
     pub(super) fn has_binders(&self) -> bool {
-        let syntax = Syntax::of(self.solved.grammar);
+        let syntax = self.syntax();
         let is_definition =
             |own: &Application| matches!(own.name, Name::Exactly(word) if is_definer(word));
         syntax.calls.iter().any(is_definition)
             || syntax.keywords.iter().any(|&word| is_binder(word))
+    }
+
+    /// Whether a verdict on the claim may rest on how the forms that Scheme lacks are read. It is
+    /// asked after [`Self::obstacles`]. More binders could not make a name unbound, so for `--closed`
+    /// only the forms that are taken for definitions matter.
+    pub fn reads_foreign_forms(&self, claim: Claim) -> bool {
+        let is_guessed = |&word: &Symbol| is_definer(word) && is_foreign(word);
+        let has_foreign_call = |syntax: &Syntax| {
+            let bound: FxHashSet<_> = syntax.bound().collect();
+            let is_free =
+                |name: &Name| !bound.contains(name) && !syntax.procedures.contains_key(name);
+            let mut heads = syntax.calls.iter().map(|call| call.name).filter(is_free);
+            heads.any(|name| matches!(name, Name::Exactly(word) if is_foreign(word)))
+        };
+        self.solved.extension.is_none()
+            && (self.literals.iter().any(is_guessed)
+                || claim != Claim::Closed && self.syntax.get().is_some_and(has_foreign_call))
     }
 
     fn first(&self, places: &[Span]) -> Span {
@@ -174,7 +186,8 @@ impl Inquiry<'_> {
     }
 
     /// A place that builds a form which may be any binding form. Input can supply its keyword.
-    fn unknown_form(&self, syntax: &Syntax) -> Option<Span> {
+    fn unknown_form(&self) -> Option<Span> {
+        let syntax = self.syntax();
         let is_unknown = |own: &&Application| match own.name {
             Name::Exactly(word) => is_definer(word),
             name => name == Name::Unknown,
@@ -217,10 +230,4 @@ fn operands(application: &Application) -> String {
         (least, Some(most)) => format!("{least} to {most} operands"),
         (least, None) => format!("{least} or more operands"),
     }
-}
-
-fn is_binder(keyword: Symbol) -> bool {
-    is_lambda(keyword)
-        || keyword.as_str().starts_with("let")
-        || matches!(keyword.as_str(), "define" | "do")
 }

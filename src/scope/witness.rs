@@ -17,8 +17,9 @@ use crate::semantics::Label;
 use crate::standard::{Options, Runner, Silent};
 use crate::syntax::{Datum, FileId, Span, Symbol, read_all};
 
-/// Input that is code, if it is copied to the output.
-const FILLERS: &str = "a (a) (lambda (a) a)";
+/// Input that is code, if it is copied to the output. The last is surely a use of its name, even
+/// as the operand of a foreign form.
+const FILLERS: &str = "a (a) (lambda (a) a) (let () a)";
 /// It stands for a name from the input. No program is expected to know it.
 const STAND_IN: &str = "name-from-the-input";
 /// The steps for a run on renamed input, and what it is charged besides.
@@ -73,7 +74,7 @@ impl Inquiry<'_> {
         // The input's own procedures may be called wrongly, and its definitions are taken to be local.
         let is_ignored = |head| is_definer(head) || claim == Claim::Arity && is_lambda(head);
         let own = without_copies(output, input, &is_ignored);
-        let (code, spelled) = (Output::read(&own)?, symbols(input));
+        let (code, spelled) = (Output::read(&own, &self.literals)?, symbols(input));
         let assumes_fresh = match claim {
             Claim::Arity => return code.miscall(&spelled),
             Claim::Closed => {
@@ -97,7 +98,7 @@ impl Inquiry<'_> {
             let is_excused = assumes_fresh && births.iter().any(|own| own.0 == name);
             let is_alike = !is_excused && renamed(&apart, stand_in, name) == *output;
             let apart = is_alike.then(|| without_copies(&apart, &other, &is_ignored))?;
-            code.capture(&Output::read(&apart)?, name)
+            code.capture(&Output::read(&apart, &self.literals)?, name)
         })
     }
 
@@ -109,7 +110,7 @@ impl Inquiry<'_> {
         output: &Datum,
         assumes_fresh: bool,
     ) -> Vec<Vec<Datum>> {
-        let Some(code) = Output::read(output) else { return Vec::new() };
+        let Some(code) = Output::read(output, &self.literals) else { return Vec::new() };
         let (spelled, names) = (symbols(input), code.names().map(|own| own.0));
         let (copied, mut own): (IndexSet<_>, IndexSet<_>) =
             names.partition(|name| spelled.contains(name));
@@ -119,7 +120,7 @@ impl Inquiry<'_> {
         let clashes = pairs.filter(|&(old, new)| {
             effort::spend(COST_OF_RUN / 10);
             (bound.contains(&old) || bound.contains(&new))
-                && Output::read(&renamed(output, old, new))
+                && Output::read(&renamed(output, old, new), &self.literals)
                     .is_some_and(|merged| merged.capture(&code, new).is_some())
         });
         clashes.map(|(old, new)| input.iter().map(|it| renamed(it, old, new)).collect()).collect()

@@ -14,7 +14,7 @@ const SHOWN: usize = 5;
 /// An instruction is blamed if its count outgrows the input's size by this factor, between two runs.
 const FASTER: f64 = 1.3;
 
-/// Likeliest first. There are none if the output is proved to be at most linear.
+/// The places to blame, likeliest first. There are none if the output is proved to be at most linear.
 pub fn blame(code: &Code, bound: &Bound, measured: Option<&Measurement>) -> Vec<Diagnostic> {
     let measured = measured.filter(|measured| measured.class > Class::Linear);
     if measured.is_none() && bound.class.is_some_and(|class| class <= Class::Linear) {

@@ -30,7 +30,7 @@ impl Copied {
     }
 }
 
-/// Those in recursions, likeliest first.
+/// The forks in recursive functions, likeliest first.
 pub fn forks(functions: &Functions) -> Vec<Fork> {
     let (recursive, mut found) = (functions.recursive(), IndexSet::new());
     for function in functions.ids().filter(|id| recursive.contains(id)).map(|id| &functions[id]) {

@@ -98,17 +98,18 @@ impl Datum {
         Self { kind: Kind::Record(list.children().to_vec().into()), span: list.span }
     }
 
-    /// A datum of the same kind and place, with other data inside it.
-    pub fn with_children(&self, items: Vec<Datum>) -> Self {
-        let kind = match self.kind {
-            Kind::Atom(_) | Kind::Reference(_) => self.kind.clone(),
-            Kind::List(_) => Kind::List(items.into()),
-            Kind::Dotted(_) => Kind::Dotted(items.into()),
-            Kind::Vector(_) => Kind::Vector(items.into()),
-            Kind::Record(_) => Kind::Record(items.into()),
-            Kind::Labelled(label, _) => Kind::Labelled(label, items.into()),
-        };
-        Self { kind, span: self.span }
+    /// A datum of the same kind and place, with other data inside it. Lists are kept in normal
+    /// form, as [`Self::list`] and [`Self::dotted`] keep them.
+    pub(crate) fn with_children(&self, mut items: Vec<Datum>) -> Self {
+        let span = self.span;
+        match self.kind {
+            Kind::Atom(_) | Kind::Reference(_) => self.clone(),
+            Kind::Dotted(_) if let Some(tail) = items.pop() => Self::dotted(items, tail, span),
+            Kind::List(_) | Kind::Dotted(_) => Self::list(items, span),
+            Kind::Vector(_) => Self::vector(items, span),
+            Kind::Record(_) => Self { kind: Kind::Record(items.into()), span },
+            Kind::Labelled(label, _) => Self { kind: Kind::Labelled(label, items.into()), span },
+        }
     }
 
     pub fn as_atom(&self) -> Option<&Atom> {

@@ -1,4 +1,7 @@
 //! What the property tests have in common.
+//!
+//! [`templates`] writes random programs, and [`shrink`] cuts down one that fails. [`fuzz`] damages
+//! text, and [`members`] is a second judge of membership.
 
 pub mod fuzz;
 mod members;

@@ -17,9 +17,12 @@
 //!
 //! | `src/text/` | Job |
 //! |---|---|
+//! | `rules`, `chars` | Patterns; sets of characters |
+//! | `notation` | Reads and writes a grammar |
 //! | `simplify` | Merges bisimilar rules, turns loops into repetitions, and inlines what needs no name |
 //! | `network` | A grammar as a recursive transition network, which the rest work on |
 //! | `recognizer` | Earley's algorithm, over an automaton that is built as it is needed |
+//! | `samples` | Random members |
 //! | `product`, `claims` | A short member that a *monitor* wants; each claim is a monitor |
 
 mod chars;

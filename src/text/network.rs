@@ -53,7 +53,7 @@ impl Network {
         self.entries[rule.index()]
     }
 
-    /// With none, the end of the rule cannot be reached.
+    /// The length of the shortest text from a node to the end of its rule, if that can be reached.
     pub(super) fn shortest(&self, node: NodeId) -> Option<u64> {
         self.shortest[node.index()].map(|(length, _)| length)
     }

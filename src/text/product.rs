@@ -22,7 +22,7 @@ pub trait Monitor {
 
     fn start(&mut self) -> Self::State;
 
-    /// With no state, no text that goes on from here is wanted.
+    /// The state after a character, or `None` if no text that goes on from here is wanted.
     fn step(&mut self, state: Self::State, c: char, is_input: bool) -> Option<Self::State>;
 
     fn wants(&self, end: Self::State) -> bool;

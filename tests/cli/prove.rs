@@ -144,3 +144,11 @@ fn outputs_too_large_to_show_leave_a_claim_unknown() {
         );
     }
 }
+
+#[test]
+fn an_entry_may_have_more_parameters_than_an_input_has_parts() {
+    let parameters: String = (0..450).map(|index| format!(" a{index}")).collect();
+    let folder = Folder::new().with("a.scm", format!("(define (main{parameters}) `(f ,a449))"));
+    let outcome = folder.absint(&["prove", "a.scm", "--never=car"]);
+    assert!(outcome.out.starts_with("never car: refuted"), "{outcome}");
+}

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::keywords::{self, DOUBTFUL_PATTERNS, Head, PATTERN_CALLS, UNQUOTES, declares};
-use super::{At, Part, State, Syntax, Use};
+use super::{Application, At, Part, State, Syntax, Use};
 use crate::claims::name::Name;
 use crate::claims::paths::{Beside, PathId};
 use crate::grammar::{Alternative, RuleId, Shape, Sort};
@@ -38,6 +38,9 @@ impl<'g> Syntax<'g> {
                         self.note(what, path, state, shape, places);
                     }
                 }
+                let around = self.builders.get(&path).copied().unwrap_or(places);
+                let (lengths, places) = ((1, Some(1)), around.to_vec());
+                self.calls.push(Application { name, lengths, is_header: false, places });
                 Use::Call(name)
             }
             // In SRFI 61's clauses, what comes before it is called.
@@ -263,7 +266,7 @@ impl<'g> Syntax<'g> {
         }
     }
 
-    /// Such a list, whose first element is not a name.
+    /// A list in the place of an expression, whose first element is not a name.
     fn headed_by_form(&mut self, at: At<'g>, head: &Shape) {
         let inner = |part| State { part, is_tail: false, ..at.state };
         let is_unread = |name| keywords::head(Name::Exactly(name), None) == Head::Unread;
@@ -288,20 +291,11 @@ impl<'g> Syntax<'g> {
 
     /// Notes each keyword that the first of these bindings, or a later one, may bind.
     fn note_bindings(&mut self, at: At<'g>, name: RuleId) {
-        let (mut names, mut tails, mut next) = (vec![name], IndexSet::from([at.rest]), 0);
-        while let Some(&tail) = tails.get_index(next) {
-            next += 1;
-            for alternative in self.paths.alternatives(tail) {
-                let Shape::Pair(first, rest) = alternative.shape else { continue };
-                tails.insert(rest);
-                for binding in self.paths.alternatives(first) {
-                    if let Shape::Pair(name, _) = binding.shape {
-                        names.push(name);
-                    }
-                }
-            }
-        }
-        let all = names.into_iter().flat_map(|name| self.paths.alternatives(name));
+        let later = self.elements(at.rest).into_iter().filter_map(|binding| match binding.shape {
+            Shape::Pair(name, _) => Some(name),
+            _ => None,
+        });
+        let all = [name].into_iter().chain(later).flat_map(|name| self.paths.alternatives(name));
         let bound: IndexSet<_> =
             all.filter_map(word).filter(|&it| keywords::is_keyword(it)).collect();
         for name in bound {
@@ -361,6 +355,6 @@ impl<'g> Syntax<'g> {
     }
 }
 
-fn word(alternative: &Alternative) -> Option<Symbol> {
+pub(super) fn word(alternative: &Alternative) -> Option<Symbol> {
     if let Shape::Atom(Atom::Symbol(name)) = alternative.shape { Some(name) } else { None }
 }

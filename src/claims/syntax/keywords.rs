@@ -31,7 +31,24 @@ pub enum Head {
 /// `named` is the name that the form's value is bound to.
 pub fn head(name: Name, named: Option<Name>) -> Head {
     let Name::Exactly(name) = name else { return Head::Call };
-    Head::Followed(match name.as_str() {
+    match followed(name, named) {
+        Some(part) => Head::Followed(part),
+        // Common in other Schemes, though absint cannot run them.
+        None if matches!(name.as_str(), "=>" | "eval" | "named-lambda" | "syntax-case") => {
+            Head::Unread
+        }
+        None => match meaning_in_any_dialect(name, Some(&[])) {
+            Some(Meaning::Declaration) => Head::Declaration,
+            Some(Meaning::RecordType) => Head::RecordType,
+            Some(Meaning::Syntax) => Head::Unread,
+            Some(Meaning::Procedure(_)) | None => Head::Call,
+        },
+    }
+}
+
+/// What comes after the keyword, if this is a form that is followed.
+fn followed(keyword: Symbol, named: Option<Name>) -> Option<Part> {
+    Some(match keyword.as_str() {
         "quote" => Part::Data,
         "quasiquote" => Part::Template,
         "lambda" | "λ" => Part::Lambda(named),
@@ -47,24 +64,14 @@ pub fn head(name: Name, named: Option<Name>) -> Head {
         "cond" => Part::Clauses { has_tests: true },
         "case" => Part::Key,
         "match" => Part::Match,
-        // Common in other Schemes, though absint cannot run them.
-        "=>" | "eval" | "named-lambda" | "syntax-case" => return Head::Unread,
-        _ => {
-            return match meaning_in_any_dialect(name, Some(&[])) {
-                Some(Meaning::Declaration) => Head::Declaration,
-                Some(Meaning::RecordType) => Head::RecordType,
-                Some(Meaning::Syntax) => Head::Unread,
-                Some(Meaning::Procedure(_)) | None => Head::Call,
-            };
-        }
+        _ => return None,
     })
 }
 
 /// Whether it is taken to keep its meaning where a program binds it. `match` is a likely name for
 /// a procedure, and is not.
 pub fn is_keyword(name: Symbol) -> bool {
-    let is_followed =
-        matches!(head(Name::Exactly(name), None), Head::Followed(part) if part != Part::Match);
+    let is_followed = followed(name, None).is_some_and(|part| part != Part::Match);
     is_followed || UNQUOTES.contains(&name.as_str()) || matches!(name.as_str(), "=>" | "else")
 }
 
@@ -74,7 +81,12 @@ pub fn is_other_syntax(name: Symbol) -> bool {
 }
 
 pub fn is_lambda(name: Symbol) -> bool {
-    matches!(head(Name::Exactly(name), None), Head::Followed(Part::Lambda(_) | Part::Lambdas(_)))
+    matches!(followed(name, None), Some(Part::Lambda(_) | Part::Lambdas(_)))
+}
+
+/// Whether it is a word such as `#:key` or `#!optional`, which is read as a symbol but is no variable.
+pub fn is_marker(name: Symbol) -> bool {
+    name.as_str().starts_with("#:") || name.as_str().starts_with("#!")
 }
 
 /// Whether a list that starts with such a form is a program.

@@ -1,4 +1,11 @@
 //! Reads a grammar's members as Scheme programs: what they define, call and mention, and where.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `keywords` | What a name means at the head of a form |
+//! | `forms` | What each part of each special form stands for |
+//! | `operands` | Which operands a built-in may call |
+//! | `scopes` | Renames one real program apart, so that its grammar needs no scopes |
 
 mod forms;
 mod keywords;
@@ -6,7 +13,7 @@ mod operands;
 mod scopes;
 
 use indexmap::{IndexMap, IndexSet};
-pub use keywords::{UNQUOTES, is_keyword, is_lambda, is_other_syntax};
+pub use keywords::{UNQUOTES, is_keyword, is_lambda, is_marker, is_other_syntax};
 pub use operands::signature_of;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use scopes::with_distinct_names;
@@ -55,8 +62,9 @@ pub struct Occurrence {
 #[derive(Default)]
 pub struct Procedure {
     pub definitions: usize,
+    /// The least number of parameters.
     pub fewest: Option<usize>,
-    /// `None` if there is no most.
+    /// `None` if any number of parameters is possible.
     pub most: Option<usize>,
     pub places: Vec<Span>,
 }
@@ -158,7 +166,8 @@ pub struct Syntax<'g> {
     pub keywords: FxHashSet<Symbol>,
     indirect_operands: FxHashMap<RuleId, bool>,
     paths: Paths<'g, State>,
-    /// What builds the form around each way's end. Input has no place of its own.
+    /// For each path, the places that build the form around its end. Input is blamed on those,
+    /// since it has no place of its own.
     builders: FxHashMap<PathId, &'g [Span]>,
 }
 
@@ -270,7 +279,10 @@ impl<'g> Syntax<'g> {
             self.note_whole(Use::Binding(name), at);
         }
         self.has_exact_names &= matches!(name, Name::Exactly(_));
-        let definition = self.application(name, parameters, at);
+        let mut definition = self.application(name, parameters, at);
+        if self.elements(parameters).into_iter().filter_map(forms::word).any(is_marker) {
+            definition.lengths = (0, None);
+        }
         let (fewest, most) = definition.lengths;
         self.definitions.push(definition);
         let procedure = self
@@ -289,7 +301,21 @@ impl<'g> Syntax<'g> {
         Application { name, lengths: self.lengths(list), is_header, places }
     }
 
-    /// The least and the greatest length of a parameter list. A rest parameter has no greatest.
+    /// The alternatives of every element of a list.
+    fn elements(&self, list: RuleId) -> Vec<&'g Alternative> {
+        let (mut elements, mut tails, mut next) = (Vec::new(), IndexSet::from([list]), 0);
+        while let Some(&tail) = tails.get_index(next) {
+            next += 1;
+            for alternative in self.paths.alternatives(tail) {
+                let Shape::Pair(first, rest) = alternative.shape else { continue };
+                tails.insert(rest);
+                elements.extend(self.paths.alternatives(first));
+            }
+        }
+        elements
+    }
+
+    /// The least and the greatest length of a list. One with a dotted tail has no greatest.
     fn lengths(&self, list: RuleId) -> (usize, Option<usize>) {
         let (mut tails, mut seen) = (vec![list], IndexSet::from([list]));
         let (mut fewest, mut most, mut length) = (None, Some(0), 0);

@@ -36,8 +36,8 @@ impl Syntax<'_> {
         uses.into_iter().filter_map(|(is_made, what)| is_made.then_some(what)).collect()
     }
 
-    /// The operands in such a list that are indirect, and its lengths. `None` stands for all
-    /// longer ones.
+    /// The positions in a list of operands that may be [indirect](Self::is_indirect), and the
+    /// list's lengths. `None` stands for all those from [`MOST_TOLD_APART`] up.
     fn operands(&mut self, list: RuleId) -> (Operands, Vec<Option<usize>>) {
         let (mut indirect, mut lengths) = (Operands::from(MOST_TOLD_APART), Vec::new());
         let mut tails = IndexSet::from([list]);
@@ -76,7 +76,7 @@ impl Syntax<'_> {
     }
 }
 
-/// That of any call, if this is the name of a built-in procedure.
+/// The signature that covers any call, if this is the name of a built-in procedure.
 pub fn signature_of(name: Name) -> Option<Signature> {
     let Name::Exactly(name) = name else { return None };
     match meaning_in_any_dialect(name, None)? {

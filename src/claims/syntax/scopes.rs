@@ -3,7 +3,7 @@
 
 use super::keywords::{PATTERN_CALLS, UNQUOTES, is_keyword, is_lambda};
 use crate::support::deeper;
-use crate::syntax::{Datum, Kind, Symbol};
+use crate::syntax::{Datum, Symbol};
 
 pub fn with_distinct_names(program: &Datum) -> Datum {
     let mut renamer = Renamer { count: 0 };
@@ -15,18 +15,6 @@ type Scope = im::HashMap<Symbol, Symbol>;
 
 struct Renamer {
     count: usize,
-}
-
-fn rebuilt(form: &Datum, mut parts: Vec<Datum>) -> Datum {
-    match form.kind {
-        Kind::Vector(_) => Datum::vector(parts, form.span),
-        Kind::Dotted(_) => {
-            let tail = parts.split_off(parts.len() - 1).remove(0);
-            Datum::dotted(parts, tail, form.span)
-        }
-        Kind::List(_) => Datum::list(parts, form.span),
-        _ => form.clone(),
-    }
 }
 
 fn parameter_names(parameters: &Datum) -> Vec<&Datum> {
@@ -95,17 +83,17 @@ impl Renamer {
         }
         let parts = form.children();
         let (start, inner) = match (form.keyword(), parts) {
-            ("begin", _) => return rebuilt(form, self.each(parts, scope)),
+            ("begin", _) => return form.with_children(self.each(parts, scope)),
             ("case-lambda", [keyword, clauses @ ..]) => {
                 let clauses =
                     clauses.iter().map(|clause| self.clause(clause, scope, parameter_names));
-                return rebuilt(form, [keyword.clone()].into_iter().chain(clauses).collect());
+                return form.with_children([keyword.clone()].into_iter().chain(clauses).collect());
             }
             ("match", [_, _, clauses @ ..]) if !scope.contains_key(&Symbol::new("match")) => {
                 let mut renamed = self.each(&parts[..2], scope);
                 renamed
                     .extend(clauses.iter().map(|clause| self.clause(clause, scope, pattern_names)));
-                return rebuilt(form, renamed);
+                return form.with_children(renamed);
             }
             (word, [_, parameters, ..]) if is_lambda(Symbol::new(word)) => {
                 let inner = self.bind(parameter_names(parameters), scope);
@@ -115,7 +103,7 @@ impl Renamer {
                 let (name, parameters) = header.children().split_at(1);
                 let inner = self.bind(parameters, scope);
                 let names = [self.each(name, scope), self.each(parameters, &inner)].concat();
-                (vec![keyword.clone(), rebuilt(header, names)], inner)
+                (vec![keyword.clone(), header.with_children(names)], inner)
             }
             ("let", [_, name, bindings, ..]) if name.as_symbol().is_some() => {
                 let named = self.bind([name], scope);
@@ -133,7 +121,7 @@ impl Renamer {
             _ => (Vec::new(), scope.clone()),
         };
         let body = self.body(&parts[start.len()..], &inner);
-        rebuilt(form, [start, body].concat())
+        form.with_children([start, body].concat())
     }
 
     /// A list of something that binds names, and then a body.
@@ -141,7 +129,7 @@ impl Renamer {
         let Some((binder, body)) = clause.children().split_first() else { return clause.clone() };
         let inner = self.bind(names(binder), scope);
         let binder = self.each(std::slice::from_ref(binder), &inner);
-        rebuilt(clause, [binder, self.body(body, &inner)].concat())
+        clause.with_children([binder, self.body(body, &inner)].concat())
     }
 
     /// The bindings renamed, and `base` with their names added.
@@ -165,8 +153,8 @@ impl Renamer {
             let parts = binding.children().iter().enumerate().map(|(index, part)| {
                 deeper(|| self.form(part, if index == 1 { &before } else { &inner }))
             });
-            renamed.push(rebuilt(binding, parts.collect()));
+            renamed.push(binding.with_children(parts.collect()));
         }
-        (rebuilt(list, renamed), inner)
+        (list.with_children(renamed), inner)
     }
 }

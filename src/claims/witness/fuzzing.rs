@@ -51,13 +51,8 @@ impl Seeds {
     fn offer(&mut self, input: &[Datum], output: &Datum) {
         let kind = |part: &Datum| match part.children().first().unwrap_or(part).as_symbol() {
             Some(name) => root_of(name),
-            None => {
-                if part.children().is_empty() {
-                    ""
-                } else {
-                    "("
-                }
-            }
+            None if part.children().is_empty() => "",
+            None => "(",
         };
         let mut is_new = false;
         for outer in output.parts() {

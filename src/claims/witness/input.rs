@@ -63,8 +63,9 @@ impl Space {
                 items.rfold(end, |rest, first| grammar.add(Rule::of(&[Shape::Pair(first, rest)])));
             anything.push(Shape::Record(list));
         }
-        let blanks: Vec<_> =
-            (0..MOST_PARTS + 8).map(|index| Symbol::new(&format!("\0blank {index}\0"))).collect();
+        let blanks: Vec<_> = (0..MOST_PARTS.max(given.len()))
+            .map(|index| Symbol::new(&format!("\0blank {index}\0")))
+            .collect();
         let indices = blanks.iter().copied().zip(0..).collect();
         Self { grammar, parameters, anything, atoms: atoms(code), blanks, indices }
     }
@@ -152,7 +153,7 @@ fn atoms(code: &Code) -> Vec<Atom> {
     atoms.into_iter().collect()
 }
 
-/// The arguments come first.
+/// A tree of parts, some of them still blank. The first parts are the arguments.
 #[derive(Clone)]
 pub struct Input<'s> {
     space: &'s Space,
@@ -166,7 +167,7 @@ enum Part {
         excluded: Excluded,
     },
     Fixed(Datum),
-    /// The first of two parts in a row.
+    /// The index of its `car`. The next part is its `cdr`.
     Pair(usize),
     Vector(std::ops::Range<usize>),
     /// With its type's name.

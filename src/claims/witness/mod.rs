@@ -4,6 +4,16 @@
 //! splits. The splits that wait are grouped by the test that made them and by their answer, and the
 //! groups take turns, so that every branch of the generator is tried early however deep it lies.
 //! From each, a short depth-first search looks for a way to finish without an error.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `input` | Input with blanks, and the ways to fill one in |
+//! | `watcher` | Answers a run's questions about blanks, and notes its comparisons and table keys |
+//! | `arithmetic` | Solves a comparison for one integer of the input |
+//! | `shrink` | Makes a witness smaller |
+//! | `mutation` | Random changes to inputs, which the next two take turns with |
+//! | `fuzzing` | The search for the claims about scope |
+//! | `coverage` | The search for `--witnessed`: an input for each alternative |
 
 mod arithmetic;
 mod coverage;
@@ -21,10 +31,9 @@ use rustc_hash::FxHashMap;
 
 pub use self::fuzzing::search_widely;
 use self::input::{Input, Space};
-pub use self::shrink::rebuilt;
 use self::watcher::{Gaps, Watcher};
 use crate::effort;
-use crate::grammar::{self, Grammar, Matcher, Notation, Smallest};
+use crate::grammar::{self, Grammar, Matcher, Notation, Shape, Smallest};
 use crate::ir::GlobalId;
 use crate::semantics::{Code, Label};
 use crate::standard::{Blanks, ConcolicRun, Options, Runner, Silent};
@@ -58,8 +67,9 @@ const SOLVED: usize = usize::MAX - 1;
 const SOLUTIONS: usize = 3;
 /// The steps that may go into a clearer witness than one that copies a filler to the output.
 const STEPS_FOR_PLAINER: u64 = 200_000;
-/// What a run is charged besides its steps, or in a large program one step for so many constants.
+/// What a run is charged besides its steps, at least.
 const COST_OF_RUN: u64 = 100;
+/// Each run sets up the program's constants, so a large program is charged a step for so many.
 const CONSTANTS_PER_STEP: u64 = 8;
 const HEAP_PER_RUN: usize = 1 << 24;
 /// The runs that may go into finishing one input.
@@ -90,7 +100,7 @@ impl<'a> Goal<'a> {
 
 type SlowTest<'a> = dyn FnMut(&[Datum]) -> bool + 'a;
 
-/// Of an input and its output.
+/// Whether an input and its output are what is searched for.
 type Test<'a> = dyn FnMut(&[Datum], &Datum) -> bool + 'a;
 
 pub fn search(target: &Target, goal: &mut Goal, steps: u64) -> Option<Witness> {
@@ -124,19 +134,25 @@ fn search_with(target: &Target, more: usize, goal: &mut Goal, steps: u64) -> Opt
 }
 
 impl Target<'_> {
-    /// With `more` arguments than the entry requires.
+    /// The inputs that have `more` arguments than the entry requires.
     fn space(&self, more: usize) -> Space {
         Space::new(self.code, &[&self.given[..], &vec![None; more]].concat())
     }
 
-    /// Of each parameter's grammar, and then that of the further arguments.
+    /// Every alternative of the `--given` grammars.
+    pub fn given_shapes(&self) -> impl Iterator<Item = &Shape> {
+        let rules = self.given.iter().chain([&self.more]).flatten().flat_map(|given| &given.rules);
+        rules.flat_map(|rule| &rule.alternatives).map(|alternative| &alternative.shape)
+    }
+
+    /// The notation of each parameter's grammar, and then that of the further arguments.
     pub fn notations(&self) -> Vec<Option<Notation>> {
         self.given.iter().chain([&self.more]).map(|given| given.map(grammar::present)).collect()
     }
 
     /// Whether an input is in those grammars, given a matcher for each.
     pub fn allows(&self, matchers: &mut [Option<Matcher>], input: &[Datum]) -> bool {
-        let (required, more) = input.split_at(self.given.len());
+        let Some((required, more)) = input.split_at_checked(self.given.len()) else { return false };
         let more = Datum::list(more.to_vec(), Span::NONE);
         matchers.iter_mut().zip(required.iter().chain([&more])).all(|(matcher, datum)| {
             matcher.as_mut().is_none_or(|matcher| matcher.check(datum).is_ok())
@@ -223,14 +239,16 @@ struct Search<'s, 'j, 'a> {
     space: &'s Space,
     smallest: Smallest<'s>,
     fillers: Vec<Datum>,
-    /// The least committed first, then oldest.
+    /// The inputs of each group, keyed by [`Input::commitment`] and then by `count`.
     waiting: IndexMap<Split, BTreeMap<(usize, usize), Input<'s>>>,
+    /// How many inputs have been postponed.
     count: usize,
     /// The group that had the last turn.
     turn: usize,
     found: Option<(Merit, Witness)>,
     /// What the program's hash tables hold.
     keys: RefCell<IndexSet<Atom>>,
+    /// How often each comparison has been solved.
     solved: FxHashMap<Label, usize>,
 }
 

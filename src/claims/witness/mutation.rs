@@ -6,7 +6,7 @@
 use fastrand::Rng;
 use indexmap::IndexSet;
 
-use super::shrink::{rebuilt, replaced};
+use super::shrink::replaced;
 use crate::semantics::Code;
 use crate::syntax::{Atom, Datum, FileId, Span, read_all};
 
@@ -72,10 +72,10 @@ impl Mutator {
                 let list = self.part(source, |part| !part.children().is_empty());
                 let (mut items, new) = (items.to_vec(), self.random.choice(list.children()));
                 items.insert(self.random.usize(..=items.len()), new.unwrap_or(&list).clone());
-                rebuilt(old, items)
+                old.with_children(items)
             }
             7 if !items.is_empty() => {
-                rebuilt(old, replaced(items, self.random.usize(..items.len()), None))
+                old.with_children(replaced(items, self.random.usize(..items.len()), None))
             }
             8..=10 if !self.keywords.is_empty() => self.form(old, whole),
             _ => self.part(donor, |part| !part.children().is_empty()),
@@ -88,7 +88,7 @@ impl Mutator {
         let heads = if is_aimed { &self.wanted } else { &self.keywords };
         let head = heads[self.random.usize(..heads.len())].clone();
         if !old.children().is_empty() && self.random.bool() {
-            return rebuilt(old, replaced(old.children(), 0, Some(head)));
+            return old.with_children(replaced(old.children(), 0, Some(head)));
         }
         let mut items = vec![head];
         for _ in 0..self.random.u8(..4) {
@@ -121,7 +121,7 @@ fn with_part(datum: &Datum, position: usize, change: impl FnOnce(&Datum) -> Datu
             Some(later) => left = later,
             None => {
                 let child = with_part(child, left, change);
-                return rebuilt(datum, replaced(datum.children(), index, Some(child)));
+                return datum.with_children(replaced(datum.children(), index, Some(child)));
             }
         }
     }

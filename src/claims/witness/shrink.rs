@@ -27,24 +27,10 @@ pub fn replaced(items: &[Datum], index: usize, item: Option<Datum>) -> Vec<Datum
     items[..index].iter().cloned().chain(item).chain(items[index + 1..].iter().cloned()).collect()
 }
 
-/// A list or vector like `datum`, with other children.
-pub fn rebuilt(datum: &Datum, mut items: Vec<Datum>) -> Datum {
-    let span = Span::NONE;
-    match (&datum.kind, items.pop()) {
-        (Kind::Dotted(_), Some(tail)) => Datum::dotted(items, tail, span),
-        (Kind::Vector(_), last) => Datum::vector(items.into_iter().chain(last).collect(), span),
-        (Kind::Record(_), last) => {
-            Datum::record(&Datum::list(items.into_iter().chain(last).collect(), Span::NONE))
-        }
-        (_, last) => Datum::list(items.into_iter().chain(last).collect(), span),
-    }
-}
-
 /// Data that are each a step simpler, the boldest steps first.
 fn smaller(datum: &Datum) -> Vec<Datum> {
     let (items, span) = (datum.children(), Span::NONE);
     let atom = |atom| Datum::atom(atom, span);
-    let rebuilt = |items| rebuilt(datum, items);
     match &datum.kind {
         Kind::Atom(Atom::Number(Number::Small(number))) => {
             let nearer = [0, number / 2, number - number.signum()]
@@ -63,10 +49,14 @@ fn smaller(datum: &Datum) -> Vec<Datum> {
             if let Kind::Dotted(_) = datum.kind {
                 all.push(Datum::list(items[..items.len() - 1].to_vec(), span));
             }
-            all.extend((0..items.len()).map(|index| rebuilt(replaced(items, index, None))));
+            all.extend(
+                (0..items.len()).map(|index| datum.with_children(replaced(items, index, None))),
+            );
             for (index, item) in items.iter().enumerate() {
                 let parts = deeper(|| smaller(item)).into_iter();
-                all.extend(parts.map(|part| rebuilt(replaced(items, index, Some(part)))));
+                all.extend(
+                    parts.map(|part| datum.with_children(replaced(items, index, Some(part)))),
+                );
             }
             all
         }

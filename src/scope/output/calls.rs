@@ -8,15 +8,15 @@ use crate::syntax::{Datum, Kind, Span, Symbol};
 
 /// Each call of a name that is only ever a procedure, none of whose forms takes so many operands.
 pub fn miscalls(code: &Datum) -> Vec<(Symbol, Span, Fault)> {
-    let mut survey = Survey::default();
-    survey.form(code);
+    let mut found = Applications::default();
+    found.form(code);
     let wrong = |&(name, place, given): &(Symbol, Span, usize)| {
-        let forms = survey.arities.get(&name)?;
+        let forms = found.arities.get(&name)?;
         let fits = |own: &Arity| own.required == given || own.required < given && own.has_rest;
         let taken = forms.first().filter(|_| !forms.iter().any(fits))?.required;
         Some((name, place, Fault::Miscalled { given, taken }))
     };
-    survey.calls.iter().filter_map(wrong).collect()
+    found.calls.iter().filter_map(wrong).collect()
 }
 
 struct Arity {
@@ -24,10 +24,10 @@ struct Arity {
     has_rest: bool,
 }
 
-/// That of a value which is not known to be a procedure.
+/// The arity of a value which is not known to be a procedure.
 const ANY: Arity = Arity { required: 0, has_rest: true };
 
-/// Of a list of parameters that starts with `skipped` other names.
+/// The arity of a list of parameters that starts with `skipped` other names.
 fn arity(parameters: &Datum, skipped: usize) -> Arity {
     let has_rest = parameters.as_list().is_none();
     let rest = usize::from(matches!(parameters.kind, Kind::Dotted(_)));
@@ -35,13 +35,13 @@ fn arity(parameters: &Datum, skipped: usize) -> Arity {
 }
 
 #[derive(Default)]
-struct Survey {
-    /// Of each value that a variable is given.
+struct Applications {
+    /// The arity of each value that a variable is given.
     arities: FxHashMap<Symbol, Vec<Arity>>,
     calls: Vec<(Symbol, Span, usize)>,
 }
 
-impl Survey {
+impl Applications {
     fn each<'d>(&mut self, forms: impl IntoIterator<Item = &'d Datum>) {
         forms.into_iter().for_each(|form| deeper(|| self.form(form)));
     }
@@ -71,6 +71,18 @@ impl Survey {
     fn procedure(&mut self, parameters: &Datum, skipped: usize, body: &[Datum]) {
         parameters.children().iter().skip(skipped).for_each(|name| self.give(name, [ANY]));
         self.each(body);
+    }
+
+    /// What follows `=>` is called with one operand.
+    fn clauses(&mut self, clauses: &[Datum]) {
+        for clause in clauses {
+            if let [_, arrow, receiver] = clause.children()
+                && arrow.as_symbol().is_some_and(|word| word.as_str() == "=>")
+            {
+                self.calls.extend(receiver.as_symbol().map(|name| (name, receiver.span, 1)));
+            }
+            self.each(clause.children());
+        }
     }
 
     fn form(&mut self, form: &Datum) {
@@ -103,7 +115,11 @@ impl Survey {
                 let (exit, body) = body.split_at(usize::from(keyword == "do"));
                 self.each(exit.iter().flat_map(Datum::children).chain(body));
             }
-            ("cond", _) => self.each(operands.iter().flat_map(Datum::children)),
+            ("cond", clauses) => self.clauses(clauses),
+            ("case", [key, clauses @ ..]) => {
+                self.each([key]);
+                self.clauses(clauses);
+            }
             _ => {
                 self.calls.extend(head.as_symbol().map(|name| (name, form.span, operands.len())));
                 self.each(form.children());

@@ -1,16 +1,21 @@
 //! Judges one real output. What cannot be read as Scheme is never held against the generator.
+//!
+//! [`reader`] picks out the code, [`foreign`] finds the names that a form which Scheme lacks may
+//! bind, and [`calls`] finds the wrong calls.
 
 mod calls;
+mod foreign;
 mod reader;
 
 use rustc_hash::FxHashSet;
 
 use self::calls::miscalls;
+use self::foreign::foreign_names;
 use self::reader::{blank, read_code};
-use crate::claims::rebuilt;
+use super::is_foreign;
 use crate::claims::syntax::{is_keyword, with_distinct_names};
 use crate::support::deeper;
-use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
+use crate::syntax::{Datum, Kind, Span, Symbol};
 
 /// A name that breaks a claim, and where the output has it.
 pub struct Breach {
@@ -39,13 +44,20 @@ pub struct Output {
     resolved: Datum,
     /// The symbols in the forms that are not followed, which may bind them.
     doubtful: FxHashSet<Symbol>,
+    /// The names of `resolved` that a foreign form may bind.
+    foreign: FxHashSet<Symbol>,
 }
 
 impl Output {
-    /// `None` if it is malformed.
-    pub fn read(output: &Datum) -> Option<Self> {
+    /// `None` if it is malformed. `literals` are the symbols that the generator spells. Any other
+    /// free head is one that it has copied or made up, and so is taken for a procedure.
+    pub fn read(output: &Datum, literals: &FxHashSet<Symbol>) -> Option<Self> {
         let (code, doubtful) = read_code(output)?;
-        Some(Self { resolved: with_distinct_names(&code), code, doubtful })
+        let resolved = with_distinct_names(&code);
+        let foreign = foreign_names(&code, &resolved, |head| {
+            (literals.contains(&head) || doubtful.contains(&head)) && is_foreign(head)
+        });
+        Some(Self { code, resolved, doubtful, foreign })
     }
 
     /// Each name in the code, with its place, and the binding that it means or else itself.
@@ -56,7 +68,9 @@ impl Output {
     }
 
     pub fn unbound(&self, is_generated: impl Fn(Symbol) -> bool) -> Option<Breach> {
-        let (name, place, _) = self.names().find(|own| own.0 == own.2 && is_generated(own.0))?;
+        let (name, place, _) = self.names().find(|&(name, _, meant)| {
+            name == meant && is_generated(name) && !self.foreign.contains(&name)
+        })?;
         Some(Breach { name, place, fault: Fault::Unbound })
     }
 
@@ -65,7 +79,8 @@ impl Output {
         let (name, place, fault) =
             miscalls(&self.resolved).into_iter().find_map(|(binding, place, fault)| {
                 let name = self.names().find(|own| own.2 == binding)?.0;
-                (!spelled.contains(&name)).then_some((name, place, fault))
+                let is_sure = !spelled.contains(&name) && !self.foreign.contains(&binding);
+                is_sure.then_some((name, place, fault))
             })?;
         Some(Breach { name, place, fault })
     }
@@ -80,6 +95,7 @@ impl Output {
             own.as_symbol() == Some(name)
                 && meant != intended
                 && !(is_free(own, meant) && is_free(other, intended))
+                && intended.as_symbol().is_some_and(|own| !apart.foreign.contains(&own))
         });
         // A use shows more than a parameter that is repeated, and comes later.
         let ((own, _), (other, _)) = moved.last().filter(|_| !self.doubtful.contains(&name))?;
@@ -92,14 +108,11 @@ pub fn symbols(data: &[Datum]) -> FxHashSet<Symbol> {
 }
 
 pub fn renamed(datum: &Datum, old: Symbol, new: Symbol) -> Datum {
-    match datum.kind {
-        Kind::Atom(Atom::Symbol(own)) if own == old => Datum::symbol(new, datum.span),
-        Kind::Atom(_) | Kind::Labelled(..) | Kind::Reference(_) => datum.clone(),
-        _ => {
-            let parts = datum.children().iter().map(|part| deeper(|| renamed(part, old, new)));
-            rebuilt(datum, parts.collect())
-        }
+    if datum.as_symbol() == Some(old) {
+        return Datum::symbol(new, datum.span);
     }
+    let parts = datum.children().iter().map(|part| deeper(|| renamed(part, old, new)));
+    datum.with_children(parts.collect())
 }
 
 /// An output with `#f` for each form that has such a head and may be copied from the input.

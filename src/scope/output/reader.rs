@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::claims::syntax::{UNQUOTES, is_keyword, is_other_syntax};
+use crate::claims::syntax::{UNQUOTES, is_keyword, is_marker, is_other_syntax};
 use crate::effort;
 use crate::scope::is_definer;
 use crate::support::deeper;
@@ -27,7 +27,7 @@ pub fn blank(form: &Datum) -> Datum {
 }
 
 fn is_variable(datum: &Datum) -> bool {
-    datum.as_symbol().is_some_and(|name| !is_keyword(name))
+    datum.as_symbol().is_some_and(|name| !is_keyword(name) && !is_marker(name))
 }
 
 fn are_parameters(list: &Datum) -> bool {
@@ -48,7 +48,7 @@ impl Reader {
     fn form(&mut self, form: &Datum) -> Option<Datum> {
         effort::spend(COST_OF_FORM);
         let parts = match &form.kind {
-            Kind::Atom(Atom::Symbol(word)) => {
+            Kind::Atom(Atom::Symbol(word)) if !is_marker(*word) => {
                 let is_allowed = is_variable(form) || matches!(word.as_str(), "else" | "=>");
                 return is_allowed.then(|| form.clone());
             }

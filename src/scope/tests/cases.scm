@@ -185,3 +185,41 @@
 
 ;;; arity refuted: a list of operands is spliced in
 (define (main xs) (let ((f (gensym))) `(let ((,f (lambda () 0))) (,f ,@(map (lambda (x) 1) xs)))))
+
+;;; closed unknown: a form that Scheme lacks may bind its operands
+(define (main) (let ((x (gensym)) (y (gensym))) `(lambda (,y) (fn (,x) ,x))))
+
+;;; closed unknown: or declare them for the code around it
+(define (main) (let ((x (gensym))) `(lambda () (declare int ,x) (+ ,x 1))))
+
+;;; closed unknown: or splice a definition into that code
+(define (main) (let ((f (gensym))) `(begin (exported (define (,f) 1)) (,f))))
+
+;;; closed unknown: so may a macro that the output defines
+(define (main)
+  (let ((fn (gensym)) (x (gensym)))
+    `(let () (define-syntax ,fn (syntax-rules () ((_ x e) (lambda (x) e)))) (,fn ,x ,x))))
+
+;;; closed refuted: inside such a form, a `lambda` is still code
+(define (main) (let ((x (gensym))) `(program (lambda () (+ ,x 1)))))
+
+;;; hygienic unknown: such a form may bind the input's name again
+(define (main x) (if (symbol? x) `(let ((t 1)) (+ t (fn (,x) ,x))) 0))
+
+;;; fresh refuted: code that is copied into such a form is still captured
+(define (main e) `(let ((t 1)) (log-value t ,e)))
+
+;;; arity unknown: such a form may have a list of parameters that looks like a call
+(define (main) '(let ((f (lambda () 0))) (fn (f x) x)))
+
+;;; closed unknown: a keyword is no variable
+(define (main) `(lambda () (list ,(symbol->keyword (gensym)) 1)))
+
+;;; arity unknown: a marker is no parameter, so this call is right
+(define (main) '(let ((f (lambda (a #!optional b) a))) (f 1)))
+
+;;; arity unknown: and this one is wrong
+(define (main) '(let ((f (lambda (a #!optional b) a))) (f 1 2 3)))
+
+;;; arity refuted: what follows `=>` is called with one operand
+(define (main) '(let ((f (lambda (a b) a))) (cond (1 => f))))

@@ -5,7 +5,6 @@ use fastrand::Rng;
 
 use super::about_program;
 use super::hunt::{Tally, fault};
-use crate::claims::rebuilt;
 use crate::cogen::tests::sources::{Source, source};
 use crate::diagnostic::Result;
 use crate::syntax::Datum;
@@ -63,5 +62,5 @@ fn damaged(form: &Datum, random: &mut Rng) -> Datum {
         "build-abs" => parts[1] = read("'()").remove(0),
         _ => {}
     }
-    rebuilt(form, parts)
+    form.with_children(parts)
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::calls::{Point, SummaryId};
 use super::values::{CLEAN, DEEPEST_ANCHOR, Exposure, FALSE, NULL, OPEN, Shape, Value};
-use super::{Birth, Cell, Quarry, State, Tracker};
+use super::{Birth, Cell, State, Tracked, Tracker};
 use crate::analysis::Observations;
 use crate::analysis::domain::kinds::PROCEDURE;
 use crate::claims::syntax::is_keyword;
@@ -94,7 +94,7 @@ impl Tracker<'_> {
                 let operands = [left, right].map(|own| self.operand(&state, own));
                 (to, self.primitive(point, primitive, state.with(operands.into()))?)
             }
-            Instruction::Primitive { to, .. } if self.survey.groups.contains(&point.at) => {
+            Instruction::Primitive { to, .. } if self.facts.groups.contains(&point.at) => {
                 let held = self.values.most_exposed(state.values[..to as usize].iter().copied());
                 (to, vec![state.giving(held.any())])
             }
@@ -187,7 +187,7 @@ impl Tracker<'_> {
 
     /// Under `quasiquote` a form binds nothing, so that word is taken to open what it heads.
     fn is_followed(&self, datum: &Datum) -> bool {
-        if self.quarry != Quarry::Literal {
+        if self.tracked != Tracked::Literal {
             return datum.as_symbol().is_some_and(|word| word.as_str() == "quasiquote");
         }
         let mut pending = vec![datum];
@@ -205,7 +205,7 @@ impl Tracker<'_> {
         let (code, program) = (self.solved.code, self.solved.program);
         let seen = &self.solved.observations.at(point.at)?.result;
         let mut value = self.read(state, Cell::Global(global));
-        if self.quarry == Quarry::Loaded && !code.globals[global.index()].assigned {
+        if self.tracked == Tracked::Loaded && !code.globals[global.index()].assigned {
             let form = program.forms.iter().find(|form| form.defines == Some(global));
             if form
                 .is_some_and(|own| matches!(program[own.value].kind, ExpressionKind::Constant(_)))

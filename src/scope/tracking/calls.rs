@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::values::{Anchor, CLEAN, ClassId, Closure, Exposure, NAME, OPEN, Shape, Value};
-use super::{Birth, Cell, Partition, Quarry, State, Tracker};
+use super::{Birth, Cell, Partition, State, Tracked, Tracker};
 use crate::analysis::Description;
 use crate::semantics::{Label, ProcedureId};
 use crate::support::{deeper, id};
@@ -34,7 +34,8 @@ pub struct Summary {
     pub place: Span,
 }
 
-/// Open closures are told apart by where their name is made.
+/// What tells classes of closures apart: the procedure, where the name is made if the closure is
+/// open, and what it captures.
 pub type ClassKey = (ProcedureId, Birth, Vec<Key>);
 
 pub struct Class {
@@ -57,9 +58,9 @@ impl Tracker<'_> {
     pub(super) fn start(&mut self, id: ProcedureId) -> SummaryId {
         let count = self.solved.code.procedures[id.index()].parameters.len();
         let class = self.vague_class(id, self.loaded());
-        let input = if self.quarry == Quarry::Input { OPEN } else { CLEAN };
+        let input = if self.tracked == Tracked::Input { OPEN } else { CLEAN };
         let values = [vec![self.classes[class.index()].value], vec![input; count]].concat();
-        let birth = if self.quarry == Quarry::Made { Birth::NotYet } else { Birth::Anywhere };
+        let birth = if self.tracked == Tracked::Made { Birth::NotYet } else { Birth::Anywhere };
         self.summary(class, State { birth, values, store: BTreeMap::new() }, Span::NONE)
     }
 
@@ -221,7 +222,7 @@ impl Tracker<'_> {
 
     /// The summary that covers a call. Only a recursive procedure shares one among unequal calls.
     fn summary(&mut self, class: ClassId, entry: State, place: Span) -> SummaryId {
-        let is_shared = self.survey.recursive.contains(&self.classes[class.index()].procedure);
+        let is_shared = self.facts.recursive.contains(&self.classes[class.index()].procedure);
         let key = |&value: &Value| match self.values.shape(value) {
             Shape::Closure(..) => Key::Exactly(value),
             _ if is_shared => self.like(value),

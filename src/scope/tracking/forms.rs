@@ -69,7 +69,7 @@ impl Values {
         })
     }
 
-    /// Of a list of parameters and then a body.
+    /// Whether a list of parameters, followed by a body, binds the name wherever it mentions it.
     fn is_closed_procedure(&self, procedure: Value) -> bool {
         !self.is_open(procedure)
             || self.as_pair(procedure).is_some_and(|(parameters, body)| {
@@ -108,7 +108,8 @@ impl Values {
         outside.iter().all(|own| self.has_closed_value(own.0))
     }
 
-    /// Of the first value of a binding. The step of a `do` is in the scope of its variables.
+    /// Whether a binding's initial value is closed. What follows that is the step of a `do`, which
+    /// is in the scope of the variables.
     fn has_closed_value(&mut self, binding: Value) -> bool {
         let value = self.parts(binding).and_then(|[_, rest]| self.parts(rest));
         !self.is_open(binding) || value.is_some_and(|[value, _]| !self.is_open(value))

@@ -13,13 +13,13 @@
 //! | `values`, `forms` | The abstract values; the forms that bind |
 //! | `body`, `primitives` | One evaluation of one procedure |
 //! | `calls` | Closures, and the summaries of procedures |
-//! | `survey` | Recursion, and assigned variables |
+//! | `code_facts` | Recursion, and assigned variables |
 
 mod body;
 mod calls;
+mod code_facts;
 mod forms;
 mod primitives;
-mod survey;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -28,7 +28,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::calls::{Class, ClassKey, Summary, SummaryId, SummaryKey};
-use self::survey::Survey;
+use self::code_facts::CodeFacts;
 use self::values::{Anchor, CLEAN, ClassId, DEEPEST_ANCHOR, Exposure, OPEN, Value, Values};
 use super::Solved;
 use crate::ir::GlobalId;
@@ -37,7 +37,7 @@ use crate::syntax::Span;
 
 /// Which symbols are followed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Quarry {
+pub enum Tracked {
     /// Each one that the entry makes.
     Made,
     /// All that were made while the program was loaded. No form is known to bind them.
@@ -65,7 +65,7 @@ pub struct Findings {
     pub obstacle: Option<(Span, &'static str)>,
 }
 
-/// Whether the name has been made yet on a path.
+/// Whether the name has been made yet on a path, and by which instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Birth {
     NotYet,
@@ -98,8 +98,8 @@ type Partition = (Birth, Vec<(usize, Anchor)>, Vec<(Cell, Anchor)>);
 
 struct Tracker<'a> {
     solved: &'a Solved<'a>,
-    quarry: Quarry,
-    survey: Survey,
+    tracked: Tracked,
+    facts: CodeFacts,
     values: Values,
     summaries: IndexMap<SummaryKey, Summary, FxBuildHasher>,
     classes: IndexMap<ClassKey, Class, FxBuildHasher>,
@@ -108,16 +108,16 @@ struct Tracker<'a> {
     /// What is thrown to any continuation, and the summaries that take one.
     thrown: (IndexMap<Partition, State, FxBuildHasher>, BTreeSet<SummaryId>),
     pending: BTreeSet<SummaryId>,
-    /// The helpers that make names.
+    /// The procedures, such as a `gensym`, that only make a name and return it.
     helpers: FxHashSet<ProcedureId>,
     findings: Findings,
 }
 
-pub fn track(solved: &Solved, quarry: Quarry) -> Findings {
+pub fn track(solved: &Solved, tracked: Tracked) -> Findings {
     let mut tracker = Tracker {
         solved,
-        quarry,
-        survey: Survey::of(solved),
+        tracked,
+        facts: CodeFacts::of(solved),
         values: Values::new(),
         summaries: IndexMap::default(),
         classes: IndexMap::default(),
@@ -151,9 +151,9 @@ pub fn track(solved: &Solved, quarry: Quarry) -> Findings {
 impl Tracker<'_> {
     /// What loading may have left in a cell or a closure.
     fn loaded(&self) -> Exposure {
-        match self.quarry {
-            Quarry::Made | Quarry::Input => Exposure::Clean,
-            Quarry::Loaded | Quarry::Literal => Exposure::Open,
+        match self.tracked {
+            Tracked::Made | Tracked::Input => Exposure::Clean,
+            Tracked::Loaded | Tracked::Literal => Exposure::Open,
         }
     }
 

@@ -97,11 +97,11 @@ impl Tracker<'_> {
     }
 
     fn variable(&mut self, point: Point, primitive: Primitive, state: &mut State) -> Value {
-        let Some(&made) = self.survey.variables.get(&point.at) else {
+        let Some(&made) = self.facts.variables.get(&point.at) else {
             self.give_up(point, "this variable is not followed");
             return OPEN;
         };
-        if self.survey.groups.contains(&made) {
+        if self.facts.groups.contains(&made) {
             return self.values.flat(state.values[0]);
         }
         let old = self.read(state, Cell::Variable(made));
@@ -110,7 +110,7 @@ impl Tracker<'_> {
         }
         let mut new = state.values.last().copied().unwrap_or(CLEAN);
         // One cell stands for the boxes of every call.
-        if !self.survey.once.contains(&self.solved.code.procedure_id_at(made)) {
+        if !self.facts.once.contains(&self.solved.code.procedure_id_at(made)) {
             new = self.values.join(old, new);
         }
         self.store(point, state, Cell::Variable(made), new);

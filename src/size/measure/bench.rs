@@ -5,7 +5,7 @@ use std::time::Instant;
 use crate::claims::Target;
 use crate::grammar::{Matcher, Notation};
 use crate::standard::{Options, Runner, Silent, Trace};
-use crate::syntax::{Datum, Span};
+use crate::syntax::Datum;
 
 /// What a run is charged besides its steps.
 const COST_OF_RUN: u64 = 100;
@@ -44,12 +44,8 @@ impl<'a> Bench<'a> {
     pub fn run(&mut self, arguments: &[Datum], steps: u64) -> Option<Outcome> {
         let size = arguments.iter().flat_map(Datum::parts).count() as u64;
         self.steps = self.steps.saturating_sub(COST_OF_RUN + size);
-        let (required, more) = arguments.split_at_checked(self.target.given.len())?;
-        let more = Datum::list(more.to_vec(), Span::NONE);
-        for (matcher, datum) in self.allowed.iter_mut().zip(required.iter().chain([&more])) {
-            if matcher.as_mut().is_some_and(|matcher| matcher.check(datum).is_err()) {
-                return None;
-            }
+        if !self.target.allows(&mut self.allowed, arguments) {
+            return None;
         }
         let Target { code, entry, options, .. } = *self.target;
         let (max_heap, mut console) = (options.max_heap.min(HEAP_PER_RUN), Silent);

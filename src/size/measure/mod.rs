@@ -3,6 +3,13 @@
 //! The witness search gives a seed for each clause, and each context in a seed is pumped. Families
 //! are then mutated at random. As in PerfFuzz, one is kept if it makes some instruction run at a
 //! rate that no smaller family does, which leads towards those that need several changes at once.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `template`, `mutations` | A family of inputs; new families from old |
+//! | `bench` | Runs the generator within a budget |
+//! | `curve` | The class that a table of sizes suggests |
+//! | `repetition` | Another search on the same bench, for an input that never ends |
 
 mod bench;
 mod curve;

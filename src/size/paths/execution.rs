@@ -76,17 +76,12 @@ pub fn follow(
 }
 
 impl<'a> Execution<'_, 'a> {
-    /// The procedure that the current instruction is in.
-    pub fn running(&self) -> ProcedureId {
-        (self.exploration.code.procedures.partition_point(|own| own.entry <= self.at) - 1).into()
-    }
-
     /// Takes one of several ways on. Other paths take the others.
     pub fn choose(&mut self, options: usize) -> Step<usize> {
         if options < 2 {
             return options.checked_sub(1).ok_or(Ending::Failed);
         }
-        let running = self.running();
+        let running = self.exploration.code.procedure_id_at(self.at);
         let mut unfoldings = self.unfoldings.iter().rev();
         let own = unfoldings.find(|unfolding| unfolding.callee.0 == running);
         self.forking.extend(own.map(|unfolding| unfolding.callee));

@@ -4,6 +4,14 @@
 //! unfolded into its callers. Every real activation of a function follows one of its paths, which
 //! says how the operands of its calls and its result are built from its inputs. Callees, kinds and
 //! what can change are read off the analysis.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `terms` | Symbolic values, and what a path has learnt of them |
+//! | `execution`, `trail` | Takes the core along one path; the choices that lead along it |
+//! | `operations`, `integers` | The primitives on terms |
+//! | `calls`, `variants` | Unfolds a call, or picks the variant that serves it |
+//! | `slots` | What the size of a function's input is measured on |
 
 mod calls;
 mod execution;
@@ -140,7 +148,7 @@ impl Path {
 /// A procedure with its [`Variant::site`].
 type Callee = (ProcedureId, Option<Label>);
 
-/// What lasts from one path to the next.
+/// The state that all paths of all functions share.
 struct Exploration<'a> {
     code: &'a Code,
     observations: &'a Observations,

@@ -134,7 +134,8 @@ impl Execution<'_, '_> {
     }
 
     fn is_tidying(&self) -> bool {
-        let name = self.exploration.code.procedures[self.running().index()].name;
+        let code = self.exploration.code;
+        let name = code.procedures[code.procedure_id_at(self.at).index()].name;
         name.is_some_and(|name| name.as_str() == TIDY_RESIDUAL)
     }
 

@@ -1,12 +1,12 @@
 //! Symbolic values: what one path through a body builds, and what it has learnt of its inputs.
 
-use std::ops::{Index, IndexMut};
+use std::ops::IndexMut;
 use std::rc::Rc;
 
 use crate::analysis::Description;
 use crate::analysis::domain::kinds::{self, INTEGER, Kinds, PAIR, RECORD, STRING, VECTOR};
 use crate::semantics::{Label, ProcedureId};
-use crate::support::id;
+use crate::support::{arenas, id};
 use crate::syntax::{Atom, Datum, Kind, Number, Symbol};
 
 id!(TermId);
@@ -301,13 +301,7 @@ pub fn is_small(n: i64) -> bool {
     n.unsigned_abs() <= LARGEST
 }
 
-impl Index<TermId> for Terms {
-    type Output = Term;
-
-    fn index(&self, id: TermId) -> &Term {
-        &self.all[id.index()]
-    }
-}
+arenas!(Terms { all[TermId]: Term });
 
 impl IndexMut<TermId> for Terms {
     fn index_mut(&mut self, id: TermId) -> &mut Term {

@@ -4,6 +4,9 @@
 //! plus a constant. A [`Rule`] says that on one path, the potential covers what is asked of it by
 //! the calls and the result. A value that is used twice is paid for twice, so a solution of all
 //! the rules shows that nothing is copied too often. `size/README.md` has the argument.
+//!
+//! [`ledger`] writes the inequalities of one rule, [`uses`] counts the calls of each closure for it,
+//! and [`cone`] solves them.
 
 mod cone;
 mod ledger;
@@ -114,8 +117,8 @@ pub struct System<'a> {
     pub bounded: FxHashSet<(FunctionId, Item)>,
     /// The number of degrees that have an account. A debt can be passed up all but the last.
     pub degrees: u8,
-    /// Whether the last passes debts up too, where nothing pays them. A solution then proves
-    /// nothing, but without one there is none with more degrees.
+    /// Whether the debts of the last degree are dropped. A solution then proves nothing, but if
+    /// there is none, more degrees would not give one either.
     pub forgives: bool,
     /// For each assigned global that may hold potential, the functions whose calls may use it.
     pub holders: Vec<(GlobalId, FxHashSet<FunctionId>)>,

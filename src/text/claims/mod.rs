@@ -1,4 +1,6 @@
 //! Claims about every text of a grammar. Each is a monitor that wants the texts which break it.
+//!
+//! [`regex`] is `--never-text` and `--matches`. [`balance`] and [`escaping`] share the [`lexer`].
 
 mod balance;
 mod escaping;

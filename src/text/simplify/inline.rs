@@ -5,17 +5,18 @@ use petgraph::visit::DfsPostOrder;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::tidy::{Tidier, without_loops};
+use crate::grammar::Hint;
 use crate::support::deeper;
 use crate::text::{Grammar, Pattern, RuleId};
 
 /// A pattern that is written in at most this many columns is shorter than a rule for it.
 pub const SHORT: usize = 24;
-/// What a use of a rule is taken to take.
+/// The columns that are counted for the name of a rule, or for a class.
 const NAME_WIDTH: usize = 10;
 /// A choice that is wider than this is easier to read as a rule.
 const WIDEST_GROUP: usize = 160;
 
-/// What a round may do, besides what the earlier ones may.
+/// How far a round goes: it inlines unnamed rules, named ones too, or also joins literals.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Scope {
     Unnamed,
@@ -66,7 +67,7 @@ pub fn inlined(mut grammar: Grammar, scope: Scope) -> Grammar {
         if let Pattern::Rule(same, _) = body {
             let other = &mut grammar.rules[same.index()].hint;
             let fallback = hint.filter(|_| id != RuleId(0));
-            *other = other.iter().copied().chain(fallback).min_by_key(|hint| hint.role);
+            *other = Hint::better(*other, fallback);
         }
         if is_inlined[id.index()] {
             for used in body.rules() {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::grammar::Hint;
 use crate::support::deeper;
 use crate::text::{Grammar, Pattern, RuleId};
 
@@ -45,7 +46,7 @@ pub fn equal_rules(grammar: &Grammar) -> Grammar {
     let (mut merged, mut firsts) = (grammar.clone(), FxHashMap::default());
     for (index, rule) in grammar.rules.iter().enumerate() {
         let first = &mut merged.rules[*firsts.entry(blocks[index]).or_insert(index)];
-        first.hint = first.hint.into_iter().chain(rule.hint).min_by_key(|hint| hint.role);
+        first.hint = Hint::better(first.hint, rule.hint);
     }
     let mut first =
         |rule: RuleId, place| Pattern::Rule(firsts[&blocks[rule.index()]].into(), place);

@@ -1,5 +1,8 @@
 //! From a rule for each activation and set to a few that a person can read. Each step keeps the
 //! language, and which characters are marked as input.
+//!
+//! [`merge`] and [`inline`] take turns, and [`tidy`] shortens each pattern on the way. Then
+//! [`arrange`] orders the alternatives, and [`names`] names the rules.
 
 mod arrange;
 mod inline;

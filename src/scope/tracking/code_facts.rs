@@ -10,7 +10,7 @@ use crate::scope::Solved;
 use crate::semantics::{Capture, Code, Instruction, Label, Operand, ProcedureId, Source};
 use crate::support::Components;
 
-pub struct Survey {
+pub struct CodeFacts {
     pub recursive: FxHashSet<ProcedureId>,
     /// For each instruction that makes, reads or sets a box, the one that makes it.
     pub variables: FxHashMap<Label, Label>,
@@ -21,7 +21,7 @@ pub struct Survey {
     pub once: FxHashSet<ProcedureId>,
 }
 
-impl Survey {
+impl CodeFacts {
     pub fn of(solved: &Solved) -> Self {
         let Solved { code, observations, solution, .. } = *solved;
         let mut calls = Vec::new();

@@ -1,6 +1,6 @@
 //! What stands in the way of `--closed`, once the names have been followed.
 
-use super::tracking::Quarry;
+use super::tracking::Tracked;
 use super::{Inquiry, obstacle};
 use crate::diagnostic::Diagnostic;
 use crate::semantics::Label;
@@ -21,7 +21,7 @@ impl Inquiry<'_> {
         if !made.escaping.is_empty() && !self.has_binders() {
             all.insert(
                 0,
-                obstacle(self.entry(), "no output of this has a form that binds a name in Scheme"),
+                obstacle(self.entry(), "this was not seen to build any of Scheme's binding forms"),
             );
         }
         if made.escaping.contains(&None) {
@@ -34,7 +34,7 @@ impl Inquiry<'_> {
                 }
             });
         }
-        if all.is_empty() && self.makes_names_in_loading() && self.reaches_code(Quarry::Loaded) {
+        if all.is_empty() && self.makes_names_in_loading() && self.reaches_code(Tracked::Loaded) {
             let message = "a name that is made while the program is loaded may reach this output";
             all.push(obstacle(self.entry(), message));
         }
@@ -42,8 +42,8 @@ impl Inquiry<'_> {
     }
 
     /// Whether such a symbol may be in an output, outside quoted data.
-    pub(super) fn reaches_code(&self, quarry: Quarry) -> bool {
-        let findings = self.track(quarry);
+    pub(super) fn reaches_code(&self, tracked: Tracked) -> bool {
+        let findings = self.track(tracked);
         findings.obstacle.is_some() || !findings.escaping.is_empty()
     }
 
