@@ -5,6 +5,8 @@
 //! - The first step of a loop is peeled off where that keeps a non-empty list non-empty.
 //! - Optional operands are told apart by `(null? rest)`, which each call site decides.
 //! - A failure never returns.
+//! - Where a real Scheme may give a value and the library cannot, it has `(%unknown "reason")`.
+//!   An error there would let the analysis prove that nothing comes after.
 //!
 //! Each definition starts in the first column. Only library code can name one that starts with `%`.
 
@@ -178,7 +180,7 @@ mod tests {
     use super::*;
     use crate::diagnostic::Result;
     use crate::expand::{Host, Limits, expand};
-    use crate::ir::Origin;
+    use crate::ir::{Global, Origin};
     use crate::syntax::{FileId, Span, read_all};
 
     struct NoHost;
@@ -198,7 +200,7 @@ mod tests {
         assert!(warnings.is_empty(), "{warnings:?}");
         assert!(program.lambdas.len() > 500);
         for global in &program.globals {
-            let is_deliberate = global.name.as_str() == "eval";
+            let is_deliberate = ["eval", Global::REFUSAL].contains(&global.name.as_str());
             assert!(is_deliberate || global.origin == Origin::Library, "{}", global.name);
             let is_seen = crate::builtins::signature::state::is_assigned(global.name);
             assert!(

@@ -81,8 +81,8 @@ fn refusal(name: &str) -> Option<&'static str> {
             "programs have no access to processes or the network"
         }
         "make-rectangular" | "make-polar" | "angle" => "complex numbers are not supported",
-        "syntax-parse" | "syntax-parser" | "define-syntax-parser" | "define-syntax-parse-rule" => {
-            "`syntax-parse` is not supported; use `syntax-case`"
+        "define-syntax-class" | "define-splicing-syntax-class" => {
+            "a program's own syntax classes are not supported"
         }
         "else" => {
             "`else` can only begin the last clause of `cond` or `case`; check the parentheses"

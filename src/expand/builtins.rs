@@ -71,6 +71,46 @@ impl Expander<'_> {
         GlobalId::from(self.program.globals.len() - 1)
     }
 
+    /// Whether this is a built-in that refuses so many operands, where a real Scheme's may take them.
+    /// The partial evaluator leaves such a call as it is, so it need not be told.
+    pub fn may_take_elsewhere(&self, binding: Binding, count: usize) -> bool {
+        let is_refused = match binding {
+            Binding::Primitive(Primitive::Eq | Primitive::Eqv | Primitive::Equal) => count != 2,
+            Binding::Primitive(primitive) => primitive.arity().is_some_and(|most| count > most),
+            Binding::Global(global) if self.program[global].origin == Origin::Library => {
+                let definer = self.definers.get(&global).and_then(|all| all.first());
+                match definer.map(|&index| &self.definitions[index].source) {
+                    Some(Source::Datum(value)) => {
+                        self.most_operands(value).is_some_and(|most| count > most)
+                    }
+                    _ => false,
+                }
+            }
+            _ => false,
+        };
+        is_refused && !self.keeps_unfoldings
+    }
+
+    /// The most operands that the library's procedure with this code takes, if there is a limit.
+    fn most_operands(&self, value: &Datum) -> Option<usize> {
+        let count = |formals: &Datum| match formals.as_atom() {
+            Some(Atom::Null) => Some(0),
+            _ => formals.as_list().map(<[_]>::len),
+        };
+        let Some(other) = value.as_symbol() else {
+            return count(value.children().get(1).filter(|_| self.first_word(value) == "lambda")?);
+        };
+        if let Some(primitive) = Primitive::named(other.as_str()) {
+            return primitive.arity();
+        }
+        let definition = library::definition(other)?;
+        match definition.children() {
+            [_, name, value] if name.as_symbol().is_some() => self.most_operands(value),
+            [_, header, ..] => Some(count(header)? - 1),
+            _ => None,
+        }
+    }
+
     /// The global that holds a primitive as a procedure.
     pub fn wrapper(&mut self, primitive: Primitive) -> GlobalId {
         let key = Symbol::new(&format!("%wrapped {}", primitive.name()));

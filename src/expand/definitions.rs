@@ -11,7 +11,7 @@ use super::top_level::{Definition, Source};
 use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::ir::{ExpressionId, ExpressionKind, VariableId};
-use crate::syntax::{Datum, Kind, Span, Symbol, elements, joined};
+use crate::syntax::{Atom, Datum, Kind, Span, Symbol, elements, joined};
 
 /// A form of a body: an expression, or the value that a variable is defined as.
 pub struct Item {
@@ -111,6 +111,11 @@ impl Expander<'_> {
                 return self.define_macro(phrase);
             }
             DefineProperty => return self.define_property(phrase),
+            Include if self.context.in_lambda && loads_computed_name(phrase) => {
+                let text =
+                    "(%unknown \"`load` of a file whose name is computed is not supported\")";
+                vec![self.rewrite(text, &[], phrase.span)?]
+            }
             Include => return self.include(phrase, keyword, items),
             Import => return self.import(phrase, keyword),
             Module => return self.module(phrase, &form, items),
@@ -136,7 +141,7 @@ impl Expander<'_> {
                 self.modules[module].export_specs.extend_from_slice(phrase.operands);
                 Vec::new()
             }
-            Aside if self.at_top_level() => Vec::new(),
+            Aside if self.at_top_level() || phrase.name.as_str().ends_with("declare") => Vec::new(),
             LetSyntax | LetrecSyntax if splices => self.splice_let_syntax(phrase)?,
             _ => {
                 self.statement(form.into_owned(), items);
@@ -227,4 +232,9 @@ impl Expander<'_> {
         }
         Ok(forms)
     }
+}
+
+fn loads_computed_name(phrase: Phrase) -> bool {
+    let is_literal = |name: &Datum| matches!(name.as_atom(), Some(Atom::String(_)));
+    phrase.name.as_str() == "load" && !phrase.operands.iter().all(is_literal)
 }

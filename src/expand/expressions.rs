@@ -5,7 +5,7 @@ use super::keywords::{Keyword, Phrase};
 use super::macros::Macro;
 use super::scope::{Binding, Home};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::ir::{ExpressionId, ExpressionKind, GlobalId, Origin};
+use crate::ir::{ExpressionId, ExpressionKind, Global, GlobalId, Origin};
 use crate::syntax::{Atom, Datum, Kind, Span, Symbol};
 
 impl Expander<'_> {
@@ -27,7 +27,9 @@ impl Expander<'_> {
                 .help("the empty list is written `'()`")),
             Kind::Atom(_) | Kind::Vector(_) | Kind::Record(_) => self.constant(form, span),
             Kind::List(items) => {
-                if let Some(reordered) = self.with_keywords_last(items, span)? {
+                if !self.is_unknown(&items[0])?
+                    && let Some(reordered) = self.with_keywords_last(items, span)?
+                {
                     return self.expression(&reordered);
                 }
                 let operands = match self.expressions(&items[1..]) {
@@ -90,8 +92,13 @@ impl Expander<'_> {
             (Syntax, [template]) => self.syntax_template(template),
             (Quasisyntax, [template]) => self.quasisyntax(template),
             (SyntaxCase, _) => self.syntax_case(phrase),
-            (Unknown, [name, advice]) => {
-                let name = name.as_symbol().ok_or_else(|| phrase.malformed())?;
+            (SyntaxParse, _) => {
+                let rewritten = self.as_syntax_case(phrase)?;
+                self.expression(&rewritten)
+            }
+            (Unknown, [name @ .., advice]) => {
+                let name = name.first().and_then(Datum::as_symbol);
+                let name = name.unwrap_or_else(|| Symbol::new(Global::REFUSAL));
                 let advice = Some(advice.to_string().trim_matches('"').into());
                 let global = self.global(name, span, Origin::Unknown { advice });
                 Ok(self.emit(ExpressionKind::Global(global), span))
@@ -190,7 +197,12 @@ impl Expander<'_> {
         operands: Vec<ExpressionId>,
         span: Span,
     ) -> Result<ExpressionId> {
-        let kind = match operator.as_symbol().map(|name| self.lookup(name)).transpose()?.flatten() {
+        let binding = operator.as_symbol().map(|name| self.lookup(name)).transpose()?.flatten();
+        if let Some(Binding::Macro(_) | Binding::Keyword(_)) = binding {
+            return self.use_on_values(operator, operands, span);
+        }
+        let is_doubtful = binding.is_some_and(|own| self.may_take_elsewhere(own, operands.len()));
+        let kind = match binding {
             Some(Binding::Primitive(primitive))
                 if primitive.arity().is_none_or(|arity| arity == operands.len()) =>
             {
@@ -199,7 +211,31 @@ impl Expander<'_> {
             Some(Binding::Control(control)) => ExpressionKind::Control(control, operands),
             _ => ExpressionKind::Call(self.expression(operator)?, operands),
         };
-        Ok(self.emit(kind, span))
+        let call = self.emit(kind, span);
+        if !is_doubtful {
+            return Ok(call);
+        }
+        let doubt = self.call_library("%doubt-operands", [], span)?;
+        Ok(self.sequence(vec![doubt, call], span))
+    }
+
+    /// A use of a macro where a procedure is usual, as in the pattern `(? name)`.
+    fn use_on_values(
+        &mut self,
+        name: &Datum,
+        values: Vec<ExpressionId>,
+        span: Span,
+    ) -> Result<ExpressionId> {
+        self.scoped(|this| {
+            let (mut form, mut lets) = (vec![name.clone()], Vec::new());
+            for value in values {
+                let operand = this.library_name("operand", span);
+                lets.extend(operand.as_symbol().map(|own| (this.bind_variable(own, span), value)));
+                form.push(operand);
+            }
+            let body = this.expression(&Datum::list(form, span))?;
+            Ok(this.lets(lets, body, span))
+        })
     }
 
     fn assignment(&mut self, phrase: Phrase, form: &Datum) -> Result<ExpressionId> {

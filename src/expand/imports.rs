@@ -2,9 +2,9 @@
 
 use super::Search;
 use super::expander::Expander;
-use super::keywords::Phrase;
+use super::keywords::{Keyword, Phrase};
 use super::modules::{Interface, ModuleId, title};
-use super::scope::Binding;
+use super::scope::{Binding, Context, Scope};
 use crate::builtins::dialect::Dialect;
 use crate::builtins::library;
 use crate::diagnostic::{Diagnostic, Doubt, Result, Severity};
@@ -27,13 +27,38 @@ struct Imported {
     builtins: Option<String>,
 }
 
+/// An import of a module that is still being read. Guile allows such a cycle: the importer sees the
+/// names once they are defined.
+pub struct Waiting {
+    set: Datum,
+    keyword: Symbol,
+    scope: Scope,
+}
+
 impl Expander<'_> {
+    /// Makes the imports that have waited for a module, which is now finished.
+    pub fn resume_imports(&mut self, module: ModuleId) -> Result<()> {
+        for Waiting { set, keyword, scope } in std::mem::take(&mut self.modules[module].waiting) {
+            let (name, operands) = (Symbol::new("use-modules"), std::slice::from_ref(&set));
+            let (dialect, span) = (Dialect::Guile, set.span);
+            let phrase = Phrase { keyword: Keyword::Import, name, dialect, operands, span };
+            let context = Context::at(scope, usize::MAX, self.context.anchor);
+            self.within(context, |this| this.import(phrase, keyword))?;
+        }
+        Ok(())
+    }
+
     /// The names are bound as if they were written where `keyword`, which starts the form, is.
     pub fn import(&mut self, phrase: Phrase, keyword: Symbol) -> Result<()> {
         let mut standard = Vec::new();
         for set in phrase.operands {
             let set = self.plain_but_for_modules(set)?;
             let imported = match self.import_set(phrase, &set, &mut standard) {
+                _ if let Some(module) = self.modules.awaited.take() => {
+                    let waiting = Waiting { set, keyword, scope: self.context.scope };
+                    self.modules[module].waiting.push(waiting);
+                    continue;
+                }
                 Err(error) if error.severity != Severity::Limit && self.at_top_level() => {
                     let error = error.note("this import is skipped").doubting(Doubt::Program);
                     self.warnings.push(error.into_warning());
@@ -205,6 +230,10 @@ impl Expander<'_> {
             let message = format!("{} imports itself", self.modules[module].title);
             let importer = &self.modules[self.context.scope.module].title;
             let error = Diagnostic::error(name.span, message);
+            if phrase.dialect == Dialect::Guile && self.at_top_level() {
+                self.modules.awaited = Some(module);
+                return Err(error);
+            }
             return Err(self.fatal(error.note(format!("the cycle closes here, in {importer}"))));
         }
         self.charge(self.modules[module].exports.len(), name.span)?;

@@ -10,6 +10,7 @@ use super::Search;
 use super::definitions::Item;
 use super::expander::Expander;
 use super::identifiers::{Key, Maker};
+use super::imports::Waiting;
 use super::keywords::Phrase;
 use super::scope::{Binding, Context, Scope};
 use super::top_level::Source;
@@ -52,6 +53,8 @@ pub struct Module {
     /// Its exports as they are written. They are resolved into `exports` when it is finished.
     pub export_specs: Vec<Datum>,
     pub exports: Interface,
+    /// The imports of it that came before it was finished.
+    pub waiting: Vec<Waiting>,
 }
 
 pub struct Modules {
@@ -60,6 +63,8 @@ pub struct Modules {
     pub named: FxHashMap<String, ModuleId>,
     /// The `is_imported` and `is_searched` of any module that is added now.
     pub importing: (bool, bool),
+    /// The unfinished module that the import under way has to wait for.
+    pub awaited: Option<ModuleId>,
     /// The latest definition of each name in any module, for a program that imports too little.
     shared: FxHashMap<Symbol, (ModuleId, Binding)>,
     /// For a borrower and a lender: the names, and the first form that borrows one.
@@ -68,9 +73,9 @@ pub struct Modules {
 
 impl Default for Modules {
     fn default() -> Self {
-        let (named, importing, shared, loans) = Default::default();
+        let (named, importing, awaited, shared, loans) = Default::default();
         let all = vec![Module { title: "the program".into(), ..Module::default() }];
-        Self { all, named, importing, shared, loans }
+        Self { all, named, importing, awaited, shared, loans }
     }
 }
 
@@ -118,6 +123,10 @@ impl Expander<'_> {
     ) -> Result<()> {
         for operand in phrase.operands {
             let (name, at) = (self.file_name(phrase, operand)?, operand.span);
+            // Gambit's own headers, such as `~~lib/gambit#.scm`, declare its built-in names.
+            if name.starts_with("~~lib/") && name.ends_with("#.scm") {
+                continue;
+            }
             let forms = if phrase.name.as_str().ends_with("-from-path") {
                 let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, "scm"));
                 let importer = &self.modules[self.context.scope.module].path;
@@ -182,7 +191,7 @@ impl Expander<'_> {
         let specs = std::mem::take(&mut self.modules[module].export_specs);
         self.modules[module].exports = self.exported(&specs)?;
         self.modules[module].is_finished = true;
-        Ok(())
+        self.resume_imports(module)
     }
 
     /// The words of a library's name, without its version. A lone name has one.

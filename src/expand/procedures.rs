@@ -63,7 +63,16 @@ impl Expander<'_> {
             })?);
         }
         let given = self.local(operands, phrase.span);
-        let otherwise = self.raise("wrong number of arguments:", vec![given], phrase.span)?;
+        let mut otherwise = self.raise("wrong number of arguments:", vec![given], phrase.span)?;
+        let takes = |count: usize| {
+            let mut formals = phrase.operands.iter().filter_map(|own| own.children().first());
+            formals.any(|own| own.children().len() == count)
+        };
+        if takes(0) && takes(1) && !self.keeps_unfoldings {
+            let given = self.local(operands, phrase.span);
+            let doubt = self.call_library("%doubt-parameter", [given], phrase.span)?;
+            otherwise = self.sequence(vec![doubt, otherwise], phrase.span);
+        }
         let body = self.chain(arms, otherwise);
         Ok(self.procedure(Vec::new(), Some(operands), body, phrase.span))
     }

@@ -162,6 +162,12 @@ pub struct Global {
     pub role: Option<Role>,
 }
 
+impl Global {
+    /// The unknown name that a built-in reads where it lacks something that a real Scheme has. Its
+    /// advice says what. Unlike an error, it leaves in doubt what the program does next.
+    pub const REFUSAL: &str = "%refusal";
+}
+
 /// A top-level form that a program's residuals need too: an import, a record type, a `loadt`.
 #[derive(Clone, Debug)]
 pub struct Declaration {

@@ -214,6 +214,9 @@ impl Code {
     pub fn unbound(&self, global: GlobalId, span: Span) -> Box<Diagnostic> {
         let Global { name, origin, span: definition, .. } = &self.globals[global.index()];
         match origin {
+            Origin::Unknown { advice: Some(reason) } if name.as_str() == Global::REFUSAL => {
+                Diagnostic::error(span, reason.clone()).doubting(Doubt::Path)
+            }
             Origin::Unknown { advice } => {
                 let error = Diagnostic::error(span, format!("`{name}` is not defined"));
                 advice.iter().fold(error.doubting(Doubt::Path), |error, advice| error.help(advice))

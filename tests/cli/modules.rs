@@ -93,6 +93,16 @@ fn a_library_is_looked_for_beside_the_program_and_then_in_each_folder() {
 }
 
 #[test]
+fn guiles_modules_may_import_each_other() {
+    let program = "(use-modules (even)) (define (main) (list (ev? 4) (ev? 3)))";
+    let even = "(define-module (even) #:use-module (odd) #:export (ev?))
+                (define (ev? n) (or (zero? n) (od? (- n 1))))";
+    let odd = "(define-module (odd) #:use-module (even) #:export (od?))
+               (define (od? n) (and (> n 0) (ev? (- n 1))))";
+    assert_eq!(result(&[("p.scm", program), ("even.scm", even), ("odd.scm", odd)]), "(#t #f)");
+}
+
+#[test]
 fn a_cycle_is_an_error() {
     let folder = Folder::new()
         .with("p.ss", "(import (a))\n(define (main) 1)")

@@ -45,6 +45,29 @@ fn only_a_form_that_may_succeed_elsewhere_casts_doubt() {
 }
 
 #[test]
+fn what_a_built_in_lacks_proves_nothing() {
+    for (dialect, call, code) in [
+        ("racket", "(system-type 'vm)", 3),
+        ("racket", "(read-line (open-input-string \"a\") 'return-linefeed)", 3),
+        ("racket", "(string->number \"1\" 10 'read)", 3),
+        ("racket", "(for/list ((x (open-input-string \"a\"))) x)", 3),
+        ("guile", "(with-exception-handler car list #:unwind? #t #:unwind-for-type #t)", 3),
+        ("guile", "(eq? e e e)", 3),
+        ("guile", "(equal? e)", 3),
+        ("chez", "(dynamic-wind #t list list list)", 3),
+        ("chez", "(number->string 1.5 10 5)", 3),
+        ("chez", "(let ((p (case-lambda (() 1) ((x) x)))) (parameterize ((p 2)) 3))", 3),
+        ("guile", "(load (symbol->string e))", 3),
+        ("racket", "(car '())", 0),
+        ("racket", "(cons 1)", 0),
+    ] {
+        let folder = program(&format!("(define (main e) (if e (list 'shl {call}) '(nop)))"));
+        let outcome = folder.absint(&[&NEVER_SHL[..], &["--dialect", dialect]].concat());
+        assert_eq!(outcome.code, code, "{call}: {outcome}");
+    }
+}
+
+#[test]
 fn an_unknown_name_ends_its_path() {
     let folder = program("(define (main e)\n  (if (number? e) `(push ,e) (shift 'shl e)))");
     assert_snapshot!(folder.transcript(&[

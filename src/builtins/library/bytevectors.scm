@@ -25,3 +25,13 @@
   (%utf8->string (if (null? range) bytes (u8-list->bytevector (%bytes-part bytes range)))))
 
 (define (string->utf8 text . range) (%string->utf8 (%string-part text range)))
+
+;;; SRFI 4's names for them
+
+(define u8vector bytevector)
+(define u8vector? bytevector?)
+(define u8vector-length bytevector-length)
+(define u8vector-ref bytevector-u8-ref)
+(define u8vector-set! bytevector-u8-set!)
+(define u8vector->list bytevector->u8-list)
+(define (list->u8vector bytes) (apply bytevector bytes))

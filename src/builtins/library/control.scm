@@ -106,6 +106,7 @@
 
 ;; Gives a thunk that exchanges the parameter's value with the one that it holds.
 (define (%parameter-swapper parameter value)
+  (if (not (eq? (%arity parameter) -1)) (%no-parameter))
   (let ((swap! #f))
     (parameter (parameter)
                (lambda (convert store!)
@@ -116,6 +117,13 @@
                              (store! held)
                              (set! held current)))))))
     (or swap! (error 'parameterize "expected a parameter, found" parameter))))
+
+;; Chez takes any procedure that gives a value and accepts a new one.
+(define (%no-parameter) (%unknown "`parameterize` on a procedure that is no parameter is not supported"))
+
+;; Comes before the error of a `case-lambda` that could be one, if no clause takes the operands.
+(define (%doubt-parameter operands)
+  (if (and (pair? (%later operands)) (procedure? (cadr operands))) (%no-parameter)))
 
 ;;; Promises. A chain of `delay-force` shares one state, so that forcing it takes constant space.
 ;;; The state holds a list of the result, if there is one yet, and else a thunk giving a promise.
@@ -167,7 +175,7 @@
   (let more ((rest operands))
     (cond ((null? rest) operands)
           ((memq (car rest) known) (more (cddr rest)))
-          (else (error "this operand is not supported:" (car rest))))))
+          (else (%unknown "one of the options in this call is not supported")))))
 
 ;; Likewise, for those that follow the positional operands.
 (define (%later-keywords operands known)

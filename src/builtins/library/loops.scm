@@ -9,6 +9,9 @@
         ((vector? sequence) (vector->list sequence))
         ((or (set? sequence) (set-mutable? sequence)) (set->list sequence))
         ((hash? sequence) (in-hash sequence))
+        ((bytevector? sequence) (bytevector->u8-list sequence))
+        ((or (input-port? sequence) (mpair? sequence))
+         (%unknown "a port or a mutable list as a sequence is not supported"))
         (else (error "expected a sequence, found" sequence))))
 
 (define (%range next end step)

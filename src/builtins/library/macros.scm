@@ -123,6 +123,8 @@
 
 (define (generate-temporaries items) (map (lambda (item) (%identifier (gensym 't) 0 0)) items))
 
+(define (generate-temporary . stem) (car (generate-temporaries '(t))))
+
 (define (bound-identifier=? a b)
   (if %wrapped?
       (and (eq? (%identifier-name a) (%identifier-name b))
@@ -218,6 +220,19 @@
           (name (syntax template))))))))
 
 (define-syntax make-rename-transformer (syntax-rules () ((_ (_ name)) (identifier-syntax name))))
+
+(define-syntax syntax-parser
+  (syntax-rules () ((_ . clauses) (lambda (form) (syntax-parse form . clauses)))))
+
+(define-syntax define-syntax-parser
+  (syntax-rules () ((_ name . clauses) (define-syntax name (syntax-parser . clauses)))))
+
+(define-syntax define-syntax-parse-rule
+  (syntax-rules ()
+    ((_ (name . pattern) directive ... template)
+     (define-syntax-parser name ((_ . pattern) directive ... (syntax template))))))
+
+(define-syntax define-simple-macro (syntax-rules () ((_ . parts) (define-syntax-parse-rule . parts))))
 
 ;; Each definition is there in every phase, and every one may be reached through a macro.
 (define-syntax begin-for-syntax (syntax-rules () ((_ form ...) (begin form ...))))

@@ -61,6 +61,8 @@
 (define (write-string text . rest)
   (%put (%string-part text (%later rest)) (%first-only rest)))
 
+(define (write-substring text start end . port) (%put (%substring text start end) port))
+
 (define (%first-only rest) (if (null? rest) '() (list (car rest))))
 
 ;; R6RS gives a start and a count, where R7RS gives a start and an end.

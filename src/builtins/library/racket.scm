@@ -5,8 +5,6 @@
 (define (bytes? x) (bytevector? x))
 (define bytes->list bytevector->u8-list)
 (define bytes bytevector)
-;; A file is named by a string, as nothing here makes a path.
-(define (path? x) #f)
 (define (path-string? x) (non-empty-string? x))
 (define eof (eof-object))
 (define (exact-round x) (exact (round x)))
@@ -92,6 +90,20 @@
 (define (mcdr pair) (%record-ref pair 'mpair= 1))
 (define (set-mcar! pair x) (%record-set! pair 'mpair= 0 x))
 (define (set-mcdr! pair x) (%record-set! pair 'mpair= 1 x))
+(define (mlist . items) (list->mlist items))
+(define (list->mlist items) (%fold-right mcons '() items))
+(define (mlist->list items) (if (null? items) '() (cons (mcar items) (mlist->list (mcdr items)))))
+(define in-mlist mlist->list)
+
+(define (mappend items . rest)
+  (if (null? rest) items (%fold-right mcons (apply mappend rest) (mlist->list items))))
+
+(define (mappend! items . rest)
+  (cond ((null? rest) items)
+        ((null? items) (apply mappend! rest))
+        (else (let more ((pair items))
+                (if (null? (mcdr pair)) (set-mcdr! pair (apply mappend! rest)) (more (mcdr pair))))
+              items)))
 
 ;;; Procedures
 
@@ -128,6 +140,10 @@
     ((_ ((names value) ...) . body) (let () (define-values names value) ... (let () . body)))))
 
 (define-syntax thunk (syntax-rules () ((_ . body) (lambda () . body))))
+
+;; The contract is not checked.
+(define-syntax define/contract
+  (syntax-rules () ((_ header contract . body) (define header . body))))
 
 ;; Contracts, in their common use as predicates.
 (define (%contract test) (if (procedure? test) test (lambda (x) (equal? x test))))

@@ -15,11 +15,23 @@
 (define (current-command-line-arguments) (list->vector (%any-list %any-text)))
 (define (get-environment-variable name) (and (%elsewhere?) (%any-text)))
 (define (current-directory) (if (%elsewhere?) (%any-text) "/"))
+(define (get-process-id) (+ (current-jiffy) 1))
+(define getpid get-process-id)
 (define getenv get-environment-variable)
 (define (get-environment-variables) (%any-list (lambda () (cons (%any-text) (%any-text)))))
 
+;; Racket's paths are strings here.
+(define (path? x) (and (string? x) (%elsewhere?)))
+(define (path->string path) (string-copy path))
+(define string->path path->string)
+
+(define (build-path first . rest)
+  (define (text part) (case part ((up) "..") ((same) ".") (else part)))
+  (define (join part path) (string-append path (if (%ends? "/" path) "" "/") (text part)))
+  (%fold join (text first) rest))
+
 (define (system-type . mode)
-  (if (not (eq? (%optional mode 'os) 'os)) (error 'system-type "this mode is not supported:" (car mode)))
+  (if (not (eq? (%optional mode 'os) 'os)) (%unknown "this mode of `system-type` is not supported"))
   (cond ((%elsewhere?) 'macosx) ((%elsewhere?) 'windows) (else 'unix)))
 
 (define (current-second) (inexact (current-jiffy)))

@@ -302,20 +302,28 @@ impl Compiler<'_> {
             }
             &Shape::Repeat(repeat) if self.is_plain(repeat) => self.read(out, place),
             &Shape::Repeat(repeat) if self.patterns[repeat.each].binds(name) => {
+                let left = earlier.clone();
                 let step = |out: &mut Expander, element: &Place, next| {
                     let earlier = &mut self.seen_by_elements(repeat, earlier);
                     let first = self.value(out, name, repeat.each, element, earlier)?;
                     let list = out.primitive(Primitive::Cons, [first, next], span);
                     self.retested(out, repeat.each, element, earlier, list)
                 };
-                self.walk(out, repeat, place, step, |out, _| Ok(out.atom(Atom::Null, span)))
+                self.walk(
+                    out,
+                    repeat,
+                    (place, &left),
+                    step,
+                    |out, _| Ok(out.atom(Atom::Null, span)),
+                )
             }
             &Shape::Repeat(repeat) => {
+                let left = earlier.clone();
                 let end = |out: &mut Expander, at: &Place| {
                     let value = self.value(out, name, repeat.rest, at, earlier)?;
                     self.retested(out, repeat.rest, at, earlier, value)
                 };
-                self.walk(out, repeat, place, |_, _, next| Ok(next), end)
+                self.walk(out, repeat, (place, &left), |_, _, next| Ok(next), end)
             }
             _ => {
                 let count = earlier.len();

@@ -48,6 +48,8 @@ pub struct Repeat {
     pub most: Option<usize>,
     /// How many elements `rest` needs.
     pub trailing: usize,
+    /// Whether `rest` has an ellipsis too. This one then takes the most elements that let it match.
+    pub is_greedy: bool,
     pub rest: PatternId,
 }
 
@@ -300,22 +302,26 @@ impl Parser<'_, '_> {
             items = &later[ellipsis.map_or(0, |(_, length)| length)..];
             parts.push((self.pattern(item, quoted)?, ellipsis.map(|(bounds, _)| bounds)));
         }
-        if parts.iter().filter(|(_, bounds)| bounds.is_some()).count() > 1 {
-            return Err(Diagnostic::error(
-                self.span,
-                "a second ellipsis in one list is not supported",
-            ));
+        let repeats: Vec<_> = parts.iter().filter_map(|&(_, bounds)| bounds).collect();
+        let is_racket = self.dialect == Dialect::Racket;
+        if repeats.len() > 1 && (!is_racket || repeats.iter().any(|own| own.1.is_some())) {
+            let message = "only Racket's patterns can have a second ellipsis in one list";
+            return Err(Diagnostic::error(self.span, message));
         }
         let mut rest = match (rest, tail) {
             (Some(rest), _) => rest,
             (None, Some(tail)) => self.pattern(tail, quoted)?,
             (None, None) => self.add(Shape::Constant(Datum::atom(Atom::Null, self.span)))?,
         };
+        let mut is_greedy = false;
         for (trailing, (each, bounds)) in parts.into_iter().rev().enumerate() {
             rest = self.add(match bounds {
-                Some((least, most)) => Shape::Repeat(Repeat { each, least, most, trailing, rest }),
+                Some((least, most)) => {
+                    Shape::Repeat(Repeat { each, least, most, trailing, is_greedy, rest })
+                }
                 None => Shape::Pair(each, rest),
             })?;
+            is_greedy |= bounds.is_some();
         }
         Ok(rest)
     }

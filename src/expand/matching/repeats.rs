@@ -54,14 +54,17 @@ impl Compiler<'_> {
         &self,
         out: &mut Expander,
         repeat: Repeat,
-        place: &Place,
+        (place, earlier): (&Place, &Earlier),
         step: impl FnOnce(&mut Expander, &Place, ExpressionId) -> Result<ExpressionId>,
         end: impl FnOnce(&mut Expander, &Place) -> Result<ExpressionId>,
     ) -> Result<ExpressionId> {
         let span = self.span;
         let (name, list) = (out.temporary("match", span), out.temporary("list", span));
         let (element, here) = (out.temporary("element", span), Place::of(list));
-        let more = self.exceeds(out, repeat.trailing, &here)?;
+        let more = match repeat.is_greedy {
+            true => self.can_take(out, repeat, 1, &here, earlier)?,
+            false => self.exceeds(out, repeat.trailing, &here)?,
+        };
         let (first, later) =
             (out.unary(Primitive::Car, list, span), out.unary(Primitive::Cdr, list, span));
         let next = out.call_local(name, vec![later], span);
@@ -69,6 +72,39 @@ impl Compiler<'_> {
         let (step, end) = (out.lets(vec![(element, first)], step, span), end(out, &here)?);
         let (body, start) = (out.branch(more, step, end, span), self.read(out, place)?);
         Ok(out.iteration(name, vec![(list, start)], body, span))
+    }
+
+    /// Whether a greedy repeat can take at least `count` elements, and leave a list that matches.
+    fn can_take(
+        &self,
+        out: &mut Expander,
+        repeat: Repeat,
+        count: usize,
+        place: &Place,
+        earlier: &Earlier,
+    ) -> Result<ExpressionId> {
+        let (span, unshared) = (self.span, self.seen_by_elements(repeat, earlier));
+        let takes_first = |out: &mut Expander, place: &Place| -> Result<_> {
+            let first = place.through(Primitive::Car);
+            Ok(vec![
+                self.is(out, Primitive::IsPair, place)?,
+                self.test_after(out, repeat.each, &first, &unshared)?,
+            ])
+        };
+        let (mut tests, mut place) = (Vec::new(), place.clone());
+        for _ in 0..count {
+            tests.extend(takes_first(out, &place)?);
+            place = place.through(Primitive::Cdr);
+        }
+        let (name, list) = (out.temporary("match", span), out.temporary("list", span));
+        let mut more = takes_first(out, &Place::of(list))?;
+        let later = out.unary(Primitive::Cdr, list, span);
+        more.push(out.call_local(name, vec![later], span));
+        let ends = self.test_after(out, repeat.rest, &Place::of(list), earlier)?;
+        let more = out.conjunction(more, span);
+        let (body, start) = (out.disjunction(vec![ends, more], span), self.read(out, &place)?);
+        tests.push(out.iteration(name, vec![(list, start)], body, span));
+        Ok(out.conjunction(tests, span))
     }
 
     pub(super) fn test_repeat(
@@ -79,7 +115,7 @@ impl Compiler<'_> {
         earlier: &Earlier,
     ) -> Result<ExpressionId> {
         let mut tests = Vec::new();
-        if let Some(count) = repeat.least.checked_sub(1) {
+        if let Some(count) = repeat.least.checked_sub(1).filter(|_| !repeat.is_greedy) {
             tests.push(self.exceeds(out, count + repeat.trailing, place)?);
         }
         if let Some(most) = repeat.most {
@@ -89,12 +125,14 @@ impl Compiler<'_> {
         let unshared = self.seen_by_elements(repeat, earlier);
         tests.push(if self.is_plain(repeat) {
             self.is(out, Primitive::IsList, place)?
+        } else if repeat.is_greedy {
+            self.can_take(out, repeat, repeat.least, place, earlier)?
         } else {
             let step = |out: &mut Expander, element: &Place, next| {
                 let test = self.test_after(out, repeat.each, element, &unshared)?;
                 Ok(out.conjunction(vec![test, next], self.span))
             };
-            self.walk(out, repeat, place, step, |out, at| {
+            self.walk(out, repeat, (place, earlier), step, |out, at| {
                 self.test_after(out, repeat.rest, at, earlier)
             })?
         });
@@ -106,7 +144,7 @@ impl Compiler<'_> {
                 let end = |out: &mut Expander, at: &Place| {
                     self.value(out, name, repeat.rest, at, &mut earlier.clone())
                 };
-                Some(self.walk(out, repeat, place, |_, _, next| Ok(next), end)?)
+                Some(self.walk(out, repeat, (place, earlier), |_, _, next| Ok(next), end)?)
             } else {
                 None
             };

@@ -7,6 +7,7 @@
 mod compile;
 mod instance;
 mod syntax_case;
+mod syntax_parse;
 mod translate;
 
 use std::ops::Range;

@@ -270,6 +270,10 @@ impl Flow<'_> {
             &[value] if !own.assigned && !changes => {
                 self.apart(|flow| flow.operand(value, Phase::Load.root())).0
             }
+            [] if own.name.as_str() == super::Global::REFUSAL => {
+                self.effects.may_fail = true;
+                Value::default()
+            }
             _ => {
                 self.use_state(true, false);
                 Value::hidden()

@@ -170,4 +170,4 @@
                           (if (and (eqv? end #\return) (eqv? (apply peek-char port) #\newline))
                               (apply read-char port))
                           line)))
-      (else (error 'read-line "this mode is not supported:" mode)))))
+      (else (%unknown "this mode of `read-line` is not supported")))))
