@@ -29,6 +29,8 @@ type Item = (StateId, OriginId);
 const WHOLE: RuleId = RuleId(u32::MAX);
 const DEAD: StateId = StateId(0);
 const UNKNOWN: StateId = StateId(u32::MAX);
+/// Fewer items than this cost less to follow than to merge.
+const MANY_ITEMS: usize = 64;
 /// How much of a literal a rejection quotes.
 const LONGEST_EXPECTED: usize = 24;
 
@@ -74,6 +76,7 @@ impl<'a> Recognizer<'a> {
         let start = self.state(vec![(self.network.entry(RuleId(0)), WHOLE)], false);
         let (mut items, mut waiting) = (vec![(start, OriginId(0))], Vec::new());
         let mut next = IndexSet::<Item, FxBuildHasher>::default();
+        let mut completed = FxHashSet::default();
         // A predicted item has its origin to itself, so it is listed with the others there.
         let mut predicted = vec![DEAD];
         for (offset, c) in text.char_indices() {
@@ -92,9 +95,14 @@ impl<'a> Recognizer<'a> {
                 next.extend(self.after(state, Symbol::Char(c)).map(|state| (state, origin)));
             }
             let mut done = 0;
+            completed.clear();
             while let Some(&(state, origin)) = next.get_index(done) {
                 done += 1;
                 for &rule in self.states[state.index()].completes.clone().iter() {
+                    spend(1);
+                    if !completed.insert((rule, origin)) {
+                        continue;
+                    }
                     let own = (predicted[origin.index()], origin);
                     for &(caller, from) in origins[origin.index()].iter().chain([&own]) {
                         next.extend(self.after(caller, Symbol::Rule(rule)).map(|to| (to, from)));
@@ -106,8 +114,24 @@ impl<'a> Recognizer<'a> {
             }
             items.clear();
             items.extend(next.drain(..));
+            if items.len() > MANY_ITEMS {
+                self.merge_by_origin(&mut items);
+            }
         }
         if self.is_complete(&items) { Ok(()) } else { Err(self.rejection(text.len(), &items)) }
+    }
+
+    /// Leaves one item for each origin. An ambiguous grammar would otherwise have one for each way there.
+    fn merge_by_origin(&mut self, items: &mut Vec<Item>) {
+        items.sort_unstable_by_key(|&(state, origin)| (origin, state));
+        let merge = |group: &[Item]| {
+            if let [only] = *group {
+                return only;
+            }
+            let positions = group.iter().flat_map(|item| self.positions[item.0.index()].iter());
+            (self.state(positions.copied().collect(), false), group[0].1)
+        };
+        *items = items.chunk_by(|a, b| a.1 == b.1).map(merge).collect();
     }
 
     fn is_complete(&self, items: &[Item]) -> bool {

@@ -143,3 +143,12 @@ fn any_character_is_read_back() {
     let printed = read(text).to_string();
     assert_eq!(read(&printed).rules[0].body, read(text).rules[0].body, "{printed}");
 }
+
+#[test]
+fn a_text_with_very_many_parses_is_decided() {
+    let network = Network::new(&read("<a> ::= <a> <a> \")\"? | \"(\" <a>+ \";\" | \"x\""));
+    let run = "x".repeat(70);
+    for (text, is_member) in [(format!("({run});"), true), (format!("(({run});"), false)] {
+        assert_eq!(Recognizer::new(&network).check(&text).is_ok(), is_member);
+    }
+}
