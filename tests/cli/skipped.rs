@@ -68,6 +68,13 @@ fn what_a_built_in_lacks_proves_nothing() {
 }
 
 #[test]
+fn a_racket_template_is_not_copied_with_its_operators() {
+    let folder = program("#lang racket\n(define-syntax-rule (m (a b) ...) (list (~@ a b) ...))");
+    let outcome = folder.absint(&["p.scm", "--entry=m"]);
+    assert!(outcome.code == 2 && outcome.err.contains("`~@` and `~?`"), "{outcome}");
+}
+
+#[test]
 fn an_unknown_name_ends_its_path() {
     let folder = program("(define (main e)\n  (if (number? e) `(push ,e) (shift 'shl e)))");
     assert_snapshot!(folder.transcript(&[

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Element, Loop, Pattern, Rule, Rules, Sequence, Slot, Template};
+use crate::builtins::dialect::Dialect;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::expander::Expander;
 use crate::expand::identifiers::Key;
@@ -87,6 +88,13 @@ impl<'a, 'h> Compiler<'a, 'h> {
         is_spelt && !self.is_literal(datum)
     }
 
+    fn is_racket_operator(&self, datum: &Datum) -> bool {
+        matches!(self.expander.word(datum), Some("~@" | "~?"))
+            && datum
+                .as_symbol()
+                .is_some_and(|name| self.expander.dialect_of(name) == Dialect::Racket)
+    }
+
     /// A rule has only its own variables. A template on its own has those that are in scope.
     fn variable(&mut self, name: Symbol) -> Option<(Slot, usize)> {
         if self.rules.patterns.is_empty()
@@ -161,6 +169,14 @@ impl<'a, 'h> Compiler<'a, 'h> {
             },
             Kind::List(items) if !escaped && items.len() == 2 && self.is_ellipsis(&items[0]) => {
                 return self.template(&items[1], true);
+            }
+            Kind::List(items) | Kind::Dotted(items)
+                if !escaped && self.is_racket_operator(&items[0]) =>
+            {
+                return Err(Diagnostic::error(
+                    span,
+                    "`~@` and `~?` in a template are not supported",
+                ));
             }
             Kind::List(_) | Kind::Dotted(_) => deeper(|| -> Result<_> {
                 let (items, tail) = elements(datum);
