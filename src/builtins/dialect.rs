@@ -120,10 +120,14 @@ impl Dialect {
     }
 }
 
-/// What a program calls a library definition: `%racket:sort` is `sort` in Racket.
+/// What a program calls a library definition: `%racket:sort` is `sort` in Racket, and `%srfi-1:remove`
+/// is `remove` where `(srfi 1)` is imported.
 pub fn written_name(definition: &str) -> &str {
     let prefixed = definition.strip_prefix('%').and_then(|name| name.split_once(':'));
-    prefixed.filter(|(prefix, _)| prefix.parse::<Dialect>().is_ok()).map_or(definition, |it| it.1)
+    let is_library =
+        |prefix: &str| matches!(prefix.split_once('-'), Some(("srfi" | "rnrs" | "scheme", _)));
+    let is_owner = |prefix: &str| prefix.parse::<Dialect>().is_ok() || is_library(prefix);
+    prefixed.filter(|(prefix, _)| is_owner(prefix)).map_or(definition, |it| it.1)
 }
 
 impl fmt::Display for Dialect {

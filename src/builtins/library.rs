@@ -27,6 +27,15 @@ pub fn definition(name: Symbol) -> Option<Datum> {
     Some(form)
 }
 
+/// The definition for which this is only another name, or else itself.
+pub fn unaliased(name: Symbol) -> Symbol {
+    let original = definition(name).and_then(|form| match (form.keyword(), form.children()) {
+        ("define", [_, own, value]) => own.as_symbol().and(value.as_symbol()),
+        _ => None,
+    });
+    original.map_or(name, unaliased)
+}
+
 /// The file that defines a name, without its extension.
 pub fn topic(name: &str) -> Option<&'static str> {
     let start = INDEX.get(name)?.as_ptr();

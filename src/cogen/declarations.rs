@@ -92,6 +92,12 @@ pub fn declare(program: &Program, source: &mut Source, standalone: bool) -> Resu
     Ok(Declarations { forms, portable, globals })
 }
 
+/// The library's definitions that a residual's imports give to names. It imports each library whole.
+pub fn imported_meanings(program: &Program) -> FxHashMap<Symbol, Symbol> {
+    let imports = program.declarations.iter().map(|it| &it.form).filter(|form| is_import(form));
+    imports.flat_map(|form| &form.children()[1..]).flat_map(library::imported_meanings).collect()
+}
+
 fn is_import(form: &Datum) -> bool {
     matches!(form.keyword(), "import" | "use-modules" | "require")
 }

@@ -270,3 +270,37 @@ fn identity_names_and_top_level_forms() {
     ];
     assert_snapshot!(specialized(&cases, &[]));
 }
+
+#[test]
+fn a_name_means_what_its_import_makes_it() {
+    for (import, body, input) in [
+        ("(import (scheme base))", "(if (null? d) (error \"empty\" s) (car d))", "(1 2)"),
+        ("(import (rnrs))", "(if (null? d) (error 'main \"empty\") (remove s d))", "(1 2)"),
+        (
+            "(import (chezscheme) (srfi 1))",
+            "(remove odd? (append (remove odd? '(3 4)) d))",
+            "(1 2)",
+        ),
+        ("(use-modules (srfi srfi-1))", "(list-index even? d)", "(1 2)"),
+        ("(use-modules (srfi srfi-43))", "(vector-map + d)", "#(1 2)"),
+    ] {
+        let folder = Folder::new().with("a.scm", format!("{import} (define (main s d) {body})"));
+        let residual = folder.absint(&["specialize", "a.scm", "--bt=s,d", "1"]).answer();
+        assert_eq!(
+            folder.absint_reading(&residual, &["run", "-", "--entry=main-0", input]).answer(),
+            folder.absint(&["run", "a.scm", "1", input]).answer(),
+            "{residual}"
+        );
+    }
+}
+
+#[test]
+fn a_name_that_a_whole_import_would_hide_is_refused() {
+    for source in [
+        "(import (chezscheme) (only (srfi 1) fold)) (define (main s d) (remove s d))",
+        "(use-modules ((srfi srfi-43) #:prefix v:)) (define (main s d) (vector-map - d))",
+    ] {
+        let made = Folder::new().absint_reading(source, &["specialize", "-", "--bt=s,d", "1"]);
+        assert!(made.err.contains("would mean something else in the residual"), "{}", made.err);
+    }
+}

@@ -128,3 +128,10 @@ fn a_deep_and_exponential_normal_form_stays_linear() {
     let normal = normalize(&format!("(define (double y) (f y y)) {calls}x{ends}"), &[]).answer();
     assert_eq!(normal.matches("(f ").count(), DEPTH);
 }
+
+#[test]
+fn an_imported_name_is_written_as_the_program_has_it() {
+    let source = "(use-modules (srfi srfi-1)) (lambda (f l) (remove f l))";
+    let normal = Folder::new().absint_reading(source, &["normalize", "-"]).answer();
+    assert_eq!(normal, "(lambda (f l) (remove f l))\n");
+}

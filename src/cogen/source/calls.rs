@@ -56,15 +56,37 @@ impl Lowering<'_> {
                 return Ok(self.term(Kind::Global(id), vec![], span));
             }
         };
-        if let Some(dialect) = operator.dialect().filter(|&own| own != program.dialect) {
-            let message = format!("this `{}` is that of the dialect `{dialect}`", operator.name);
-            return Err(Diagnostic::error(span, message).note(format!(
-                "the residual program is one file, whose dialect is `{}`",
-                program.dialect
-            )));
+        if !operator.is_declared {
+            self.check_meaning(operator, global.name, span)?;
         }
         let operator = self.operators.insert_full(operator).0.into();
         Ok(self.closure(Callable::Operator(operator), span))
+    }
+
+    /// The name of a built-in must stand for the same `definition` in the residual.
+    fn check_meaning(&self, operator: Operator, definition: Symbol, span: Span) -> Result<()> {
+        let (dialect, name) =
+            (self.program.dialect, Symbol::new(written_name(definition.as_str())));
+        let meant = match (self.imported.get(&name), operator.dialect()) {
+            // Derived forms call the common `error`, and any other fails as well.
+            _ if definition.as_str() == "error" => return Ok(()),
+            (Some(&imported), _) => imported,
+            (None, Some(own)) if own != dialect => {
+                let message = format!("this `{name}` is that of the dialect `{own}`");
+                let note =
+                    format!("the residual program is one file, whose dialect is `{dialect}`");
+                return Err(Diagnostic::error(span, message).note(note));
+            }
+            _ if definition == name => return Ok(()),
+            _ if library::is_built_in(dialect.variant(name).as_str()) => dialect.variant(name),
+            _ => name,
+        };
+        if library::unaliased(meant) == library::unaliased(definition) {
+            return Ok(());
+        }
+        Err(Diagnostic::error(span, format!("`{name}` would mean something else in the residual"))
+            .note("the residual program is one file, which imports each standard library whole")
+            .help(format!("define a procedure that does what this `{name}` does")))
     }
 
     pub fn primitive(
@@ -200,7 +222,7 @@ impl Lowering<'_> {
             self.source.cell_unfoldings.insert(procedure);
             return Some(procedure);
         }
-        if operator.dialect().is_some() {
+        if operator.is_variant() {
             return None;
         }
         let names = ["", "spine"].map(|form| format!("%{}/{form}{count}", operator.name));

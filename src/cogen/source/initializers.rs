@@ -47,8 +47,14 @@ impl<'a> Dependencies<'a> {
 }
 
 fn user_forms(program: &Program) -> impl Iterator<Item = usize> {
-    let is_users = |global: GlobalId| program[global].origin == Origin::User;
-    (0..program.forms.len()).filter(move |&i| program.forms[i].defines.is_none_or(is_users))
+    (0..program.forms.len()).filter(move |&index| is_users(program, index))
+}
+
+/// The expander adds expressions of its own, which have no place, to clean up after a form that
+/// fails. It does so again for the residual.
+fn is_users(program: &Program, index: usize) -> bool {
+    let form = &program.forms[index];
+    form.defines.map_or(form.span.is_known(), |global| program[global].origin == Origin::User)
 }
 
 impl Lowering<'_> {
@@ -69,7 +75,8 @@ impl Lowering<'_> {
         let unknown = globals.filter(|&g| matches!(program[g].origin, Origin::Unknown { .. }));
         let unrunnable = dependencies.mentioning(unknown);
         for index in self.signatures.forms_needed(entry).forms {
-            if program.forms[index].defines.is_none() || writers.contains(&index) {
+            let is_expression = program.forms[index].defines.is_none();
+            if is_expression && is_users(program, index) || writers.contains(&index) {
                 self.need(index);
             }
         }

@@ -21,6 +21,8 @@ pub struct Lowering<'a> {
     pub signatures: Signatures<'a>,
     /// The library's unfoldings, by name.
     pub unfoldings: FxHashMap<Symbol, GlobalId>,
+    /// The library's definitions that the residual's imports give to names.
+    pub imported: FxHashMap<Symbol, Symbol>,
     /// The indices of the forms that define each global, and of those that define nothing.
     pub forms: FxHashMap<Option<GlobalId>, Vec<usize>>,
 

@@ -8,6 +8,7 @@ use super::calls::unhandled;
 use super::lifting::{self, Lowering};
 use super::{Access, Callable, Class, Kind, Operator, ProcedureId, Source, TermId};
 use crate::builtins::primitives::Primitive;
+use crate::cogen::declarations;
 use crate::diagnostic::Result;
 use crate::ir::{
     ExpressionId, ExpressionKind, GlobalId, LambdaId, Origin, Program, Signatures, VariableId,
@@ -35,6 +36,7 @@ pub fn lower(
         compared,
         signatures: Signatures::new(program),
         unfoldings: library.map(|(index, global)| (global.name, index.into())).collect(),
+        imported: declarations::imported_meanings(program),
         operators: IndexSet::with_hasher(FxBuildHasher),
         known: FxHashMap::default(),
         lambdas: FxHashMap::default(),

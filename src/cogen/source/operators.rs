@@ -230,6 +230,11 @@ impl Operator {
         }
     }
 
+    /// Whether it is a dialect's or a standard library's own definition of its name.
+    pub fn is_variant(&self) -> bool {
+        written_name(self.definition.as_str()) != self.definition.as_str()
+    }
+
     /// The dialect whose own definition it is, if any.
     pub fn dialect(&self) -> Option<Dialect> {
         self.definition.as_str().strip_prefix('%')?.split_once(':')?.0.parse().ok()
