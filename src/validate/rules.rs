@@ -61,7 +61,14 @@ impl Machine<'_> {
             places.insert((self.side, run.at));
         }
         let has_stored = operands.iter().any(|&operand| terms.traits(operand).has_stored);
-        let is_known = operands.last().is_some_and(|&last| !terms.is_symbolic(last));
+        // Of two lists that are gone over together, either bounds the unfolding.
+        let has_two_lists = match built_in {
+            "map" | "for-each" => operands.len() == 3,
+            "fold" | "fold-left" | "fold-right" => operands.len() == 4,
+            _ => false,
+        };
+        let mut lists = operands.iter().rev().take(1 + usize::from(has_two_lists));
+        let is_known = lists.any(|&list| !terms.is_symbolic(list));
         let is_procedure = |&operand: &TermId| {
             matches!(terms[operand].head, Head::Closure(..) | Head::Operator(_))
         };

@@ -253,3 +253,61 @@ fn a_store_comes_back_at_a_later_level() {
     let residual = folder.absint(&["run", "second.scm", "5"]).answer();
     assert_eq!(residual, "(define (main-0 d_0) (if (< d_0 5) d_0 (* 5 d_0)))\n");
 }
+
+#[test]
+fn a_monad_streams_and_a_table_of_rules() {
+    let factorial = "(+ ((rec f k (if0 k 1 (* k (f (- k 1))))) n) (try (/ 100 (- n 3)) (count)))";
+    compiled("monadic", "run", factorial, &["0", "3"]);
+    let query = "(project ((twice (* 2 a))) (select (< a b) (scan t (a b))))";
+    compiled("relational", "run", query, &["((t))", "((t (1 2) (4 3)))"]);
+    let throwing = "((fun f (k) (if (< k 0) (throw k)) (return (* k k)))
+        (fun main (n) (try (return (f n)) e (return e))))";
+    let (_, warnings) = compile("data-directed", "run", throwing, &["3", "-3"]);
+    assert!(warnings.contains("still walks its static input"), "{warnings}");
+}
+
+#[test]
+fn pieces_are_followed_through_the_procedures_of_the_residual() {
+    for (body, is_compiled) in [
+        ("(vector-map (lambda (e) (ev e d)) (list->vector p))", false),
+        ("(filter-map (lambda (e) (ev e d)) p)", false),
+        ("(map (lambda (e f g) (ev e d)) p p p)", false),
+        ("(ev (call/cc (lambda (k) (car p))) d)", false),
+        ("(ev (call/cc (lambda (k) (k (car p)))) d)", false),
+        ("(ev (force (delay (car p))) d)", false),
+        ("(ev (guard (e (#t e)) (raise (car p))) d)", false),
+        ("(map (lambda (e) (ev e d)) (call/cc (lambda (k) p)))", false),
+        ("(map (lambda (e x) (ev e x)) p d)", true),
+        ("(map (lambda (x e) (ev e x)) d p)", true),
+        ("(ev ((if d car cadr) p) d)", true),
+        ("(map (lambda (e) ((if d (lambda (e) (ev e d)) (lambda (e) 1)) e)) p)", true),
+    ] {
+        let source = format!(
+            "(define (ev e d)
+               (cond ((number? e) e) ((symbol? e) d) (else (+ (ev (cadr e) d) (ev (caddr e) d)))))
+             (define (run p d) {body})"
+        );
+        let folder = Folder::new().with("a.scm", source);
+        let made = folder.absint(&["specialize", "a.scm", "--bt=s,d", "((+ x 1) 2)"]);
+        assert_eq!(made.err.is_empty(), is_compiled, "{body}: {}", made.err);
+        assert_eq!(!made.answer().contains("symbol?"), is_compiled, "{body}");
+        let claim = folder.absint(&["prove", "a.scm", "--bt=s,d", "--compiled"]);
+        assert_eq!(claim.out.starts_with("compiled: proved"), is_compiled, "{body}");
+    }
+}
+
+#[test]
+fn pieces_are_followed_through_a_list_that_the_residual_builds() {
+    for call in ["map (lambda (e) (ev e d))", "fold ev d", "fold-left (lambda (x e) (ev e x)) d"] {
+        let source = format!(
+            "(define (ev e d) (if (pair? e) (+ d (ev (cdr e) d)) 0))
+             (define (some p)
+               (cond ((null? p) '()) ((read) (cons (car p) (some (cdr p)))) (else (some (cdr p)))))
+             (define (run p d) ({call} (some p)))"
+        );
+        let folder = Folder::new().with("a.scm", source);
+        let made = folder.absint(&["specialize", "a.scm", "--bt=s,d", "((a b) (c))"]);
+        let is_reported = made.err.contains("still walks its static input");
+        assert_eq!(made.answer().contains("pair?"), is_reported, "{call}");
+    }
+}

@@ -5,7 +5,9 @@
   (if (null? items) '() (cons (f (car items)) (%map/2 f (cdr items)))))
 
 (define (%map/3 f as bs)
-  (if (or (null? as) (null? bs)) '() (cons (f (car as) (car bs)) (%map/3 f (cdr as) (cdr bs)))))
+  (cond ((null? as) '())
+        ((null? bs) '())
+        (else (cons (f (car as) (car bs)) (%map/3 f (cdr as) (cdr bs))))))
 
 (define (%for-each/2 f items)
   (unless (null? items)
@@ -13,9 +15,10 @@
     (%for-each/2 f (cdr items))))
 
 (define (%for-each/3 f as bs)
-  (unless (or (null? as) (null? bs))
-    (f (car as) (car bs))
-    (%for-each/3 f (cdr as) (cdr bs))))
+  (unless (null? as)
+    (unless (null? bs)
+      (f (car as) (car bs))
+      (%for-each/3 f (cdr as) (cdr bs)))))
 
 (define (%append-map/2 f items)
   (cond ((null? items) '())
@@ -26,23 +29,25 @@
   (if (null? items) seed (%fold/3 f (f (car items) seed) (cdr items))))
 
 (define (%fold/4 f seed as bs)
-  (if (or (null? as) (null? bs)) seed (%fold/4 f (f (car as) (car bs) seed) (cdr as) (cdr bs))))
+  (cond ((null? as) seed)
+        ((null? bs) seed)
+        (else (%fold/4 f (f (car as) (car bs) seed) (cdr as) (cdr bs)))))
 
 (define (%fold-left/3 f seed items)
   (if (null? items) seed (%fold-left/3 f (f seed (car items)) (cdr items))))
 
 (define (%fold-left/4 f seed as bs)
-  (if (or (null? as) (null? bs))
-      seed
-      (%fold-left/4 f (f seed (car as) (car bs)) (cdr as) (cdr bs))))
+  (cond ((null? as) seed)
+        ((null? bs) seed)
+        (else (%fold-left/4 f (f seed (car as) (car bs)) (cdr as) (cdr bs)))))
 
 (define (%fold-right/3 f seed items)
   (if (null? items) seed (f (car items) (%fold-right/3 f seed (cdr items)))))
 
 (define (%fold-right/4 f seed as bs)
-  (if (or (null? as) (null? bs))
-      seed
-      (f (car as) (car bs) (%fold-right/4 f seed (cdr as) (cdr bs)))))
+  (cond ((null? as) seed)
+        ((null? bs) seed)
+        (else (f (car as) (car bs) (%fold-right/4 f seed (cdr as) (cdr bs))))))
 
 (define (%foldl/3 f seed items) (%fold/3 f seed items))
 (define (%foldr/3 f seed items) (%fold-right/3 f seed items))

@@ -34,6 +34,10 @@ impl BindingTimes<'_> {
                 entries.is_some_and(|entries| entries.iter().all(|entry| self.has_key(entry)))
             }
             ("acons" | "alist-cons" | "cons*", [.., tail]) => is_free && !tail.is_dynamic(),
+            ("map" | "for-each", [procedure, first, second])
+            | (_, [procedure, _, first, second]) => {
+                !procedure.is_dynamic() && [first, second].iter().any(|list| !list.is_dynamic())
+            }
             (_, [procedure, .., list]) => !procedure.is_dynamic() && !list.is_dynamic(),
             _ => false,
         };

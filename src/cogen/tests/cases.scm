@@ -506,3 +506,12 @@
 
 ; A loop over an empty list changes no constant.
 (define (main a b) (for-each (lambda (p) (set-cdr! p b)) '()) a)
+
+; Either of two lists may be the static one.
+(define (main a b) (map (lambda (x y) (* x y)) (list a 5) (iota b)))
+
+(define (main a b) (fold (lambda (x y sum) (+ (* x y) sum)) 0 (list a 5) (iota b)))
+
+; A top-level form may hold a handler.
+(define safely (list (lambda (f) (guard (e (#t e)) (f)))))
+(define (main a b) ((car safely) (lambda () (if (odd? b) (raise a) b))))

@@ -187,6 +187,11 @@
  (source (map (lambda (a) (equal? a y)) x))
  (right (map (lambda (b) (equal? b y)) x))
  (wrong (map (lambda (b) (equal? b x)) x)))
+("a known list beside an unknown one"
+ (source (map (lambda (a b) (cons a b)) '(p) x))
+ (right (if (null? x) '() (let ((b (car x))) (cdr x) (list (cons 'p b)))))
+ (wrong (list (cons 'p (car x))))
+ (wrong (if (null? x) '() (list (cons (car x) 'p)))))
 ("an escape"
  (source (call/cc (lambda (k) (if x (k 1)) (car y))))
  (right (call/cc (lambda (k) (let ((z x)) (if z (k 1))) (car y))))

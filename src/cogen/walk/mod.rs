@@ -9,11 +9,14 @@
 //! holds only pieces. If no other walk is left, a loop's operations therefore count too where they
 //! may inspect an *unread* piece: one that became dynamic before any loop had it as a static value.
 
+mod procedures;
+
 use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::procedures::Procedure;
 use super::binding_times::{Action, BindingTimes, Note, Shape, Site, VariantId};
 use super::source::{Access, Callable, Class, Kind, Made, Operator};
 use crate::builtins::signature::{Signature, sorts};
@@ -37,7 +40,8 @@ pub fn left_to_residual(bta: &BindingTimes) -> Vec<Site> {
             let value = walker.enter(None, variant, &[]);
             initializer.defines.into_iter().for_each(|g| walker.store(Place::Global(g), &value));
         }
-        walker.enter(None, bta.goal, &inputs);
+        let result = walker.enter(None, bta.goal, &inputs);
+        walker.escape(&result, &Flow::default());
     }
     let mut left =
         if flows.has_loop && !flows.left.is_empty() { flows.left } else { flows.left_unread };
@@ -72,16 +76,29 @@ struct Flow {
     other: bool,
     /// Indices into [`Flows::objects`].
     objects: BTreeSet<usize>,
+    /// Indices into [`Flows::procedures`].
+    procedures: BTreeSet<usize>,
 }
 
 impl Flow {
-    const PIECE: Self = Self { piece: true, unread: false, other: false, objects: BTreeSet::new() };
-    const OTHER: Self = Self { piece: false, unread: false, other: true, objects: BTreeSet::new() };
+    const PIECE: Self = Self::of(true, false, false);
+    const OTHER: Self = Self::of(false, false, true);
+
+    const fn of(piece: bool, unread: bool, other: bool) -> Self {
+        Self { piece, unread, other, objects: BTreeSet::new(), procedures: BTreeSet::new() }
+    }
 
     fn add(&mut self, more: &Self) {
         (self.piece, self.other) = (self.piece || more.piece, self.other || more.other);
         self.unread |= more.unread;
         self.objects.extend(&more.objects);
+        self.procedures.extend(&more.procedures);
+    }
+
+    /// It grows whenever the flow does.
+    fn height(&self) -> usize {
+        let flags = [self.piece, self.unread, self.other].into_iter().filter(|&it| it);
+        flags.count() + self.objects.len() + self.procedures.len()
     }
 
     fn is_syntax(&self) -> bool {
@@ -89,7 +106,7 @@ impl Flow {
     }
 
     fn without_objects(&self) -> Self {
-        Self { objects: BTreeSet::new(), ..*self }
+        Self::of(self.piece, self.unread, self.other)
     }
 }
 
@@ -100,6 +117,8 @@ enum Place {
     Captured(Callable, usize),
     Field(usize, usize),
     Global(GlobalId),
+    /// What may be raised, or handed to a continuation.
+    Thrown,
 }
 
 #[derive(Default)]
@@ -107,6 +126,8 @@ struct Flows {
     places: FxHashMap<Place, Flow>,
     /// By site and position in it: the shape, and how many fields it has.
     objects: IndexMap<(Site, usize), (Shape, usize)>,
+    /// Those that are values of the residual.
+    procedures: IndexSet<Procedure>,
     /// The variants that are called from outside their recursion.
     entries: FxHashSet<VariantId>,
     visited: FxHashSet<VariantId>,
@@ -131,12 +152,12 @@ impl Walker<'_> {
 
     fn store(&mut self, place: Place, value: &Flow) {
         let flow = self.flows.places.entry(place).or_default();
-        let before = (flow.piece, flow.unread, flow.other, flow.objects.len());
+        let before = flow.height();
         flow.add(value);
-        self.flows.changed |= before != (flow.piece, flow.unread, flow.other, flow.objects.len());
+        self.flows.changed |= before != flow.height();
     }
 
-    /// Missing arguments are input.
+    /// A residual lambda has only the arguments that it captures. Its calls pass the others.
     fn enter(&mut self, caller: Option<VariantId>, id: VariantId, arguments: &[Flow]) -> Flow {
         let procedure = &self.bta.source[self.bta.procedure(id)];
         let is_recursive = caller.is_some_and(|caller| self.bta.recurs(caller, id));
@@ -147,8 +168,10 @@ impl Walker<'_> {
             let place = Place::Parameter(first, index);
             let old = self.read(place);
             let is_syntax = old.is_syntax() && old.objects.is_empty();
-            if !(is_recursive && is_syntax && self.flows.entries.contains(&first)) {
-                self.store(place, arguments.get(index).unwrap_or(&Flow::OTHER));
+            if let Some(argument) = arguments.get(index)
+                && !(is_recursive && is_syntax && self.flows.entries.contains(&first))
+            {
+                self.store(place, argument);
             }
             environment.insert(parameter, self.read(place));
         }
@@ -182,7 +205,7 @@ impl Walker<'_> {
         let (term, mut values) = (&bta.source[site.term], Vec::new());
         for &operand in &term.operands {
             let value = deeper(|| self.evaluate(Site { term: operand, ..site }, environment));
-            effort::spend(4 + value.objects.len());
+            effort::spend(4 + value.objects.len() + value.procedures.len());
             if let (Kind::Let(Some(variable)), true) = (&term.kind, values.is_empty()) {
                 environment.insert(*variable, value.clone());
             }
@@ -199,19 +222,21 @@ impl Walker<'_> {
                 for (index, value) in values.iter().enumerate() {
                     self.store(Place::Captured(callable, index), value);
                 }
-                if let &Action::Lambda(callee) = action {
-                    self.enter(caller, callee, &values);
-                }
-                Flow { unread: false, ..self.inside(&union(values)).without_objects() }
+                let residual = match (action, callable) {
+                    (&Action::Lambda(callee), _) => {
+                        self.enter(caller, callee, &values);
+                        Some(Procedure::Lambda(callee))
+                    }
+                    (Action::Residual, Callable::Operator(id)) => Some(Procedure::Operator(id)),
+                    _ => None,
+                };
+                let procedures = residual.map(|it| self.flows.procedures.insert_full(it).0);
+                let captured = self.inside(&union(values)).without_objects();
+                Flow { unread: false, procedures: procedures.into_iter().collect(), ..captured }
             }
-            (&Kind::Operate(operator, unfolding), action) => {
+            (&Kind::Operate(operator, _), action) => {
                 let is_left = matches!(action, Action::Residual | Action::Split(_));
-                // Such as `for-each` over a piece.
-                let is_loop = unfolding.is_some()
-                    && bta.source[operator].may_call_back()
-                    && values
-                        .last()
-                        .is_some_and(|list| list.is_syntax() && list.objects.is_empty());
+                let is_loop = goes_over_piece(bta.source[operator].signature, &values);
                 if is_left && (is_loop || self.is_step(bta.source[operator], &values)) {
                     self.flows.has_loop |= is_loop;
                     self.flows.left.push(site);
@@ -234,7 +259,7 @@ impl Walker<'_> {
                 Flow::default()
             }
             (Kind::If | Kind::Let(_), _) => union(values.drain(1..)),
-            (Kind::Apply, _) => Flow::OTHER,
+            (Kind::Apply, _) => self.apply(site, &values[0], &values[1..]),
             _ => union(values),
         }
     }
@@ -291,6 +316,9 @@ impl Walker<'_> {
                 });
             }
             (_, [whole, .., value]) if let Some(Access::Write(kind, index)) = operator.access => {
+                if whole.other {
+                    self.escape(value, &Flow::default());
+                }
                 for &object in &whole.objects {
                     match self.flows.objects[object].0 {
                         Shape::Blob => self.store(Place::Field(object, 0), value),
@@ -304,6 +332,10 @@ impl Walker<'_> {
             }
             _ if operator.access == Some(Access::Make) => return self.build(site, 0, cell, values),
             _ if operator.access == Some(Access::Read) => return self.select(&values[0], cell, 0),
+            (Class::Abort, [raised]) => {
+                self.throw(raised);
+                return Flow::default();
+            }
             (Class::Abort, _) => return Flow::default(),
             (Class::Test | Class::Is(_) | Class::Comparison, _) => return Flow::OTHER,
             _ if operator.signature != Signature::default() => operator.signature,
@@ -322,6 +354,9 @@ impl Walker<'_> {
         let all = self.inside(&those(&|_| true));
         let mut result =
             self.inside(&those(&|index| signature.shares.has(index) || signature.relays));
+        // To relay a procedure's result is not to return the procedure.
+        result.procedures = self.inside(&those(&|index| signature.shares.has(index))).procedures;
+        result.add(&self.call_back(site, operator, signature, values));
         if signature.makes & sorts::OBJECT != 0 {
             let field = self.inside(&stored);
             result.add(&self.build(site, 0, Shape::Blob, &[field]));
@@ -362,6 +397,18 @@ impl Walker<'_> {
         }
         all
     }
+}
+
+/// Whether a built-in calls a procedure on the elements of a piece, as `for-each` may.
+fn goes_over_piece(signature: Signature, operands: &[Flow]) -> bool {
+    let Signature { calls, examines, reads, .. } = signature;
+    let is_gone_over = |(position, operand): (usize, &Flow)| {
+        examines.without(calls).has(position) && operand.is_syntax() && operand.objects.is_empty()
+    };
+    reads != 0
+        && !signature.acts()
+        && (0..operands.len()).any(|position| calls.has(position))
+        && operands.iter().enumerate().any(is_gone_over)
 }
 
 fn union(flows: impl IntoIterator<Item = Flow>) -> Flow {
