@@ -5,6 +5,7 @@
 //! | A binding or a statement is dropped, or blocks are merged | In place of a block, its body inside any blocks |
 //! | A variable is replaced by its value | In place of a variable, whatever is bound or passed |
 //! | A call is inlined | In place of a call, the callee's body inside any blocks |
+//! | An operand is bound before a call, to keep its order | As an operand, any of the callee's parameters |
 //! | A value is unused | As a statement, whatever is bound or passed, and the operands of safe operators |
 //! | An alternative is `(if #f #f)` | A `when` beside each `if`, if any is of that form |
 //! | A parameter or a top-level form is dropped | Any number of them |

@@ -64,6 +64,7 @@ impl Closure<'_> {
         for stem in self.raw.stems(&[name]) {
             self.procedures.insert(stem);
             self.new.add(View::Body(stem), Shape::Rule(body));
+            self.new.include(View::Argument(stem), View::Parameter(formals));
         }
         let names = self.raw.elements(&[formals]);
         self.bind(&names);

@@ -63,3 +63,12 @@ fn claims_about_control_are_as_sharp_as_before_tidying() {
     let subject = ["prove", "samples/sources/stack-machine.sim", "--entry=run", "--bt=s,d"];
     folder.absint(&[&subject[..], &["--tail-calls", "--first-order"]].concat()).answer();
 }
+
+#[test]
+fn an_operand_that_is_bound_before_its_call_is_in_the_grammar() {
+    let source = "(define (main s d)
+        (let loop ((n s) (unused s)) (if (odd? n) (length unused) (loop (car d) (list (cdr d))))))";
+    let folder = Folder::new().with("source.scm", source);
+    let residual = folder.absint(&["specialize", "source.scm", "--bt=s,d", "2"]).answer();
+    folder.absint_reading(&residual, &["check", "source.scm", "--bt=s,d", "-"]).answer();
+}
