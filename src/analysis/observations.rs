@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::domain::kinds::{Kinds, SYMBOL};
 use super::domain::store::CDR;
-use super::domain::{ActivationId, Class, Leaf, Producer, ProducerId, Set, State};
+use super::domain::{ActivationId, Class, Leaf, Producer, ProducerId, Set, Snapshot, State};
 use super::transfer::{self, Engine, Setting};
 use super::{Problem, Solution};
 use crate::semantics::{Label, Procedure, ProcedureId};
@@ -166,8 +166,8 @@ impl Observations {
 struct Observer(FxHashSet<(Label, Option<usize>, Set)>);
 
 impl Engine for Observer {
-    fn answer(&mut self, state: &mut State, callee: ActivationId) -> Set {
-        state.store.read(state[callee].result)
+    fn answer(&mut self, state: &mut State, callee: ActivationId) -> Snapshot {
+        state.store.snapshot(state[callee].result)
     }
 
     fn observes(&self) -> bool {

@@ -2,7 +2,7 @@
 //! finding that nothing grows. It shares the transfer functions with the solver, and nothing of
 //! the worklist or the order of evaluation. Its cost is one round of the solver's.
 
-use super::domain::{ActivationId, Event, Flag, Set, State};
+use super::domain::{ActivationId, Event, Flag, Snapshot, State};
 use super::transfer::{self, Engine, Setting};
 use super::{Problem, Solution};
 use crate::syntax::Span;
@@ -18,8 +18,8 @@ pub struct Violation {
 pub(super) struct Lookup;
 
 impl Engine for Lookup {
-    fn answer(&mut self, state: &mut State, callee: ActivationId) -> Set {
-        state.store.read(state[callee].result)
+    fn answer(&mut self, state: &mut State, callee: ActivationId) -> Snapshot {
+        state.store.snapshot(state[callee].result)
     }
 }
 
@@ -28,7 +28,7 @@ pub fn verify(problem: &Problem, solution: &Solution) -> Result<(), Violation> {
     let setting = Setting { problem, policy: solution.policy() };
     let state = &mut solution.state().clone();
     let check = |state: &mut State, holds: bool, place| {
-        let is_stable = state.store.cells.take_log().all(|event| matches!(event, Event::Read(_)));
+        let is_stable = !state.store.cells.take_log().any(Event::is_growth);
         if holds && is_stable { Ok(()) } else { Err(Violation { place }) }
     };
 

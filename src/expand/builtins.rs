@@ -31,19 +31,24 @@ impl Expander<'_> {
 
     /// What a name means in a dialect, to a program that does not define it.
     pub fn public_builtin(&mut self, name: Symbol, dialect: Dialect) -> Result<Option<Binding>> {
+        if let Some(&binding) = self.public_builtins.get(&(name, dialect)) {
+            return Ok(binding);
+        }
         if name.as_str().starts_with('%') {
             return Ok(None);
         }
         // Gambit's `##car` is `car` without its checks.
-        let name = name
+        let bare = name
             .as_str()
             .strip_prefix("##")
             .filter(|bare| !bare.starts_with('%'))
             .map_or(name, Symbol::new);
-        if let Some(binding) = self.builtin(dialect.variant(name))? {
-            return Ok(Some(binding));
-        }
-        self.builtin(name)
+        let binding = match self.builtin(dialect.variant(bare))? {
+            None => self.builtin(bare)?,
+            own => own,
+        };
+        self.public_builtins.insert((name, dialect), binding);
+        Ok(binding)
     }
 
     /// Takes a library definition into the program.
@@ -69,46 +74,6 @@ impl Expander<'_> {
         let name = self.plain_name(name);
         self.program.globals.push(Global { name, span, origin, assigned: false, role: None });
         GlobalId::from(self.program.globals.len() - 1)
-    }
-
-    /// Whether this is a built-in that refuses so many operands, where a real Scheme's may take them.
-    /// The partial evaluator leaves such a call as it is, so it need not be told.
-    pub fn may_take_elsewhere(&self, binding: Binding, count: usize) -> bool {
-        let is_refused = match binding {
-            Binding::Primitive(Primitive::Eq | Primitive::Eqv | Primitive::Equal) => count != 2,
-            Binding::Primitive(primitive) => primitive.arity().is_some_and(|most| count > most),
-            Binding::Global(global) if self.program[global].origin == Origin::Library => {
-                let definer = self.definers.get(&global).and_then(|all| all.first());
-                match definer.map(|&index| &self.definitions[index].source) {
-                    Some(Source::Datum(value)) => {
-                        self.most_operands(value).is_some_and(|most| count > most)
-                    }
-                    _ => false,
-                }
-            }
-            _ => false,
-        };
-        is_refused && !self.keeps_unfoldings
-    }
-
-    /// The most operands that the library's procedure with this code takes, if there is a limit.
-    fn most_operands(&self, value: &Datum) -> Option<usize> {
-        let count = |formals: &Datum| match formals.as_atom() {
-            Some(Atom::Null) => Some(0),
-            _ => formals.as_list().map(<[_]>::len),
-        };
-        let Some(other) = value.as_symbol() else {
-            return count(value.children().get(1).filter(|_| self.first_word(value) == "lambda")?);
-        };
-        if let Some(primitive) = Primitive::named(other.as_str()) {
-            return primitive.arity();
-        }
-        let definition = library::definition(other)?;
-        match definition.children() {
-            [_, name, value] if name.as_symbol().is_some() => self.most_operands(value),
-            [_, header, ..] => Some(count(header)? - 1),
-            _ => None,
-        }
     }
 
     /// The global that holds a primitive as a procedure.

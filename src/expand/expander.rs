@@ -35,6 +35,8 @@ pub struct Expander<'a> {
     pub skipped: FxHashSet<GlobalId>,
     /// What each name that has been asked for means in the library.
     pub builtins: FxHashMap<Symbol, Option<Binding>>,
+    /// The answers of [`Self::public_builtin`].
+    pub public_builtins: FxHashMap<(Symbol, Dialect), Option<Binding>>,
     pub identifiers: Identifiers,
     pub modules: Modules,
     pub phase: Phase,
@@ -71,6 +73,7 @@ impl<'a> Expander<'a> {
             definers: FxHashMap::default(),
             skipped: FxHashSet::default(),
             builtins: FxHashMap::default(),
+            public_builtins: FxHashMap::default(),
             identifiers: Identifiers::default(),
             modules: Modules::default(),
             phase: Phase::default(),

@@ -201,7 +201,6 @@ impl Expander<'_> {
         if let Some(Binding::Macro(_) | Binding::Keyword(_)) = binding {
             return self.use_on_values(operator, operands, span);
         }
-        let is_doubtful = binding.is_some_and(|own| self.may_take_elsewhere(own, operands.len()));
         let kind = match binding {
             Some(Binding::Primitive(primitive))
                 if primitive.arity().is_none_or(|arity| arity == operands.len()) =>
@@ -211,12 +210,7 @@ impl Expander<'_> {
             Some(Binding::Control(control)) => ExpressionKind::Control(control, operands),
             _ => ExpressionKind::Call(self.expression(operator)?, operands),
         };
-        let call = self.emit(kind, span);
-        if !is_doubtful {
-            return Ok(call);
-        }
-        let doubt = self.call_library("%doubt-operands", [], span)?;
-        Ok(self.sequence(vec![doubt, call], span))
+        Ok(self.emit(kind, span))
     }
 
     /// A use of a macro where a procedure is usual, as in the pattern `(? name)`.

@@ -24,6 +24,11 @@ impl Number {
         (2..=36).contains(&radix).then(|| read(text, radix).ok())?
     }
 
+    /// Whether a real Scheme reads the text as a complex number.
+    pub fn spells_complex(text: &str, radix: u32) -> bool {
+        read(text, radix) == Err(Refusal::Complex)
+    }
+
     /// As `number->string`, for a radix from 2 to 36.
     pub fn to_text(&self, radix: u32) -> String {
         let radix = radix.clamp(2, 36);

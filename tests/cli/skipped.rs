@@ -54,12 +54,15 @@ fn what_a_built_in_lacks_proves_nothing() {
         ("guile", "(with-exception-handler car list #:unwind? #t #:unwind-for-type #t)", 3),
         ("guile", "(eq? e e e)", 3),
         ("guile", "(equal? e)", 3),
+        ("guile", "(char=?)", 3),
+        ("guile", "(apply eq? (list 1 1 1))", 3),
+        ("guile", "(car (map eq? '(1) '(1) '(1)))", 3),
+        ("guile", "(+ 1 (string->number \"1+2i\"))", 3),
         ("chez", "(dynamic-wind #t list list list)", 3),
         ("chez", "(number->string 1.5 10 5)", 3),
         ("chez", "(let ((p (case-lambda (() 1) ((x) x)))) (parameterize ((p 2)) 3))", 3),
         ("guile", "(load (symbol->string e))", 3),
         ("racket", "(car '())", 0),
-        ("racket", "(cons 1)", 0),
     ] {
         let folder = program(&format!("(define (main e) (if e (list 'shl {call}) '(nop)))"));
         let outcome = folder.absint(&[&NEVER_SHL[..], &["--dialect", dialect]].concat());

@@ -1,8 +1,6 @@
 //! Activations: procedures in contexts, with a nonterminal for each parameter and the result.
 
-use smallvec::SmallVec;
-
-use super::{CellId, ContextId, ProducerId, Set, Site};
+use super::{CellId, ContextId, ProducerId, Set, Site, Snapshot};
 use crate::semantics::ProcedureId;
 use crate::support::id;
 
@@ -20,6 +18,8 @@ pub struct Activation {
     /// What it called when it was last evaluated. A call that is evaluated in place is not here,
     /// though the calls inside it are.
     pub calls: Vec<Call>,
+    /// Where it then called a built-in with a number of operands that the built-in never takes.
+    pub misfits: Vec<Site>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ pub struct Call {
     pub site: Site,
     pub callee: ActivationId,
     /// One for each of the callee's parameters, a rest list being one.
-    pub arguments: SmallVec<[Set; 4]>,
+    pub arguments: Box<[Snapshot]>,
 }
 
 impl Activation {

@@ -1,12 +1,15 @@
 //! The nonterminals: sets that only grow. They keep a log, and know nothing of who reads it.
 
-use super::{ActivationId, CellId, Set, Values};
+use smallvec::SmallVec;
+
+use super::{ActivationId, CellId, Queue, Queues, Set, Values};
 
 #[derive(Clone, Default)]
 pub struct Cells {
     cells: Vec<Cell>,
-    /// By cell. They stand apart, so that the cells that a reading touches are close together.
-    lists: Vec<Lists>,
+    /// The sets that wait to be joined into a cell, each with its place in that queue, from 1.
+    pending: Queues<(Set, u32)>,
+    derived: Queues<CellId>,
     log: Vec<Event>,
     /// How often the log has been taken. A cell's reading is logged once in between.
     epoch: u32,
@@ -18,26 +21,64 @@ pub struct Cells {
 #[derive(Clone, Copy, Debug)]
 pub enum Event {
     Read(CellId),
+    /// The cell, which held `seen`, was used only in this way.
+    Used {
+        cell: CellId,
+        seen: Set,
+        by: Use,
+    },
+    /// A snapshot was inspected after its cell had grown.
+    Outdated,
     Grew(CellId),
     Activated(ActivationId),
+}
+
+/// A use of a cell that can be kept up to date without evaluating its user again.
+#[derive(Clone, Copy, Debug)]
+pub enum Use {
+    /// All of it was joined into this cell: a *copy edge*, or subset constraint.
+    Copy(CellId),
+    /// All that mattered was whether it may be false, and whether it may be true.
+    Truth,
+}
+
+/// A set, with the cell that it was taken from if that has not been logged yet. Whoever relies on
+/// its members must [`Cells::inspect`] it. Most values are only handed on, which needs no more
+/// than [`Cells::copy`].
+#[derive(Clone, Copy)]
+pub struct Snapshot {
+    pub set: Set,
+    pub source: Option<CellId>,
+}
+
+/// The operands of a call, or the fields of an object.
+pub type Snapshots = SmallVec<[Snapshot; 8]>;
+
+impl From<Set> for Snapshot {
+    fn from(set: Set) -> Self {
+        Self { set, source: None }
+    }
+}
+
+impl Event {
+    /// Whether it added to the state.
+    pub fn is_growth(self) -> bool {
+        matches!(self, Self::Grew(_) | Self::Activated(_))
+    }
 }
 
 #[derive(Clone, Default)]
 struct Cell {
     value: Set,
-    read_in: Option<u32>,
-    has_pending: bool,
+    /// One more than the last epoch in which its reading was logged.
+    read_in: u32,
+    /// Joined in at the next read, so that n joins in a row make one set and not n.
+    pending: Queue,
+    /// The remembered answers that have read the cell since it last grew.
+    derived: Queue,
     is_assigned: bool,
     /// Whether it is that of a remembered answer which no longer holds.
     is_stale: bool,
-}
-
-#[derive(Clone, Default)]
-struct Lists {
-    /// Joined in at the next read, so that n joins in a row make one set and not n.
-    pending: Vec<Set>,
-    /// The remembered answers that have read the cell since it last grew.
-    derived: Vec<CellId>,
 }
 
 impl Cells {
@@ -45,7 +86,6 @@ impl Cells {
     pub fn add(&mut self, count: u32) -> CellId {
         let first = self.cells.len();
         self.cells.resize_with(first + count as usize, Cell::default);
-        self.lists.resize_with(self.cells.len(), Lists::default);
         first.into()
     }
 
@@ -55,35 +95,77 @@ impl Cells {
 
     pub fn read(&mut self, values: &mut Values, id: CellId) -> Set {
         self.settle(values, id);
+        self.note_read(id);
+        self.cells[id.index()].value
+    }
+
+    fn note_read(&mut self, id: CellId) {
         let cell = &mut self.cells[id.index()];
-        if let Some(answer) = self.deriving {
-            let derived = &mut self.lists[id.index()].derived;
-            if derived.last() != Some(&answer) {
-                derived.push(answer);
+        if cell.value == Set::UNTESTED {
+            // It can grow no further.
+        } else if let Some(answer) = self.deriving {
+            if self.derived.last(cell.derived) != Some(answer) {
+                self.derived.push(&mut cell.derived, answer);
             }
-        } else if cell.read_in.replace(self.epoch) != Some(self.epoch) {
+        } else if std::mem::replace(&mut cell.read_in, self.epoch + 1) <= self.epoch {
             self.log.push(Event::Read(id));
         }
-        cell.value
+    }
+
+    pub fn snapshot(&mut self, values: &mut Values, id: CellId) -> Snapshot {
+        self.settle(values, id);
+        Snapshot { set: self.cells[id.index()].value, source: Some(id) }
+    }
+
+    /// Logs the reading that a snapshot has put off.
+    pub fn inspect(&mut self, Snapshot { set, source }: Snapshot) -> Set {
+        match source {
+            Some(id) if self.has_outgrown(id, set) => self.log.push(Event::Outdated),
+            Some(id) => self.note_read(id),
+            None => {}
+        }
+        set
+    }
+
+    pub fn has_outgrown(&self, id: CellId, seen: Set) -> bool {
+        let cell = &self.cells[id.index()];
+        cell.pending != Queue::EMPTY || cell.value != seen
+    }
+
+    /// Joins a snapshot into a cell.
+    pub fn copy(&mut self, values: &mut Values, from: Snapshot, to: CellId) {
+        if from.source != Some(to) {
+            self.join(values, to, from.set);
+            self.note_use(from, Use::Copy(to));
+        }
+    }
+
+    pub fn note_use(&mut self, Snapshot { set: seen, source }: Snapshot, by: Use) {
+        self.log.extend(source.map(|cell| Event::Used { cell, seen, by }));
     }
 
     /// The cell as it was last settled, and the number of joins since. This is not logged.
     pub fn peek(&self, id: CellId) -> (Set, usize) {
         let cell = &self.cells[id.index()];
-        (cell.value, if cell.has_pending { self.lists[id.index()].pending.len() } else { 0 })
+        (cell.value, self.pending.last(cell.pending).map_or(0, |(_, count)| count as usize))
     }
 
     /// Joins in what is pending.
+    #[inline]
     pub fn settle(&mut self, values: &mut Values, id: CellId) {
-        let cell = &mut self.cells[id.index()];
-        if std::mem::take(&mut cell.has_pending) {
-            let pending = &mut self.lists[id.index()].pending;
-            cell.value = match pending[..] {
-                [only] => values.union(cell.value, only),
-                _ => values.union_all([pending, &[cell.value][..]].concat()),
-            };
-            pending.clear();
+        if self.cells[id.index()].pending != Queue::EMPTY {
+            self.join_pending(values, id);
         }
+    }
+
+    fn join_pending(&mut self, values: &mut Values, id: CellId) {
+        let Cell { value, pending, .. } = &mut self.cells[id.index()];
+        let last = self.pending.last(*pending);
+        let sets = std::iter::from_fn(|| Some(self.pending.pop(pending)?.0));
+        *value = match last {
+            Some((_, 1)) => sets.fold(*value, |value, set| values.union(value, set)),
+            _ => values.union_all(sets.chain([*value]).collect()),
+        };
     }
 
     pub fn join(&mut self, values: &mut Values, id: CellId, set: Set) {
@@ -94,15 +176,15 @@ impl Cells {
         if cell.value == Set::EMPTY {
             cell.value = set;
         } else {
-            cell.has_pending = true;
-            self.lists[id.index()].pending.push(set);
+            let earlier = self.pending.last(cell.pending).map_or(0, |(_, count)| count);
+            self.pending.push(&mut cell.pending, (set, earlier + 1));
         }
         self.grow(id);
     }
 
     fn grow(&mut self, id: CellId) {
         self.log.push(Event::Grew(id));
-        for answer in std::mem::take(&mut self.lists[id.index()].derived) {
+        while let Some(answer) = self.derived.pop(&mut self.cells[id.index()].derived) {
             if !std::mem::replace(&mut self.cells[answer.index()].is_stale, true) {
                 self.grow(answer);
             }
@@ -138,13 +220,20 @@ impl Cells {
 
     /// Frees what only the remembered answers need.
     pub fn forget_answers(&mut self) {
-        self.lists.iter_mut().for_each(|lists| lists.derived = Vec::new());
+        self.cells.iter_mut().for_each(|cell| cell.derived = Queue::EMPTY);
+        self.derived = Queues::default();
     }
 
     /// The events since this was last called, in order.
     pub fn take_log(&mut self) -> impl Iterator<Item = Event> {
         self.epoch += 1;
         self.log.drain(..)
+    }
+
+    /// The same, in exchange for an empty buffer.
+    pub fn swap_log(&mut self, events: &mut Vec<Event>) {
+        self.epoch += 1;
+        std::mem::swap(&mut self.log, events);
     }
 
     /// Plants a fault for the verifier to find.

@@ -12,10 +12,10 @@ impl Store {
             return (Set::EMPTY, false);
         };
         let own = self.read(cell);
-        let mut written = Set::EMPTY;
-        if self.is_input_pair(id) || self.is_absorbable(id) {
-            written = self.read(CellId(self.overwritten.0 + index));
+        if !(self.is_input_pair(id) || self.is_absorbable(id)) {
+            return (own, self.cells.is_assigned(cell));
         }
+        let mut written = self.read(CellId(self.overwritten.0 + index));
         if self.values.input_absorbs && self.is_input_pair(id) {
             let elsewhere = self.read(CellId(self.overwritten_elsewhere.0 + index));
             written = self.values.union(written, elsewhere);
@@ -32,7 +32,7 @@ impl Store {
     }
 
     fn fields_of_each(&mut self, set: Set, index: u32) -> (Set, bool) {
-        let (mut sets, mut changes) = (Vec::new(), false);
+        let (mut sets, mut changes) = (Vec::with_capacity(self.values.len(set)), false);
         for &id in self.values.members(set).iter() {
             let (field, is_assigned) = self.field(id, index);
             sets.push(field);

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::store::{CAR, CDR, Store};
-use super::{Class, Contexts, Lineage, ProducerId, Set, Site};
+use super::{Class, Contexts, Lineage, ProducerId, Site, Snapshot};
 use crate::semantics::Label;
 use crate::syntax::Atom;
 
@@ -52,14 +52,15 @@ impl Store {
         &mut self,
         site: Site,
         class: Class,
-        fields: &[Set],
+        fields: &[impl Copy + Into<Snapshot>],
     ) -> Option<ProducerId> {
         if class != Class::Pair(Lineage::Made) || self.pools.producers.is_empty() {
             return None;
         }
-        let is_form = matches!(self.values.only_atom(fields[CAR as usize]), Some(Atom::Symbol(_)));
-        let holds =
-            |id: &&ProducerId| self.values.peek(fields[CDR as usize]).binary_search(id).is_ok();
+        let [first, rest] =
+            [CAR, CDR].map(|field| self.cells.inspect(fields[field as usize].into()));
+        let is_form = matches!(self.values.only_atom(first), Some(Atom::Symbol(_)));
+        let holds = |id: &&ProducerId| self.values.peek(rest).binary_search(id).is_ok();
         let &pool = self.pools.producers.values().find(holds).filter(|_| !is_form)?;
         self.pools.sites.insert(site);
         Some(pool)

@@ -185,6 +185,10 @@ impl Object {
         matches!(lineage, Lineage::Input | Lineage::View(_))
     }
 
+    pub fn cells(&self) -> impl Iterator<Item = CellId> + use<> {
+        (self.first.0..self.first.0 + self.fields).map(CellId)
+    }
+
     pub fn field(&self, index: u32) -> Option<CellId> {
         (index < self.fields).then_some(CellId(self.first.0 + index))
     }

@@ -7,6 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::ContextId;
 use super::kinds::{self, Kinds};
+use super::marks::Marks;
 use super::producers::{Class, Leaf, Object, Producer, ProducerId, Producers};
 use crate::analysis::policy::Limits;
 use crate::semantics::ProcedureId;
@@ -17,9 +18,6 @@ id!(
     /// A set of producers, none of which is wider than another.
     Set
 );
-
-/// The operands of a call, or the fields of an object.
-pub type Sets = smallvec::SmallVec<[Set; 12]>;
 
 impl Default for Set {
     fn default() -> Self {
@@ -46,6 +44,8 @@ pub struct Values {
     inclusions: FxHashMap<(Set, Set), bool>,
     selections: FxHashMap<(Set, Kinds), Set>,
     sorts: FxHashMap<Kinds, Set>,
+    /// The members that [`Self::union_all`] has met.
+    met: Marks,
     /// The work done so far, in producers and instructions visited.
     pub effort: u64,
     /// Whether an input pair may also stand for any pair that the program makes.
@@ -69,6 +69,7 @@ impl Values {
             inclusions: FxHashMap::default(),
             selections: FxHashMap::default(),
             sorts: FxHashMap::default(),
+            met: Marks::default(),
             effort: 0,
             input_absorbs,
             is_text: false,
@@ -170,6 +171,11 @@ impl Values {
         self.kinds(set) & kinds != 0
     }
 
+    /// Whether it may be false, and whether it may be true.
+    pub fn truths(&self, set: Set) -> [bool; 2] {
+        [kinds::FALSE, !kinds::FALSE].map(|kinds| self.may_be(set, kinds))
+    }
+
     pub fn only(&self, set: Set) -> Option<ProducerId> {
         match *self.sets[set.index()] {
             [only] => Some(only),
@@ -247,10 +253,15 @@ impl Values {
         has(&id) || self.producers.wider(id).iter().any(has)
     }
 
+    // Most operands of these operations are trivial, so the test for that is inlined.
+
+    #[inline]
     pub fn includes(&mut self, larger: Set, smaller: Set) -> bool {
-        if larger == smaller || smaller == Set::EMPTY || larger == Set::UNTESTED {
-            return true;
-        }
+        let is_trivial = larger == smaller || smaller == Set::EMPTY || larger == Set::UNTESTED;
+        is_trivial || larger != Set::EMPTY && self.includes_members(larger, smaller)
+    }
+
+    fn includes_members(&mut self, larger: Set, smaller: Set) -> bool {
         if self.kinds(smaller) & !self.kinds(larger) != 0 {
             return false;
         }
@@ -265,14 +276,16 @@ impl Values {
         answer
     }
 
+    #[inline]
     pub fn union(&mut self, a: Set, b: Set) -> Set {
-        let (a, b) = (a.min(b), a.max(b));
-        if a == b || a == Set::EMPTY {
-            return b;
+        match (a.min(b), a.max(b)) {
+            (a, b) if a == b || a == Set::EMPTY => b,
+            (Set::UNTESTED, _) => Set::UNTESTED,
+            (a, b) => self.unite_members(a, b),
         }
-        if a == Set::UNTESTED {
-            return a;
-        }
+    }
+
+    fn unite_members(&mut self, a: Set, b: Set) -> Set {
         if let Some(&known) = self.unions.get(&(a, b)) {
             return known;
         }
@@ -293,9 +306,10 @@ impl Values {
                 // Large sets mostly repeat each other, so repeats are dropped before sorting.
                 let room = sets.iter().map(|&set| self.len(set)).fold(sets.len(), usize::max);
                 let mut members = Vec::with_capacity(room);
-                let mut seen = FxHashSet::with_capacity_and_hasher(room, FxBuildHasher);
+                self.met.clear();
                 for set in sets {
-                    members.extend(self.members(set).iter().filter(|&&id| seen.insert(id)));
+                    let all = self.members(set);
+                    members.extend(all.iter().filter(|id| self.met.insert(id.index())));
                 }
                 self.set(members)
             }
@@ -303,10 +317,12 @@ impl Values {
     }
 
     /// Describes every value that both sets describe. Where it must choose, it prefers `b`.
+    #[inline]
     pub fn meet(&mut self, a: Set, b: Set) -> Set {
-        if a == b || b == Set::UNTESTED {
-            return a;
-        }
+        if a == b || b == Set::UNTESTED { a } else { self.meet_members(a, b) }
+    }
+
+    fn meet_members(&mut self, a: Set, b: Set) -> Set {
         if !self.may_be(a, self.kinds(b)) {
             return Set::EMPTY;
         }
@@ -356,12 +372,16 @@ impl Values {
     }
 
     /// The members that have one of these kinds.
+    #[inline]
     pub fn select(&mut self, set: Set, kinds: Kinds) -> Set {
         match self.kinds(set) {
-            own if own & !kinds == 0 => return set,
-            own if own & kinds == 0 => return Set::EMPTY,
-            _ => {}
+            own if own & !kinds == 0 => set,
+            own if own & kinds == 0 => Set::EMPTY,
+            _ => self.select_members(set, kinds),
         }
+    }
+
+    fn select_members(&mut self, set: Set, kinds: Kinds) -> Set {
         if let Some(&known) = self.selections.get(&(set, kinds)) {
             return known;
         }

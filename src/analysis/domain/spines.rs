@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 use super::kinds::PAIR;
 use super::store::{CDR, Store};
 use super::{ProducerId, Set};
@@ -37,15 +35,22 @@ impl Store {
     /// Stops once it has more than `most` pairs.
     fn spine_up_to(&mut self, list: Set, most: usize) -> (Vec<ProducerId>, Vec<Set>, bool) {
         let (mut pairs, mut ends, mut is_assigned) = (Vec::new(), Vec::new(), false);
-        let (mut seen_sets, mut seen_pairs) = (FxHashSet::default(), FxHashSet::default());
+        self.met_sets.clear();
+        self.met_pairs.clear();
         let mut pending = vec![list];
         while let Some(set) = pending.pop() {
-            if !seen_sets.insert(set) {
+            if !self.met_sets.insert(set.index()) {
                 continue;
             }
-            ends.push(self.values.select(set, !PAIR));
+            let end = self.values.select(set, !PAIR);
+            if end != Set::EMPTY && ends.last() != Some(&end) {
+                ends.push(end);
+            }
             for &id in self.values.members(set).iter() {
-                if pairs.len() <= most && self.values.kind(id) == PAIR && seen_pairs.insert(id) {
+                if pairs.len() <= most
+                    && self.values.kind(id) == PAIR
+                    && self.met_pairs.insert(id.index())
+                {
                     let (rest, changes) = self.field(id, CDR);
                     pairs.push(id);
                     pending.push(rest);

@@ -7,6 +7,7 @@ use super::kinds::TRUE;
 use super::store::Store;
 use super::{
     Activation, ActivationId, Body, CellId, Class, ContextId, Event, Object, ProducerId, Set, Site,
+    Snapshot,
 };
 use crate::ir::GlobalId;
 use crate::semantics::{Code, Label, ProcedureId};
@@ -28,8 +29,9 @@ pub struct State {
     pub answers: FxHashMap<GlobalId, FxHashMap<Vec<Atom>, Option<Atom>>>,
     /// The uses of a global that had no value at the time.
     pub unbound: IndexSet<(GlobalId, Site), FxBuildHasher>,
-    /// The results that no one activation holds: of calls split into cases, or evaluated in place.
-    pub other_results: IndexSet<(Set, ProcedureId), FxBuildHasher>,
+    /// The results that no one activation holds: of calls split into cases, and evaluated in place.
+    pub split_results: IndexSet<(CellId, ProcedureId), FxBuildHasher>,
+    pub inlined_results: IndexSet<(Set, ProcedureId), FxBuildHasher>,
     /// The sites at which a limit merged values, and the procedures that had too many cases.
     pub widened: IndexSet<(Widening, Site), FxBuildHasher>,
     pub unsplit: IndexSet<ProcedureId, FxBuildHasher>,
@@ -88,6 +90,8 @@ pub enum Name {
     Before(ActivationId, ProducerId),
     After(ActivationId, ProducerId),
     Loaded(ProducerId),
+    /// What a call of several procedures returns.
+    Result(ActivationId, Site),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -123,7 +127,8 @@ impl State {
             computed: Quotas(FxHashMap::default()),
             tags: Quotas(FxHashMap::default()),
             unbound: IndexSet::default(),
-            other_results: IndexSet::default(),
+            split_results: IndexSet::default(),
+            inlined_results: IndexSet::default(),
             widened: IndexSet::default(),
             unsplit: IndexSet::default(),
             constants: vec![None; code.constants.len()],
@@ -142,7 +147,12 @@ impl State {
     }
 
     /// The activation of a body, which is made if there is none, and is passed these arguments.
-    pub fn activate(&mut self, body: Body, arguments: &[Set], summarized: u32) -> ActivationId {
+    pub fn activate(
+        &mut self,
+        body: Body,
+        arguments: &[Snapshot],
+        summarized: u32,
+    ) -> ActivationId {
         let parameters = arguments.len() as u32;
         let key = match body {
             Body::Procedure { closure, context, .. } => Key::Closure(closure, context),
@@ -153,15 +163,15 @@ impl State {
         let id = *self.by_key.entry(key).or_insert_with(|| {
             let id = ActivationId::from(self.activations.len());
             let result = self.store.cells.add(1 + parameters + 2 * summarized);
-            let (continuation, calls) = (None, Vec::new());
+            let (continuation, calls, misfits) = Default::default();
             let activation =
-                Activation { body, result, parameters, summarized, continuation, calls };
+                Activation { body, result, parameters, summarized, continuation, calls, misfits };
             self.activations.push(activation);
             self.store.cells.note(Event::Activated(id));
             id
         });
-        for (index, &set) in (0..).zip(arguments) {
-            self.store.join(self[id].parameter(index), set);
+        for (index, &argument) in (0..).zip(arguments) {
+            self.store.copy(argument, self[id].parameter(index));
         }
         id
     }
@@ -176,7 +186,7 @@ impl State {
         self.store.join(cell, set);
     }
 
-    fn cell(&mut self, name: Name) -> CellId {
+    pub fn cell(&mut self, name: Name) -> CellId {
         *self.named.entry(name).or_insert_with(|| self.store.cells.add(1))
     }
 

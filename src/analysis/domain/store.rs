@@ -4,9 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::Cells;
 use super::kinds::{NULL, PAIR, SCALAR};
+use super::marks::Marks;
 use super::memos::Memos;
 use super::ropes::Rope;
-use super::{CellId, Class, Contexts, Lineage, Object, Pools, ProducerId, Set, Site, Values};
+use super::{
+    CellId, Class, Contexts, Lineage, Object, Pools, ProducerId, Set, Site, Snapshot, Values,
+};
 use crate::analysis::policy::Policy;
 use crate::builtins::record_types::Interned;
 use crate::semantics::Label;
@@ -27,6 +30,9 @@ pub struct Store {
     representatives: FxHashMap<ProducerId, ProducerId>,
     pub(super) pools: Pools,
     pub(super) memos: Memos,
+    /// What a walk along a spine has met.
+    pub(super) met_sets: Marks,
+    pub(super) met_pairs: Marks,
     /// The fields of constants and input, as they are before the program runs.
     pub(super) initial: Vec<(ProducerId, Vec<Set>)>,
     /// The unknown records of each type that input may hold.
@@ -109,6 +115,8 @@ impl Store {
             representatives: FxHashMap::default(),
             pools: policy.pools.clone(),
             memos: Memos::default(),
+            met_sets: Marks::default(),
+            met_pairs: Marks::default(),
             initial: Vec::new(),
             tested_heads: FxHashSet::default(),
             input_records: input_records.clone(),
@@ -137,6 +145,19 @@ impl Store {
 
     pub fn join(&mut self, cell: CellId, set: Set) {
         self.cells.join(&mut self.values, cell, set);
+    }
+
+    pub fn snapshot(&mut self, cell: CellId) -> Snapshot {
+        self.cells.snapshot(&mut self.values, cell)
+    }
+
+    pub fn copy(&mut self, from: Snapshot, to: CellId) {
+        self.cells.copy(&mut self.values, from, to);
+    }
+
+    /// What a snapshot's cell holds by now, as it was last settled.
+    pub fn latest(&self, snapshot: Snapshot) -> Set {
+        snapshot.source.map_or(snapshot.set, |cell| self.cells.peek(cell).0)
     }
 
     /// A new producer, with empty fields.
@@ -181,17 +202,23 @@ impl Store {
     }
 
     /// The objects that a site makes, which may now have these fields.
-    pub fn make(&mut self, site: Site, which: Which, class: Class, fields: &[Set]) -> Set {
+    pub fn make(
+        &mut self,
+        site: Site,
+        which: Which,
+        class: Class,
+        fields: &[impl Copy + Into<Snapshot>],
+    ) -> Set {
         let id = self.extended_pool(site, class, fields);
         let id = id.unwrap_or_else(|| self.at(site, which, class, fields.len() as u32));
         self.fill(id, fields);
         self.values.single(id)
     }
 
-    pub fn fill(&mut self, id: ProducerId, fields: &[Set]) {
+    pub fn fill(&mut self, id: ProducerId, fields: &[impl Copy + Into<Snapshot>]) {
         let Some(object) = self.values.as_object(id) else { return };
-        for (cell, &set) in (object.first.0..).zip(fields) {
-            self.join(CellId(cell), set);
+        for (cell, &field) in object.cells().zip(fields) {
+            self.copy(field.into(), cell);
         }
         if self.is_absorbable(id) {
             // Input holds every datum already, but not procedures, records and the like.
@@ -201,12 +228,13 @@ impl Store {
     }
 
     /// A new list of these elements.
-    pub fn list(&mut self, site: Site, elements: &[Set]) -> Set {
+    pub fn list(&mut self, site: Site, elements: &[impl Copy + Into<Snapshot>]) -> Set {
         let mut list = self.values.sort(NULL);
         for (index, &element) in elements.iter().enumerate().rev() {
             // Counted from the end, so that a list and its tails agree.
             let which = Which::Nth((elements.len() - index) as u32);
-            list = self.make(site, which, Class::Pair(Lineage::Made), &[element, list]);
+            let fields = [element.into(), Snapshot::from(list)];
+            list = self.make(site, which, Class::Pair(Lineage::Made), &fields);
         }
         list
     }
@@ -235,8 +263,7 @@ impl Store {
             let members = if sets.insert(set) { self.values.peek(set) } else { continue };
             let new = members.iter().filter(|&&id| producers.insert(id));
             for object in new.filter_map(|&id| self.values.as_object(id)) {
-                let cells = (0..).map_while(|index| object.field(index));
-                pending.extend(cells.map(|cell| self.cells.peek(cell).0));
+                pending.extend(object.cells().map(|cell| self.cells.peek(cell).0));
             }
         }
         producers

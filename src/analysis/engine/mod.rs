@@ -1,15 +1,16 @@
 //! The fixed point that `mk-penv` asks for, found by a worklist.
 //!
 //! A call gives its callee's nonterminal as it stands. Whatever read a nonterminal that has since
-//! grown is evaluated again, until nothing grows. [`super::verify`] trusts none of this.
+//! grown is evaluated again, and whatever only copied it gets the new members, until nothing grows.
+//! [`super::verify`] trusts none of this.
 
 mod worklist;
 
 use rustc_hash::FxHashSet;
-use worklist::Worklist;
+use worklist::{Task, Worklist};
 
 use super::domain::store::Store;
-use super::domain::{ActivationId, Flag, Set, State};
+use super::domain::{ActivationId, CellId, Flag, Set, Snapshot, State, Use};
 use super::policy::coarsening::Profile;
 use super::transfer::{self, Engine, Roots, Setting};
 use crate::semantics::Label;
@@ -113,14 +114,37 @@ impl Scheduler<'_> {
     fn drain(&mut self, state: &mut State) -> bool {
         self.worklist.follow(state, None);
         while !self.is_exhausted(state) {
-            let Some(activation) = self.worklist.claim_next() else { return true };
-            self.evaluate(state, activation);
+            match self.worklist.claim_next() {
+                Some(Task::Evaluate(activation)) => self.evaluate(state, activation),
+                Some(Task::Propagate(cell)) => self.propagate(state, cell),
+                None => return true,
+            }
         }
         false
     }
 
     fn is_exhausted(&self, state: &State) -> bool {
         state.store.values.effort > self.fuel
+    }
+
+    /// Brings the uses of a cell up to date.
+    fn propagate(&mut self, state: &mut State, cell: CellId) {
+        let (store, mut wakened) = (&mut state.store, Vec::new());
+        let (mut since, now) = (store.values.effort, store.snapshot(cell).set);
+        self.worklist.each_user(cell, |user| {
+            let seen = std::mem::replace(&mut user.seen, now);
+            let truths = |set| store.values.truths(set);
+            match user.by {
+                Use::Copy(to) if seen != now => store.join(to, now),
+                Use::Truth if truths(seen) != truths(now) => wakened.push(user.activation),
+                _ => {}
+            }
+            store.values.effort += 1;
+            self.efforts[user.activation.index()] +=
+                store.values.effort - std::mem::replace(&mut since, store.values.effort);
+        });
+        wakened.into_iter().for_each(|activation| self.worklist.schedule(activation));
+        self.worklist.follow(state, None);
     }
 
     fn evaluate(&mut self, state: &mut State, id: ActivationId) {
@@ -152,7 +176,7 @@ impl Scheduler<'_> {
 }
 
 impl Engine for Scheduler<'_> {
-    fn answer(&mut self, state: &mut State, callee: ActivationId) -> Set {
+    fn answer(&mut self, state: &mut State, callee: ActivationId) -> Snapshot {
         self.catch_up(state);
         let result = state[callee].result;
         let (known, joins) = state.store.cells.peek(result);
@@ -160,8 +184,7 @@ impl Engine for Scheduler<'_> {
             // A large result that is being filled shows its growth only as it doubles, so n
             // clauses that each read and add to it do not make n sets.
             if joins > 0 && joins + NEVER_LAGS < state.store.values.len(known) {
-                self.running.into_iter().for_each(|caller| self.worklist.schedule(caller));
-                return known;
+                return Snapshot { set: known, source: Some(result) };
             }
         // Evaluating a small or new callee now saves evaluating its caller again for each call.
         } else if (state[callee].summarized > 0 || known == Set::EMPTY)
@@ -170,6 +193,6 @@ impl Engine for Scheduler<'_> {
         {
             deeper(|| self.evaluate(state, callee));
         }
-        state.store.read(result)
+        state.store.snapshot(result)
     }
 }

@@ -10,13 +10,13 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use smallvec::{SmallVec, smallvec};
 
 use super::{Partitioning, Policy};
 use crate::analysis::domain::kinds::{BOOLEAN, CHAR, PAIR, SYMBOL};
 use crate::analysis::domain::store::{CAR, CDR};
 use crate::analysis::domain::{
-    Cases, Class, Context, Leaf, Lineage, Position, ProducerId, Set, Sets, Site, State,
+    Cases, Class, Context, Leaf, Lineage, Position, ProducerId, Set, Site, Snapshot, Snapshots,
+    State,
 };
 use crate::semantics::{Code, ProcedureId};
 use crate::syntax::{Atom, Datum};
@@ -54,14 +54,15 @@ impl Policy {
         code: &Code,
         state: &mut State,
         call: Option<(Site, bool)>,
-        (id, operands): (ProcedureId, &[Set]),
+        (id, operands): (ProcedureId, &[Snapshot]),
         level: Partitioning,
     ) -> Partition {
         let traits = self.traits(id);
         let mut partition = Partition::default();
         let is_sent = call.is_some_and(|(_, direct)| !direct);
         if self.is_text && traits.recursion == 0 && level >= Partitioning::Usual {
-            partition.splits.extend(self.split_on_char(code, state, id, operands));
+            let sets: Vec<_> = operands.iter().map(|&it| state.store.cells.inspect(it)).collect();
+            partition.splits.extend(self.split_on_char(code, state, id, &sets));
             if !partition.splits.is_empty() {
                 return partition;
             }
@@ -80,31 +81,37 @@ impl Policy {
         let follows_tree = partition.end.pairs.iter().flatten().any(|&id| is_quoted(state, id));
         let is_user = code.procedures[id.index()].span.is_known();
         let mut count = 1;
-        for (index, (parameter, &set)) in traits.parameters.iter().zip(operands).enumerate() {
-            let only = state.store.values.only(set);
-            let unfolds = level >= Partitioning::Usual
-                && parameter.is_descended
-                && only.is_some_and(|id| {
-                    is_quoted(state, id) || follows_tree && state.store.values.as_atom(id).is_some()
-                });
+        for (index, (parameter, &operand)) in traits.parameters.iter().zip(operands).enumerate() {
+            let is_walked = level >= Partitioning::Usual && parameter.is_descended;
             let is_subject = level >= Partitioning::Usual && traits.subject == Some(index);
-            let is_mode = level >= Partitioning::Usual && traits.recursion > 0;
             let iterates = level
                 >= if is_user || parameter.is_tree {
                     Partitioning::Usual
                 } else {
                     Partitioning::Lists
                 };
-            let by = if (unfolds || parameter.is_iterated && iterates)
-                && state.store.is_short(set, self.limits.positions)
+            let is_iterated = parameter.is_iterated && iterates;
+            let is_message = parameter.is_compared && is_sent && index == 0;
+            let is_mode =
+                parameter.is_compared && level >= Partitioning::Usual && traits.recursion > 0;
+            let is_form = is_subject || level == Partitioning::All;
+            if !(is_walked || is_iterated || is_form || is_mode || is_message) {
+                continue;
+            }
+            let set = state.store.cells.inspect(operand);
+            let only = state.store.values.only(set);
+            let unfolds = is_walked
+                && only.is_some_and(|id| {
+                    is_quoted(state, id) || follows_tree && state.store.values.as_atom(id).is_some()
+                });
+            let by = if (unfolds || is_iterated) && state.store.is_short(set, self.limits.positions)
             {
                 partition.unfolds |= unfolds;
                 By::Position
-            } else if is_subject || level == Partitioning::All {
+            } else if is_form {
                 partition.restarts |= is_subject;
                 By::Form
-            } else if parameter.is_compared && (is_mode || is_sent && index == 0 && only.is_some())
-            {
+            } else if is_mode || is_message && only.is_some() {
                 By::Constant
             } else {
                 continue;
@@ -247,8 +254,17 @@ fn position(state: &mut State, id: ProducerId) -> Option<ProducerId> {
 }
 
 impl Partition {
-    /// The context and the operands of each case, given those of the whole call.
-    pub fn cases(&self, mut context: Context, operands: Sets) -> SmallVec<[(Context, Sets); 1]> {
+    /// Visits the context and the operands of each case, given those of the whole call.
+    pub fn each_case(
+        &self,
+        mut context: Context,
+        operands: &[Snapshot],
+        mut visit: impl FnMut(Context, &[Snapshot]),
+    ) {
+        // Only a subject restarts, and it has a split.
+        if self.splits.is_empty() {
+            return visit(context, operands);
+        }
         let splits_by = |by| self.splits.iter().any(|split| split.by == by);
         let cases = &mut context.cases;
         if self.restarts && !self.unfolds || splits_by(By::Position) {
@@ -258,14 +274,14 @@ impl Partition {
         if splits_by(By::Constant) {
             cases.constants.clear();
         }
-        let mut all: SmallVec<[_; 1]> = smallvec![(context, operands)];
+        let mut all = vec![(context, Snapshots::from_slice(operands))];
         for Split { parameter, by, groups } in &self.splits {
             let whole = std::mem::take(&mut all);
             for ((context, operands), &(case, set)) in
                 whole.iter().flat_map(|whole| groups.iter().map(move |group| (whole, group)))
             {
                 let (mut context, mut operands) = (context.clone(), operands.clone());
-                operands[*parameter] = set;
+                operands[*parameter] = set.into();
                 match by {
                     By::Form => context.cases.form.push(case),
                     By::Position => context.cases.position.pairs.push(case),
@@ -286,6 +302,6 @@ impl Partition {
                 *position = self.end.clone();
             }
         }
-        all
+        all.into_iter().for_each(|(context, operands)| visit(context, &operands));
     }
 }

@@ -61,8 +61,11 @@ fn variables(code: &Code, policy: &Policy, state: &State) -> Vec<FxHashSet<Set>>
         let Some(id) = state[call.callee].procedure() else { continue };
         let (procedure, traits) = (&code.procedures[id.index()], policy.traits(id));
         if procedure.span.is_known() && traits.recursion > 0 {
-            for (name, &set) in procedure.parameters.iter().zip(&call.arguments) {
-                variables.entry((traits.component, name)).or_default().insert(set);
+            for (name, &argument) in procedure.parameters.iter().zip(&call.arguments) {
+                variables
+                    .entry((traits.component, name))
+                    .or_default()
+                    .insert(state.store.latest(argument));
             }
         }
     }

@@ -68,15 +68,17 @@ impl Policy {
         sensitivity: Sensitivity,
     ) -> Context {
         let (callee, traits) = (&code.procedures[id.index()], self.traits(id));
-        let mut context = contexts[call.context].clone();
         let (is_user, unrolling) = (callee.span.is_known(), sensitivity.unrolling);
         if !(direct || callee.captures.is_empty() && callee.name.is_some()) {
             let mut own = contexts[home].clone();
-            // What `map` calls is analysed for each position that `map` is.
+            // What `map` calls is analysed for each position that `map` is. A thunk is handed
+            // nothing that could depend on the position.
+            let is_thunk = callee.required == 0 && !callee.has_rest;
             let is_iterator = !code.spans[call.at.index()].is_known();
             let has_position = |context: &Context| !context.cases.position.pairs.is_empty();
-            if has_position(&context) && (is_iterator || !has_position(&own)) {
-                own.cases.position = context.cases.position;
+            let context = &contexts[call.context];
+            if !is_thunk && has_position(context) && (is_iterator || !has_position(&own)) {
+                own.cases.position = context.cases.position.clone();
             }
             if unrolling > 0 {
                 let at = contexts.user_site(code, call).unwrap_or(call.at);
@@ -84,6 +86,7 @@ impl Policy {
             }
             return own;
         }
+        let mut context = contexts[call.context].clone();
         let is_shared =
             is_user && traits.recursion > self.limits.large_recursion && !sensitivity.is_cloned;
         if is_shared {

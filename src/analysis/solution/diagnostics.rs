@@ -1,12 +1,14 @@
 //! What a solution shows to be wrong with its program, and what it had to give up.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use super::Solution;
 use crate::analysis::Problem;
 use crate::analysis::domain::{Set, Widening};
 use crate::builtins::primitives::Primitive;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Doubt, Result};
 use crate::semantics::{Code, Instruction, ProcedureId};
 
 /// The most procedures that a warning names.
@@ -60,6 +62,7 @@ impl Solution {
                 error.at(warning.labels[0].0, format!("while loading, {}", warning.message))
             }));
         }
+        dead_ends.extend(self.misfits(code));
         warnings.extend(dead_ends.into_iter().map(|problem| {
             problem.note("the grammar leaves out the runs that get here").into_warning()
         }));
@@ -93,6 +96,16 @@ impl Solution {
             warnings.push(*Diagnostic::warning(place, message));
         }
         Ok(warnings)
+    }
+
+    /// The calls that fail here, but that a real Scheme may allow, as Guile does `(eq? a b c)`.
+    fn misfits(&self, code: &Code) -> impl Iterator<Item = Box<Diagnostic>> {
+        let sites = self.state.activations.iter().flat_map(|activation| &activation.misfits);
+        let places: BTreeSet<_> = sites.map(|&site| self.contexts().place(code, site)).collect();
+        places.into_iter().filter(|place| place.is_known()).map(|place| {
+            let message = "in absint, this built-in does not take this number of operands";
+            Diagnostic::error(place, message).doubting(Doubt::Path)
+        })
     }
 
     /// Names the procedures that were coarsened, and those whose pooled pairs are in the result.

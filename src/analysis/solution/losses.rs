@@ -140,8 +140,11 @@ impl Solution {
                     traits.is_some_and(|own| own.recursion > 0 && own.component == caller.component)
                 })
             };
-            let differ =
-                |calls: &[&Call]| calls.iter().any(|it| it.arguments != calls[0].arguments);
+            let differ = |calls: &[&Call]| {
+                let latest = |&argument| self.state.store.latest(argument);
+                let arguments = |index: usize| calls[index].arguments.iter().map(latest);
+                (1..calls.len()).any(|index| arguments(index).ne(arguments(0)))
+            };
             let all = &callers[&id];
             let outer: Vec<_> = all.iter().copied().filter(|call| !is_recursive(call)).collect();
             let (kind, calls) = if differ(&outer) {
@@ -155,7 +158,8 @@ impl Solution {
             }
         }
 
-        let procedures = self.procedures_passing(code, suspects);
+        let procedures: FxHashSet<_> =
+            passing.iter().filter_map(|&id| Some(self.owner(code, id)?.0)).collect();
         for &procedure in self.state.unsplit.iter().filter(|id| procedures.contains(id)) {
             add(LossKind::Cases, code.procedures[procedure.index()].span, &[]);
         }

@@ -9,7 +9,7 @@ pub use losses::{Loss, LossKind, Suspects};
 
 use super::domain::store::Unknown;
 use super::domain::{
-    Activation, ActivationId, CellId, Contexts, ProducerId, Set, Site, State, Values,
+    Activation, ActivationId, CellId, Class, Contexts, ProducerId, Set, Site, State, Values,
 };
 use super::policy::Policy;
 use super::transfer::Roots;
@@ -38,8 +38,9 @@ impl Solution {
         let store = &mut state.store;
         (0..store.cells.len()).for_each(|cell| store.cells.settle(&mut store.values, cell.into()));
         let mut aliased = FxHashMap::default();
-        for (id, object) in store.values.objects().collect::<Vec<_>>() {
-            for (index, cell) in (0..).map_while(|index| Some((index, object.field(index)?))) {
+        let pairs = store.values.objects().filter(|(_, it)| matches!(it.class, Class::Pair(_)));
+        for (id, object) in pairs.collect::<Vec<_>>() {
+            for (index, cell) in (0..).zip(object.cells()) {
                 let (set, _) = store.field(id, index);
                 aliased.extend((set != store.cells.peek(cell).0).then_some((cell, set)));
             }
@@ -99,7 +100,8 @@ impl Solution {
 
     /// The results of calls that were split into cases or evaluated in place.
     pub fn other_results(&self) -> impl Iterator<Item = (Set, ProcedureId)> {
-        self.state.other_results.iter().copied()
+        let split = self.state.split_results.iter().map(|&(cell, id)| (self.read(cell), id));
+        split.chain(self.state.inlined_results.iter().copied())
     }
 
     pub fn read(&self, cell: CellId) -> Set {

@@ -54,7 +54,7 @@ fn each_value_that_is_dropped_from_a_result_or_a_reachable_field_is_missed() {
         let results = called.iter().map(|id| whole.activations()[id.index()].result);
         let objects = whole.reachable(whole.result()).into_iter();
         let objects = objects.filter_map(|id| whole.values().as_object(id));
-        let fields = objects.flat_map(|it| (0..).map_while(move |index| it.field(index)));
+        let fields = objects.flat_map(|it| it.cells());
         let cells: Vec<CellId> = results.chain(fields).collect();
         let mut planted = 0;
         for cell in cells {

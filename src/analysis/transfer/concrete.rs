@@ -15,14 +15,14 @@ use crate::syntax::Atom;
 impl Evaluation<'_> {
     /// The result of a call, sharpened. `frame` is the callee followed by its operands.
     pub fn run_on_atoms(&mut self, frame: &[Term], result: Term) -> Step<Term> {
-        let (set, operands) = (self.current(result), &frame[1..]);
-        let policy = self.setting.policy;
+        let (policy, operands) = (self.setting.policy, &frame[1..]);
         let Origin::Global(global) = self.origin(frame[0]) else { return Ok(result) };
-        if self.setting.problem.is_extension
-            || !self.code().spans[self.facts.at.index()].is_known()
-            || !self.is_vague(set)
-            || self.is_text_in_the_making(set, operands)
+        if self.setting.problem.is_extension || !self.code().spans[self.facts.at.index()].is_known()
         {
+            return Ok(result);
+        }
+        let set = self.current(result);
+        if !self.is_vague(set) || self.is_text_in_the_making(set, operands) {
             return Ok(result);
         }
         let Some((choices, is_whole)) = self.choices(global, operands) else { return Ok(result) };

@@ -12,7 +12,8 @@ use super::{Engine, Setting, primitives};
 use crate::analysis::domain::kinds::PROCEDURE;
 use crate::analysis::domain::store::Which;
 use crate::analysis::domain::{
-    ActivationId, Body, Class, ContextId, Flag, Set, Sets, Site, State, Values, Widening,
+    Activation, ActivationId, Body, Class, ContextId, Flag, Object, Set, Site, Snapshots, State,
+    Values, Widening,
 };
 use crate::analysis::policy::Limits;
 use crate::builtins::primitives::Primitive;
@@ -22,6 +23,9 @@ use crate::semantics::{
 };
 
 use crate::standard::Folder;
+
+/// The first term of an evaluation. Those of its parameters and its captured variables follow.
+const OWN_CLOSURE: Term = Term(0);
 
 /// The path has given its result, or no standard run can get further along it.
 pub struct Stopped;
@@ -71,22 +75,25 @@ fn run(
     trace: Option<Trace>,
 ) -> Option<Trace> {
     let (body, code) = (state[id].body, setting.problem.code);
-    state.activations[id.index()].calls.clear();
-    let parameters = (0..state[id].parameters).map(|i| state.store.read(state[id].parameter(i)));
-    let arguments: Sets = parameters.collect();
-    let (at, size) = match body {
+    let Activation { calls, misfits, .. } = &mut state.activations[id.index()];
+    calls.clear();
+    misfits.clear();
+    let parameters =
+        (0..state[id].parameters).map(|i| state.store.snapshot(state[id].parameter(i)));
+    let arguments: Snapshots = parameters.collect();
+    let (at, size, captures) = match body {
         Body::Procedure { procedure, .. } => {
             let procedure = &code.procedures[procedure.index()];
-            (procedure.entry, procedure.size)
+            (procedure.entry, procedure.size, procedure.captures.len())
         }
-        Body::Dispatch { site, .. } => (site.at, 0),
+        Body::Dispatch { site, .. } => (site.at, 0, 0),
     };
     let mut evaluation = Evaluation {
         setting,
         context: state[id].context(),
         state,
         engine,
-        terms: Terms::with_capacity(size as usize + 1 + arguments.len()),
+        terms: Terms::with_capacity(size as usize + 1 + arguments.len() + captures),
         facts: Facts {
             known: im::OrdMap::new(),
             variables: Default::default(),
@@ -103,17 +110,22 @@ fn run(
     };
     match body {
         Body::Procedure { procedure, closure, .. } => {
-            let frame = [evaluation.values().single(closure)].into_iter().chain(arguments);
             let procedure = &code.procedures[procedure.index()];
             let mut slots = Vec::with_capacity(procedure.frame_size as usize);
-            slots.extend(frame.map(|set| evaluation.term(set, Origin::Unknown)));
-            evaluation.parameters = slots[1..].into();
+            let own = evaluation.values().single(closure);
+            slots.push(evaluation.term(own, Origin::Unknown));
+            slots.extend(arguments.iter().map(|&value| evaluation.term(value, Origin::Unknown)));
+            evaluation.parameters = SmallVec::from_slice(&slots[1..]);
+            for cell in evaluation.values().as_object(closure).iter().flat_map(Object::cells) {
+                let value = evaluation.state.store.snapshot(cell);
+                evaluation.term(value, Origin::Unknown);
+            }
             evaluation.evaluate(procedure, slots);
         }
         Body::Dispatch { callees, .. } => {
             let result = evaluation.noting_call(&[], |e| {
-                let (set, _) = e.call_each(callees, false, Arguments::Spread(&arguments));
-                e.value(set)
+                let (result, _) = e.call_each(callees, false, Arguments::Spread(&arguments));
+                e.value(result)
             });
             result.into_iter().for_each(|result| evaluation.give_result(result));
         }
@@ -162,7 +174,7 @@ impl<'a> Evaluation<'a> {
 
     /// The one object that this site makes, from these terms.
     pub fn make(&mut self, class: Class, fields: &[Term]) -> Term {
-        let (site, fields) = (self.site(), self.export_all(fields));
+        let (site, fields) = (self.site(), self.hand_on_all(fields));
         let set = self.state.store.make(site, Which::Only, class, &fields);
         self.term(set, Origin::Unknown)
     }
@@ -219,6 +231,9 @@ impl Interpretation for Evaluation<'_> {
         if let Some((.., captured)) = self.closures.get(&closure) {
             return captured[index as usize];
         }
+        if closure == OWN_CLOSURE {
+            return Term(closure.0 + 1 + self.parameters.len() as u32 + index);
+        }
         self.part(closure, index).unwrap_or_else(|Stopped| self.term(Set::EMPTY, Origin::Unknown))
     }
 
@@ -267,12 +282,13 @@ impl Interpretation for Evaluation<'_> {
             this.note_operator(operator, None);
             let callees = this.require(operator, PROCEDURE)?;
             if let Some(frame) = this.spread(callees, operator, list) {
-                return this.call_terms(callees, false, &frame?);
+                let frame = frame.inspect_err(|Stopped| this.note_misfit(callees))?;
+                return this.call_terms(callees, false, &frame);
             }
             let list = this.export(list, 0);
             this.noting_call(&[], |this| {
-                let (set, _) = this.call_each(callees, false, Arguments::List(list));
-                this.value(set)
+                let (result, _) = this.call_each(callees, false, Arguments::List(list));
+                this.value(result)
             })
         });
         result.map(Callee::Result)

@@ -6,14 +6,14 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::primitives::names::Aspect;
 use super::trace::Point;
 use super::variables::Variables;
 use crate::analysis::domain::kinds::{BOOLEAN, FALSE, Kinds, NULL, PAIR, TRUE};
 use crate::analysis::domain::store::{CAR, CDR, Which};
-use crate::analysis::domain::{Class, Lineage, Set, Sets};
+use crate::analysis::domain::{Class, Lineage, Set, Snapshot, Snapshots, Use};
 use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
 use crate::ir::GlobalId;
 use crate::semantics::Label;
@@ -34,22 +34,24 @@ pub struct Facts {
 }
 
 /// What holds when a term is false, and when it is true.
-pub type Implied = [Vec<(Term, Set)>; 2];
+pub type Implied = [Implications; 2];
+pub type Implications = SmallVec<[(Term, Set); 2]>;
 
-#[derive(Default)]
 pub struct Terms {
     all: Vec<Definition>,
-    parts: FxHashMap<(Term, u32), Term>,
-    /// The answers of [`crate::analysis::domain::store::Store::fields`], which hold until the next evaluation.
-    fields: FxHashMap<(Set, u32), (Set, bool)>,
 }
 
 #[derive(Clone)]
 struct Definition {
-    set: Set,
+    /// It has a source for as long as nothing has looked at its members.
+    value: Snapshot,
     origin: Origin,
     implied: Option<Rc<Implied>>,
-    has_parts: bool,
+    /// The parts of one whole are chained, from the last that was made.
+    last_part: Option<Term>,
+    earlier_part: Option<Term>,
+    /// If it is a part: the set of the whole from whose fields `value` was last read.
+    read_from: Set,
     /// Whether any path has a fact about it.
     is_narrowed: bool,
 }
@@ -80,28 +82,40 @@ const PATH_BITS: u32 = 17;
 
 impl Terms {
     pub fn with_capacity(count: usize) -> Self {
-        Self { all: Vec::with_capacity(count), ..Self::default() }
+        Self { all: Vec::with_capacity(count) }
+    }
+
+    fn part(&self, whole: Term, wanted: u32) -> Option<Term> {
+        let earlier = |part: &Term| self.all[part.index()].earlier_part;
+        std::iter::successors(self.all[whole.index()].last_part, earlier).find(|part| {
+            matches!(self.all[part.index()].origin, Origin::Part { field, .. } if field == wanted)
+        })
     }
 }
 
 impl Evaluation<'_> {
-    pub fn term(&mut self, set: Set, origin: Origin) -> Term {
+    pub fn term(&mut self, value: impl Into<Snapshot>, origin: Origin) -> Term {
+        let mut value = value.into();
+        // Having no value stops a path, so it always matters.
+        if value.set == Set::EMPTY {
+            value = self.state.store.cells.inspect(value).into();
+        }
         self.terms.all.push(Definition {
-            set,
+            value,
             origin,
             implied: None,
-            has_parts: false,
+            last_part: None,
+            earlier_part: None,
+            read_from: Set::EMPTY,
             is_narrowed: false,
         });
         Term::from(self.terms.all.len() - 1)
     }
 
     /// A term for a new value. With no value, the path stops.
-    pub fn value(&mut self, set: Set) -> Step<Term> {
-        if set == Set::EMPTY {
-            return Err(Stopped);
-        }
-        Ok(self.term(set, Origin::Unknown))
+    pub fn value(&mut self, value: impl Into<Snapshot>) -> Step<Term> {
+        let term = self.term(value, Origin::Unknown);
+        if self.terms.all[term.index()].value.set == Set::EMPTY { Err(Stopped) } else { Ok(term) }
     }
 
     pub fn implying(&mut self, term: Term, implied: Implied) -> Term {
@@ -127,22 +141,26 @@ impl Evaluation<'_> {
 
     /// What a term may be on this path.
     pub fn current(&mut self, term: Term) -> Set {
-        let Definition { set, origin, is_narrowed, .. } = self.terms.all[term.index()];
+        let Definition { value, origin, is_narrowed, read_from, .. } = self.terms.all[term.index()];
+        let mut set = value.set;
+        if value.source.is_some() {
+            self.terms.all[term.index()].value = self.state.store.cells.inspect(value).into();
+        }
         let fact = if is_narrowed { self.facts.known.get(&term).copied() } else { None };
         let Origin::Part { whole, field, .. } = origin else { return fact.unwrap_or(set) };
-        let (set, _) = self.fields_of(whole, field);
+        let wholes = self.current(whole);
+        if wholes != read_from {
+            (set, _) = self.state.store.fields(wholes, field);
+            let definition = &mut self.terms.all[term.index()];
+            (definition.value, definition.read_from) = (set.into(), wholes);
+        }
         fact.map_or(set, |fact| self.values().meet(set, fact))
-    }
-
-    fn fields_of(&mut self, whole: Term, field: u32) -> (Set, bool) {
-        let set = self.current(whole);
-        let store = &mut self.state.store;
-        *self.terms.fields.entry((set, field)).or_insert_with(|| store.fields(set, field))
     }
 
     /// A field of a term that is known to have it.
     pub fn part(&mut self, whole: Term, field: u32) -> Step<Term> {
-        let (set, changes) = self.fields_of(whole, field);
+        let wholes = self.current(whole);
+        let (set, changes) = self.state.store.fields(wholes, field);
         let depth = match self.terms.all[whole.index()].origin {
             Origin::Part { depth, .. } => depth + 1,
             _ => 1,
@@ -150,13 +168,23 @@ impl Evaluation<'_> {
         if changes || set == Set::EMPTY || depth > self.limits().deepest_part {
             return self.value(set);
         }
-        if let Some(&term) = self.terms.parts.get(&(whole, field)) {
+        if let Some(term) = self.terms.part(whole, field) {
             return Ok(term);
         }
         let term = self.term(set, Origin::Part { whole, field, depth });
-        self.terms.parts.insert((whole, field), term);
-        self.terms.all[whole.index()].has_parts = true;
+        let earlier_part = self.terms.all[whole.index()].last_part.replace(term);
+        let definition = &mut self.terms.all[term.index()];
+        (definition.read_from, definition.earlier_part) = (wholes, earlier_part);
         Ok(term)
+    }
+
+    /// Does work that depends on no more of a term than whether it may be false, and may be true.
+    pub fn by_truth(&mut self, term: Term, work: impl FnOnce(&mut Self)) {
+        let value = self.terms.all[term.index()].value;
+        self.state.store.cells.note_use(value, Use::Truth);
+        self.terms.all[term.index()].value.source = None;
+        work(self);
+        self.terms.all[term.index()].value = value;
     }
 
     /// Goes on with the values of these kinds, since the others make a primitive fail.
@@ -226,7 +254,7 @@ impl Evaluation<'_> {
     }
 
     pub fn is_tested(&self, term: Term) -> bool {
-        self.facts.known.contains_key(&term)
+        self.terms.all[term.index()].is_narrowed && self.facts.known.contains_key(&term)
     }
 
     /// The set that stands for a term once it is stored, passed or returned, and facts about its
@@ -241,20 +269,25 @@ impl Evaluation<'_> {
         set
     }
 
-    pub fn export_all(&mut self, terms: &[Term]) -> Sets {
-        terms.iter().enumerate().map(|(operand, &term)| self.export(term, operand)).collect()
+    /// [`Self::export`], for a term whose members do not matter since it is only copied.
+    pub fn hand_on(&mut self, term: Term, operand: usize) -> Snapshot {
+        let value = self.terms.all[term.index()].value;
+        if value.source.is_some() { value } else { self.export(term, operand).into() }
+    }
+
+    pub fn hand_on_all(&mut self, terms: &[Term]) -> Snapshots {
+        terms.iter().enumerate().map(|(operand, &term)| self.hand_on(term, operand)).collect()
     }
 
     /// Replaces input pairs by views that hold what is known of their parts. Other pairs have
     /// producers of their own, which narrowing has already picked among.
     fn with_views(&mut self, term: Term, operand: u32, path: u32) -> Set {
         let set = self.current(term);
-        if !self.terms.all[term.index()].has_parts {
+        if self.terms.all[term.index()].last_part.is_none() {
             return set;
         }
-        let parts = [CAR, CDR].map(|field| {
-            self.terms.parts.get(&(term, field)).copied().filter(|&part| self.is_tested(part))
-        });
+        let parts = [CAR, CDR]
+            .map(|field| self.terms.part(term, field).filter(|&part| self.is_tested(part)));
         if parts == [None, None] {
             return set;
         }

@@ -4,10 +4,9 @@
 //! would know only what had been tested when it was made. Matching macros make each failure
 //! continuation before the tests that lead to it.
 
-use crate::analysis::domain::Site;
 use crate::analysis::domain::kinds::NULL;
 use crate::analysis::domain::store::Which;
-use crate::analysis::domain::{Class, Set};
+use crate::analysis::domain::{Class, Set, Site, Snapshots};
 use crate::analysis::policy::{Inlining, Policy};
 use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
 use crate::analysis::transfer::facts::{Origin, Term};
@@ -54,7 +53,7 @@ impl Evaluation<'_> {
         (self.facts.at, self.context) = (call.at, call.context);
         if let Some(term) = result {
             let set = self.current(term);
-            self.state.other_results.insert((set, id));
+            self.state.inlined_results.insert((set, id));
         }
         Some(result.ok_or(Stopped))
     }
@@ -76,8 +75,9 @@ impl Evaluation<'_> {
         if captured.is_empty() || self.code().procedures[procedure.index()].names_itself {
             return None;
         }
-        let fields = (operands..).zip(captured).map(|(index, term)| self.export(term, index));
-        let (fields, site) = (fields.collect::<Vec<_>>(), Site { at: made, context: self.context });
+        let fields = (operands..).zip(captured).map(|(index, term)| self.hand_on(term, index));
+        let (fields, site) =
+            (fields.collect::<Snapshots>(), Site { at: made, context: self.context });
         Some(self.state.store.make(site, Which::Called, Class::Closure(procedure), &fields))
     }
 }

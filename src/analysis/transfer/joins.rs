@@ -6,7 +6,7 @@ use im::ordmap::DiffItem;
 use crate::analysis::domain::Set;
 use crate::analysis::domain::kinds::FALSE;
 use crate::analysis::transfer::evaluation::Evaluation;
-use crate::analysis::transfer::facts::{Facts, Origin, Term};
+use crate::analysis::transfer::facts::{Facts, Implications, Origin, Term};
 
 /// Tells the views that a join makes from those of an instruction's operands.
 const JOINED: usize = 1 << 11;
@@ -104,7 +104,7 @@ impl Evaluation<'_> {
         paths: &[Path],
         truth: bool,
         known: &OrdMap<Term, Set>,
-    ) -> Vec<(Term, Set)> {
+    ) -> Implications {
         let mut possible = Vec::new();
         for (facts, value) in paths {
             self.facts = facts.clone();

@@ -22,7 +22,7 @@ pub use roots::Roots;
 pub use trace::{Binding, Event, Point, Trace};
 
 use super::Problem;
-use super::domain::{ActivationId, Set, State};
+use super::domain::{ActivationId, Set, Snapshot, State};
 use super::policy::Policy;
 use crate::semantics::Label;
 
@@ -35,9 +35,8 @@ pub struct Setting<'a> {
 
 pub trait Engine {
     /// The callee's result as it stands: the paper's constant function that returns the callee's
-    /// nonterminal. An engine may bring it up to date first. If it gives less than the cell holds,
-    /// it must see to it that the caller is evaluated again.
-    fn answer(&mut self, state: &mut State, callee: ActivationId) -> Set;
+    /// nonterminal. An engine may bring it up to date first, or give an earlier snapshot of it.
+    fn answer(&mut self, state: &mut State, callee: ActivationId) -> Snapshot;
 
     /// Whether it wants to [`Self::observe`].
     fn observes(&self) -> bool {

@@ -4,7 +4,8 @@ use super::Setting;
 use crate::analysis::domain::kinds::STRING;
 use crate::analysis::domain::store::Which;
 use crate::analysis::domain::{
-    ActivationId, Body, Class, Context, ContextId, Flag, ProducerId, Set, Sets, Site, State,
+    ActivationId, Body, Class, Context, ContextId, Flag, ProducerId, Set, Site, Snapshot,
+    Snapshots, State,
 };
 use crate::ir::GlobalId;
 use crate::semantics::ProcedureId;
@@ -34,7 +35,7 @@ impl Setting<'_> {
     pub fn start_signal(self, state: &mut State) -> Vec<ActivationId> {
         let message = state.store.values.sort(STRING);
         let closures = self.problem.code.signal.map(|signal| self.closures(state, signal, None));
-        let start = |closure| self.activate(state, closure, ContextId::LOADING, &[message]);
+        let start = |closure| self.activate(state, closure, ContextId::LOADING, &[message.into()]);
         let signals: Vec<_> = closures.into_iter().flatten().map(start).collect();
         for &id in &signals {
             state.raise(Flag::Signal(id));
@@ -54,16 +55,16 @@ impl Setting<'_> {
                 let place = self.problem.given.iter().position(|(given, _)| given == name);
                 place.map_or(default, |place| given[place])
             });
-            let inputs: Sets = inputs.collect();
-            if inputs.contains(&Set::EMPTY) {
+            let inputs: Snapshots = inputs.map(Snapshot::from).collect();
+            if inputs.iter().any(|input| input.set == Set::EMPTY) {
                 continue;
             }
             let level = self.policy.sensitivity[id.index()].partitioning;
             let partition = self.policy.partition(code, state, None, (id, &inputs), level);
-            for (context, inputs) in partition.cases(Context::of_root(ContextId::ENTRY), inputs) {
+            partition.each_case(Context::of_root(ContextId::ENTRY), &inputs, |context, inputs| {
                 let context = state.store.contexts.intern(context);
-                entries.push(self.activate(state, (closure, id), context, &inputs));
-            }
+                entries.push(self.activate(state, (closure, id), context, inputs));
+            });
         }
         entries.iter().for_each(|&id| state.raise(Flag::Entry(id)));
         entries
@@ -74,7 +75,7 @@ impl Setting<'_> {
         state: &mut State,
         (closure, procedure): (ProducerId, ProcedureId),
         context: ContextId,
-        arguments: &[Set],
+        arguments: &[Snapshot],
     ) -> ActivationId {
         let required = self.problem.code.procedures[procedure.index()].required;
         let summarized = if self.policy.summarizes(procedure) { required } else { 0 };

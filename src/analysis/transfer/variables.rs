@@ -15,7 +15,7 @@ use super::evaluation::{Evaluation, Step, Stopped};
 use super::facts::{Facts, Origin, Term};
 use crate::analysis::domain::kinds::{NUMBER, PROCEDURE, RECORD, TRUE};
 use crate::analysis::domain::store::Which;
-use crate::analysis::domain::{ActivationId, Class, Flag, Name, ProducerId, Set};
+use crate::analysis::domain::{ActivationId, Class, Flag, Name, ProducerId, Set, Snapshot};
 use crate::ir::GlobalId;
 use crate::semantics::Source;
 
@@ -153,7 +153,7 @@ impl Evaluation<'_> {
     }
 
     /// A callee's result, once it has been handed the threaded variables that it uses.
-    pub fn answer_of(&mut self, callee: ActivationId) -> Set {
+    pub fn answer_of(&mut self, callee: ActivationId) -> Snapshot {
         if !self.tracks_variables() {
             return self.engine.answer(self.state, callee);
         }
@@ -173,6 +173,10 @@ impl Evaluation<'_> {
             }
             let answer = self.engine.answer(self.state, callee);
             if std::mem::replace(&mut uses, self.state.read(Name::Uses(callee))) == uses {
+                // What it changes is taken in once it can return.
+                if answer.set == Set::EMPTY {
+                    self.state.store.cells.inspect(answer);
+                }
                 return answer;
             }
         }

@@ -4,7 +4,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-use crate::grammar::{Alternative, Grammar, Hint, Rule, RuleId, Shape, Sort, unite};
+use crate::grammar::{Alternative, Grammar, Hint, Rule, RuleId, Shape, Sort};
 use crate::syntax::Atom;
 
 /// Opening a rule this small is not charged to the budget.
@@ -42,9 +42,13 @@ pub fn tidy(alternatives: &mut Vec<Alternative>) {
         }
         let position = *positions.entry(alternative.shape.clone()).or_insert(alternatives.len());
         match alternatives.get_mut(position) {
-            Some(earlier) => unite(&mut earlier.places, &alternative.places),
+            Some(earlier) => earlier.places.extend(alternative.places),
             None => alternatives.push(alternative),
         }
+    }
+    for Alternative { places, .. } in alternatives {
+        places.sort();
+        places.dedup();
     }
 }
 

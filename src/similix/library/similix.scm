@@ -45,7 +45,7 @@
                (let ((meaning (%record-ref cell 'name 1)))
                  (cond ((symbol? meaning) meaning)
                        (meaning (%text meaning))
-                       (else (error "the residual program does not bind" (%name-text name))))))
+                       (else (%abort "the residual program does not bind" (list (%name-text name)))))))
              #t)))
 
 (define (_sim-isresidvar? code) (%record-ref code 'code 1))
@@ -138,8 +138,12 @@
 ;; Extensions take a closure apart only to hand its parts to its own procedures. The parts are
 ;; paired up here, as the analysis would otherwise hand each procedure those of every closure.
 (define (_sim-make-closure index values projection activation)
-  (define (own given)
-    (if (eq? given values) values (error "a closure's procedure needs its own values, not" given)))
+  (define-syntax own
+    (syntax-rules ()
+      ((_ given)
+       (if (eq? given values)
+           values
+           (%abort "a closure's procedure needs its own values, not" (list given))))))
   (%record 'closure index values
            (lambda (same-index given itself same-activation formal names codes at cache k)
              (projection index (own given) projection activation formal names codes at cache k))
@@ -175,21 +179,29 @@
 (define (_sim-coerce value) value)
 (define (_sim-name-value-cons name value rest) (list '_sim-name-value-cons name value rest))
 
-;;; The cache of one call's arguments: its car is an association list, and its cdr holds the
-;;; positions found to be shared. The analysis finds a hit only where two keys may be one object,
-;;; and `assv` lets it search in one step.
+;;; The cache of one call's arguments. Extensions spell the empty one as the constant below, and
+;;; entries are consed on to it: (key new pattern position) for each argument, and
+;;; (#f position . earlier-position) where one is found again.
+;;;
+;;; The analysis finds a hit only where two keys may be one object. It sees less of the rest, so that
+;;; a cache is only passed along: its `assv` passes over what is no pair, and the shared positions,
+;;; which only tell residual procedures apart, are any datum.
 
 (define (_sim-init-cache) '(() () () ()))
-(define (_sim-pos-pairs-in-cache cache) (cdr cache))
+
+(define (_sim-pos-pairs-in-cache cache)
+  (if (%concrete?)
+      (filter-map (lambda (entry) (and (pair? entry) (not (car entry)) (cdr entry))) cache)
+      (%widen '())))
 
 (define (_sim-lookup-cache-d key position cache)
-  (let ((entry (assv key (car cache))))
+  (let ((entry (assv key (if (%concrete?) (filter pair? cache) cache))))
     (if entry
-        (cons (cdr entry) (cons (car cache) (cons (cons position (cadddr entry)) (cdr cache))))
+        (cons (cdr entry) (if (%concrete?) (cons (cons* #f position (cadddr entry)) cache) cache))
         'not-found)))
 
 (define (_sim-upd-cache-d key new pattern position cache)
-  (cons (cons (list key new pattern position) (car cache)) (cdr cache)))
+  (cons (list key new pattern position) cache))
 
 (define _sim-lookup-cache-ps _sim-lookup-cache-d)
 (define _sim-upd-cache-ps _sim-upd-cache-d)

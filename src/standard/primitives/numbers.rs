@@ -362,11 +362,18 @@ pub fn to_string(world: &mut World, value: Value, base: Value) -> Outcome {
     Ok(world.string(&*text))
 }
 
-pub fn from_string(heap: &mut Heap, text: Value, base: Value) -> Outcome {
-    let text = string(heap, text)?;
+pub fn from_string(heap: &mut Heap, operand: Value, base: Value) -> Outcome {
+    let text = string(heap, operand)?;
     let base = radix(base)?;
     if text.chars().take(64).all(|c| c.is_digit(base)) {
         reserve_bits(heap, text.len() as u64)?;
     }
-    Ok(Number::parse(&text.to_utf8(), base).map_or(Value::FALSE, |number| heap.number(number)))
+    let text = text.to_utf8();
+    match Number::parse(&text, base) {
+        Some(number) => Ok(heap.number(number)),
+        None if Number::spells_complex(&text, base) => {
+            Err(expected("a real numeral (complex numbers are not supported)", operand))
+        }
+        None => Ok(Value::FALSE),
+    }
 }

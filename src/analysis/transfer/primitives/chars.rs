@@ -1,5 +1,7 @@
 //! The primitives on characters, for a grammar of text: a test narrows an unknown one to a class.
 
+use smallvec::smallvec;
+
 use super::scalars::small_integer;
 use super::usual;
 use crate::analysis::domain::Set;
@@ -49,7 +51,7 @@ fn beyond_ascii() -> Chars {
 /// A test that can be false of the first characters, and true of the second.
 fn split(e: &mut Evaluation, term: Term, outcomes: [Chars; 2]) -> Step<Term> {
     let set = e.require(term, CHAR)?;
-    let implied = outcomes.map(|chars| vec![(term, e.values().with_chars_in(set, &chars))]);
+    let implied = outcomes.map(|chars| smallvec![(term, e.values().with_chars_in(set, &chars))]);
     e.test(implied)
 }
 

@@ -5,7 +5,7 @@ use crate::analysis::domain::kinds::{FLOAT, INTEGER, NUMBER, SCALAR, STRING};
 use crate::analysis::domain::store::{CAR, CDR};
 use crate::analysis::domain::{Leaf, Set, Values};
 use crate::analysis::transfer::evaluation::{Evaluation, Step};
-use crate::analysis::transfer::facts::{Implied, Origin, Term};
+use crate::analysis::transfer::facts::{Implications, Implied, Origin, Term};
 use crate::builtins::primitives::Primitive;
 use crate::syntax::{Atom, Span};
 use crate::text::Chars;
@@ -78,12 +78,7 @@ impl Sameness {
 }
 
 /// Adds what being equal to a quoted list shows of a value's parts.
-fn match_parts(
-    e: &mut Evaluation,
-    (own, list): (Term, Set),
-    depth: u32,
-    facts: &mut Vec<(Term, Set)>,
-) {
+fn match_parts(e: &mut Evaluation, (own, list): (Term, Set), depth: u32, facts: &mut Implications) {
     let only = e.values().only(list).filter(|&id| depth > 0 && e.state.store.is_constant_pair(id));
     let Some(pair) = only else { return };
     for field in [CAR, CDR] {

@@ -1,10 +1,12 @@
 //! The primitives that walk a list.
 
+use smallvec::smallvec;
+
 use super::copies::copy;
 use super::equality::Sameness;
 use super::scalars::small_integer;
 use crate::analysis::domain::Set;
-use crate::analysis::domain::kinds::{FALSE, INTEGER, NULL, PAIR};
+use crate::analysis::domain::kinds::{FALSE, INTEGER, NULL, PAIR, SCALAR};
 use crate::analysis::domain::store::{CAR, CDR, Store};
 use crate::analysis::transfer::evaluation::{Evaluation, Step, Stopped};
 use crate::analysis::transfer::facts::{Implied, Origin, Term};
@@ -23,7 +25,7 @@ pub fn is_list(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
             }
         }
     }
-    let implied = outcomes.map(|set| vec![(operands[0], set)]);
+    let implied = outcomes.map(|set| smallvec![(operands[0], set)]);
     e.test(implied)
 }
 
@@ -148,7 +150,10 @@ fn search(e: &mut Evaluation, operands: &[Term], sameness: Sameness, among: Amon
     // While the list certainly goes on, each element that is certain rules a key out.
     let mut unmatched = key;
     let mut seen = Vec::new();
-    while store.values.kinds(list) == PAIR && unmatched != Set::EMPTY && !seen.contains(&list) {
+    while store.values.kinds(list) == PAIR
+        && store.values.may_be(unmatched, SCALAR)
+        && !seen.contains(&list)
+    {
         seen.push(list);
         let holders = compare(store, list, unmatched);
         if store.values.kinds(holders) == PAIR {
@@ -167,5 +172,5 @@ fn search(e: &mut Evaluation, operands: &[Term], sameness: Sameness, among: Amon
     }
     let matched = store.values.union_all(matched);
     let term = e.value(result)?;
-    Ok(e.implying(term, [vec![(operands[0], unmatched)], vec![(operands[0], matched)]]))
+    Ok(e.implying(term, [smallvec![(operands[0], unmatched)], smallvec![(operands[0], matched)]]))
 }

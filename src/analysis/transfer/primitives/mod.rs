@@ -14,6 +14,8 @@ mod scalars;
 mod text;
 mod vectors;
 
+use smallvec::smallvec;
+
 use crate::analysis::domain::kinds::*;
 use crate::analysis::transfer::evaluation::{Evaluation, Step};
 use crate::analysis::transfer::facts::Term;
@@ -54,7 +56,8 @@ fn usual(e: &mut Evaluation, primitive: Primitive, operands: &[Term]) -> Step<Te
         Test(always, sometimes) => {
             let set = e.current(operands[0]);
             let outcomes = [!always, always | sometimes];
-            let implied = outcomes.map(|kinds| vec![(operands[0], e.values().select(set, kinds))]);
+            let implied =
+                outcomes.map(|kinds| smallvec![(operands[0], e.values().select(set, kinds))]);
             e.test(implied)
         }
         Scalar(kinds, result) => scalars::scalar(e, primitive, operands, kinds, result),

@@ -4,6 +4,8 @@
 //!
 //! The terms on the way from the symbol to that character each remember what they are of it.
 
+use smallvec::smallvec;
+
 use super::chars;
 use super::scalars::{self, small_integer};
 use super::text;
@@ -84,5 +86,5 @@ pub fn compare(e: &mut Evaluation, test: Primitive, operands: &[Term]) -> Option
     }
     let (all, numbered) = (e.current(symbol), e.values().leaf(Leaf::Generated(SYMBOL)));
     let numbered = e.values().meet(all, numbered);
-    Some(e.test([Vec::new(), vec![(symbol, numbered)]]))
+    Some(e.test([smallvec![], smallvec![(symbol, numbered)]]))
 }

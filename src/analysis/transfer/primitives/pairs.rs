@@ -11,8 +11,8 @@ use crate::analysis::transfer::facts::Term;
 /// can rule one out.
 pub fn cons(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
     let (class, site, most) = (Class::Pair(Lineage::Made), e.site(), e.limits().heads);
-    let heads = e.current(operands[0]);
-    if !e.setting.policy.split_heads.contains(&site.at) || e.values().len(heads) > most {
+    let heads = e.setting.policy.split_heads.contains(&site.at).then(|| e.current(operands[0]));
+    if heads.is_none_or(|heads| e.values().len(heads) > most) {
         return Ok(e.make(class, operands));
     }
     let (mut others, rest) = (e.export(operands[0], 0), e.export(operands[1], 1));

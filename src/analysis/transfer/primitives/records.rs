@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use smallvec::smallvec;
+
 use super::scalars::{fresh, small_integer};
 use crate::analysis::domain::kinds::{FALSE, INTEGER, PROCEDURE, SYMBOL, UNSPECIFIED};
 use crate::analysis::domain::store::{CAR, CDR, Which};
@@ -46,11 +48,8 @@ fn split(e: &mut Evaluation, record: Term, tag: Term) -> [Set; 2] {
     let (set, tag) = (e.current(record), known_tag(e, tag));
     let values = e.values();
     let class = tag.map(Class::Record);
-    if values
-        .peek(set)
-        .iter()
-        .all(|&id| class.is_some() && values.as_object(id).map(|it| it.class) == class)
-    {
+    let is_exactly = |&id: &ProducerId| values.as_object(id).map(|it| it.class) == class;
+    if class.is_some() && values.peek(set).iter().all(is_exactly) {
         return [Set::EMPTY, set];
     }
     [true, false].map(|not| values.filter(set, |values, id| is_of(values, id, tag) != Some(not)))
@@ -69,12 +68,15 @@ fn places(e: &mut Evaluation, operands: &[Term]) -> Step<(Places, Option<u32>)> 
     let unknown = Some(*UNKNOWN);
     let is_untyped = |values: &Values, id| tag_of(values, id) == unknown;
     let untyped = values.filter(records, is_untyped);
+    if let (Some(index), Set::EMPTY) = (index, untyped) {
+        return Ok((vec![(records, index)], Some(index)));
+    }
     let typed = values.filter(records, |values, id| !is_untyped(values, id));
     let members = values.members(typed);
     let most = members.iter().filter_map(|&id| Some(values.as_object(id)?.fields)).max();
     let indices = index.map_or(0..most.unwrap_or(0), |index| index..index.saturating_add(1));
     let places = indices.map(|index| (typed, index)).chain([(untyped, 0)]).collect();
-    Ok((places, index.filter(|_| untyped == Set::EMPTY)))
+    Ok((places, None))
 }
 
 pub fn record(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
@@ -119,7 +121,7 @@ pub fn tag(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
 }
 
 pub fn is_record(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
-    let implied = split(e, operands[0], operands[1]).map(|set| vec![(operands[0], set)]);
+    let implied = split(e, operands[0], operands[1]).map(|set| smallvec![(operands[0], set)]);
     e.test(implied)
 }
 

@@ -7,7 +7,7 @@ use crate::analysis::domain::kinds::{
 };
 use crate::analysis::domain::ropes::{CHANGED, Rope};
 use crate::analysis::domain::store::{CAR, CDR, Which};
-use crate::analysis::domain::{Class, ProducerId, Set};
+use crate::analysis::domain::{Class, ProducerId, Set, Snapshot};
 use crate::analysis::transfer::evaluation::{Evaluation, Step};
 use crate::analysis::transfer::facts::{Origin, Term};
 use crate::builtins::primitives::Primitive;
@@ -23,7 +23,7 @@ pub fn apply(e: &mut Evaluation, primitive: Primitive, operands: &[Term]) -> Ste
             .iter()
             .zip(kinds)
             .try_for_each(|(&term, &kinds)| e.require(term, kinds).map(drop))?;
-        let fields = e.export_all(operands);
+        let fields = e.hand_on_all(operands);
         make(e, rope, &fields)
     };
     match primitive {
@@ -53,7 +53,7 @@ pub fn apply(e: &mut Evaluation, primitive: Primitive, operands: &[Term]) -> Ste
 }
 
 /// The strings that this site builds in this way.
-pub fn make(e: &mut Evaluation, rope: Rope, fields: &[Set]) -> Step<Term> {
+pub fn make(e: &mut Evaluation, rope: Rope, fields: &[impl Copy + Into<Snapshot>]) -> Step<Term> {
     let (site, store) = (e.site(), &mut e.state.store);
     let id = store.at(site, Which::Rope(rope), Class::Rope(rope), CHANGED + 1);
     store.fill(id, fields);

@@ -82,8 +82,8 @@ pub fn decide(
         };
         choices = choices.iter().flat_map(extend).collect();
     }
-    let mut implied =
-        [(); 2].map(|()| operands.iter().map(|&term| (term, Set::EMPTY)).collect::<Vec<_>>());
+    let mut implied: Implied =
+        [(); 2].map(|()| operands.iter().map(|&term| (term, Set::EMPTY)).collect());
     for choice in choices {
         match e.folder().fold(primitive, &choice) {
             Folded::Atom(Atom::Boolean(truth)) => {

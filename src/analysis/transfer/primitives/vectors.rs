@@ -45,7 +45,7 @@ fn holders(e: &mut Evaluation, vector: Term, index: Term) -> Step<Set> {
 }
 
 pub fn vector(e: &mut Evaluation, operands: &[Term]) -> Step<Term> {
-    let (site, elements) = (e.site(), e.export_all(operands));
+    let (site, elements) = (e.site(), e.hand_on_all(operands));
     let items = e.state.store.list(site, &elements);
     wrap(e, items)
 }
