@@ -6,7 +6,7 @@
 //! tests of the frame's bounds are done once, when absint is compiled.
 
 use super::machine::{Body, Transfer};
-use super::{Code, ConstantId, Instruction, Interpretation, Label, Operand};
+use super::{Code, ConstantId, Instruction, Interpretation, Label, Operand, ProcedureId};
 use crate::builtins::primitives::Primitive;
 use crate::ir::GlobalId;
 
@@ -50,6 +50,48 @@ macro_rules! table {
             Binary { primitive: P, to, left: Local(a), right: Local(b) },
             Return { from: Local(result) } where result = to
         }
+
+        // The last operand of a call, and the call.
+        [EnterFirst(Car), EnterRest(Cdr)]
+        { to: Near, a: Near, callee: Near, count: Near, direct: bool } {
+            Unary { primitive: P, to, operand: Local(a) },
+            Call { callee, count, direct }
+        }
+        [EnterSum(Add), EnterDifference(Subtract)]
+        { to: Near, a: Near, callee: Near, count: Near, direct: bool, k: ConstantId } {
+            Binary { primitive: P, to, left: Local(a), right: Constant(k) },
+            Call { callee, count, direct }
+        }
+        [EnterCopy] { to: Near, a: Near, callee: Near, count: Near, direct: bool } {
+            Move { to, from: Local(a) },
+            Call { callee, count, direct }
+        }
+        [ReplaceSum(Add), ReplacePair(Cons)]
+        { to: Near, a: Near, b: Near, callee: Near, count: Near, direct: bool } {
+            Binary { primitive: P, to, left: Local(a), right: Local(b) },
+            TailCall { callee, count, direct }
+        }
+        [ReplaceCopy] { to: Near, a: Near, callee: Near, count: Near, direct: bool } {
+            Move { to, from: Local(a) },
+            TailCall { callee, count, direct }
+        }
+
+        // The operator of a call, and its first operand.
+        [GlobalAndFirst(Car), GlobalAndRest(Cdr)]
+        { to: Near, other: Near, a: Near, global: GlobalId } {
+            Global { to, global },
+            Unary { primitive: P, to: other, operand: Local(a) }
+        }
+        [GlobalAndSum(Add), GlobalAndDifference(Subtract)]
+        { to: Near, other: Near, a: Near, global: GlobalId, k: ConstantId } {
+            Global { to, global },
+            Binary { primitive: P, to: other, left: Local(a), right: Constant(k) }
+        }
+        [GlobalAndCopy] { to: Near, other: Near, a: Near, global: GlobalId } {
+            Global { to, global },
+            Move { to: other, from: Local(a) }
+        }
+
         [First(Car), Rest(Cdr)] { to: Near, a: Near } {
             Unary { primitive: P, to, operand: Local(a) }
         }
@@ -58,7 +100,7 @@ macro_rules! table {
             Binary { primitive: P, to, left: Local(a), right: Local(b) }
         }
         [SumConstant(Add), DifferenceConstant(Subtract), ProductConstant(Multiply),
-         PairConstant(Cons), Contents(Unbox)]
+         ModuloConstant(Modulo), PairConstant(Cons), ElementConstant(VectorRef), Contents(Unbox)]
         { to: Near, a: Near, k: ConstantId } {
             Binary { primitive: P, to, left: Local(a), right: Constant(k) }
         }
@@ -73,11 +115,8 @@ macro_rules! table {
         [Copy] { to: Near, a: Near } { Move { to, from: Local(a) } }
         [CopyConstant] { to: Near, k: ConstantId } { Move { to, from: Constant(k) } }
         [GetCaptured] { to: Near, index: u32 } { Captured { to, index } }
-        [GetGlobalAndCopy] { to: Near, global: GlobalId, other: Near, a: Near } {
-            Global { to, global },
-            Move { to: other, from: Local(a) }
-        }
         [GetGlobal] { to: Near, global: GlobalId } { Global { to, global } }
+        [Close] { to: Near, procedure: ProcedureId } { Closure { to, procedure } }
 
         [Enter] { callee: Near, count: Near, direct: bool } { Call { callee, count, direct } }
         [Replace] { callee: Near, count: Near, direct: bool } { TailCall { callee, count, direct } }

@@ -191,7 +191,13 @@ impl Heap {
         let cell = self.allocate(header.cells());
         let words = &mut self.cells.as_flattened_mut()[2 * cell..][..=fields.len()];
         words[0] = header.0;
-        words[1..].copy_from_slice(fields);
+        // Most objects have few fields, and a copy of a known length needs no call.
+        match fields.len() {
+            1 => words[1..2].copy_from_slice(&fields[..1]),
+            2 => words[1..3].copy_from_slice(&fields[..2]),
+            3 => words[1..4].copy_from_slice(&fields[..3]),
+            _ => words[1..].copy_from_slice(fields),
+        }
         cell
     }
 

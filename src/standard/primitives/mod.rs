@@ -116,7 +116,7 @@ pub fn apply(world: &mut World, primitive: Primitive, operands: &[Value]) -> Out
         1 => inlining!(Car Cdr IsPair IsNull IsSymbol IsZero),
         2 => inlining!(
             Cons Eq Eqv Equal Unbox Add Subtract Multiply NumberEqual Less Greater AtMost AtLeast
-            VectorRef
+            Modulo VectorRef
         ),
         _ => apply_any(world, primitive, operands),
     }
