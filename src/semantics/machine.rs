@@ -195,7 +195,12 @@ impl<I: Interpretation> Body<'_, I> {
                 let test = value(interpretation, frame, at, test);
                 match interpretation.cond(test, expected)? {
                     Branch::Then => {}
-                    Branch::Else => self.next = otherwise,
+                    Branch::Else => {
+                        // It is not rare. But the hint keeps this a jump, which the processor
+                        // predicts; after a conditional move it would wait for the test.
+                        std::hint::cold_path();
+                        self.next = otherwise;
+                    }
                     Branch::Both(facts) => self.postponed.add(otherwise, facts, None),
                 }
             }
