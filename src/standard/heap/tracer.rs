@@ -41,11 +41,22 @@ impl Tracer {
         while bytes < budget
             && let Some(object) = self.gray.pop()
         {
-            let cell = object.cell();
-            let [first, second] = cells[cell];
+            let mut cell = object.cell();
+            let [mut first, mut second] = cells[cell];
             on_cell(cell);
             bytes += CELL_BYTES;
             if object.is_pair() {
+                // A run of atoms is walked without the gray stack.
+                while !first.is_handle()
+                    && second.is_pair()
+                    && bytes < budget
+                    && self.marks.set(second.cell())
+                {
+                    cell = second.cell();
+                    [first, second] = cells[cell];
+                    on_cell(cell);
+                    bytes += CELL_BYTES;
+                }
                 // The element is taken first, so that a long list does not pile up its elements.
                 self.visit(second);
                 self.visit(first);
