@@ -62,7 +62,9 @@ impl BindingTimes<'_> {
 
     /// Code is needed for this value. What a literal cannot stand for is built in the residual.
     pub(super) fn lift(&mut self, value: &Value, usage: Use, may_copy: bool, cause: CauseId) {
-        if usage == Use::Kept && !value.is_code() && value.may_be_object() {
+        // Through a mixed operand, an object can meet itself in a comparison that is residual.
+        let escapes = usage == Use::Kept || usage == Use::Compared && value.is_mixed();
+        if escapes && !value.is_code() && value.may_be_object() {
             self.update_identity(|identity| identity.has_escaped = true);
         }
         // The extension decides what to do about a mixed value.

@@ -515,3 +515,11 @@
 ; A top-level form may hold a handler.
 (define safely (list (lambda (f) (guard (e (#t e)) (f)))))
 (define (main a b) ((car safely) (lambda () (if (odd? b) (raise a) b))))
+
+; An object is itself, though it reaches one operand in a value that may be code.
+(define top (vector))
+(define (main a b) (let ((v top)) (eq? v (if a v b))))
+
+(define (main a b) (let ((v (list a 1))) (list (eq? v (if a v b)) (memq v (list b (if a v b))))))
+
+(define (main a b) (let ((v (string #\a))) (eq? (if a v b) (if (= a 2) v b))))
