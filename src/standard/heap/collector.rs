@@ -5,7 +5,6 @@
 
 use std::time::Instant;
 
-use super::layout::Blob;
 use super::{CELL_BYTES, Heap};
 use crate::standard::fault::{Limit, Outcome};
 use crate::standard::value::Value;
@@ -86,12 +85,12 @@ impl Heap {
         (self.young_bytes, self.is_due) = (0, false);
     }
 
-    /// Frees the blob that a cell stands for, unless the cell is old.
+    /// Discards the blob that a cell stands for, unless the cell is old.
     fn keep_blob(&mut self, cell: usize) -> bool {
         let is_old = self.old.marks.get(cell);
         if !is_old {
             let index = self.cells[cell][1].0 as usize;
-            self.blobs[index] = Blob::Free;
+            self.sweeper.discard(std::mem::take(&mut self.blobs[index]));
             self.free_blobs.push(index);
         }
         is_old

@@ -9,6 +9,7 @@ mod collector;
 mod layout;
 mod objects;
 mod pacer;
+mod sweeper;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -25,6 +26,7 @@ use super::{Options, Statistics};
 use crate::syntax::Symbol;
 use layout::{Blob, Cell, Header, Shape};
 use pacer::Pacer;
+use sweeper::Sweeper;
 use tracer::Tracer;
 
 const CELL_BYTES: usize = size_of::<Cell>();
@@ -48,6 +50,7 @@ pub struct Heap {
     /// The cells that stand for blobs.
     young_blobs: Vec<usize>,
     old_blobs: Vec<usize>,
+    sweeper: Sweeper,
 
     /// Its marks stay set, and say which cells are old.
     old: Tracer,
@@ -80,6 +83,7 @@ impl Heap {
             free_blobs: Vec::new(),
             young_blobs: Vec::new(),
             old_blobs: Vec::new(),
+            sweeper: Sweeper::new(options.max_heap),
             old: Tracer::default(),
             live: Tracer::default(),
             remembered: Vec::new(),
@@ -175,6 +179,7 @@ impl Heap {
     }
 
     fn grow(&mut self) {
+        self.sweeper.sweep((self.end - self.cells.len()) * CELL_BYTES);
         // Doubling a large heap would ask for far more address space than the limit.
         if self.end > self.cells.capacity() {
             let spare = self.cells.len().min(1 << 22);
@@ -210,6 +215,7 @@ impl Heap {
 
     fn allocate_blob(&mut self, blob: Blob) -> Value {
         self.charge(blob.bytes());
+        self.sweeper.sweep(blob.bytes());
         let index = self.free_blobs.pop().unwrap_or_else(|| {
             self.blobs.push(Blob::Free);
             self.blobs.len() - 1
